@@ -1,0 +1,1 @@
+"""Numbers made from the store: series, baselines, events and rankings."""

@@ -1,0 +1,1 @@
+"""What every layer uses: errors, dates, progress, threads, atomic files and the compiler."""

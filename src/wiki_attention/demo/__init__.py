@@ -1,0 +1,1 @@
+"""A small synthetic source in the true dump formats."""

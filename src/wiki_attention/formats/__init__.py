@@ -1,0 +1,1 @@
+"""Bytes to columns: the files that Wikimedia publishes and that users bring."""

@@ -1,0 +1,1 @@
+"""What leaves the tool: exports, the dashboard's server and the static site."""

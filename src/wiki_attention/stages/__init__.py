@@ -1,0 +1,1 @@
+"""The pipeline's steps. Each skips what is current and redoes what its inputs outdated."""

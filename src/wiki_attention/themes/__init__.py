@@ -1,0 +1,1 @@
+"""From seed categories to each article's weights."""
