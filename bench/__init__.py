@@ -1,0 +1,1 @@
+"""Benchmarks: a synthetic corpus, baselines, and drivers that time the product beside them."""
