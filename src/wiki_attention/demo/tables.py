@@ -1,0 +1,45 @@
+"""The demo wiki as rows of the five SQL tables."""
+
+from wiki_attention.demo.wiki import DISAMBIGUATION_PAGE, HIDDEN_CATEGORIES, MAIN_PAGE, Wiki
+from wiki_attention.demo.writers.sql import Row
+
+_CATEGORY = 14
+
+
+def table_rows(wiki: Wiki) -> dict[str, list[Row]]:
+    ids = wiki.page_ids()
+    # Link targets have ids of their own, which are not page ids.
+    targets = {name: 5000 + number for number, name in enumerate(sorted(wiki.parents))}
+    return {
+        "page": [_page(page_id, title, title in wiki.redirects) for title, page_id in ids.items()],
+        "categorylinks": _category_links(wiki, ids, targets),
+        "linktarget": [(target, _CATEGORY, underscored(name)) for name, target in targets.items()],
+        "redirect": [(ids[title], 0, underscored(to), "", "") for title, to in wiki.redirects.items()],
+        "page_props": [
+            (ids[MAIN_PAGE], "wikibase_item", "Q5296", None),
+            (ids[DISAMBIGUATION_PAGE], "disambiguation", "", None),
+            *((ids[f"Category:{name}"], "hiddencat", "", None) for name in HIDDEN_CATEGORIES),
+        ],
+    }
+
+
+def underscored(title: str) -> str:
+    return title.replace(" ", "_")
+
+
+def _page(page_id: int, title: str, is_redirect: bool) -> Row:
+    name = title.removeprefix("Category:")
+    namespace = 0 if name == title else _CATEGORY
+    touched = "20221231120000"
+    history = (0, 0.5, touched, touched, 1_000_000 + page_id, 4000)
+    return (page_id, namespace, underscored(name), int(is_redirect), *history, "wikitext", None)
+
+
+def _category_links(wiki: Wiki, ids: dict[str, int], targets: dict[str, int]) -> list[Row]:
+    members = [(ids[title], title, "page", article.categories) for title, article in wiki.articles.items()]
+    members += [(ids[f"Category:{name}"], name, "subcat", list(wiki.parents[name])) for name in targets]
+    return [
+        (page_id, title.upper(), "2022-12-31 12:00:00", "", kind, 1, targets[category])
+        for page_id, title, kind, categories in members
+        for category in sorted(categories)
+    ]

@@ -1,0 +1,1 @@
+"""Writers of the dump server's formats, shared by the demo and the benchmark corpus."""
