@@ -1,0 +1,38 @@
+import { utcFormat } from "d3";
+import type { Day, Span } from "./api";
+
+const MS_PER_DAY = 86_400_000;
+
+export const toDate = (day: Day) => new Date(day * MS_PER_DAY);
+export const toDay = (date: Date): Day => Math.floor(date.getTime() / MS_PER_DAY);
+export const yearOf = (day: Day) => toDate(day).getUTCFullYear();
+export const dayFormat = (pattern: string) => (day: Day) => utcFormat(pattern)(toDate(day));
+
+export const isoDate = dayFormat("%Y-%m-%d");
+export const isoMonth = dayFormat("%Y-%m");
+export const shortDate = dayFormat("%-d %b %Y");
+export const longDate = dayFormat("%A %-d %B %Y");
+
+export function parseDate(text: string | null | undefined): Day | null {
+  const day = toDay(new Date(`${text}T00:00Z`));
+  return Number.isNaN(day) || isoDate(day) !== text ? null : day;
+}
+
+/** "8–11 Sep 2022": what both ends share is said once. */
+export function spanText({ start, end }: Span): string {
+  if (start === end) return shortDate(end);
+  if (isoMonth(start) === isoMonth(end)) return `${dayFormat("%-d")(start)}–${shortDate(end)}`;
+  return `${dayFormat(yearOf(start) === yearOf(end) ? "%-d %b" : "%-d %b %Y")(start)} – ${shortDate(end)}`;
+}
+
+export const lengthOf = ({ start, end }: Span) => end - start + 1;
+export const daysOf = (span: Span): Day[] => Array.from({ length: lengthOf(span) }, (_, i) => span.start + i);
+export const contains = ({ start, end }: Span, day: Day) => start <= day && day <= end;
+export const overlaps = (a: Span, b: Span) => a.start <= b.end && b.start <= a.end;
+export const clampDay = ({ start, end }: Span, day: Day) => Math.max(start, Math.min(end, day));
+
+/** `length` days centred on `day`, moved or cut to stay inside `bounds`. */
+export function around(day: Day, length: number, bounds: Span): Span {
+  const start = Math.max(bounds.start, Math.min(day - Math.floor(length / 2), bounds.end - length + 1));
+  return { start, end: Math.min(bounds.end, start + length - 1) };
+}

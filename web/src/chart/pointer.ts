@@ -1,0 +1,60 @@
+import { brushX, type D3BrushEvent, pointer } from "d3";
+import type { Span } from "../api";
+import type { Svg } from "../ui/dom";
+import { hideTip, showTip, type Tip } from "../ui/tooltip";
+import { type Box, type Frame, rectangle, segment } from "./frame";
+
+/** What lies under the pointer. */
+export interface Target {
+  tip: Tip;
+  /** A hairline goes through this x, or else this y. */
+  at: { x: number } | { y: number };
+  choose: () => void;
+}
+
+/** Gives a chart its tooltip, hairline and click. Returns the layer that takes the pointer. */
+export function trackPointer(svg: Svg, box: Box, targetAt: (x: number, y: number) => Target | null) {
+  const layer = svg.append("g").attr("class", "pointer screen-only");
+  rectangle(layer, "hit", box);
+  const target = (event: MouseEvent) => targetAt(...pointer(event, svg.node()));
+  const clear = () => {
+    layer.select(".hairline").remove();
+    hideTip();
+  };
+  const hover = (event: PointerEvent) => {
+    const found = event.buttons && event.pointerType === "mouse" ? null : target(event);
+    if (!found) return clear();
+    const { at, tip } = found;
+    layer.select(".hairline").remove();
+    if ("x" in at) segment(layer, "hairline", at.x, box.top, at.x, box.bottom);
+    else segment(layer, "hairline", box.left, at.y, box.right, at.y);
+    showTip(event, tip);
+  };
+  return layer
+    .on("pointermove", hover)
+    .on("pointerleave", clear)
+    .on("click", (event) => target(event)?.choose());
+}
+
+const LEAST_ZOOM_DAYS = 7;
+
+/** Dragging a mouse across the layer zooms. Fingers are left to scroll the page. */
+export function dragToZoom(
+  layer: ReturnType<typeof trackPointer>,
+  frame: Frame,
+  zoom: (span: Span) => void,
+): void {
+  const brush = brushX<unknown>()
+    .extent([
+      [frame.left, frame.top],
+      [frame.right, frame.bottom],
+    ])
+    .touchable(false)
+    .on("end", ({ selection, sourceEvent }: D3BrushEvent<unknown>) => {
+      if (!selection || !sourceEvent) return;
+      const [start, end] = (selection as [number, number]).map(frame.dayAt) as [number, number];
+      if (end - start + 1 >= LEAST_ZOOM_DAYS) zoom({ start, end });
+      else layer.call(brush.clear);
+    });
+  layer.call(brush);
+}

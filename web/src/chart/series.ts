@@ -1,0 +1,58 @@
+import { area, greatest, line, max } from "d3";
+import type { Day, Values } from "../api";
+import type { App } from "../app";
+import { daysOf } from "../calendar";
+import type { Svg } from "../ui/dom";
+import type { Frame } from "./frame";
+
+/** Draws daily values in a frame. A day for which `y` gives no number is a gap. */
+export function seriesPen(app: App, svg: Svg, frame: Frame, y: (value: number) => number) {
+  const days = daysOf(frame.span);
+  const yOn = (values: Values) => (day: Day) => {
+    const value = app.valueOn(values, day);
+    return value === null ? Number.NaN : y(value);
+  };
+  const isDrawn = (values: Values) => (day: Day) => Number.isFinite(yOn(values)(day));
+  const dayWidth = frame.x(1) - frame.x(0);
+  return {
+    line(values: Values, className: string) {
+      const path = line(frame.x, yOn(values)).defined(isDrawn(values)).digits(1);
+      const width = dayWidth < 1 ? 1 : 1.8;
+      return svg
+        .append("path")
+        .attr("class", `series ${className}`)
+        .attr("d", path(days))
+        .attr("stroke-width", width);
+    },
+    fill(values: Values) {
+      const path = area(frame.x, () => frame.bottom, yOn(values))
+        .defined(isDrawn(values))
+        .digits(1);
+      return svg.append("path").attr("class", "wash").attr("d", path(days));
+    },
+    /** A bar from zero for each value that `keep` accepts. */
+    bars(values: Values, keep: (value: number) => boolean) {
+      const kept = days.filter((day) => isDrawn(values)(day) && keep(app.valueOn(values, day) as number));
+      const path = kept.map(
+        (day) => `M${frame.x(day).toFixed(1)},${y(0).toFixed(1)}V${yOn(values)(day).toFixed(1)}`,
+      );
+      return svg
+        .append("path")
+        .attr("d", path.join(""))
+        .attr("stroke-width", Math.max(1, dayWidth * 0.75));
+    },
+    /** Where days are narrower than a pointer is precise, the highest one nearby is meant. */
+    dayNear(columns: Values[], x: number): Day {
+      if (dayWidth >= 2) return frame.dayAt(x);
+      const height = (day: Day) => max(columns, (values) => app.valueOn(values, day)) ?? -Infinity;
+      return (
+        greatest(daysOf({ start: frame.dayAt(x - 2), end: frame.dayAt(x + 2) }), height) ?? frame.dayAt(x)
+      );
+    },
+    dot(values: Values, day: Day, colour: string) {
+      if (!days.includes(day) || !isDrawn(values)(day)) return;
+      const dot = svg.append("circle").attr("class", "dot screen-only").attr("r", 4.5).attr("fill", colour);
+      dot.attr("cx", frame.x(day)).attr("cy", yOn(values)(day));
+    },
+  };
+}

@@ -1,0 +1,36 @@
+import { lab } from "d3";
+
+/** Dark and light alternate, so neighbouring bands differ in lightness, which colour blindness spares. */
+const BANDS =
+  "#3f5c9a #8ec3e6 #b5483f #e8c468 #2c7a6b #e9a3a8 #6b4a8f #a9cf94 #8a5a2b #b9aee0 #8c2f55 #f0a868".split(
+    " ",
+  );
+/** From the Okabe-Ito palette, for lines that cross. */
+const LINES = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"];
+const OTHER = "#b4b2ac";
+
+export const isDark = () => document.documentElement.dataset.scheme === "dark";
+
+function withLightness(colour: string, change: (lightness: number) => number): string {
+  const { l, a, b } = lab(colour);
+  return lab(change(l), a, b).formatHex();
+}
+
+/** Past the palette's end its colours come round again, a little darker each time. */
+export function bandColour(index: number, name: string): string {
+  const colour = name === "Other" ? OTHER : (BANDS[index % BANDS.length] as string);
+  const round = name === "Other" ? 0 : Math.floor(index / BANDS.length) % 3;
+  return withLightness(colour, (l) => l - 6 * round - (isDark() && l > 60 ? 7 : 0));
+}
+
+/** The same hue, strong enough to be a thin line on the page. */
+export const strong = (colour: string) =>
+  withLightness(colour, (l) => (isDark() ? Math.max(l, 66) : Math.min(l, 48)));
+/** The same hue, near the page's own colour. */
+export function pale(colour: string, steps = 0): string {
+  const { a, b } = lab(colour);
+  const chroma = 0.45 + 0.2 * steps;
+  return lab(isDark() ? 30 + 12 * steps : 85 - 12 * steps, a * chroma, b * chroma).formatHex();
+}
+export const lineColour = (index: number) => LINES[index % LINES.length] as string;
+export const inkOn = (colour: string) => (lab(colour).l > 54 ? "#15171a" : "#ffffff");

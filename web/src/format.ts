@@ -1,0 +1,25 @@
+import { format } from "d3";
+import type { Episode, Overview } from "./api";
+
+const threeDigits = format(".3~s");
+const signed = (write: (value: number) => string) => (value: number) => (value > 0 ? "+" : "") + write(value);
+
+export const count = format(",d");
+export const compact = (value: number) =>
+  Math.abs(value) < 1000 ? format(".3~r")(value) : threeDigits(value).replace("G", "B");
+export const signedCount = signed(count);
+export const signedCompact = signed(compact);
+export const percent = (share: number) => (share > 0 && share < 0.0005 ? "<0.1%" : format(".1%")(share));
+export const wholePercent = format(".0%");
+export const times = (ratio: number) => `${format(".2f")(ratio)}×`;
+export const orMissing = (value: number | null | undefined, write: (value: number) => string) =>
+  value == null ? "no data" : write(value);
+
+/** Titles, categories and themes are stored with underscores. */
+export const spaced = (name: string) => name.replaceAll("_", " ");
+export const episodeName = ({ pages }: Episode) => (pages[0] ? spaced(pages[0].title) : "No single page");
+
+export function credit({ synthetic, project }: Overview): string {
+  const real = `Data: Wikimedia pageviews of ${project} (CC0); titles and categories by its editors (CC BY-SA).`;
+  return `${synthetic ? "Synthetic data: these numbers are made up." : real} Made with wiki-attention.`;
+}

@@ -1,0 +1,79 @@
+/** Everything the reader can choose, and its spelling in the address bar. */
+import type { Day, Overview, Span } from "./api";
+import { clampDay, isoDate, overlaps, parseDate } from "./calendar";
+
+export const MOST_COMPARED = 6;
+
+/** The first option of each is the default. */
+const OPTIONS = {
+  scale: ["share", "views"],
+  events: ["all", "theme"],
+  mode: ["raw", "baseline", "residual"],
+  align: ["date", "weekday"],
+  rank: ["read", "excess"],
+  axis: ["linear", "log"],
+  scheme: ["system", "light", "dark"],
+} as const;
+
+export type Choices = { [Name in keyof typeof OPTIONS]: (typeof OPTIONS)[Name][number] };
+
+export interface State extends Choices {
+  theme: number;
+  day: Day;
+  /** What the overview, the events and the years cover. */
+  range: Span;
+  /** What the daily series covers, if not the range. */
+  zoom: Span | null;
+  /** The seed whose pages are pinned open. */
+  seed: string | null;
+  pages: number[];
+  pageZoom: Span | null;
+}
+
+const spanParameter = (span: Span | null) => span && `${isoDate(span.start)}..${isoDate(span.end)}`;
+
+function parseSpan(text: string | null, bounds: Span): Span | null {
+  const [start, end] = (text ?? "").split("..").map(parseDate);
+  if (start == null || end == null || start > end || !overlaps({ start, end }, bounds)) return null;
+  return { start: clampDay(bounds, start), end: clampDay(bounds, end) };
+}
+
+/** Whatever is absent or senseless takes its default, so an old or mistyped link still opens. */
+export function parseState(hash: string, overview: Overview): State {
+  const given = new URLSearchParams(hash.slice(1));
+  const choices = Object.entries(OPTIONS).map(([name, options]) => [
+    name,
+    options.find((option) => option === given.get(name)) ?? options[0],
+  ]);
+  const theme = overview.themes.findIndex(({ name }) => name === given.get("theme"));
+  const ids = given.getAll("page").filter((id) => /^\d{1,10}$/.test(id));
+  return {
+    ...(Object.fromEntries(choices) as Choices),
+    theme: theme < 0 ? overview.opening.theme : theme,
+    day: clampDay(overview, parseDate(given.get("day")) ?? overview.opening.day),
+    range: parseSpan(given.get("range"), overview) ?? { start: overview.start, end: overview.end },
+    zoom: parseSpan(given.get("zoom"), overview),
+    seed: given.get("seed"),
+    pages: [...new Set(ids.map(Number))].slice(0, MOST_COMPARED),
+    pageZoom: parseSpan(given.get("page-zoom"), overview),
+  };
+}
+
+export function stateHash(state: State, overview: Overview): string {
+  const range = spanParameter(state.range);
+  const choices = Object.entries(OPTIONS).map(([name, [usual]]) => {
+    const chosen = state[name as keyof Choices];
+    return [name, chosen === usual ? null : chosen];
+  });
+  const parameters = [
+    ["theme", overview.themes[state.theme]?.name],
+    ["day", isoDate(state.day)],
+    ["range", range === spanParameter(overview) ? null : range],
+    ["zoom", spanParameter(state.zoom)],
+    ...choices,
+    ["seed", state.seed],
+    ...state.pages.map((id) => ["page", String(id)]),
+    ["page-zoom", spanParameter(state.pageZoom)],
+  ];
+  return `#${new URLSearchParams(parameters.filter(([, value]) => value) as string[][])}`;
+}

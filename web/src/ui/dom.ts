@@ -1,0 +1,50 @@
+import type { Selection } from "d3";
+
+type Child = Node | string | null | undefined | false;
+export type Svg = Selection<SVGSVGElement, unknown, null, undefined>;
+export type Group = Selection<SVGGElement, unknown, null, undefined>;
+
+/** Makes an element. Strings become text nodes, so no title is ever read as markup. */
+export function h<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  properties: Partial<HTMLElementTagNameMap[Tag]> | string = {},
+  ...children: Child[]
+): HTMLElementTagNameMap[Tag] {
+  const element = document.createElement(tag);
+  Object.assign(element, typeof properties === "string" ? { className: properties } : properties);
+  element.append(...children.filter((child): child is Node | string => Boolean(child)));
+  return element;
+}
+
+export const byId = (id: string) => document.getElementById(id) as HTMLElement;
+
+export function button(
+  label: string,
+  onclick: () => void,
+  ariaLabel: string | null = null,
+): HTMLButtonElement {
+  return h("button", { type: "button", className: "button", onclick, ariaLabel }, label);
+}
+
+export function swatch(colour: string): HTMLElement {
+  const element = h("span", "swatch");
+  element.style.background = colour;
+  return element;
+}
+
+/** Runs `redraw`, then gives the focus back to the new element with the `data-key` that had it. */
+export function keepingFocus(root: Element, redraw: () => void): void {
+  const focused = document.activeElement;
+  const key = root.contains(focused) ? focused?.getAttribute("data-key") : null;
+  redraw();
+  if (key) root.querySelector<HTMLElement>(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
+}
+
+export function onWidthChange(element: Element, react: () => void): void {
+  let width = element.clientWidth;
+  new ResizeObserver(() => {
+    if (element.clientWidth === width) return;
+    width = element.clientWidth;
+    if (width) requestAnimationFrame(react);
+  }).observe(element);
+}

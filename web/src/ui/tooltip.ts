@@ -1,0 +1,43 @@
+import { h, swatch } from "./dom";
+
+export interface Row {
+  label: string;
+  value?: string;
+  colour?: string;
+  stressed?: boolean;
+}
+export interface Tip {
+  heading: string;
+  rows: Row[];
+  notes?: string[];
+}
+
+const OFFSET = 16;
+const MARGIN = 8;
+// A popover is drawn above everything, the articles dialog included.
+const box = document.body.appendChild(
+  h("div", { className: "card tooltip", popover: "manual", ariaHidden: "true" }),
+);
+addEventListener("scroll", hideTip, true);
+
+function tipRow({ label, value, colour, stressed }: Row): HTMLElement {
+  const name = h("span", "name", colour && swatch(colour), h("bdi", {}, label));
+  return h("div", stressed ? "row stressed" : "row", name, h("span", "number", value));
+}
+
+export function showTip({ clientX, clientY }: MouseEvent, { heading, rows, notes = [] }: Tip): void {
+  box.replaceChildren(
+    h("strong", {}, heading),
+    ...rows.map(tipRow),
+    ...notes.map((note) => h("p", "note", note)),
+  );
+  box.togglePopover(true);
+  const { offsetWidth: width, offsetHeight: height } = box;
+  const fitsRight = clientX + OFFSET + width + MARGIN < innerWidth;
+  box.style.left = `${Math.max(MARGIN, fitsRight ? clientX + OFFSET : clientX - OFFSET - width)}px`;
+  box.style.top = `${Math.max(MARGIN, Math.min(clientY - height / 2, innerHeight - height - MARGIN))}px`;
+}
+
+export function hideTip(): void {
+  box.togglePopover(false);
+}

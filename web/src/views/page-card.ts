@@ -1,0 +1,67 @@
+/** One article's figures, its link to Wikipedia, and the categories that put it in its themes. */
+import type { Page } from "../api";
+import type { App } from "../app";
+import { shortDate } from "../calendar";
+import { count, orMissing, spaced, wholePercent } from "../format";
+import { button, h, swatch } from "../ui/dom";
+
+function wikipediaLink(href: string): HTMLElement {
+  const link = h("a", { href, target: "_blank", rel: "noreferrer" }, "Read on Wikipedia ↗");
+  link.dataset.key = href;
+  return link;
+}
+
+function route(app: App, { theme, weight, path }: Page["routes"][0]): HTMLElement {
+  const colour = app.colour(app.overview.themes.findIndex(({ name }) => name === theme));
+  const steps = path.flatMap((category, i) => [i ? " › " : "", h("bdi", {}, spaced(category))]);
+  return h(
+    "li",
+    {},
+    h("span", "number", wholePercent(weight)),
+    h("strong", {}, swatch(colour), h("bdi", {}, spaced(theme))),
+    h("span", "muted", ...(path.length ? steps : ["None of its categories leads to a seed."])),
+  );
+}
+
+export function pageCard(app: App, page: Page, colour: string): HTMLElement {
+  const { overview, state } = app;
+  const fact = (name: string, value: string) => h("div", {}, h("dt", {}, name), h("dd", {}, value));
+  const remove = () => app.set({ pages: app.state.pages.filter((id) => id !== page.id) });
+  const compared = state.pages.length > 1;
+  const link =
+    !overview.synthetic && wikipediaLink(`${overview.site}/wiki/${encodeURIComponent(page.title)}`);
+  return h(
+    "article",
+    "page-card",
+    compared &&
+      h(
+        "header",
+        {},
+        h("h3", {}, swatch(colour), h("bdi", {}, spaced(page.title))),
+        button("Remove", remove, `Remove ${spaced(page.title)}`),
+      ),
+    h(
+      "div",
+      {},
+      h(
+        "dl",
+        "facts",
+        fact(shortDate(state.day), orMissing(app.valueOn(page.views, state.day), count)),
+        page.peak && fact(`Peak, ${shortDate(page.peak.day)}`, count(page.peak.views)),
+        fact("All stored days", count(page.total)),
+      ),
+      link,
+    ),
+    h(
+      "div",
+      {},
+      h("h3", "label", "Its themes, and the categories that lead there"),
+      h("ul", "routes", ...page.routes.map((one) => route(app, one))),
+    ),
+  );
+}
+
+/** For an article that a static copy names but does not hold. */
+export function absentPageCard({ overview }: App, id: number): HTMLElement {
+  return h("p", {}, !overview.synthetic && wikipediaLink(`${overview.site}/?curid=${id}`));
+}

@@ -1,0 +1,110 @@
+/** A box that finds articles by title. */
+import { api, type PageName } from "../api";
+import type { App } from "../app";
+import { spaced } from "../format";
+import { h } from "../ui/dom";
+
+const MOST_RESULTS = 10;
+const TYPING_PAUSE_MS = 30;
+const folded = (text: string) => spaced(text).toLowerCase();
+
+async function find({ overview }: App, text: string): Promise<PageName[]> {
+  if (!overview.copy) return api.search(text);
+  return overview.copy.pages
+    .filter(({ title }) => folded(title).includes(folded(text)))
+    .slice(0, MOST_RESULTS);
+}
+
+export class SearchBox {
+  readonly element: HTMLElement;
+  readonly input: HTMLInputElement;
+  private readonly list: HTMLElement;
+  private readonly status = h("p", { role: "status" });
+  private readonly popup = h("div", { className: "card results", hidden: true });
+  private results: PageName[] = [];
+  private active = 0;
+  private typing?: number;
+
+  constructor(
+    private readonly app: App,
+    id: string,
+    prompt: string,
+    private readonly choose: (page: PageName) => void,
+  ) {
+    this.list = h("ul", { id, role: "listbox", ariaLabel: "Matching articles" });
+    this.input = h("input", {
+      type: "search",
+      role: "combobox",
+      placeholder: prompt,
+      ariaLabel: prompt,
+      maxLength: 255,
+    });
+    Object.assign(this.input, { autocomplete: "off", spellcheck: false, ariaExpanded: "false" });
+    this.input.setAttribute("aria-controls", id);
+    this.input.oninput = () => {
+      clearTimeout(this.typing);
+      this.typing = setTimeout(() => this.search(), TYPING_PAUSE_MS);
+    };
+    this.input.onkeydown = (event) => this.onKey(event);
+    this.input.onblur = () => this.show([], "");
+    // The box keeps the focus, or its blur would remove a result before the click lands.
+    this.popup.onmousedown = (event) => event.preventDefault();
+    this.popup.append(this.list, this.status);
+    this.element = h("div", "search", this.input, this.popup);
+  }
+
+  private async search(): Promise<void> {
+    const text = this.input.value.trim();
+    const isCurrent = () => text === this.input.value.trim() && document.activeElement === this.input;
+    if (!text) return this.show([], "");
+    if (!this.results.length) this.show([], "Searching…");
+    const none = this.app.overview.copy ? "No article in this copy matches." : "No stored article matches.";
+    try {
+      const results = await find(this.app, text);
+      if (isCurrent()) this.show(results, results.length ? "" : none);
+    } catch (error) {
+      if (isCurrent()) this.show([], `The search failed. ${(error as Error).message}`);
+    }
+  }
+
+  private show(results: PageName[], status: string): void {
+    this.results = results;
+    this.status.textContent = status;
+    this.popup.hidden = !results.length && !status;
+    this.list.hidden = !results.length;
+    this.input.ariaExpanded = String(results.length > 0);
+    const option = (page: PageName, index: number) =>
+      h(
+        "li",
+        { id: `${this.list.id}-${index}`, role: "option", dir: "auto", onclick: () => this.pick(page) },
+        spaced(page.title),
+      );
+    this.list.replaceChildren(...results.map(option));
+    this.activate(0);
+  }
+
+  private activate(index: number): void {
+    this.active = index;
+    const options = [...this.list.children];
+    for (const option of options) option.ariaSelected = String(option === options[index]);
+    this.input.setAttribute("aria-activedescendant", options[index]?.id ?? "");
+  }
+
+  private pick(page: PageName): void {
+    this.input.value = "";
+    this.show([], "");
+    this.choose(page);
+  }
+
+  private onKey(event: KeyboardEvent): void {
+    const { length } = this.results;
+    const page = this.results[this.active];
+    if (!page || event.isComposing) return;
+    if (event.key === "Enter") this.pick(page);
+    else if (event.key === "ArrowDown") this.activate((this.active + 1) % length);
+    else if (event.key === "ArrowUp") this.activate((this.active + length - 1) % length);
+    else if (event.key === "Escape") this.show([], "");
+    else return;
+    event.preventDefault();
+  }
+}

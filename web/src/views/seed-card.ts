@@ -1,0 +1,101 @@
+/** The tooltip of view 4: a seed's top pages. It follows the pointer and the focus until it is pinned. */
+import type { RankedPage, RankedSeed } from "../api";
+import type { App } from "../app";
+import { count, signedCount, spaced, wholePercent } from "../format";
+import { button, type Group, h } from "../ui/dom";
+
+export class SeedCard {
+  readonly element = h("div", { className: "card seed-card", role: "group", hidden: true });
+  private readonly rows = new Map<string, { row: SVGGElement; seed: RankedSeed }>();
+
+  constructor(private readonly app: App) {
+    app.watch(
+      ({ seed }) => seed,
+      () => this.show(app.state.seed),
+    );
+    addEventListener("keydown", ({ key }) => {
+      if (key === "Escape" && !this.element.hidden && !app.state.pages.length) this.unpin();
+    });
+  }
+
+  reset(): void {
+    this.rows.clear();
+    this.element.hidden = true;
+    // By then the new rows are drawn and can be measured.
+    queueMicrotask(() => this.show(this.app.state.seed));
+  }
+
+  attach(row: Group, seed: RankedSeed, description: string): void {
+    const { app } = this;
+    const glance = (name: string | null) => () => app.state.seed === null && this.show(name);
+    const toggle = () => app.set({ seed: app.state.seed === seed.name ? null : seed.name });
+    this.rows.set(seed.name, { row: row.node() as SVGGElement, seed });
+    row
+      .attr("role", "button")
+      .attr("tabindex", 0)
+      .attr("aria-label", description)
+      .attr("data-key", `seed ${seed.name}`)
+      .on("pointerenter focus", glance(seed.name))
+      .on("pointerleave blur", glance(null))
+      .on("click", toggle)
+      .on("keydown", (event: KeyboardEvent) => {
+        if (event.key !== "Enter" && event.key !== " ") return;
+        event.preventDefault();
+        toggle();
+        if (app.state.seed !== null) this.element.querySelector("a")?.focus();
+      });
+  }
+
+  private unpin(): void {
+    this.rows.get(this.app.state.seed ?? "")?.row.focus();
+    this.app.set({ seed: null });
+    this.show(null);
+  }
+
+  private show(name: string | null): void {
+    const pinned = this.app.state.seed;
+    for (const [key, { row }] of this.rows) row.setAttribute("aria-expanded", String(key === pinned));
+    const found = this.rows.get(name ?? "");
+    this.element.hidden = !found;
+    if (!found) return;
+    this.element.classList.toggle("pinned", name === pinned);
+    this.element.inert = name !== pinned;
+    this.fill(found.seed);
+    this.place(found.row);
+  }
+
+  private fill({ name, value, pages, rest }: RankedSeed): void {
+    const { app } = this;
+    const write = app.state.rank === "read" ? count : signedCount;
+    const row = (className: string, words: Node | string, part: number) =>
+      h("div", className, h("span", "name", words), h("span", "number", write(part)));
+    const pageRow = ([id, title, views, weight, part]: RankedPage) => {
+      const link = h("a", { href: app.linkTo({ pages: [id] }), dir: "auto" }, spaced(title));
+      link.onclick = (event) => app.followLink(event, { pages: [id] });
+      const split =
+        weight < 1 && h("small", {}, `${wholePercent(weight)} of its ${count(views)} views count here`);
+      return row("row", h("span", {}, link, split), part);
+    };
+    this.element.ariaLabel = `Top pages of ${spaced(name)}`;
+    this.element.replaceChildren(
+      h(
+        "header",
+        {},
+        h("strong", { dir: "auto" }, spaced(name)),
+        button("×", () => this.unpin(), "Unpin"),
+      ),
+      ...pages.map(pageRow),
+      row("row muted", "All other pages", rest),
+      row("row total", app.state.rank === "read" ? "Views" : "Views above normal", value),
+    );
+  }
+
+  /** Under its row, or above it where the chart ends too soon. */
+  private place(row: SVGGElement): void {
+    const plot = (this.element.parentElement as HTMLElement).getBoundingClientRect();
+    const { top, bottom } = row.getBoundingClientRect();
+    const height = this.element.offsetHeight;
+    const above = bottom + height > plot.bottom && top - height > plot.top;
+    this.element.style.top = `${(above ? top - height - 2 : bottom + 2) - plot.top}px`;
+  }
+}
