@@ -3,15 +3,8 @@ import { extent, scaleLinear } from "d3";
 import { api, type Day, type Span, type ThemeSeries } from "../api";
 import type { App } from "../app";
 import { daysOf, isoDate, longDate, spanText } from "../calendar";
-import {
-  breakNotes,
-  breaksHeight,
-  drawBreaks,
-  drawEvents,
-  drawGaps,
-  drawSelectedDay,
-  LANE_HEIGHT,
-} from "../chart/annotations";
+import { breakNotes, breaksHeight, drawBreaks, drawGaps, drawSelectedDay } from "../chart/annotations";
+import { drawEvents, FLAGS_HEIGHT } from "../chart/flags";
 import { AXIS_HEIGHT, AXIS_WIDTH, drawTimeAxis, drawValueAxis, type Frame, timeFrame } from "../chart/frame";
 import { dragToZoom, type Target, trackPointer } from "../chart/pointer";
 import { seriesPen } from "../chart/series";
@@ -23,7 +16,6 @@ import type { Table } from "../ui/download";
 import { type Canvas, type Drawn, Panel } from "../ui/panel";
 
 const PLOT_HEIGHT = 180;
-const LANES = 2;
 const SUBTITLES = {
   raw: "Views per day",
   baseline: "Views per day and, in grey, their normal level",
@@ -80,7 +72,7 @@ function draw(app: App, { svg, width }: Canvas, series: ThemeSeries): Drawn {
   );
   if (low === undefined) return { empty: "There are no values for these dates." };
   const episodes = app.overview.events.filter((episode) => episode.theme === theme);
-  const top = LANES * LANE_HEIGHT + 8;
+  const top = FLAGS_HEIGHT;
   const frame = timeFrame(span, { left: AXIS_WIDTH, right: width, top, bottom: top + PLOT_HEIGHT });
   const y = scaleLinear([Math.min(0, low), Math.max(1, high ?? 0)], [frame.bottom, frame.top]);
   const pen = seriesPen(app, svg, frame, y);
@@ -94,11 +86,11 @@ function draw(app: App, { svg, width }: Canvas, series: ThemeSeries): Drawn {
   );
   drawSeries(app, pen, series);
   drawTimeAxis(svg, frame);
-  drawBreaks(app, svg, frame, frame.bottom + AXIS_HEIGHT + 8);
+  drawBreaks(app, svg, frame);
   drawSelectedDay(svg, frame, day);
   const layer = trackPointer(svg, frame, (x) => target(app, frame, series, pen.dayNear([values], x)));
   dragToZoom(layer, frame, (zoom) => app.set({ zoom }));
-  drawEvents(app, svg, frame, episodes, LANES, (episode) => y(app.valueOn(values, episode.day) ?? 0));
+  drawEvents(app, svg, frame, episodes, (episode) => y(app.valueOn(values, episode.day) ?? 0));
   pen.dot(values, day, strong(app.colour()));
   return {
     height: frame.bottom + AXIS_HEIGHT + breaksHeight(app, app.overview),

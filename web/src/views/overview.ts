@@ -3,16 +3,9 @@ import { area, bisector, curveMonotoneX, max, mean, scaleLinear, sum } from "d3"
 import type { Day, Overview } from "../api";
 import type { App } from "../app";
 import { isoDate, lengthOf, overlaps, spanText } from "../calendar";
-import {
-  breakNotes,
-  breaksHeight,
-  drawBreaks,
-  drawEvents,
-  drawGaps,
-  drawSelectedDay,
-  LANE_HEIGHT,
-} from "../chart/annotations";
+import { breakNotes, breaksHeight, drawBreaks, drawGaps, drawSelectedDay } from "../chart/annotations";
 import { roomInside, type Slice } from "../chart/bands";
+import { drawEvents, FLAGS_HEIGHT } from "../chart/flags";
 import {
   AXIS_HEIGHT,
   AXIS_WIDTH,
@@ -89,15 +82,14 @@ function layOut(app: App, periods: Period[], frame: Frame) {
 /** On a wide screen, names that fit no band get a margin on the right. */
 function fit(app: App, periods: Period[], width: number) {
   const narrow = width < NARROW;
-  const lanes = app.overview.events.length ? 3 : 0;
-  const top = lanes * LANE_HEIGHT + 10;
-  const height = narrow ? 300 : Math.max(380, app.overview.themes.length * (NAME_HEIGHT + 1));
+  const top = app.overview.events.length ? FLAGS_HEIGHT : 10;
+  const height = narrow ? 300 : Math.max(420, app.overview.themes.length * (NAME_HEIGHT + 1));
   const within = (right: number) =>
     layOut(app, periods, timeFrame(app.state.range, { left: AXIS_WIDTH, right, top, bottom: top + height }));
   const full = within(width);
-  if (narrow || !full.outside.length) return { ...full, lanes };
+  if (narrow || !full.outside.length) return full;
   const longest = max(full.outside, ({ name }) => textWidth(name, 12.5, 600)) ?? 0;
-  return { ...within(width - Math.min(longest + 36, width * 0.27)), lanes };
+  return within(width - Math.min(longest + 36, width * 0.27));
 }
 
 function drawBands(app: App, svg: Svg, bands: Band[]): void {
@@ -215,17 +207,17 @@ function table({ overview, state }: App, periods: Period[]): Table {
 function draw(app: App, canvas: Canvas): Drawn {
   const { svg, width } = canvas;
   const periods = shownPeriods(app);
-  const { frame, y, bands, outside, lanes } = fit(app, periods, width);
+  const { frame, y, bands, outside } = fit(app, periods, width);
   if (!bands.length) return { empty: "No views are stored for these dates." };
   const share = app.state.scale === "share";
   drawValueAxis(svg, frame, share ? [0, 0.25, 0.5, 0.75, 1] : y.ticks(5), y, share ? wholePercent : compact);
   drawGaps(app, svg, frame);
   drawBands(app, svg, bands);
   drawTimeAxis(svg, frame);
-  drawBreaks(app, svg, frame, frame.bottom + AXIS_HEIGHT + 8);
+  drawBreaks(app, svg, frame);
   drawSelectedDay(svg, frame, app.state.day);
   trackPointer(svg, frame, (atX, atY) => target(app, frame, bands, atX, atY));
-  drawEvents(app, svg, frame, app.overview.events, lanes, () => frame.top);
+  drawEvents(app, svg, frame, app.overview.events, () => frame.top);
   for (const band of bands) nameInside(app, svg, band);
   let height = frame.bottom + AXIS_HEIGHT + breaksHeight(app, app.overview);
   if (width < NARROW) height += namesBelow(app, canvas, height, outside);

@@ -105,7 +105,7 @@ function draw(app: App, canvas: Canvas, pages: Page[]): Drawn {
     pen.dot(views, app.state.day, lineColour(index));
   });
   drawTimeAxis(svg, frame);
-  drawBreaks(app, svg, frame, frame.bottom + AXIS_HEIGHT + 8);
+  drawBreaks(app, svg, frame);
   const columns = pages.map(({ views }) => views);
   const layer = trackPointer(svg, frame, (x) => target(app, frame, pages, pen.dayNear(columns, x)));
   dragToZoom(layer, frame, (pageZoom) => app.set({ pageZoom }));

@@ -1,5 +1,5 @@
 /** View 2: one theme's years side by side in a stream that runs from January down to December. */
-import { area, bisectCenter, max, mean, range, scaleLinear, sum } from "d3";
+import { area, bisectCenter, max, mean, range, scaleLinear, sum, tickStep } from "d3";
 import { api, type Day, type ThemeSeries } from "../api";
 import type { App } from "../app";
 import { contains, dayFormat, isoDate, toDate, toDay, yearOf } from "../calendar";
@@ -135,10 +135,7 @@ function nameYears(app: App, svg: Svg, layers: Layer[], box: Box): void {
 }
 
 function drawScale(svg: Svg, box: Box, perView: number): void {
-  const views =
-    scaleLinear([0, 70 / perView])
-      .ticks(2)
-      .at(-1) ?? 0;
+  const views = tickStep(0, 50 / perView, 1);
   const [y, right] = [box.bottom + 16, box.left + views * perView];
   svg
     .append("path")
@@ -207,7 +204,7 @@ export function yearsView(app: App): void {
     heading: () => ({
       title: "Year over year",
       subject: spaced(app.theme.name),
-      subtitle: "Each band is a year; its width is that day’s views",
+      subtitle: "Width shows daily views",
     }),
     controls: [choice(app, "align", "Align years by", { date: "Date", weekday: "Weekday" })],
     hint: "Pick a day.",
