@@ -39,7 +39,7 @@ def _ordinary_views(wiki: Wiki, story: Story, days: Days, rng: np.random.Generat
     for theme, rhythm in story.rhythms.items():
         articles = {title: article for title, article in wiki.articles.items() if article.theme == theme}
         ranks = np.array([article.rank for article in articles.values()])
-        popularity = rng.lognormal(0, 0.75, len(ranks)) / ranks
+        popularity = rng.lognormal(0, 0.45, len(ranks)) / ranks
         theme_views = _theme_curve(rhythm, days) * _drift(len(days), 30, 0.04, rng)
         fashions = {
             seed: _drift(len(days), 60, 0.12, rng) * story.lockdown.seeds.get(seed, 1) ** lockdown
