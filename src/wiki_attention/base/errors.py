@@ -1,5 +1,8 @@
 """Errors whose message is meant for the user. The command line prints them without a traceback."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class WikiAttentionError(Exception):
     """Something failed."""
@@ -21,3 +24,28 @@ class DamagedFileError(WikiAttentionError):
 
     def __str__(self) -> str:
         return "{}: {}".format(*self.args)
+
+
+class Failures:
+    """Holds errors back until all that can be done is done."""
+
+    def __init__(self) -> None:
+        self.errors: list[WikiAttentionError] = []
+
+    @contextmanager
+    def collect(self, kind: type[WikiAttentionError] = WikiAttentionError) -> Iterator[None]:
+        try:
+            yield
+        except kind as error:
+            self.errors.append(error)
+
+    def raise_any(self) -> None:
+        if len(self.errors) == 1:
+            raise self.errors[0]
+        if self.errors:
+            kind = (
+                UsageError
+                if any(isinstance(error, UsageError) for error in self.errors)
+                else WikiAttentionError
+            )
+            raise kind("\n".join(map(str, self.errors)))

@@ -1,1 +1,61 @@
-"""The command line."""
+"""The command line: parse arguments, call `Project`, print.
+
+Modules here import only Click at the top, which keeps `--help` instant.
+"""
+
+import os
+import sys
+
+import click
+
+from wiki_attention import __version__
+from wiki_attention.base.errors import WikiAttentionError
+from wiki_attention.cli import dashboard, pipeline
+
+_INTERRUPTED = 130
+
+cli = click.version_option(__version__, prog_name="wiki-attention")(
+    click.Group(
+        "wiki-attention",
+        help="What the world read about on Wikipedia, and why. Try `wiki-attention demo`.",
+        commands=[*pipeline.COMMANDS, *dashboard.COMMANDS],
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+)
+
+
+class _WithoutPandas:
+    """Arrow imports pandas if it can, and that takes longer than most commands. None of them needs it."""
+
+    def find_spec(self, name: str, *_: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError("the command line does not load pandas", name=name)
+
+
+def main() -> None:
+    sys.meta_path.insert(0, _WithoutPandas())  # type: ignore[arg-type]
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    sys.exit(_run())
+
+
+def _run() -> int:
+    try:
+        # Click's expansion of `*` and `%NAME%` on Windows would also rewrite titles and SQL.
+        return cli.main(prog_name="wiki-attention", standalone_mode=False, windows_expand_args=False) or 0
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except (click.Abort, KeyboardInterrupt):
+        click.echo("Stopped. What was finished is kept; the same command goes on from there.", err=True)
+        return _INTERRUPTED
+    except WikiAttentionError as error:
+        click.echo(f"Error: {error}", err=True)
+        return error.exit_status
+    except MemoryError:
+        click.echo("Error: out of memory. Try fewer --threads or a lower --memory.", err=True)
+        return 1
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        click.echo(f"Error: {place}{os.strerror(error.errno) if error.errno else error}", err=True)
+        return 1

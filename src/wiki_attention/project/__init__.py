@@ -1,1 +1,8 @@
-"""The Python API."""
+"""The Python API: every command is one method of `Project`."""
+
+from wiki_attention.project.dashboard import DashboardMethods
+from wiki_attention.project.pipeline import PipelineMethods
+
+
+class Project(PipelineMethods, DashboardMethods):
+    """One config and its data."""

@@ -1,0 +1,4 @@
+from wiki_attention.cli import main
+
+if __name__ == "__main__":
+    main()

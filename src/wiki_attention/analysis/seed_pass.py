@@ -1,0 +1,105 @@
+"""The compiled pass over the weights: every seed's views and top pages, for several days at once."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wiki_attention.base.arrays import Array, text_buffers
+from wiki_attention.base.jit import helper, kernel
+from wiki_attention.store.snapshot import Snapshot
+from wiki_attention.themes.weights import Weights
+
+NO_ARTICLE = -1
+
+
+class SeedTotals(NamedTuple):
+    """By seed and day; the top pages then by rank. Units are views times weight."""
+
+    units: Array
+    top_articles: Array
+    top_units: Array
+    top_weights: Array
+
+
+@helper
+def _title_before(text: Array, offsets: Array, one: int, other: int) -> bool:
+    length, other_length = offsets[one + 1] - offsets[one], offsets[other + 1] - offsets[other]
+    for at in range(min(length, other_length)):
+        if text[offsets[one] + at] != text[offsets[other] + at]:
+            return text[offsets[one] + at] < text[offsets[other] + at]
+    return length < other_length
+
+
+@helper
+def _rank(
+    out: SeedTotals, seed: int, day: int, article: int, units: int, weight: int, text: Array, titles: Array
+) -> None:
+    size = out.top_units.shape[2]
+    place = size
+    while place:
+        above = out.top_units[seed, day, place - 1]
+        if units < above or (
+            units == above
+            and not _title_before(text, titles, article, out.top_articles[seed, day, place - 1])
+        ):
+            break
+        if place < size:
+            out.top_units[seed, day, place] = above
+            out.top_articles[seed, day, place] = out.top_articles[seed, day, place - 1]
+            out.top_weights[seed, day, place] = out.top_weights[seed, day, place - 1]
+        place -= 1
+    if place < size:
+        out.top_units[seed, day, place], out.top_articles[seed, day, place] = units, article
+        out.top_weights[seed, day, place] = weight
+
+
+@kernel
+def _pass(
+    matrix: Array,
+    offsets: Array,
+    seeds: Array,
+    weights: Array,
+    text: Array,
+    titles: Array,
+    bars: Array,
+    least: Array,
+    out: SeedTotals,
+) -> None:
+    """`bars` is what a page needs to enter a seed's list on a day, and `least` each seed's lowest bar."""
+    days, totals = matrix.shape[1], out.units
+    for article in range(len(offsets) - 1):
+        row, peak = np.uint64(article), matrix.dtype.type(0)
+        for day in range(days):
+            peak = max(peak, matrix[row, np.uint64(day)])
+        if peak == 0:
+            continue
+        for entry in range(offsets[row], offsets[article + 1]):
+            seed, weight = np.uint64(seeds[np.uint64(entry)]), np.uint32(weights[np.uint64(entry)])
+            for day in range(days):
+                totals[seed, np.uint64(day)] += np.int64(matrix[row, np.uint64(day)]) * np.int64(weight)
+            if np.int64(peak) * np.int64(weight) < least[seed]:
+                continue
+            lowest = 2**62
+            for day in range(days):
+                units = np.int64(matrix[row, day]) * np.int64(weight)
+                if units >= bars[seed, day]:
+                    _rank(out, seed, day, article, units, weight, text, titles)
+                    bars[seed, day] = max(1, out.top_units[seed, day, out.top_units.shape[2] - 1])
+                lowest = min(lowest, bars[seed, day])
+            least[seed] = lowest
+
+
+def seed_pass(matrix: Array, weights: Weights, snapshot: Snapshot, top_pages: int) -> SeedTotals:
+    """`matrix` is as `map_article_views` gives it. Pages that tie are ranked by title."""
+    shape = (weights.excluded + 1, matrix.shape[1])
+    ranked = (*shape, top_pages)
+    out = SeedTotals(
+        np.zeros(shape, np.int64),
+        np.full(ranked, NO_ARTICLE, np.int32),
+        np.zeros(ranked, np.int64),
+        np.zeros(ranked, np.int32),
+    )
+    links, bars, least = weights.article_seeds, np.ones(shape, np.int64), np.ones(shape[0], np.int64)
+    text, titles = text_buffers(snapshot.articles["title"])
+    _pass(matrix, links.offsets, links.targets, weights.article_weights, text, titles, bars, least, out)
+    return out

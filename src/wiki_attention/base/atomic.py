@@ -1,0 +1,85 @@
+"""Files and folders that appear whole or not at all."""
+
+import json
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
+
+from wiki_attention.base.errors import WikiAttentionError
+
+UNFINISHED = ".unfinished"
+
+
+@contextmanager
+def atomic_path(target: Path) -> Iterator[Path]:
+    """Yield a path at which to make a file or folder, which becomes `target` if the block succeeds.
+
+    An existing file is replaced. A folder must be named after its inputs: if another process
+    finished it first, theirs is kept.
+    """
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".{secrets.token_hex(6)}{UNFINISHED}")
+    try:
+        yield draft
+        for file in draft.rglob("*") if draft.is_dir() else [draft]:
+            if file.is_file():
+                with file.open("r+b") as written:
+                    os.fsync(written.fileno())
+        _replace(draft, target)
+    except PermissionError as error:
+        raise WikiAttentionError(
+            f"{target}: cannot be written ({error.strerror}). If another program has it open, close it there."
+        ) from None
+    except OSError as error:
+        # Errors from write() name no file, and the draft's name would mean nothing to the user.
+        if error.errno and error.filename in (None, str(draft)):
+            raise OSError(error.errno, os.strerror(error.errno), str(target)) from None
+        raise
+    finally:
+        remove(draft)
+
+
+# On Windows a virus scanner or a reader can hold either file for a moment.
+@retry(
+    retry=retry_if_exception_type(PermissionError),
+    stop=stop_after_delay(3),
+    wait=wait_fixed(0.1),
+    reraise=True,
+)
+def _replace(draft: Path, target: Path) -> None:
+    if not (draft.is_dir() and target.is_dir()):
+        draft.replace(target)
+
+
+def write_json(target: Path, value: Any) -> None:
+    with atomic_path(target) as draft:
+        draft.write_bytes((json.dumps(value, indent=1, ensure_ascii=False, default=str) + "\n").encode())
+
+
+def remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def discard_folder(folder: Path) -> None:
+    """Remove an outdated folder so that no half of it is ever seen under its name."""
+    doomed = folder.with_name(f".{secrets.token_hex(6)}{UNFINISHED}")
+    try:
+        folder.rename(doomed)
+    except PermissionError:
+        return  # Windows, while a dashboard has it open. The next run tries again.
+    remove(doomed)
+
+
+def sweep_unfinished(folder: Path) -> None:
+    """Remove what a killed run left. Call it only while holding the folder's lock."""
+    for draft in list(folder.rglob(f".*{UNFINISHED}")):
+        remove(draft)

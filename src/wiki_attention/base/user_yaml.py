@@ -1,0 +1,125 @@
+"""YAML files that users write, with errors that name the file, the line and the key."""
+
+import difflib
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+import yaml
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from wiki_attention.base.errors import UsageError
+
+MAX_YAML_BYTES = 8 * 2**20
+MAX_YAML_DEPTH = 20
+
+Model = TypeVar("Model", bound=BaseModel)
+KeyPath = tuple[str | int, ...]
+
+
+class Section(BaseModel):
+    """A mapping whose keys may be in any letter case. One left blank keeps its default."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tidy_keys(cls, given: Any) -> Any:
+        return tidy_keys(given) if isinstance(given, dict) else given
+
+
+def tidy_keys(given: dict[str, Any]) -> dict[str, Any]:
+    return {key.lower(): value for key, value in given.items() if value not in (None, "", "null", "~")}
+
+
+class YamlFile:
+    """Every scalar stays text, so that `1984`, `No` and `007` are titles until a model says otherwise."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lines: dict[KeyPath, int] = {}
+        try:
+            if path.stat().st_size > MAX_YAML_BYTES:
+                raise UsageError(f"{path}: larger than the limit of {MAX_YAML_BYTES >> 20} MB")
+            self.content = self._read(path.read_bytes())
+        except OSError as error:
+            raise UsageError(f"{path}: {error.strerror}") from None
+        except yaml.MarkedYAMLError as error:
+            line = error.problem_mark.line + 1 if error.problem_mark else 1
+            hint = " (indent with spaces, not tabs)" if "any token" in str(error.problem) else ""
+            if "escape" in str(error.problem) or "hexdecimal" in str(error.problem):
+                hint = " (put text with backslashes in single quotes)"
+            raise UsageError(f"{path}, line {line}: not valid YAML: {error.problem}{hint}") from None
+        except yaml.reader.ReaderError as error:
+            raise UsageError(f"{path}, byte {error.position}: not UTF-8 text; save it as UTF-8") from None
+
+    def _read(self, content: bytes) -> dict[str, Any]:
+        loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+        depth = 0
+        for event in yaml.parse(content, loader):
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            if depth > MAX_YAML_DEPTH or isinstance(event, yaml.AliasEvent):
+                cause = "nested too deeply" if depth > MAX_YAML_DEPTH else "aliases (*name) are not supported"
+                raise UsageError(f"{self.path}, line {event.start_mark.line + 1}: {cause}")
+        root = yaml.compose(content, loader)
+        if root is not None and not isinstance(root, yaml.MappingNode):
+            raise UsageError(f"{self.path}: expected lines of `key: value`")
+        return {} if root is None else self._value(root, ())
+
+    def _value(self, node: yaml.Node, path: KeyPath) -> Any:
+        self._lines.setdefault(path, node.start_mark.line + 1)
+        if isinstance(node, yaml.SequenceNode):
+            return [self._value(item, (*path, number)) for number, item in enumerate(node.value)]
+        if not isinstance(node, yaml.MappingNode):
+            return node.value
+        mapping = {}
+        for key, item in node.value:
+            inner, line = (*path, str(key.value).lower()), key.start_mark.line + 1
+            if inner in self._lines:
+                raise UsageError(
+                    f"{self.path}, line {line}: {key.value!r} is already on line {self._lines[inner]}"
+                )
+            self._lines[inner] = line
+            mapping[str(key.value)] = self._value(item, inner)
+        return mapping
+
+    def place(self, path: KeyPath) -> str | None:
+        """The file and line of a key, or None if the file does not have it."""
+        line = self._lines.get(tuple(key.lower() if isinstance(key, str) else key for key in path))
+        return None if line is None else f"{self.path}, line {line}"
+
+    def parse(self, model: type[Model]) -> Model:
+        try:
+            return model.model_validate(self.content)
+        except ValidationError as error:
+            lines = (f"{self.place(key) or self.path}: {cause}" for key, cause in explain(error, model))
+            raise UsageError("\n".join(lines)) from None
+
+
+def explain(error: ValidationError, model: type[BaseModel]) -> list[tuple[KeyPath, str]]:
+    """Each fault's key, and its cause in the user's terms."""
+    faults = []
+    for fault in error.errors()[:10]:
+        path = fault["loc"]
+        name = ".".join(str(key) for key in path if isinstance(key, str))
+        if fault["type"] == "extra_forbidden":
+            known = list(_section(model, path[:-1]).model_fields)
+            close = difflib.get_close_matches(str(path[-1]), known, n=1)
+            advice = f"did you mean {close[0]!r}?" if close else f"the keys are {', '.join(known)}"
+            cause = f"unknown key {name!r}; {advice}"
+        elif fault["type"] == "string_type" and isinstance(fault["input"], dict):
+            cause = f"{name}: put text that holds a colon and a space in quotes"
+        elif fault["type"] == "value_error":
+            cause = f"{name}: {fault['ctx']['error']}".removeprefix(": ")
+        else:
+            cause = f"{name}: {fault['msg']}" + (
+                f", not {fault['input']!r}" * isinstance(fault["input"], str)
+            )
+        faults.append((path, cause))
+    return faults
+
+
+def _section(model: type[BaseModel], path: KeyPath) -> type[BaseModel]:
+    for key in path:
+        annotation = model.model_fields[str(key)].annotation
+        model = next(iter(get_args(annotation)), annotation)  # type: ignore[arg-type]
+    return model

@@ -1,0 +1,98 @@
+"""Results, on stdout or in a file."""
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from wiki_attention.base.errors import UsageError
+from wiki_attention.cli.options import FILE, together
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+_FILE_FORMATS = ("csv", "json", "parquet")
+_CONTROL_CHARACTERS = dict.fromkeys([*range(32), *range(127, 160)], "\ufffd")
+
+table_options = together(
+    click.option(
+        "--format",
+        "form",
+        type=click.Choice(["table", *_FILE_FORMATS], case_sensitive=False),
+        help="[default: table on a terminal, by its ending for --out, else csv]",
+    ),
+    click.option("--out", type=FILE, help="Write to this file instead of stdout."),
+)
+
+facts_option = click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "json"], case_sensitive=False),
+    default="table",
+    show_default=True,
+)
+
+
+def print_table(table: "pa.Table", form: str | None, out: Path | None) -> None:
+    from wiki_attention.base.atomic import atomic_path
+    from wiki_attention.publish.tables import table_writer, write_table
+
+    ending = out.suffix[1:].lower() if out else ""
+    form = form or (
+        ending if ending in _FILE_FORMATS else "table" if not out and sys.stdout.isatty() else "csv"
+    )
+    if form == "table" and out:
+        with atomic_path(out) as draft:
+            draft.write_bytes(_aligned(table).encode())
+    elif form == "table":
+        click.echo(_aligned(table), nl=False)
+    elif out:
+        write_table(out, table, form)
+    elif form == "parquet" and sys.stdout.isatty():
+        raise UsageError("Parquet is not text; name a file with --out")
+    else:
+        with table_writer(sys.stdout.buffer, table.schema, form) as write:
+            write(table)
+        sys.stdout.buffer.flush()
+
+
+def print_facts(facts: dict[str, Any], form: str) -> None:
+    if form == "json":
+        click.echo(json.dumps(facts, indent=1, default=str))
+        return
+    width = max(map(len, facts))
+    for name, value in facts.items():
+        click.echo(f"{name.replace('_', ' '):{width}}  {'none' if value is None else _cell(value)}")
+
+
+def _aligned(table: "pa.Table") -> str:
+    """Rich's own tables take a millisecond a row, and panels have a million."""
+    import pyarrow as pa
+    from rich.cells import cell_len
+
+    columns = []
+    for name, column in zip(table.column_names, table.columns, strict=True):
+        plain = name.endswith("_id") or name == "year"
+        cells = [
+            name,
+            *(_cell(str(value) if plain and value is not None else value) for value in column.to_pylist()),
+        ]
+        widths = list(map(cell_len, cells))
+        widest, is_number = max(widths), pa.types.is_integer(column.type) or pa.types.is_floating(column.type)
+        gaps = (" " * (widest - width) for width in widths)
+        columns.append(
+            [gap + cell if is_number else cell + gap for cell, gap in zip(cells, gaps, strict=True)]
+        )
+    return "".join("  ".join(row).rstrip() + "\n" for row in zip(*columns, strict=True))
+
+
+def _cell(value: Any) -> str:
+    if value is None or value != value:
+        return ""
+    if isinstance(value, float):
+        return f"{value:,.0f}" if abs(value) >= 100 or value.is_integer() else f"{value:.3g}"
+    if isinstance(value, int) and not isinstance(value, bool):
+        return f"{value:,}"
+    return str(value).translate(_CONTROL_CHARACTERS)

@@ -1,0 +1,89 @@
+"""Finding one wiki in a pageview_complete file, which is sorted by project, without reading the rest."""
+
+import itertools
+import re
+from dataclasses import dataclass
+
+from wiki_attention.base.resources import ordered_map
+from wiki_attention.formats.bzip2 import Bzip2File
+from wiki_attention.formats.bzip2_blocks import Block
+
+PROJECT_CODE = rb"(?:[a-z0-9-]+\.wik[a-z]+|wiki[a-z]+|mediawiki)"
+
+_ROW = re.compile(rb"\n(" + PROJECT_CODE + rb") [^ \n]* (?:\w+ )?(?:desktop|mobile-web|mobile-app) \d")
+# A search stops when another probe would cost as many bytes as it could save.
+_CLOSE_ENOUGH_BYTES = 2**19
+_SAMPLES, _SAMPLE_BYTES = 24, 2048
+_ENOUGH_ROWS = 15
+_MAX_PROBE_BLOCKS = 8
+# Old files have titles with line breaks, and the rest of such a title can look like any wiki's row.
+_STRAY_ROWS = 2
+
+
+@dataclass(frozen=True)
+class Probe:
+    """Some blocks, and the projects of rows sampled evenly from them."""
+
+    span: Block
+    projects: list[bytes]
+
+    @property
+    def project(self) -> bytes:
+        return sorted(self.projects)[len(self.projects) // 2]
+
+    @property
+    def is_sorted(self) -> bool:
+        return sum(one > following for one, following in itertools.pairwise(self.projects)) <= _STRAY_ROWS
+
+
+def find_wiki(file: Bzip2File, project: str, threads: int = 1) -> Block:
+    """The blocks that hold all the wiki's rows: the whole file if it is small or not in order.
+
+    The span starts in a block that is mostly an earlier wiki's and ends in one that is mostly a later
+    wiki's, or else at the file's own start or end. That proves both edges.
+    """
+    if file.file.size <= 2 * _CLOSE_ENOUGH_BYTES:
+        return file.whole
+    code = project.encode()
+    probes: dict[int, Probe | None] = {}
+
+    def narrow(low: int, high: int, *, ties_go_low: bool | None) -> tuple[int, int]:
+        """Bisect for the wiki's first or last row; with None, until any of its rows is hit."""
+        while high - low > _CLOSE_ENOUGH_BYTES:
+            middle = (low + high) // 2
+            if middle not in probes:
+                probes[middle] = _probe(file, middle)
+            probe = probes[middle]
+            if probe and probe.project == code and ties_go_low is None:
+                break
+            is_low = probe and (probe.project < code or (probe.project == code and ties_go_low))
+            low, high = (middle, high) if is_low else (low, middle)
+        return low, high
+
+    shared = narrow(0, file.file.size, ties_go_low=None)
+    list(ordered_map(lambda ties_go_low: narrow(*shared, ties_go_low=ties_go_low), (False, True), threads))
+
+    seen = sorted(filter(None, probes.values()), key=lambda probe: probe.span)
+    start = max((probe.span.start for probe in seen if probe.project < code), default=file.whole.start)
+    end = min((probe.span.end for probe in seen if probe.project > code), default=file.whole.end)
+    in_order = (
+        all(probe.is_sorted for probe in seen)
+        and all(one.project <= following.project for one, following in itertools.pairwise(seen))
+        and all(
+            start <= probe.span.start and probe.span.end <= end for probe in seen if code in probe.projects
+        )
+    )
+    return Block(start, end) if in_order else file.whole
+
+
+def _probe(file: Bzip2File, offset: int) -> Probe | None:
+    """None if no row follows the offset. Some encoders write tiny blocks, so it may take several."""
+    blocks, projects = [], []
+    for block, text in itertools.islice(file.blocks_from(offset), _MAX_PROBE_BLOCKS):
+        blocks.append(block)
+        step = max(_SAMPLE_BYTES, len(text) // _SAMPLES)
+        for at in range(0, len(text), step):
+            projects += _ROW.findall(text, at, at + _SAMPLE_BYTES)
+        if len(projects) >= _ENOUGH_ROWS:
+            break
+    return Probe(Block(blocks[0].start, blocks[-1].end), projects) if projects else None

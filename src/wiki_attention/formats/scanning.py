@@ -1,0 +1,188 @@
+"""What every byte scanner shares: reading eight bytes at a step, and turning spans of text into columns."""
+
+from collections.abc import Iterator
+from typing import Any, Protocol
+
+import numba
+import numpy as np
+import pyarrow as pa
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import intrinsic
+
+from wiki_attention.base.arrays import Array, offsets_of, read_only, text_buffers, text_column
+from wiki_attention.base.errors import DamagedFileError
+from wiki_attention.base.jit import helper, kernel
+from wiki_attention.formats import titles
+from wiki_attention.formats.titles import title_key
+
+for _function in titles.COMPILED:
+    helper(_function)
+
+# Scanned text ends in a line feed, and this many more follow it. A scanner that stops at line feeds
+# can therefore read a whole word anywhere without checking the length.
+PADDING = 32
+LINE_FEED, SPACE = b"\n "
+MAX_LINE_BYTES = 64 * 2**20
+
+_ONES, _HIGH_BITS = np.uint64(0x0101010101010101), np.uint64(0x8080808080808080)
+
+
+@intrinsic
+def _load_word(typing_context: Any, text: Any, at: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        word_type = context.get_value_type(numba.uint64)
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), word_type.as_pointer())
+        return builder.load(address, align=1)
+
+    return numba.uint64(text, numba.intp), generate
+
+
+@helper
+def byte_at(text: Array, at: int) -> int:
+    """An unsigned index spares the test for negative ones."""
+    return np.int64(text[np.uint64(at)])  # type: ignore[return-value]
+
+
+@helper
+def word_at(text: Array, at: int) -> np.uint64:
+    """Eight bytes, the first in the lowest bits."""
+    byte_at(text, at + 7)  # Compiled away, except where the tests turn bounds checks on.
+    return _load_word(text, at)
+
+
+@helper
+def bytes_equal_to(word: np.uint64, byte: int) -> np.uint64:
+    """A word whose lowest set bit lies in the first byte of `word` that equals `byte`, or zero."""
+    difference = word ^ (_ONES * np.uint64(byte))
+    return (difference - _ONES) & ~difference & _HIGH_BITS
+
+
+@helper
+def find_stop(text: Array, at: int, one: int, another: int) -> int:
+    """The position of the next `one`, `another` or line feed."""
+    while True:
+        word = word_at(text, at)
+        found = bytes_equal_to(word, one) | bytes_equal_to(word, another) | bytes_equal_to(word, LINE_FEED)
+        if found:
+            return at + (np.int64(trailing_zeros(found)) >> 3)  # type: ignore[return-value]
+        at += 8
+
+
+@helper
+def line_end(text: Array, at: int) -> int:
+    return find_stop(text, at, LINE_FEED, LINE_FEED)
+
+
+@helper
+def read_number(text: Array, at: int) -> tuple[int, int]:
+    """The digits at `at` as a number, and where they end. With none, or more than 18, the number is -1."""
+    start, value = at, 0
+    digit = byte_at(text, at) - 48
+    while 0 <= digit <= 9:
+        value, at = value * 10 + digit, at + 1
+        digit = byte_at(text, at) - 48
+    return (value if 0 < at - start <= 18 else -1), at
+
+
+@helper
+def first_difference(text: Array, one: int, other: int, length: int) -> int:
+    """How many bytes two spans of padded text have in common at their start."""
+    step = 0
+    while step < length:
+        difference = word_at(text, one + step) ^ word_at(text, other + step)
+        if difference:
+            return min(length, step + (np.int64(trailing_zeros(difference)) >> 3))  # type: ignore[return-value]
+        step += 8
+    return length
+
+
+@helper
+def spans_equal(text: Array, one: int, one_end: int, other: int, other_end: int) -> bool:
+    length = one_end - one
+    return length == other_end - other and first_difference(text, one, other, length) == length
+
+
+@helper
+def copy_span(source: Array, start: int, end: int, out: Array, at: int) -> int:
+    for step in range(end - start):
+        out[np.uint64(at + step)] = source[np.uint64(start + step)]
+    return at + end - start
+
+
+def padded(*pieces: bytes | bytearray | memoryview) -> Array:
+    """Join pieces of text into a writable array with the padding that scanners rely on."""
+    return np.frombuffer(bytearray().join((*pieces, b"\n" * PADDING)), np.uint8)
+
+
+class Readable(Protocol):
+    def readinto(self, buffer: Any, /) -> int: ...
+
+
+def line_chunks(stream: Readable, name: object, size: int) -> Iterator[Array]:
+    """Cut a stream into padded arrays of whole lines, each of about `size` bytes."""
+    rest, offset = bytearray(), 0
+    while True:
+        room = max(size, len(rest))
+        chunk = bytearray(len(rest) + room + 1 + PADDING)
+        chunk[: len(rest)] = rest
+        filled = len(rest) + stream.readinto(memoryview(chunk)[len(rest) : len(rest) + room])
+        at_end = filled == len(rest)
+        if at_end and rest:
+            chunk[filled] = LINE_FEED
+            filled += 1
+        cut = chunk.rfind(b"\n", 0, filled) + 1
+        rest = chunk[cut:filled]
+        if len(rest) > MAX_LINE_BYTES:
+            raise DamagedFileError(
+                name,
+                f"the line at byte {offset + cut:,} is longer than the limit of {MAX_LINE_BYTES >> 20} MB",
+            )
+        if cut:
+            chunk[cut : cut + PADDING] = b"\n" * PADDING
+            yield np.frombuffer(chunk, np.uint8, cut + PADDING)
+        if at_end:
+            return
+        offset += cut
+
+
+@kernel
+def _hash_spans(text: Array, starts: Array, ends: Array, namespaces: Array, keys: Array) -> None:
+    for row in range(len(keys)):
+        keys[row] = title_key(text, np.uint64(starts[row]), np.uint64(ends[row]), namespaces[row])  # type: ignore[arg-type]
+
+
+@kernel
+def _copy_spans(text: Array, starts: Array, ends: Array, out: Array) -> None:
+    at = 0
+    for row in range(len(starts)):
+        at = copy_span(text, starts[row], ends[row], out, at)
+
+
+def _wide(values: Array) -> Array:
+    return read_only(values.astype(np.int64, copy=False))
+
+
+def span_keys(text: Array, starts: Array, ends: Array, namespaces: Array | None = None) -> Array:
+    keys = np.empty(len(starts), np.uint64)
+    namespaces = np.zeros(len(starts), np.int64) if namespaces is None else namespaces
+    _hash_spans(read_only(text), _wide(starts), _wide(ends), _wide(namespaces), keys)
+    return keys
+
+
+def title_keys(column: pa.Array) -> Array:
+    """`title_key` of each title, in the article namespace."""
+    text, offsets = text_buffers(column)
+    return span_keys(text, offsets[:-1], offsets[1:])
+
+
+def join_spans(text: Array, starts: Array, ends: Array) -> tuple[Array, Array]:
+    """The spans one after another, and their offsets."""
+    offsets = offsets_of(ends - starts)
+    out = np.empty(offsets[-1], np.uint8)
+    _copy_spans(read_only(text), _wide(starts), _wide(ends), out)
+    return out, offsets
+
+
+def span_column(text: Array, starts: Array, ends: Array) -> pa.Array:
+    return text_column(*join_spans(text, starts, ends))

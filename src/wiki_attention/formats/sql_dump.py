@@ -1,0 +1,149 @@
+"""MediaWiki's SQL dumps, gzipped or plain, read by column name because the layouts change over the years."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from io import BufferedIOBase
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+import pyarrow as pa
+from isal import igzip, isal_zlib
+
+from wiki_attention.base.arrays import Array
+from wiki_attention.base.errors import DamagedFileError
+from wiki_attention.base.reporter import Advance, ignore_progress
+from wiki_attention.base.resources import ordered_map
+from wiki_attention.formats.scanning import PADDING, line_chunks, span_column, span_keys
+from wiki_attention.formats.sql_scanner import FAULTS, NUMBER, SKIP, TEXT, scan_inserts
+
+Result = TypeVar("Result")
+Selection = Array | slice
+
+_CHUNK_BYTES = 4 * 2**20
+_MAX_HEADER_BYTES = 2**16
+_CREATE_TABLE = re.compile(rb"^CREATE TABLE (?:IF NOT EXISTS )?`?(\w+)`? ?\((.*?)\)[^()\n]*;", re.M | re.S)
+_COLUMN = re.compile(rb"(?:^|,)\s*`?([a-z][a-z0-9_]*)`? [a-zA-Z]", re.M)
+_ALL = slice(None)
+
+
+@dataclass(frozen=True)
+class SqlRows:
+    """Some consecutive rows. Text stays in the dump's own bytes until a method asks for it."""
+
+    path: Path
+    text: Array
+    slots: dict[str, Array]
+
+    def __len__(self) -> int:
+        return int(next(iter(self.slots.values())).shape[-1])
+
+    def numbers(self, column: str) -> Array:
+        """NULL is `sql_scanner.NULL`."""
+        return self.slots[column]
+
+    def ids(self, column: str) -> Array:
+        ids = self.slots[column]
+        if len(ids) and not 0 <= ids.min() <= ids.max() < 2**32:
+            raise DamagedFileError(self.path, f"{column} holds a value that is not a page id")
+        return ids
+
+    def is_empty(self, column: str) -> Array:
+        """True for an empty string and for NULL."""
+        starts, ends = self.slots[column]
+        return starts == ends
+
+    def keys(self, column: str, rows: Selection = _ALL, namespaces: Array | None = None) -> Array:
+        starts, ends = self.slots[column]
+        return span_keys(self.text, starts[rows], ends[rows], namespaces)
+
+    def strings(self, column: str, rows: Selection = _ALL) -> pa.Array:
+        starts, ends = self.slots[column]
+        strings = span_column(self.text, starts[rows], ends[rows])
+        try:
+            strings.validate(full=True)
+        except pa.ArrowInvalid:  # Old dumps have a few titles that were cut in the middle of a letter.
+            return pa.array([raw.decode(errors="replace") for raw in strings.view(pa.binary()).to_pylist()])
+        return strings
+
+
+class SqlDump:
+    def __init__(self, path: Path, table: str | None = None) -> None:
+        """`table` is the one that the file must hold."""
+        self.path = path
+        self.rows_read = 0
+        with self._open() as (stream, _):
+            header = stream.read(_MAX_HEADER_BYTES)
+        definition = _CREATE_TABLE.search(header)
+        if definition is None or re.search(rb"^INSERT ", header[: definition.start()], re.M):
+            raise DamagedFileError(path, "it has no CREATE TABLE, without which its columns cannot be known")
+        self.table = definition[1].decode()
+        if table not in (None, self.table):
+            raise DamagedFileError(path, f"it holds the table `{self.table}`, not `{table}`")
+        self.columns = [name.decode() for name in _COLUMN.findall(re.sub(rb"\(.*?\)", b"", definition[2]))]
+        self._data_start = definition.end()
+
+    @contextmanager
+    def _open(self) -> Iterator[tuple[BufferedIOBase, Callable[[], int]]]:
+        with self.path.open("rb") as file:
+            try:
+                yield (igzip.IGzipFile(fileobj=file) if self.path.suffix == ".gz" else file), file.tell
+            except (EOFError, igzip.BadGzipFile, isal_zlib.error) as error:
+                raise DamagedFileError(
+                    self.path, f"cut or damaged before byte {file.tell():,}: {error}"
+                ) from None
+
+    def scan(
+        self,
+        work: Callable[[SqlRows], Result],
+        *,
+        numbers: tuple[str, ...] = (),
+        texts: tuple[str, ...] = (),
+        threads: int = 1,
+        advance: Advance = ignore_progress,
+    ) -> Iterator[Result]:
+        """Apply `work`, on several threads, to the named columns of each batch of rows, and yield in order.
+
+        `advance` is told the bytes of the file as they are read.
+        """
+        if absent := [name for name in (*numbers, *texts) if name not in self.columns]:
+            raise DamagedFileError(self.path, f"its CREATE TABLE has no column {absent[0]}")
+        kinds = np.array([NUMBER if n in numbers else TEXT if n in texts else SKIP for n in self.columns])
+        first_slots = np.cumsum(kinds) - kinds  # A kind's value is also the number of slots that it takes.
+
+        def scan_chunk(chunk: tuple[int, Array]) -> tuple[Result, int, int]:
+            offset, text = chunk
+            values = np.empty((kinds.sum(), len(text) // (len(kinds) + 1) + 1), np.int64)
+            count, fault, position, is_open = scan_inserts(text, kinds, values)
+            if fault:
+                near = text[position : position + 40].tobytes().split(b"\n")[0].decode(errors="replace")
+                raise DamagedFileError(
+                    self.path, f"{FAULTS[fault]} at offset {offset + position}, near {near!r}"
+                )
+            slots = {
+                name: values[slot, :count] if kind == NUMBER else values[slot : slot + 2, :count]
+                for name, kind, slot in zip(self.columns, kinds, first_slots, strict=True)
+                if kind != SKIP
+            }
+            return work(SqlRows(self.path, text, slots)), count, is_open
+
+        self.rows_read, unfinished = 0, False
+        for result, count, is_open in ordered_map(scan_chunk, self._chunks(advance), threads):
+            self.rows_read += count
+            unfinished = unfinished if is_open < 0 else bool(is_open)
+            yield result
+        if unfinished:
+            raise DamagedFileError(
+                self.path, f"it is cut: it ends inside an INSERT, after {self.rows_read:,} rows"
+            )
+
+    def _chunks(self, advance: Advance) -> Iterator[tuple[int, Array]]:
+        with self._open() as (stream, position):
+            offset, reported = len(stream.read(self._data_start)), 0
+            for text in line_chunks(stream, self.path, _CHUNK_BYTES):
+                yield offset, text
+                offset += len(text) - PADDING
+                advance(position() - reported)
+                reported = position()

@@ -1,0 +1,143 @@
+"""Validating the source, the snapshot and the store by reading them."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from datetime import timedelta
+from typing import Any
+
+import numpy as np
+
+from wiki_attention.base.arrays import Array, numbers
+from wiki_attention.base.dates import describe_days, today
+from wiki_attention.base.errors import DamagedFileError, Failures
+from wiki_attention.publish.provenance import malformed_rows
+from wiki_attention.sources.source import Source
+from wiki_attention.sources.view_files import ViewDump
+from wiki_attention.stages.ingest import wanted_range
+from wiki_attention.stages.ingest_plan import plan_ingest
+from wiki_attention.stages.snapshot import wanted_snapshot
+from wiki_attention.store.snapshot import ABSENT, Snapshot
+from wiki_attention.store.view_file import RowGroups, ViewFile, day_column
+from wiki_attention.workspace import Workspace
+
+Facts = Iterator[tuple[str, Any]]
+
+
+def check(
+    workspace: Workspace, sql_source: Source, view_source: Source, failures: Failures
+) -> dict[str, Any]:
+    """What was found. Every fault goes to `failures`, and the other checks still run."""
+    facts: dict[str, Any] = {}
+    for part in (
+        _snapshot(workspace),
+        _store(workspace, failures),
+        _source(workspace, sql_source, view_source),
+    ):
+        with failures.collect():
+            facts.update(part)
+    return facts
+
+
+def _snapshot(workspace: Workspace) -> Facts:
+    snapshot = workspace.shelf.current()
+    yield "snapshot", snapshot and f"{snapshot.info.wiki} {snapshot.info.date}"
+    if snapshot:
+        yield from snapshot.info.counts.items()
+        yield "main_page", snapshot.info.main_page
+        _validate(snapshot)
+
+
+def _validate(snapshot: Snapshot) -> None:
+    articles, categories = len(snapshot.articles), len(snapshot.categories)
+    links = {
+        "articles": (snapshot.article_categories, articles),
+        "categories": (snapshot.subcategories, categories),
+    }
+    sample = snapshot.articles.take(np.arange(0, articles, max(1, articles // 1000)))
+    holds = {
+        "every article is found by its id": np.array_equal(
+            snapshot.outcomes[numbers(snapshot.articles["page_id"])], np.arange(articles)
+        ),
+        "articles are found by their titles": all(
+            snapshot.resolve(sample["title"].combine_chunks())[0].astype(bool)
+            | (np.array(sample["title"]) == "-")
+        ),
+        "every redirect is a page": not np.any(
+            snapshot.outcomes[numbers(snapshot.redirects["page_id"])] == ABSENT
+        ),
+    } | {
+        f"the links of {name} are whole": len(each.offsets) == count + 1
+        and each.offsets[-1] == len(each.targets)
+        and np.all(each.offsets[1:] >= each.offsets[:-1])
+        and 0 <= each.targets.min(initial=0) <= each.targets.max(initial=0) < max(1, categories)
+        for name, (each, count) in links.items()
+    }
+    if broken := [rule for rule, is_true in holds.items() if not is_true]:
+        raise DamagedFileError(
+            snapshot.folder, f"it is not true that {broken[0]}. Delete it, and `run` makes it anew."
+        )
+
+
+def _store(workspace: Workspace, failures: Failures) -> Facts:
+    files = workspace.views.files
+    yield "stored_view_files", len(files)
+    if not files:
+        return
+    yield "stored_rows", sum(file.rows for file in files)
+    yield "malformed_rows", sum(map(malformed_rows, files))
+    by_title = [day for file in files if file.rows and not file.has_ids for day in file.days]
+    yield (
+        "page_ids",
+        f"no page ids for {describe_days(by_title)}: matched by title" if by_title else "yes, in every file",
+    )
+    with workspace.reporter.task("Checking the store", sum(file.rows for file in files)) as advance:
+        for file in files:
+            with failures.collect():
+                _add_up(file, workspace.resources.workers)
+            advance(file.rows)
+
+
+def _add_up(file: ViewFile, threads: int) -> None:
+    def totals(groups: RowGroups, group: int) -> Array:
+        table = groups.read(group)
+        return np.array([numbers(table[day_column(day)]).sum(dtype=np.int64) for day in file.days])
+
+    summed = sum(file.map_row_groups(totals, threads), np.zeros(len(file.days), np.int64))
+    for (day, expected), found in zip(file.daily_totals.items(), summed.tolist(), strict=True):
+        if found != expected:
+            raise DamagedFileError(
+                file.path, f"its rows hold {found:,} views on {day}, but the dump had {expected:,}"
+            )
+
+
+def _source(workspace: Workspace, sql_source: Source, view_source: Source) -> Facts:
+    wanted = wanted_snapshot(workspace, sql_source)
+    yield "sql_dumps_to_read", None if isinstance(wanted, Snapshot) else f"{wanted.wiki} {wanted.date}"
+    if workspace.config.pageviews.start_date is None:
+        return
+    first, last = wanted_range(workspace, None, None)
+    plan = plan_ingest(view_source, workspace.views, first, last or today() - timedelta(1))
+    yield "view_files_to_read", len(plan.dumps)
+    for dump in plan.dumps[:1] + plan.dumps[1:][-1:]:
+        yield f"page_ids_in_{dump.period}", _sample_ids(dump, workspace.config.project)
+
+
+def _sample_ids(dump: ViewDump, project: str) -> str:
+    from wiki_attention.formats.bzip2 import Bzip2File
+    from wiki_attention.formats.pageview_complete import PageviewReader
+    from wiki_attention.formats.pageview_seek import find_wiki
+
+    file = Bzip2File(dump.file)
+    reader = PageviewReader(file, project, len(dump.days))
+    with closing(
+        reader.scan(find_wiki(file, project), lambda rows: rows.page_ids, 1, expect_order=False)
+    ) as batches:
+        page_ids = next((batch for batch in batches if len(batch)), None)
+    if page_ids is None:
+        return f"the file has no rows of {project}"
+    share = np.count_nonzero(page_ids) / len(page_ids)
+    return (
+        f"yes, in {share:.0%} of the first {len(page_ids):,} rows"
+        if share
+        else "no page ids: matched by title"
+    )

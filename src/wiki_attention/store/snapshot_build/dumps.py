@@ -1,0 +1,42 @@
+"""The dumps of one run, opened together so that a wrong header is refused before any long work."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TypeVar
+
+from wiki_attention.base.errors import DamagedFileError, WikiAttentionError
+from wiki_attention.base.reporter import Advance
+from wiki_attention.formats.sql_dump import SqlDump, SqlRows
+
+Result = TypeVar("Result")
+
+# A small wiki can be without redirects or properties, but these being empty means a wrong file.
+_ESSENTIAL = ("page", "categorylinks", "linktarget")
+
+
+class Dumps:
+    def __init__(self, files: dict[str, Path], threads: int, advance: Advance) -> None:
+        self.tables = {table: SqlDump(path, table) for table, path in files.items() if table != "siteinfo"}
+        self.threads, self.advance = threads, advance
+        links = self.tables["categorylinks"]
+        # In 2025 both columns were there, and the id could still be NULL.
+        self.links_by_name = "cl_to" in links.columns
+        if self.links_by_name and "linktarget" in self.tables:
+            advance(self.tables.pop("linktarget").path.stat().st_size)
+        elif not self.links_by_name and "linktarget" not in self.tables:
+            missing = links.path.name.replace("categorylinks", "linktarget")
+            raise WikiAttentionError(
+                f"{links.path} names its categories by id, so it needs {missing}, which is absent"
+            )
+
+    def scan(
+        self,
+        table: str,
+        work: Callable[[SqlRows], Result],
+        numbers: tuple[str, ...],
+        texts: tuple[str, ...] = (),
+    ) -> Iterator[Result]:
+        dump = self.tables[table]
+        yield from dump.scan(work, numbers=numbers, texts=texts, threads=self.threads, advance=self.advance)
+        if table in _ESSENTIAL and not dump.rows_read:
+            raise DamagedFileError(dump.path, "it has no rows")

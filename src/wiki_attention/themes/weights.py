@@ -1,0 +1,89 @@
+"""How each article's views are divided between seeds: the sparse matrix that themes come down to."""
+
+import json
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from wiki_attention.base.arrays import Array, numbers
+from wiki_attention.base.errors import UsageError
+from wiki_attention.store.arrow_files import map_arrow
+from wiki_attention.store.snapshot import Links
+from wiki_attention.themes.theme_file import OTHER
+from wiki_attention.themes.walk import Reach
+
+BIOGRAPHIES = "(biographies)"  # The seed of people who have no category but their birth year or the like.
+NO_CATEGORY = -1
+INFO_FILE = "weights.json"
+
+
+class Seed(NamedTuple):
+    theme: str
+    title: str
+    category: int  # Its number in the snapshot, or NO_CATEGORY.
+
+
+class Weights:
+    """Seeds are numbered theme by theme, and by title within one. Two more numbers follow theirs: `other`
+    and `excluded`. Every article has weights, and they add up to `walk.WHOLE`."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.key = folder.name
+        info = json.loads((folder / INFO_FILE).read_bytes())
+        self.themes: list[str] = info["themes"]
+        self.seeds = [Seed(*seed) for seed in info["seeds"]]
+        self.warnings: list[str] = info["warnings"]
+        self.unusable_seeds: list[str] = info["unusable_seeds"]
+        self.other, self.excluded = len(self.seeds), len(self.seeds) + 1
+
+    @cached_property
+    def seed_themes(self) -> Array:
+        return number_themes(self.themes, self.seeds)
+
+    @cached_property
+    def seed_titles(self) -> list[str]:
+        """By seed number, `other` and `excluded` included."""
+        return [*(seed.title for seed in self.seeds), "(no theme)", "(excluded)"]
+
+    def theme_named(self, name: str) -> str:
+        """The theme that a user means: letter case and spaces do not matter, and a unique start is enough."""
+        wanted = name.strip().replace(" ", "_").lower()
+        spellings = {theme.replace(" ", "_").lower(): theme for theme in (*self.themes, OTHER)}
+        starting = [theme for spelling, theme in spellings.items() if spelling.startswith(wanted)]
+        if wanted not in spellings and len(starting) != 1:
+            raise UsageError(f"{name!r} is not one of the themes: {', '.join(self.themes)}")
+        return spellings.get(wanted) or starting[0]
+
+    def seeds_of(self, theme: str) -> slice:
+        first, end = np.searchsorted(self.seed_themes, [*self.themes, OTHER].index(theme) + np.arange(2))
+        return slice(int(first), int(end))
+
+    def _array(self, name: str, column: str) -> Array:
+        return numbers(map_arrow(self.folder / f"{name}.arrow")[column])
+
+    @cached_property
+    def article_seeds(self) -> Links:
+        return Links(self._array("article_offsets", "offset"), self._array("article_weights", "seed"))
+
+    @cached_property
+    def article_weights(self) -> Array:
+        """Beside `article_seeds.targets`."""
+        return self._array("article_weights", "weight")
+
+    @cached_property
+    def reach(self) -> Reach:
+        seeds = Links(self._array("category_offsets", "offset"), self._array("category_seeds", "seed"))
+        return Reach(self._array("categories", "depth"), seeds, self._array("category_seeds", "share"))
+
+    @cached_property
+    def roles(self) -> Array:
+        """Each category's `roles.Role`."""
+        return self._array("categories", "role")
+
+
+def number_themes(themes: list[str], seeds: list[Seed]) -> Array:
+    """Each seed's theme number. `other` and `excluded` get the two numbers after the themes'."""
+    return np.array([*(themes.index(seed.theme) for seed in seeds), len(themes), len(themes) + 1], np.int64)

@@ -1,0 +1,114 @@
+"""One config's data on disk, opened as it is needed."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from wiki_attention import __version__
+from wiki_attention.base.atomic import atomic_path, sweep_unfinished
+from wiki_attention.base.errors import UsageError, WikiAttentionError
+from wiki_attention.base.fingerprint import fingerprint
+from wiki_attention.base.reporter import Reporter
+from wiki_attention.config import Config
+from wiki_attention.store.resolution import Resolver
+from wiki_attention.store.snapshot import Snapshot, SnapshotShelf
+from wiki_attention.store.views import ViewStore
+from wiki_attention.themes.theme_file import ThemeFile
+from wiki_attention.themes.weights import Weights
+
+
+class Workspace:
+    """It sees the disk as it was when each part was first used, so each command makes a new one.
+
+    `views/` and `snapshot/` come from the dumps. `resolved/` and `weights/` are derived from those, are named
+    after their inputs, and are made by whichever command first needs them.
+    """
+
+    def __init__(self, config: Config, reporter: Reporter) -> None:
+        self.config, self.reporter = config, reporter
+        self.resources = config.resources
+        self.root = config.paths.intermediate
+        self.shelf = SnapshotShelf(self.root / "snapshot", config.wiki)
+        self.views = ViewStore(
+            self.root / "views", config.project, config.pageviews.agent, config.pageviews.access
+        )
+
+    def require_views(self) -> ViewStore:
+        if not self.views.files:
+            raise WikiAttentionError(
+                f"no views of {self.config.project} are stored under {self.root}. Read them with `wiki-attention run`."
+            )
+        return self.views
+
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        snapshot, wanted = self.shelf.current(), self.config.snapshot.dump_date
+        if snapshot is None:
+            raise WikiAttentionError(
+                f"no snapshot of {self.config.wiki} is stored under {self.root}. Make one with `wiki-attention snapshot`."
+            )
+        if (
+            wanted not in ("latest", snapshot.info.date)
+            or snapshot.info.configured_main_page != self.config.main_page
+        ):
+            raise WikiAttentionError(
+                f"the stored snapshot, of {snapshot.info.date}, is not the one that the config's dump_date and "
+                "main_page ask for. Make that one with `wiki-attention snapshot`."
+            )
+        return snapshot
+
+    @cached_property
+    def resolver(self) -> Resolver:
+        return Resolver(self.root / "resolved" / self.config.wiki, self.snapshot, self.resources.workers)
+
+    @cached_property
+    def theme_file(self) -> ThemeFile:
+        if self.config.themes is None and self.config.project not in ("en.wikipedia", "simple.wikipedia"):
+            raise UsageError(
+                f"the built-in themes are English Wikipedia's. For {self.config.project}, name a theme file under "
+                "`themes:` in the config; `wiki-attention translate` can make one."
+            )
+        return ThemeFile(self.config.themes)
+
+    @property
+    def weights_folder(self) -> Path:
+        return (
+            self.root
+            / "weights"
+            / self.config.wiki
+            / fingerprint(__version__, self.snapshot.key, self.theme_file.hash)
+        )
+
+    @cached_property
+    def weights(self) -> Weights:
+        folder = self.weights_folder
+        if not folder.is_dir():
+            from wiki_attention.themes.build import build_weights
+
+            with (
+                self.reporter.task("Weighing articles", len(self.snapshot.articles)) as advance,
+                atomic_path(folder) as draft,
+            ):
+                build_weights(draft, self.theme_file, self.snapshot, self.resources.workers, advance)
+        return Weights(folder)
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other runs out. The system frees the lock however the process ends."""
+        from filelock import FileLock, Timeout
+
+        self.root.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.root / "run.lock")
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            raise WikiAttentionError(
+                f"another wiki-attention run is using {self.root}. Wait for it to end."
+            ) from None
+        try:
+            for folder in (self.root, self.config.paths.processed):
+                sweep_unfinished(folder)
+            yield
+        finally:
+            lock.release()
