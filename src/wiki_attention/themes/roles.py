@@ -1,5 +1,6 @@
 """What a theme file makes of each category of a snapshot, before the walk."""
 
+from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -12,7 +13,8 @@ from wiki_attention.base.errors import UsageError
 from wiki_attention.base.near import near_matches
 from wiki_attention.store.snapshot import Snapshot
 from wiki_attention.themes.theme_file import ThemeFile, category_titles
-from wiki_attention.themes.weights import Seed
+from wiki_attention.themes.walk import Reach, walk
+from wiki_attention.themes.weights import NO_CATEGORY, DeadSeed, Seed, number_themes
 
 _MAX_SUGGESTED = 100
 
@@ -25,29 +27,53 @@ class Role(IntEnum):
     HIDDEN = 4
 
 
+class RoleKeys(NamedTuple):
+    names: str
+    patterns: str
+
+
+# The keys of a theme file that give each role. Where two apply, the later wins.
+ROLE_KEYS = {
+    Role.FALLBACK: RoleKeys("fallback", "fallback_patterns"),
+    Role.BLOCKED: RoleKeys("block", "block_patterns"),
+    Role.BIOGRAPHY: RoleKeys("biography_markers", "biography_patterns"),
+}
+
+
 class FoundSeeds(NamedTuple):
     usable: list[Seed]
-    unusable: dict[str, str]  # Each one's title, with a sentence that says why.
+    unusable: list[DeadSeed]
 
 
 def category_roles(theme_file: ThemeFile, snapshot: Snapshot, seeds: list[Seed]) -> Array:
+    """A name outweighs a pattern."""
     rules, titles = theme_file.rules, snapshot.categories["title"]
     spaced = pc.replace_substring(titles, "_", " ")
     roles = np.full(len(titles), Role.TOPIC, np.int8)
-    for role, patterns in (
-        (Role.FALLBACK, rules.fallback_patterns),
-        (Role.BLOCKED, rules.block_patterns),
-        (Role.BIOGRAPHY, rules.biography_patterns),
-    ):
-        if patterns:
-            # Titles are matched with spaces, so an underscore in a pattern can only mean one.
-            either = "|".join(f"(?:{pattern.replace('_', ' ')})" for pattern in patterns)
-            roles[pc.match_substring_regex(spaced, either).to_numpy()] = role
-    blocked = pa.array(category_titles(rules.block, snapshot.namespaces), pa.string())
-    roles[pc.is_in(titles, blocked).to_numpy()] = Role.BLOCKED
+    for role, key in ROLE_KEYS.items():
+        if patterns := getattr(rules, key.patterns):
+            roles[matching(spaced, patterns)] = role
+    for role, key in ROLE_KEYS.items():
+        if names := category_titles(getattr(rules, key.names), snapshot.namespaces):
+            roles[pc.is_in(titles, pa.array(names)).to_numpy()] = role
     roles[snapshot.categories["hidden"].to_numpy()] = Role.HIDDEN
-    roles[[seed.category for seed in seeds]] = Role.TOPIC  # A name outweighs a pattern.
+    roles[[seed.category for seed in seeds]] = Role.TOPIC
     return roles
+
+
+def matching(spaced: pa.ChunkedArray, patterns: Sequence[str]) -> Array:
+    """Titles are matched with spaces, so an underscore in a pattern can only mean one."""
+    either = "|".join(f"(?:{pattern.replace('_', ' ')})" for pattern in patterns)
+    return pc.match_substring_regex(spaced, either).to_numpy()
+
+
+def walk_from(
+    snapshot: Snapshot, themes: list[str], seeds: list[Seed], roles: Array, depth: int | None
+) -> Reach:
+    starts = np.array([seed.category for seed in seeds], np.int64)
+    walking = np.flatnonzero(starts != NO_CATEGORY)
+    seed_themes = number_themes(themes, seeds)
+    return walk(snapshot.subcategories, starts[walking], walking, seed_themes, roles <= Role.FALLBACK, depth)
 
 
 def find_seeds(theme_file: ThemeFile, snapshot: Snapshot) -> FoundSeeds:
@@ -72,17 +98,20 @@ def find_seeds(theme_file: ThemeFile, snapshot: Snapshot) -> FoundSeeds:
         pc.and_not(pc.greater(categories["members"], 0), categories["hidden"])
     )
     suggested = dict(zip(causes, near_matches(list(causes)[:_MAX_SUGGESTED], candidates), strict=False))
-    unusable = {
-        title: f"the seed {title} of {owners[title]} {cause}"
-        + (f"; did you mean {' or '.join(suggested[title])}?" if suggested.get(title) else "")
+    unusable = [
+        DeadSeed(owners[title], title, cause + did_you_mean(suggested.get(title, [])))
         for title, cause in causes.items()
-    }
+    ]
     themes_with_seeds = {seed.theme for seed in usable}
     if empty := [theme for theme in theme_file.rules.themes if theme not in themes_with_seeds]:
         heading = (
             f"{theme_file.path}: the snapshot of {snapshot.info.wiki} leaves no seed for {', '.join(empty)}"
         )
         raise UsageError(
-            "\n  ".join([heading, *[text for title, text in unusable.items() if owners[title] in empty][:40]])
+            "\n  ".join([heading, *[str(seed) for seed in unusable if seed.theme in empty][:40]])
         )
     return FoundSeeds(usable, unusable)
+
+
+def did_you_mean(titles: list[str]) -> str:
+    return f"; did you mean {' or '.join(titles)}?" if titles else ""

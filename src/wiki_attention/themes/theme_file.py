@@ -52,10 +52,13 @@ Patterns = Annotated[tuple[Annotated[str, AfterValidator(_pattern)], ...], Befor
 
 class ThemeRules(Section):
     themes: Annotated[dict[str, Names], Field(min_length=1, max_length=MAX_THEMES)]
+    table: str | None = None
     depth: Annotated[int | None, Field(ge=0, le=1000)] = None
     block: Names = ()
     block_patterns: Patterns = ()
+    fallback: Names = ()
     fallback_patterns: Patterns = ()
+    biography_markers: Names = ()
     biography_patterns: Patterns = _BIOGRAPHY_PATTERNS
     biography_theme: str | None = None
     biographies: Annotated[Literal["fallback", "always"], BeforeValidator(lambda v: str(v).lower())] = (
@@ -126,7 +129,7 @@ class ThemeFile:
 
 
 def category_titles(names: Iterable[str], namespaces: Namespaces) -> list[str]:
-    """Categories as people write them: with spaces or underscores, with or without the prefix, or as a URL."""
+    """Categories as people write them: spaces or underscores, with or without the prefix, or a URL."""
     bare = []
     for title in clean_titles(title_of_url(name) for name in names).to_pylist():
         prefix, colon, rest = title.partition(":")

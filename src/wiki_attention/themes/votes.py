@@ -9,21 +9,12 @@ from wiki_attention.base.jit import helper, kernel
 from wiki_attention.base.reporter import Advance
 from wiki_attention.base.resources import ordered_map
 from wiki_attention.store.snapshot import Links
+from wiki_attention.themes.ballots import Ballots
 from wiki_attention.themes.walk import WHOLE
 
 _BATCH_ARTICLES = 2**16
 # Themes whose votes differ by less than a millionth are tied; shares are rounded down.
 _TIE = 10**6
-
-
-class Ballots(NamedTuple):
-    """How each category votes. Of an article's categories only those of the highest rank are heard."""
-
-    ranks: Array  # 0 casts no vote.
-    strengths: Array
-    offsets: Array  # Into the next two.
-    seeds: Array
-    shares: Array
 
 
 class _Tally(NamedTuple):

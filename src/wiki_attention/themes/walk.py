@@ -55,6 +55,16 @@ def walk(
     return Reach(depths, Links(offsets, nearest), _split_ties(categories, seed_themes[nearest]))
 
 
+def steps_back(subcategories: Links, depths: Array) -> Links:
+    """For each category, the parents from which the walk stepped into it."""
+    walked = np.flatnonzero(depths != UNREACHED)
+    positions, owners = expand_ranges(subcategories.offsets[walked], subcategories.offsets[walked + 1])
+    children, parents = subcategories.targets[positions], walked[owners]
+    taken = depths[children] == depths[parents] + 1
+    pairs = np.sort(children[taken].astype(np.int64) << 32 | parents[taken])
+    return Links(offsets_of(np.bincount(pairs >> 32, minlength=len(depths))), pairs.astype(np.int32))
+
+
 def _step(pairs: Array, subcategories: Links, unvisited: Array) -> Array:
     parents = pairs >> 32
     positions, owners = expand_ranges(subcategories.offsets[parents], subcategories.offsets[parents + 1])
@@ -69,7 +79,7 @@ def _distinct(values: Array) -> Array:
 
 
 def _split_ties(categories: Array, themes: Array) -> Array:
-    """Equally between the tied themes, so that having more seeds wins a theme nothing, then between its seeds."""
+    """Equally between the tied themes, so that more seeds win a theme nothing, then between their seeds."""
     firsts = run_starts(categories << 32 | themes)
     seeds_in_theme = np.diff(firsts, append=len(categories))
     tied_themes = np.bincount(categories[firsts])[categories[firsts]]

@@ -15,6 +15,8 @@ from wiki_attention.themes.theme_file import OTHER
 from wiki_attention.themes.walk import Reach
 
 BIOGRAPHIES = "(biographies)"  # The seed of people who have no category but their birth year or the like.
+TABLE = "(table)"  # The seed of the articles that a table gives to a theme.
+EXCLUDED = "(excluded)"
 NO_CATEGORY = -1
 INFO_FILE = "weights.json"
 
@@ -22,7 +24,16 @@ INFO_FILE = "weights.json"
 class Seed(NamedTuple):
     theme: str
     title: str
-    category: int  # Its number in the snapshot, or NO_CATEGORY.
+    category: int = NO_CATEGORY  # Its number in the snapshot.
+
+
+class DeadSeed(NamedTuple):
+    theme: str
+    title: str
+    cause: str
+
+    def __str__(self) -> str:
+        return f"the seed {self.title} of {self.theme} {self.cause}"
 
 
 class Weights:
@@ -36,7 +47,8 @@ class Weights:
         self.themes: list[str] = info["themes"]
         self.seeds = [Seed(*seed) for seed in info["seeds"]]
         self.warnings: list[str] = info["warnings"]
-        self.unusable_seeds: list[str] = info["unusable_seeds"]
+        self.dead_seeds = [DeadSeed(*seed) for seed in info["unusable_seeds"]]
+        self.unusable_seeds = [seed.title for seed in self.dead_seeds]
         self.other, self.excluded = len(self.seeds), len(self.seeds) + 1
 
     @cached_property
@@ -46,7 +58,7 @@ class Weights:
     @cached_property
     def seed_titles(self) -> list[str]:
         """By seed number, `other` and `excluded` included."""
-        return [*(seed.title for seed in self.seeds), "(no theme)", "(excluded)"]
+        return [*(seed.title for seed in self.seeds), "(no theme)", EXCLUDED]
 
     def theme_named(self, name: str) -> str:
         """The theme that a user means: letter case and spaces do not matter, and a unique start is enough."""
@@ -82,6 +94,16 @@ class Weights:
     def roles(self) -> Array:
         """Each category's `roles.Role`."""
         return self._array("categories", "role")
+
+    @cached_property
+    def ranks(self) -> Array:
+        """Each category's `ballots.Rank`."""
+        return self._array("categories", "rank")
+
+    @cached_property
+    def steps(self) -> Links:
+        """For each category, the parents from which the walk stepped into it."""
+        return Links(self._array("category_offsets", "step_offset"), self._array("category_steps", "parent"))
 
 
 def number_themes(themes: list[str], seeds: list[Seed]) -> Array:

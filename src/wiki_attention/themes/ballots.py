@@ -1,0 +1,71 @@
+"""How each category votes."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from wiki_attention.base.arrays import Array, offsets_of
+from wiki_attention.store.snapshot import Links
+from wiki_attention.themes.roles import Role
+from wiki_attention.themes.theme_file import ThemeRules
+from wiki_attention.themes.walk import UNREACHED, WHOLE, Reach
+from wiki_attention.themes.weights import BIOGRAPHIES, Seed
+
+_FULL_STRENGTH = 2**16
+
+
+class Rank(IntEnum):
+    """Of an article's categories, only those of the highest rank are heard."""
+
+    SILENT = 0
+    OTHER = 1
+    BIOGRAPHY = 2
+    FALLBACK = 3
+    TOPIC = 4
+    ALWAYS_BIOGRAPHY = 5
+    DECIDED = 6  # By a table, or by `exclude`.
+
+
+class Ballots(NamedTuple):
+    ranks: Array
+    strengths: Array
+    offsets: Array  # Into the next two.
+    seeds: Array
+    shares: Array
+
+
+def category_ballots(reach: Reach, roles: Array, rules: ThemeRules, seeds: list[Seed]) -> Ballots:
+    """The snapshot's categories, then a made-up one that votes for Other."""
+    reached = np.where(roles == Role.TOPIC, Rank.TOPIC, Rank.FALLBACK)
+    ranks = np.where(reach.depths == UNREACHED, Rank.SILENT, reached)
+    strengths = np.maximum(
+        1, _FULL_STRENGTH * rules.depth_decay ** np.arange(reach.depths.max(initial=0) + 1)
+    )
+    lengths, voted, shares = np.diff(reach.seeds.offsets), reach.seeds.targets, reach.shares
+    if rules.people_theme:
+        markers = np.flatnonzero(roles == Role.BIOGRAPHY)
+        ranks[markers] = Rank.ALWAYS_BIOGRAPHY if rules.biographies == "always" else Rank.BIOGRAPHY
+        lengths[markers] = 1
+        people = seeds.index(Seed(rules.people_theme, BIOGRAPHIES))
+        voted = np.insert(voted, reach.seeds.offsets[markers], people)
+        shares = np.insert(shares, reach.seeds.offsets[markers], WHOLE)
+    real = Ballots(ranks, strengths[reach.depths.clip(min=0)], offsets_of(lengths), voted, shares)
+    return with_made_up(real, Rank.OTHER, *whole_vote(len(seeds)))
+
+
+def whole_vote(seed: int) -> tuple[Links, Array]:
+    """The seeds and shares of one category that votes for `seed` alone."""
+    return Links(np.arange(2), np.array([seed])), np.array([WHOLE])
+
+
+def with_made_up(ballots: Ballots, rank: Rank, seeds: Links, shares: Array) -> Ballots:
+    """Add categories that no wiki has, numbered after the rest."""
+    count = len(seeds.offsets) - 1
+    return Ballots(
+        np.append(ballots.ranks, np.full(count, rank)).astype(np.int8),
+        np.append(ballots.strengths, np.ones(count)).astype(np.int32),
+        np.append(ballots.offsets, ballots.offsets[-1] + seeds.offsets[1:]),
+        np.append(ballots.seeds, seeds.targets).astype(np.uint16),
+        np.append(ballots.shares, shares).astype(np.int32),
+    )
