@@ -49,9 +49,7 @@ class Pageviews(Section):
     access: Annotated[tuple[Access, ...], BeforeValidator(_access)] = ()
     start_date: Annotated[date | None, BeforeValidator(_day)] = None
     # None stands for `latest`.
-    end_date: Annotated[
-        date | None, BeforeValidator(lambda v: None if _is_latest(v) else _day(v, end=True))
-    ] = None
+    end_date: Annotated[date | None, BeforeValidator(lambda v: None if _is_latest(v) else _day(v, end=True))] = None
 
     @model_validator(mode="after")
     def _in_order(self) -> "Pageviews":
@@ -63,12 +61,8 @@ class Pageviews(Section):
 
 
 class SnapshotChoice(Section):
-    wiki: Annotated[str | None, Field(pattern=r"^[a-z0-9_]+$"), BeforeValidator(lambda v: str(v).lower())] = (
-        None
-    )
-    dump_date: Annotated[
-        str, BeforeValidator(lambda v: "latest" if _is_latest(v) else f"{_day(v):%Y%m%d}")
-    ] = "latest"
+    wiki: Annotated[str | None, Field(pattern=r"^[a-z0-9_]+$"), BeforeValidator(lambda v: str(v).lower())] = None
+    dump_date: Annotated[str, BeforeValidator(lambda v: "latest" if _is_latest(v) else f"{_day(v):%Y%m%d}")] = "latest"
 
 
 class Hierarchy(Section):
@@ -119,9 +113,7 @@ class Config(Section):
     def wiki(self) -> str:
         """The database name, under which the SQL dumps are filed."""
         language, _, family = self.project.replace("-", "_").partition(".")
-        return self.snapshot.wiki or language + (
-            "wiki" if family in ("", "wikipedia", "wikimedia") else family
-        )
+        return self.snapshot.wiki or language + ("wiki" if family in ("", "wikipedia", "wikimedia") else family)
 
     @property
     def resources(self) -> Resources:
@@ -165,9 +157,7 @@ def _merge(layers: list[tuple[dict[str, Any], Path]], written: YamlFile | None) 
 
 def _locate(file: Path | None, *, required: bool) -> tuple[Path | None, Path]:
     """The config file, and the folder at which its relative paths start."""
-    file = file or next(
-        (path for path in map(Path, ("config.yaml", "config/config.yaml")) if path.is_file()), None
-    )
+    file = file or next((path for path in map(Path, ("config.yaml", "config/config.yaml")) if path.is_file()), None)
     if file is None:
         if required:
             raise UsageError(
@@ -188,9 +178,7 @@ def _environment(home: Path) -> list[tuple[dict[str, Any], Path]]:
             if name.upper().startswith(ENV_PREFIX):
                 section, _, key = name[len(ENV_PREFIX) :].lower().partition("__")
                 earlier = layer.get(section)
-                layer[section] = (
-                    {**(earlier if isinstance(earlier, dict) else {}), key: value} if key else value
-                )
+                layer[section] = {**(earlier if isinstance(earlier, dict) else {}), key: value} if key else value
         layers.append((layer, folder))
     return layers
 
@@ -217,9 +205,7 @@ def _anchored(layer: dict[str, Any], folder: Path) -> dict[str, Any]:
     anchored = {}
     for key, value in tidy_keys(layer).items():
         if isinstance(value, dict):
-            value = {
-                name: absolute(item) if key == "paths" else item for name, item in tidy_keys(value).items()
-            }
+            value = {name: absolute(item) if key == "paths" else item for name, item in tidy_keys(value).items()}
         elif key in _PATH_KEYS or (key in _SOURCE_KEYS and "://" not in str(value)):
             value = absolute(value)
         anchored[key] = value

@@ -30,9 +30,7 @@ class Workspace:
         self.resources = config.resources
         self.root = config.paths.intermediate
         self.shelf = SnapshotShelf(self.root / "snapshot", config.wiki)
-        self.views = ViewStore(
-            self.root / "views", config.project, config.pageviews.agent, config.pageviews.access
-        )
+        self.views = ViewStore(self.root / "views", config.project, config.pageviews.agent, config.pageviews.access)
 
     def require_views(self) -> ViewStore:
         if not self.views.files:
@@ -48,10 +46,7 @@ class Workspace:
             raise WikiAttentionError(
                 f"no snapshot of {self.config.wiki} is stored under {self.root}. Make one with `wiki-attention snapshot`."
             )
-        if (
-            wanted not in ("latest", snapshot.info.date)
-            or snapshot.info.configured_main_page != self.config.main_page
-        ):
+        if wanted not in ("latest", snapshot.info.date) or snapshot.info.configured_main_page != self.config.main_page:
             raise WikiAttentionError(
                 f"the stored snapshot, of {snapshot.info.date}, is not the one that the config's dump_date and "
                 "main_page ask for. Make that one with `wiki-attention snapshot`."
@@ -74,10 +69,7 @@ class Workspace:
     @property
     def weights_folder(self) -> Path:
         return (
-            self.root
-            / "weights"
-            / self.config.wiki
-            / fingerprint(__version__, self.snapshot.key, self.theme_file.hash)
+            self.root / "weights" / self.config.wiki / fingerprint(__version__, self.snapshot.key, self.theme_file.hash)
         )
 
     @cached_property
@@ -103,9 +95,7 @@ class Workspace:
         try:
             lock.acquire(blocking=False)
         except Timeout:
-            raise WikiAttentionError(
-                f"another wiki-attention run is using {self.root}. Wait for it to end."
-            ) from None
+            raise WikiAttentionError(f"another wiki-attention run is using {self.root}. Wait for it to end.") from None
         try:
             for folder in (self.root, self.config.paths.processed):
                 sweep_unfinished(folder)

@@ -75,17 +75,13 @@ def sql_header(table, columns):
 
 def sql_dump(table, columns, rows, row_per_line=False):
     """`rows` are dicts; a column that one lacks gets a filler."""
-    tuples = [
-        b"(" + b",".join(sql_value(row.get(c, _FILLERS.get(c, 0))) for c in columns) + b")" for row in rows
-    ]
+    tuples = [b"(" + b",".join(sql_value(row.get(c, _FILLERS.get(c, 0))) for c in columns) + b")" for row in rows]
     start, between = (b"\n", b",\n") if row_per_line else (b" ", b",")
     inserts = [
         f"INSERT INTO `{table}` VALUES".encode() + start + between.join(tuples[at : at + 50]) + b";\n"
         for at in range(0, len(tuples), 50)
     ]
-    return b"".join(
-        [b"-- MySQL dump\n", sql_header(table, columns), *inserts, b"-- Dump completed on 2024-02-01\n"]
-    )
+    return b"".join([b"-- MySQL dump\n", sql_header(table, columns), *inserts, b"-- Dump completed on 2024-02-01\n"])
 
 
 @dataclass
@@ -112,9 +108,7 @@ class Wiki:
         return page_id
 
     def tables(self, layout):
-        targets = {
-            name: 7 * number + 3 for number, name in enumerate(sorted({name for _, name in self.links}))
-        }
+        targets = {name: 7 * number + 3 for number, name in enumerate(sorted({name for _, name in self.links}))}
         pages = [
             {
                 "page_id": id,
@@ -132,9 +126,7 @@ class Wiki:
             {"rd_from": id, "rd_namespace": ns, "rd_title": title, "rd_interwiki": ""}
             for id, (ns, title) in self.redirects.items()
         ]
-        properties = [
-            {"pp_page": id, "pp_propname": name, "pp_value": value} for id, name, value in self.properties
-        ]
+        properties = [{"pp_page": id, "pp_propname": name, "pp_value": value} for id, name, value in self.properties]
         tables = {
             "page": (PAGE_COLUMNS[min(layout, 2025)], pages),
             "categorylinks": (LINK_COLUMNS[layout], links),
@@ -199,9 +191,7 @@ class SourceFolder:
         """`period` is `2024-01` for a monthly file or `2024-01-05` for a daily one. Lines stay in their order."""
         folder = f"other/pageview_complete/{'monthly/' * (len(period) == 7)}{period[:4]}/{period[:7]}"
         text = b"".join((line if isinstance(line, bytes) else line.encode()) + b"\n" for line in lines)
-        return self.put(
-            f"{folder}/pageviews-{period.replace('-', '')}-{agent}.bz2", bz2.compress(text, level)
-        )
+        return self.put(f"{folder}/pageviews-{period.replace('-', '')}-{agent}.bz2", bz2.compress(text, level))
 
     def themes(self, themes, **rules):
         content = yaml.safe_dump({"themes": themes, **rules}, allow_unicode=True, sort_keys=False)

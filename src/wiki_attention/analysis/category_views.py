@@ -65,9 +65,7 @@ class CategoryViews:
             )
             order = np.argsort(pairs, kind="stable")
             firsts = run_starts(pairs[order])
-            shares = np.add.reduceat(
-                np.append(shares[owners] / (ends - starts)[owners], shares[stays])[order], firsts
-            )
+            shares = np.add.reduceat(np.append(shares[owners] / (ends - starts)[owners], shares[stays])[order], firsts)
             origins, reached = np.divmod(pairs[order[firsts]], 2**32)
         return pa.table(
             {"category": self._titles.take(origins), "ancestor": self._titles.take(reached), "weight": shares}
@@ -77,9 +75,7 @@ class CategoryViews:
         """The row without a category holds the articles that have none."""
 
         def allocate(run: list[date], matrix: Array) -> list[tuple[date, Array, Array]]:
-            return [
-                (day, *self._allocate(matrix[:, column].astype(np.float64))) for column, day in enumerate(run)
-            ]
+            return [(day, *self._allocate(matrix[:, column].astype(np.float64))) for column, day in enumerate(run)]
 
         for results in map_article_views(self._workspace, days, allocate):
             for day, direct, rolled in results:

@@ -39,8 +39,7 @@ def _rank(
     while place:
         above = out.top_units[seed, day, place - 1]
         if units < above or (
-            units == above
-            and not _title_before(text, titles, article, out.top_articles[seed, day, place - 1])
+            units == above and not _title_before(text, titles, article, out.top_articles[seed, day, place - 1])
         ):
             break
         if place < size:

@@ -36,9 +36,7 @@ class Series:
     complete: Array
     ledger: Array  # Then by LEDGER_COLUMNS.
     units: Array  # Then by seed, `other` and `excluded` included.
-    top_articles: (
-        Array  # Then by seed and rank; negative where a seed has fewer pages. Empty if not asked for.
-    )
+    top_articles: Array  # Then by seed and rank; negative where a seed has fewer pages. Empty if not asked for.
     top_views: Array
     top_weights: Array
 
@@ -64,9 +62,7 @@ class SeriesStore:
 
     def read(self, days: Iterable[date], *, pages: bool = False) -> Series:
         """The series of at least one day, with top pages if asked for. Months not yet worked out are done now."""
-        by_month = {
-            month: [day.day - 1 for day in group] for month, group in itertools.groupby(days, Month.of)
-        }
+        by_month = {month: [day.day - 1 for day in group] for month, group in itertools.groupby(days, Month.of)}
         self.prepare(by_month)
         names = [name for name in _ARRAYS if pages or not name.startswith("top_")]
         parts = [self._load(month, names, rows) for month, rows in by_month.items()]

@@ -43,9 +43,5 @@ class Failures:
         if len(self.errors) == 1:
             raise self.errors[0]
         if self.errors:
-            kind = (
-                UsageError
-                if any(isinstance(error, UsageError) for error in self.errors)
-                else WikiAttentionError
-            )
+            kind = UsageError if any(isinstance(error, UsageError) for error in self.errors) else WikiAttentionError
             raise kind("\n".join(map(str, self.errors)))

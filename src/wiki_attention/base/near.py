@@ -10,9 +10,7 @@ _BATCH_TITLES = 2**17
 _LEAST_SIMILARITY = 75
 
 
-def near_matches(
-    wanted: Sequence[str], titles: pa.Array | pa.ChunkedArray, count: int = 3
-) -> list[list[str]]:
+def near_matches(wanted: Sequence[str], titles: pa.Array | pa.ChunkedArray, count: int = 3) -> list[list[str]]:
     """For each wanted title, the most similar of `titles`, best first. Letter case is ignored."""
     if not wanted:
         return []
@@ -24,9 +22,7 @@ def near_matches(
     for start in range(0, len(titles), _BATCH_TITLES):
         batch = titles[start : start + _BATCH_TITLES]
         sizes = pc.utf8_length(batch)
-        batch = batch.filter(
-            pc.and_(pc.greater(sizes, 0.59 * min(lengths)), pc.less(sizes, 1.7 * max(lengths)))
-        )
+        batch = batch.filter(pc.and_(pc.greater(sizes, 0.59 * min(lengths)), pc.less(sizes, 1.7 * max(lengths))))
         choices = pc.utf8_lower(batch).to_pylist()
         scores = process.cdist(
             queries, choices, scorer=fuzz.ratio, score_cutoff=_LEAST_SIMILARITY, dtype=np.uint8, workers=-1

@@ -33,9 +33,7 @@ class Resources:
         return max(1, min(self.threads, self.memory // _MEMORY_PER_THREAD))
 
 
-def ordered_map(
-    work: Callable[[Item], Result], items: Iterable[Item], threads: int
-) -> Generator[Result, None, None]:
+def ordered_map(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Generator[Result, None, None]:
     """Map on threads and yield in order, so that the thread count cannot change a result.
 
     Only a few items are in flight. That bounds memory, and the wait after an error or Ctrl-C.

@@ -75,9 +75,7 @@ class YamlFile:
         for key, item in node.value:
             inner, line = (*path, str(key.value).lower()), key.start_mark.line + 1
             if inner in self._lines:
-                raise UsageError(
-                    f"{self.path}, line {line}: {key.value!r} is already on line {self._lines[inner]}"
-                )
+                raise UsageError(f"{self.path}, line {line}: {key.value!r} is already on line {self._lines[inner]}")
             self._lines[inner] = line
             mapping[str(key.value)] = self._value(item, inner)
         return mapping
@@ -111,9 +109,7 @@ def explain(error: ValidationError, model: type[BaseModel]) -> list[tuple[KeyPat
         elif fault["type"] == "value_error":
             cause = f"{name}: {fault['ctx']['error']}".removeprefix(": ")
         else:
-            cause = f"{name}: {fault['msg']}" + (
-                f", not {fault['input']!r}" * isinstance(fault["input"], str)
-            )
+            cause = f"{name}: {fault['msg']}" + (f", not {fault['input']!r}" * isinstance(fault["input"], str))
         faults.append((path, cause))
     return faults
 

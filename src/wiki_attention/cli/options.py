@@ -16,9 +16,7 @@ FOLDER = click.Path(file_okay=False, path_type=Path)
 
 def together(*decorators: Decorator) -> Decorator:
     """Several decorators as one, with their options listed in the order given."""
-    return lambda command: functools.reduce(
-        lambda inner, decorate: decorate(inner), reversed(decorators), command
-    )
+    return lambda command: functools.reduce(lambda inner, decorate: decorate(inner), reversed(decorators), command)
 
 
 date_options = together(
@@ -48,9 +46,7 @@ def with_project(command: Command) -> Command:
         from wiki_attention.cli.console import ConsoleReporter
         from wiki_attention.project import Project
 
-        settings = {
-            name: arguments.pop(name) for name in ("config", "data", "source", "threads", "memory", "tempdir")
-        }
+        settings = {name: arguments.pop(name) for name in ("config", "data", "source", "threads", "memory", "tempdir")}
         return command(Project(reporter=ConsoleReporter(), **settings), **arguments)
 
     return _project_options(opened)

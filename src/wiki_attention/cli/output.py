@@ -40,9 +40,7 @@ def print_table(table: "pa.Table", form: str | None, out: Path | None) -> None:
     from wiki_attention.publish.tables import table_writer, write_table
 
     ending = out.suffix[1:].lower() if out else ""
-    form = form or (
-        ending if ending in _FILE_FORMATS else "table" if not out and sys.stdout.isatty() else "csv"
-    )
+    form = form or (ending if ending in _FILE_FORMATS else "table" if not out and sys.stdout.isatty() else "csv")
     if form == "table" and out:
         with atomic_path(out) as draft:
             draft.write_bytes(_aligned(table).encode())
@@ -82,9 +80,7 @@ def _aligned(table: "pa.Table") -> str:
         widths = list(map(cell_len, cells))
         widest, is_number = max(widths), pa.types.is_integer(column.type) or pa.types.is_floating(column.type)
         gaps = (" " * (widest - width) for width in widths)
-        columns.append(
-            [gap + cell if is_number else cell + gap for cell, gap in zip(cells, gaps, strict=True)]
-        )
+        columns.append([gap + cell if is_number else cell + gap for cell, gap in zip(cells, gaps, strict=True)])
     return "".join("  ".join(row).rstrip() + "\n" for row in zip(*columns, strict=True))
 
 

@@ -13,15 +13,9 @@ if TYPE_CHECKING:
     from wiki_attention.project import Project
 
 export_options = together(
-    click.option(
-        "--k", type=click.IntRange(1), default=15, show_default=True, help="Seeds ranked per theme and day."
-    ),
-    click.option(
-        "--top-pages", type=click.IntRange(1), default=5, show_default=True, help="Pages per ranked seed."
-    ),
-    click.option(
-        "--macro", metavar="THEME", multiple=True, help="Write the rankings of this theme only; repeatable."
-    ),
+    click.option("--k", type=click.IntRange(1), default=15, show_default=True, help="Seeds ranked per theme and day."),
+    click.option("--top-pages", type=click.IntRange(1), default=5, show_default=True, help="Pages per ranked seed."),
+    click.option("--macro", metavar="THEME", multiple=True, help="Write the rankings of this theme only; repeatable."),
     click.option("--drop-other", is_flag=True, help="Leave Other out of the theme tables."),
     click.option(
         "--format",
@@ -34,9 +28,7 @@ export_options = together(
 
 
 @click.command()
-@click.option(
-    "--data", type=FOLDER, default="wiki-attention-demo", show_default=True, help="Where to put it all."
-)
+@click.option("--data", type=FOLDER, default="wiki-attention-demo", show_default=True, help="Where to put it all.")
 @click.option("--no-serve", is_flag=True, help="Stop before the dashboard.")
 @click.option("--port", type=click.IntRange(0, 65535), help="The dashboard's port.")
 @resource_options
@@ -63,9 +55,7 @@ def init(config: Path, **settings: Any) -> None:
     from wiki_attention.project import Project
 
     Project.init(config, **settings)
-    click.echo(
-        f"Wrote {config}. Next: `wiki-attention plan` says what `wiki-attention run` will cost.", err=True
-    )
+    click.echo(f"Wrote {config}. Next: `wiki-attention plan` says what `wiki-attention run` will cost.", err=True)
 
 
 @click.command()

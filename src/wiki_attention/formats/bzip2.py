@@ -52,9 +52,7 @@ class Bzip2File:
         tail_offset = max(0, file.size - 16)
         magics = find_magics(Window(tail_offset, file.read(tail_offset, file.size)))
         if not any(ends and _byte_after(position + END_BITS) == file.size for position, ends in magics):
-            raise DamagedFileError(
-                file.name, f"it is cut: the stream does not end at its last byte, {file.size:,}"
-            )
+            raise DamagedFileError(file.name, f"it is cut: the stream does not end at its last byte, {file.size:,}")
 
     def decode(self, span: Block, threads: int, advance: Advance = ignore_progress) -> Iterator[list[bytes]]:
         """The text of the blocks in a span, in order, as lists of pieces. `advance` is told compressed bytes."""
@@ -64,9 +62,7 @@ class Bzip2File:
 
         start = span.start
         while True:
-            stream = self.file.stream(
-                start // 8, min(self.file.size, _byte_after(span.end + 2 * END_BITS + 32))
-            )
+            stream = self.file.stream(start // 8, min(self.file.size, _byte_after(span.end + 2 * END_BITS + 32)))
             batches = self._batches(stream, Block(start, span.end), _BATCH_BLOCKS)
             with closing(ordered_map(attempt, batches, (threads + 1) // 2)) as results:
                 for blocks, text in results:
@@ -94,9 +90,7 @@ class Bzip2File:
         for at in range(offset, self.file.size, _PROBE_BYTES):
             yield self.file.read(at, min(at + _PROBE_BYTES, self.file.size))
 
-    def _batches(
-        self, pieces: Iterator[bytes], span: Block, size: int
-    ) -> Iterator[tuple[Window, list[Block]]]:
+    def _batches(self, pieces: Iterator[bytes], span: Block, size: int) -> Iterator[tuple[Window, list[Block]]]:
         """Batches of exactly `size` blocks, but for the last: how bytes arrive must not change the batches."""
         window, start = Window(span.start // 8, b""), span.start
         waiting = []
@@ -142,9 +136,7 @@ class Bzip2File:
     def _find_chance_magic(self, batch: list[Block]) -> None:
         """Explain a batch that did not decode: a block that a chance magic number split, or else damage."""
         offset = batch[0].start // 8
-        window = Window(
-            offset, self.file.read(offset, min(self.file.size, batch[-1].end // 8 + _MAX_BLOCK_BYTES))
-        )
+        window = Window(offset, self.file.read(offset, min(self.file.size, batch[-1].end // 8 + _MAX_BLOCK_BYTES)))
         broken = next((block for block in batch if self._try(window, [block]) is None), batch[0])
         later = [block.end for block in self._blocks(window) if block.start >= broken.start]
         for count, end in enumerate(later[1 : _MAX_CHANCE_MAGICS + 1], 1):
@@ -154,9 +146,7 @@ class Bzip2File:
         raise self._damaged(broken.start)
 
     def _damaged(self, bit: int) -> DamagedFileError:
-        return DamagedFileError(
-            self.file.name, f"damaged: the bzip2 block at byte {bit // 8:,} does not decode"
-        )
+        return DamagedFileError(self.file.name, f"damaged: the bzip2 block at byte {bit // 8:,} does not decode")
 
 
 def _byte_after(bit: int) -> int:

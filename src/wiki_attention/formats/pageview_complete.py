@@ -51,9 +51,7 @@ class ScanReport:
         counts = tally.tolist()
         if not self.rows:
             self._foreign_before_first_row = self.foreign_rows + counts[scanner.FOREIGN_BEFORE_FIRST_ROW]
-        interleaved = (
-            self.foreign_rows + counts[scanner.FOREIGN_BEFORE_LAST_ROW] - self._foreign_before_first_row
-        )
+        interleaved = self.foreign_rows + counts[scanner.FOREIGN_BEFORE_LAST_ROW] - self._foreign_before_first_row
         self.rows += counts[scanner.ROWS]
         self.unreadable_lines += counts[scanner.UNREADABLE]
         self.miscounted_rows += counts[scanner.MISCOUNTED]
@@ -61,9 +59,7 @@ class ScanReport:
         self.rejoined_rows += counts[scanner.REJOINED]
         self.foreign_rows += counts[scanner.FOREIGN]
         self.examples = (self.examples + examples)[:_EXAMPLES]
-        return not counts[scanner.OUT_OF_ORDER] and not (
-            counts[scanner.ROWS] and interleaved > _STRAY_FOREIGN_ROWS
-        )
+        return not counts[scanner.OUT_OF_ORDER] and not (counts[scanner.ROWS] and interleaved > _STRAY_FOREIGN_ROWS)
 
 
 class PageviewReader:
@@ -108,9 +104,7 @@ class PageviewReader:
                 raise DisorderError
             any_text = True
             yield result
-        if not self.report.rows and (
-            self.report.unreadable_lines or (any_text and not self.report.foreign_rows)
-        ):
+        if not self.report.rows and (self.report.unreadable_lines or (any_text and not self.report.foreign_rows)):
             example = f", such as {self.report.examples[0]!r}" if self.report.examples else ""
             raise DamagedFileError(self.file.file.name, f"its lines are not pageview_complete rows{example}")
 

@@ -101,9 +101,7 @@ def _unquote(text: Array, start: int, end: int) -> tuple[int, int]:
         return start, end
     out = at = start + 1
     while at < end - 1:
-        at += (
-            text[at] == _BACKSLASH and at + 2 < end and (text[at + 1] == _QUOTE or text[at + 1] == _BACKSLASH)
-        )
+        at += text[at] == _BACKSLASH and at + 2 < end and (text[at + 1] == _QUOTE or text[at + 1] == _BACKSLASH)
         text[out] = text[at]
         out, at = out + 1, at + 1
     return start + 1, out
@@ -245,6 +243,4 @@ def prefix_words(project: str) -> Array:
     """A project's code and a space, as `scan_rows` wants it: words, their masks, and the length."""
     prefix = project.encode() + b" "
     parts = [prefix[at : at + 8] for at in range(0, len(prefix), 8)]
-    return np.array(
-        [[_word(part), _word(b"\xff" * len(part)), len(prefix)] for part in parts], np.uint64
-    ).T.copy()
+    return np.array([[_word(part), _word(b"\xff" * len(part)), len(prefix)] for part in parts], np.uint64).T.copy()

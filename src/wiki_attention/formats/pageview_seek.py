@@ -69,9 +69,7 @@ def find_wiki(file: Bzip2File, project: str, threads: int = 1) -> Block:
     in_order = (
         all(probe.is_sorted for probe in seen)
         and all(one.project <= following.project for one, following in itertools.pairwise(seen))
-        and all(
-            start <= probe.span.start and probe.span.end <= end for probe in seen if code in probe.projects
-        )
+        and all(start <= probe.span.start and probe.span.end <= end for probe in seen if code in probe.projects)
     )
     return Block(start, end) if in_order else file.whole
 

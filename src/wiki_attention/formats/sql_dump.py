@@ -91,9 +91,7 @@ class SqlDump:
             try:
                 yield (igzip.IGzipFile(fileobj=file) if self.path.suffix == ".gz" else file), file.tell
             except (EOFError, igzip.BadGzipFile, isal_zlib.error) as error:
-                raise DamagedFileError(
-                    self.path, f"cut or damaged before byte {file.tell():,}: {error}"
-                ) from None
+                raise DamagedFileError(self.path, f"cut or damaged before byte {file.tell():,}: {error}") from None
 
     def scan(
         self,
@@ -119,9 +117,7 @@ class SqlDump:
             count, fault, position, is_open = scan_inserts(text, kinds, values)
             if fault:
                 near = text[position : position + 40].tobytes().split(b"\n")[0].decode(errors="replace")
-                raise DamagedFileError(
-                    self.path, f"{FAULTS[fault]} at offset {offset + position}, near {near!r}"
-                )
+                raise DamagedFileError(self.path, f"{FAULTS[fault]} at offset {offset + position}, near {near!r}")
             slots = {
                 name: values[slot, :count] if kind == NUMBER else values[slot : slot + 2, :count]
                 for name, kind, slot in zip(self.columns, kinds, first_slots, strict=True)
@@ -135,9 +131,7 @@ class SqlDump:
             unfinished = unfinished if is_open < 0 else bool(is_open)
             yield result
         if unfinished:
-            raise DamagedFileError(
-                self.path, f"it is cut: it ends inside an INSERT, after {self.rows_read:,} rows"
-            )
+            raise DamagedFileError(self.path, f"it is cut: it ends inside an INSERT, after {self.rows_read:,} rows")
 
     def _chunks(self, advance: Advance) -> Iterator[tuple[int, Array]]:
         with self._open() as (stream, position):

@@ -34,9 +34,7 @@ _VALUES = np.uint64(int.from_bytes(b" VALUES", "little"))
 _SEVEN_BYTES, _FOUR_BYTES = np.uint64(2**56 - 1), np.uint64(2**32 - 1)
 _NULL_WORD = np.uint64(int.from_bytes(b"NULL", "little"))
 # The first four bytes of the other statements that a dump has among its rows.
-_STATEMENTS = tuple(
-    int.from_bytes(word, "little") for word in (b"LOCK", b"UNLO", b"SET ", b"set ", b"COMM", b"comm")
-)
+_STATEMENTS = tuple(int.from_bytes(word, "little") for word in (b"LOCK", b"UNLO", b"SET ", b"set ", b"COMM", b"comm"))
 _UNESCAPED = np.frombuffer(bytes.maketrans(b"0bnrtZ", b"\0\b\n\r\t\x1a"), np.uint8)
 
 

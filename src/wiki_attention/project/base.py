@@ -24,9 +24,7 @@ class ProjectBase:
         `data` puts `raw/`, `intermediate/` and `processed/` under that folder. `settings` override the
         file's keys, as in `Project(threads=4, pageviews={"agent": "automated"})`.
         """
-        self.config: Config = load_config(
-            Path(config) if config else None, Path(data) if data else None, **settings
-        )
+        self.config: Config = load_config(Path(config) if config else None, Path(data) if data else None, **settings)
         self.reporter = reporter or Reporter()
 
     def workspace(self) -> Workspace:

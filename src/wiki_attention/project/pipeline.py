@@ -39,9 +39,7 @@ class PipelineMethods(ProjectBase):
             reporter=reporter,
             **settings,
         )
-        project.reporter.warn(
-            "this data is synthetic: it was made up for the demo, and says nothing about Wikipedia"
-        )
+        project.reporter.warn("this data is synthetic: it was made up for the demo, and says nothing about Wikipedia")
         project.run()
         return project
 

@@ -32,9 +32,7 @@ class DailyExport:
     def names(self) -> list[str]:
         """The files, below the export folder."""
         rankings = (f"{folder}/{theme}" for theme in self.themes for folder in ("seeds", "seed_pages"))
-        return [
-            f"{stem}.{self.form}" for stem in ("macro_views_wide", "macro_views_daily", "ledger", *rankings)
-        ]
+        return [f"{stem}.{self.form}" for stem in ("macro_views_wide", "macro_views_daily", "ledger", *rankings)]
 
     def write(self, workspace: Workspace, folder: Path) -> None:
         series_store = SeriesStore(workspace, self.top_pages)
@@ -45,14 +43,8 @@ class DailyExport:
                 series = series_store.read(in_year, pages=True)
                 tables = dict(zip(self.names, self._tables(workspace, series), strict=True))
                 for name in tables.keys() - writers.keys():
-                    writers[name] = files.enter_context(
-                        table_file(folder / name, tables[name].schema, self.form)
-                    )
-                list(
-                    ordered_map(
-                        lambda item: writers[item[0]](item[1]), tables.items(), workspace.resources.workers
-                    )
-                )
+                    writers[name] = files.enter_context(table_file(folder / name, tables[name].schema, self.form))
+                list(ordered_map(lambda item: writers[item[0]](item[1]), tables.items(), workspace.resources.workers))
                 advance(len(series.days))
 
     def _tables(self, workspace: Workspace, series: Series) -> Iterator[pa.Table]:
@@ -60,9 +52,7 @@ class DailyExport:
         weights = workspace.weights
         columns = weights.themes if self.drop_other else [*weights.themes, OTHER]
         views = series.theme_views(weights)[:, : len(columns)]
-        wide = {
-            name: pa.array(views[:, number], mask=~series.complete) for number, name in enumerate(columns)
-        }
+        wide = {name: pa.array(views[:, number], mask=~series.complete) for number, name in enumerate(columns)}
         yield pa.table({"date": series.days, **wide})
         yield pa.table(
             {
@@ -80,7 +70,6 @@ class DailyExport:
 
 def ledger_table(series: Series) -> pa.Table:
     columns = {
-        name: pa.array(series.ledger[:, number], mask=~series.complete)
-        for number, name in enumerate(LEDGER_COLUMNS)
+        name: pa.array(series.ledger[:, number], mask=~series.complete) for number, name in enumerate(LEDGER_COLUMNS)
     }
     return pa.table({"date": series.days, **columns})

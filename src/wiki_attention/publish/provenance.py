@@ -30,14 +30,11 @@ def provenance(workspace: Workspace) -> dict[str, Any]:
         "last_day": str(store.days[-1]),
         "missing_days": [str(day) for day in store.with_status(DayStatus.MISSING)],
         "partial_days": [str(day) for day in store.with_status(DayStatus.PARTIAL)],
-        "matched_by_title": sorted(
-            {file.path.stem[:7] for file in store.files if file.rows and not file.has_ids}
-        ),
+        "matched_by_title": sorted({file.path.stem[:7] for file in store.files if file.rows and not file.has_ids}),
         "malformed_rows": sum(map(malformed_rows, store.files)),
         "faults": faults,
         "inputs": [
-            _dated(entry)
-            for entry in (*snapshot.inputs, *(e for file in store.files for e in file.info.inputs))
+            _dated(entry) for entry in (*snapshot.inputs, *(e for file in store.files for e in file.info.inputs))
         ],
     }
 

@@ -32,9 +32,7 @@ def table_writer(stream: BinaryIO, schema: pa.Schema, form: str) -> Iterator[Wri
         def write_objects(table: pa.Table) -> None:
             for batch in table.to_batches(_BATCH_ROWS):
                 for row in batch.to_pylist():
-                    stream.write(
-                        next(separators, b",\n") + json.dumps(row, ensure_ascii=False, default=str).encode()
-                    )
+                    stream.write(next(separators, b",\n") + json.dumps(row, ensure_ascii=False, default=str).encode())
 
         stream.write(b"[")
         yield write_objects
@@ -78,9 +76,7 @@ def csv_cells(column: pa.Array) -> pa.Array:
     # No spreadsheet runs a cell that starts with `_`, and MediaWiki trims it from a title.
     safe = pc.replace_substring_regex(cells.filter(awkward), r"^([=+\-@\t\r])", r"_\1")
     quoted = pc.binary_join_element_wise('"', pc.replace_substring(safe, '"', '""'), '"', "")
-    return pc.replace_with_mask(
-        cells, awkward, pc.if_else(pc.match_substring_regex(safe, r'[",\r\n]'), quoted, safe)
-    )
+    return pc.replace_with_mask(cells, awkward, pc.if_else(pc.match_substring_regex(safe, r'[",\r\n]'), quoted, safe))
 
 
 def _decimal_text(column: pa.Array) -> pa.Array:

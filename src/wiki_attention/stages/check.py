@@ -23,9 +23,7 @@ from wiki_attention.workspace import Workspace
 Facts = Iterator[tuple[str, Any]]
 
 
-def check(
-    workspace: Workspace, sql_source: Source, view_source: Source, failures: Failures
-) -> dict[str, Any]:
+def check(workspace: Workspace, sql_source: Source, view_source: Source, failures: Failures) -> dict[str, Any]:
     """What was found. Every fault goes to `failures`, and the other checks still run."""
     facts: dict[str, Any] = {}
     for part in (
@@ -59,12 +57,9 @@ def _validate(snapshot: Snapshot) -> None:
             snapshot.outcomes[numbers(snapshot.articles["page_id"])], np.arange(articles)
         ),
         "articles are found by their titles": all(
-            snapshot.resolve(sample["title"].combine_chunks())[0].astype(bool)
-            | (np.array(sample["title"]) == "-")
+            snapshot.resolve(sample["title"].combine_chunks())[0].astype(bool) | (np.array(sample["title"]) == "-")
         ),
-        "every redirect is a page": not np.any(
-            snapshot.outcomes[numbers(snapshot.redirects["page_id"])] == ABSENT
-        ),
+        "every redirect is a page": not np.any(snapshot.outcomes[numbers(snapshot.redirects["page_id"])] == ABSENT),
     } | {
         f"the links of {name} are whole": len(each.offsets) == count + 1
         and each.offsets[-1] == len(each.targets)
@@ -73,9 +68,7 @@ def _validate(snapshot: Snapshot) -> None:
         for name, (each, count) in links.items()
     }
     if broken := [rule for rule, is_true in holds.items() if not is_true]:
-        raise DamagedFileError(
-            snapshot.folder, f"it is not true that {broken[0]}. Delete it, and `run` makes it anew."
-        )
+        raise DamagedFileError(snapshot.folder, f"it is not true that {broken[0]}. Delete it, and `run` makes it anew.")
 
 
 def _store(workspace: Workspace, failures: Failures) -> Facts:
@@ -105,9 +98,7 @@ def _add_up(file: ViewFile, threads: int) -> None:
     summed = sum(file.map_row_groups(totals, threads), np.zeros(len(file.days), np.int64))
     for (day, expected), found in zip(file.daily_totals.items(), summed.tolist(), strict=True):
         if found != expected:
-            raise DamagedFileError(
-                file.path, f"its rows hold {found:,} views on {day}, but the dump had {expected:,}"
-            )
+            raise DamagedFileError(file.path, f"its rows hold {found:,} views on {day}, but the dump had {expected:,}")
 
 
 def _source(workspace: Workspace, sql_source: Source, view_source: Source) -> Facts:
@@ -129,15 +120,9 @@ def _sample_ids(dump: ViewDump, project: str) -> str:
 
     file = Bzip2File(dump.file)
     reader = PageviewReader(file, project, len(dump.days))
-    with closing(
-        reader.scan(find_wiki(file, project), lambda rows: rows.page_ids, 1, expect_order=False)
-    ) as batches:
+    with closing(reader.scan(find_wiki(file, project), lambda rows: rows.page_ids, 1, expect_order=False)) as batches:
         page_ids = next((batch for batch in batches if len(batch)), None)
     if page_ids is None:
         return f"the file has no rows of {project}"
     share = np.count_nonzero(page_ids) / len(page_ids)
-    return (
-        f"yes, in {share:.0%} of the first {len(page_ids):,} rows"
-        if share
-        else "no page ids: matched by title"
-    )
+    return f"yes, in {share:.0%} of the first {len(page_ids):,} rows" if share else "no page ids: matched by title"

@@ -81,9 +81,7 @@ def export(workspace: Workspace, first: date | None, last: date | None, options:
     return folder
 
 
-def _export_categories(
-    workspace: Workspace, manifest: Manifest, days: list[date], months: dict[Month, str]
-) -> None:
+def _export_categories(workspace: Workspace, manifest: Manifest, days: list[date], months: dict[Month, str]) -> None:
     depth = workspace.config.hierarchy.depth
     due: dict[str, tuple[str, object]] = {}
     due_days = []
@@ -111,8 +109,6 @@ def _drop_outdated_months(workspace: Workspace) -> None:
             path.unlink()
     matched = set(map(workspace.resolver.path, files))
     for agent in workspace.views.agents:
-        for path in list(
-            (workspace.resolver.folder / workspace.views.agent_folder(agent).name).glob("*.arrow")
-        ):
+        for path in list((workspace.resolver.folder / workspace.views.agent_folder(agent).name).glob("*.arrow")):
             if path not in matched:
                 path.unlink()

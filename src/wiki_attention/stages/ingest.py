@@ -40,9 +40,7 @@ def ingest(workspace: Workspace, source: Source, first: date | None, last: date 
     for agent in store.agents:
         _drop_hidden_days(store, agent)
 
-    known = [day for file in store.files for day in file.days] + [
-        day for dump in plan.dumps for day in dump.days
-    ]
+    known = [day for file in store.files for day in file.days] + [day for dump in plan.dumps for day in dump.days]
     if not any(first <= day <= until for day in known):
         _report_nothing_found(workspace, source, first, until)
     else:
@@ -50,9 +48,7 @@ def ingest(workspace: Workspace, source: Source, first: date | None, last: date 
         store.remember_sought(first, until)
         _report_absent(workspace, plan, until)
     done = len(plan.dumps) - len(failures.errors)
-    reporter.note(
-        f"Views: {done:,} {'file' if done == 1 else 'files'} read" if plan.dumps else "Views are current"
-    )
+    reporter.note(f"Views: {done:,} {'file' if done == 1 else 'files'} read" if plan.dumps else "Views are current")
     failures.raise_any()
 
 
@@ -61,9 +57,7 @@ def _ingest(workspace: Workspace, dump: ViewDump, advance: Advance) -> None:
 
     config, target = workspace.config, workspace.views.path(dump.agent, dump.period)
     access = config.pageviews.access
-    ingest_file(
-        dump, target, config.project, access, workspace.resources, lambda part: advance(part * dump.file.size)
-    )
+    ingest_file(dump, target, config.project, access, workspace.resources, lambda part: advance(part * dump.file.size))
     for message in describe_faults(ViewFile(target)):
         workspace.reporter.warn(f"{dump.file.name}: {message}")
 

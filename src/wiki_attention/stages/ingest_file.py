@@ -38,9 +38,7 @@ def ingest_file(
                 writer.add(records)
             totals = dict(zip(ACCESS_METHODS, reader.report.totals.tolist(), strict=True))
             inputs, lines, faults = [describe(dump.file)], reader.report.rows, _faults(reader.report)
-            info = ViewFileInfo(
-                project, dump.agent, list(access), str(dump.days[0]), inputs, totals, lines, faults
-            )
+            info = ViewFileInfo(project, dump.agent, list(access), str(dump.days[0]), inputs, totals, lines, faults)
             try:
                 writer.write(target, info, lambda part: advance(part * (1 - _SHARE_OF_TIME_READING)))
             except OverflowError as error:

@@ -26,19 +26,12 @@ class Manifest:
     def writing(self, entries: dict[str, tuple[str, object]]) -> Iterator[None]:
         self._save(dict.fromkeys(entries, [""]))
         yield
-        self._save(
-            {
-                name: [data, fingerprint(options), self._stamp(name)]
-                for name, (data, options) in entries.items()
-            }
-        )
+        self._save({name: [data, fingerprint(options), self._stamp(name)] for name, (data, options) in entries.items()})
 
     def remove_outdated(self, current: set[str]) -> None:
         """Files of other themes or an older store must not lie beside the new ones. Other formats may stay."""
         outdated = [
-            name
-            for name, (data, *_) in self._files.items()
-            if name not in self._wanted and data not in current
+            name for name, (data, *_) in self._files.items() if name not in self._wanted and data not in current
         ]
         for name in outdated:
             (self._folder / name).unlink(missing_ok=True)

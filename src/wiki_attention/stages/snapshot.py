@@ -14,9 +14,7 @@ def wanted_snapshot(workspace: Workspace, source: Source, *, refresh: bool = Fal
     date = config.snapshot.dump_date
     if date == "latest" and in_use and not refresh:
         date = in_use.info.date
-    stored = [
-        each for each in workspace.shelf.of_date(date) if each.info.configured_main_page == config.main_page
-    ]
+    stored = [each for each in workspace.shelf.of_date(date) if each.info.configured_main_page == config.main_page]
     try:
         run = find_run(source, config.wiki, date)
     except UnfinishedRunError:
@@ -49,9 +47,7 @@ def _build(workspace: Workspace, run: SqlRun) -> Snapshot:
     config, reporter = workspace.config, workspace.reporter
     folder = workspace.shelf.folder / _folder_name(workspace, run)
     size = sum(file.size for file in run.files.values())
-    paths = {
-        table: file.local_copy(config.paths.wikidumps, lambda _: None) for table, file in run.files.items()
-    }
+    paths = {table: file.local_copy(config.paths.wikidumps, lambda _: None) for table, file in run.files.items()}
     with reporter.task("Reading SQL dumps", size) as advance, atomic_path(folder) as draft:
         build_snapshot(
             draft,

@@ -16,9 +16,7 @@ def themes(workspace: Workspace) -> None:
         f"Themes{' are current' if was_current else ''}: {len(weights.themes)} themes from {len(weights.seeds)} seeds"
     )
     others = [
-        folder
-        for folder in weights.folder.parent.iterdir()
-        if folder != weights.folder and folder.name[0] != "."
+        folder for folder in weights.folder.parent.iterdir() if folder != weights.folder and folder.name[0] != "."
     ]
     for folder in sorted(others, key=lambda folder: -folder.stat().st_mtime)[_WEIGHTS_KEPT - 1 :]:
         discard_folder(folder)

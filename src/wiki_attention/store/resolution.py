@@ -74,7 +74,5 @@ class Resolver:
         pairs.sort()
         rows = pairs.astype(np.uint32)
         with atomic_path(self.path(file)) as draft:
-            save_arrow(
-                draft, {"page_id": (pairs >> 32).astype(np.uint32), "outcome": outcomes[rows], "row": rows}
-            )
+            save_arrow(draft, {"page_id": (pairs >> 32).astype(np.uint32), "outcome": outcomes[rows], "row": rows})
         return outcomes

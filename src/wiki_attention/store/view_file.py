@@ -41,9 +41,7 @@ class ViewFileInfo:
     lines: int
     faults: dict[str, Any] = field(default_factory=dict)  # Counts of lines that were not as they should be.
     hours: list[int] | None = None  # For each day, if it was made from hourly files.
-    row_groups: list[list[int]] = field(
-        default_factory=list
-    )  # Lowest id, highest id and rows; ids 0 if none.
+    row_groups: list[list[int]] = field(default_factory=list)  # Lowest id, highest id and rows; ids 0 if none.
 
     def to_json(self) -> str:
         return json.dumps({"wiki_attention_format": FORMAT_VERSION, **asdict(self)})
@@ -108,9 +106,7 @@ class ViewFile:
                     return work(groups, group)
 
             yield from (
-                ordered_map(run, range(count), threads)
-                if count > 1
-                else (work(first, 0) for _ in range(count))
+                ordered_map(run, range(count), threads) if count > 1 else (work(first, 0) for _ in range(count))
             )
 
 
@@ -120,9 +116,7 @@ class RowGroups:
     def __init__(self, path: Path, footer: pq.FileMetaData | None = None) -> None:
         self._path = path
         try:
-            self._file = pq.ParquetFile(
-                path, metadata=footer, pre_buffer=False, page_checksum_verification=True
-            )
+            self._file = pq.ParquetFile(path, metadata=footer, pre_buffer=False, page_checksum_verification=True)
         except (pa.ArrowException, OSError) as error:
             raise _damaged(path, error) from None
         self.footer = self._file.metadata
@@ -156,6 +150,4 @@ def _read_info(path: Path) -> ViewFileInfo:
 
 
 def _damaged(path: Path, error: Exception) -> DamagedFileError:
-    return DamagedFileError(
-        path, f"this stored file is damaged ({error}). Delete it, and `run` reads it anew."
-    )
+    return DamagedFileError(path, f"this stored file is damaged ({error}). Delete it, and `run` reads it anew.")

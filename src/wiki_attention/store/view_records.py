@@ -102,9 +102,7 @@ def _lend_ids(order: Array, first: int, last: int, page_ids: Array, views: Array
 
 
 @kernel
-def _pack(
-    rows: ViewRows, order: Array, title: Array, words: Array, raw: Array, ends: Array, buckets: Array
-) -> int:
+def _pack(rows: ViewRows, order: Array, title: Array, words: Array, raw: Array, ends: Array, buckets: Array) -> int:
     """Write one record for each title and id. `raw` is `words` seen as bytes."""
     text, starts, title_ends, page_ids, views, cell_offsets, cells = rows
     first, count, at = 0, 0, 0

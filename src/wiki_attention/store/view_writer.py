@@ -45,9 +45,7 @@ class ViewWriter:
         if resources.tempdir:
             resources.tempdir.mkdir(parents=True, exist_ok=True)
         # The system removes this file even if the process is killed.
-        self._spill = tempfile.TemporaryFile(
-            prefix=".", suffix=UNFINISHED, dir=resources.tempdir, buffering=0
-        )  # noqa: SIM115
+        self._spill = tempfile.TemporaryFile(prefix=".", suffix=UNFINISHED, dir=resources.tempdir, buffering=0)  # noqa: SIM115
         self._spill_lock = threading.Lock()
         self._batches: list[tuple[Array, Array]] = []
         self._bucket_sizes = np.zeros(BUCKETS, np.int64)

@@ -39,9 +39,7 @@ def category_ballots(reach: Reach, roles: Array, rules: ThemeRules, seeds: list[
     """The snapshot's categories, then a made-up one that votes for Other."""
     reached = np.where(roles == Role.TOPIC, Rank.TOPIC, Rank.FALLBACK)
     ranks = np.where(reach.depths == UNREACHED, Rank.SILENT, reached)
-    strengths = np.maximum(
-        1, _FULL_STRENGTH * rules.depth_decay ** np.arange(reach.depths.max(initial=0) + 1)
-    )
+    strengths = np.maximum(1, _FULL_STRENGTH * rules.depth_decay ** np.arange(reach.depths.max(initial=0) + 1))
     lengths, voted, shares = np.diff(reach.seeds.offsets), reach.seeds.targets, reach.shares
     if rules.people_theme:
         markers = np.flatnonzero(roles == Role.BIOGRAPHY)

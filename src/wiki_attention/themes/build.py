@@ -18,9 +18,7 @@ from wiki_attention.themes.walk import steps_back
 from wiki_attention.themes.weights import BIOGRAPHIES, INFO_FILE, Seed, number_themes
 
 
-def build_weights(
-    folder: Path, theme_file: ThemeFile, snapshot: Snapshot, threads: int, advance: Advance
-) -> None:
+def build_weights(folder: Path, theme_file: ThemeFile, snapshot: Snapshot, threads: int, advance: Advance) -> None:
     """`advance` is told the number of articles done."""
     folder.mkdir()
     rules, themes = theme_file.rules, list(theme_file.rules.themes)

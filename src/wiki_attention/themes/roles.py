@@ -67,9 +67,7 @@ def matching(spaced: pa.ChunkedArray, patterns: Sequence[str]) -> Array:
     return pc.match_substring_regex(spaced, either).to_numpy()
 
 
-def walk_from(
-    snapshot: Snapshot, themes: list[str], seeds: list[Seed], roles: Array, depth: int | None
-) -> Reach:
+def walk_from(snapshot: Snapshot, themes: list[str], seeds: list[Seed], roles: Array, depth: int | None) -> Reach:
     starts = np.array([seed.category for seed in seeds], np.int64)
     walking = np.flatnonzero(starts != NO_CATEGORY)
     seed_themes = number_themes(themes, seeds)
@@ -94,9 +92,7 @@ def find_seeds(theme_file: ThemeFile, snapshot: Snapshot) -> FoundSeeds:
         else:
             usable.append(Seed(theme, title, entry["number"]))
 
-    candidates = categories["title"].filter(
-        pc.and_not(pc.greater(categories["members"], 0), categories["hidden"])
-    )
+    candidates = categories["title"].filter(pc.and_not(pc.greater(categories["members"], 0), categories["hidden"]))
     suggested = dict(zip(causes, near_matches(list(causes)[:_MAX_SUGGESTED], candidates), strict=False))
     unusable = [
         DeadSeed(owners[title], title, cause + did_you_mean(suggested.get(title, [])))
@@ -104,12 +100,8 @@ def find_seeds(theme_file: ThemeFile, snapshot: Snapshot) -> FoundSeeds:
     ]
     themes_with_seeds = {seed.theme for seed in usable}
     if empty := [theme for theme in theme_file.rules.themes if theme not in themes_with_seeds]:
-        heading = (
-            f"{theme_file.path}: the snapshot of {snapshot.info.wiki} leaves no seed for {', '.join(empty)}"
-        )
-        raise UsageError(
-            "\n  ".join([heading, *[str(seed) for seed in unusable if seed.theme in empty][:40]])
-        )
+        heading = f"{theme_file.path}: the snapshot of {snapshot.info.wiki} leaves no seed for {', '.join(empty)}"
+        raise UsageError("\n  ".join([heading, *[str(seed) for seed in unusable if seed.theme in empty][:40]]))
     return FoundSeeds(usable, unusable)
 
 

@@ -58,8 +58,6 @@ def path_to_seed(weights: Weights, snapshot: Snapshot, category: int, seed: int)
     """A shortest path from a category to one of its nearest seeds. Ties go by title."""
     path, titles = [category], snapshot.categories["title"]
     while weights.reach.depths[path[-1]]:
-        parents = [
-            parent for parent in weights.steps[path[-1]].tolist() if seed in weights.reach.seeds[parent]
-        ]
+        parents = [parent for parent in weights.steps[path[-1]].tolist() if seed in weights.reach.seeds[parent]]
         path.append(min(parents, key=lambda parent: titles[parent].as_py()))
     return path

@@ -26,9 +26,7 @@ _BIOGRAPHY_PATTERNS = (
     r"^(AD )?(\d{1,4}s?|\d{1,2}(st|nd|rd|th)[- ](century|millennium))( BCE?| AD)? (births|deaths)$",
     r"^(Year|Date|Place) of (birth|death) (missing|unknown|uncertain)",
 )
-_UNPORTABLE = re.compile(
-    r'[<>:"/\\|?*\x00-\x1f]|[. ]$|^[.=+@-]|^$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.I
-)
+_UNPORTABLE = re.compile(r'[<>:"/\\|?*\x00-\x1f]|[. ]$|^[.=+@-]|^$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.I)
 _MAX_NAME_BYTES = 100
 
 
@@ -61,9 +59,7 @@ class ThemeRules(Section):
     biography_markers: Names = ()
     biography_patterns: Patterns = _BIOGRAPHY_PATTERNS
     biography_theme: str | None = None
-    biographies: Annotated[Literal["fallback", "always"], BeforeValidator(lambda v: str(v).lower())] = (
-        "fallback"
-    )
+    biographies: Annotated[Literal["fallback", "always"], BeforeValidator(lambda v: str(v).lower())] = "fallback"
     depth_decay: Annotated[float, Field(gt=0, le=1)] = 1
     winner_takes_all: bool = False
     exclude: dict[str, str] = Field(default_factory=dict)  # Each title, with the reason if one is given.
@@ -97,9 +93,7 @@ class ThemeFile:
     def _check(self) -> None:
         for name, seeds in self.rules.themes.items():
             if name.lower() in (OTHER.lower(), "date"):
-                raise self.fault(
-                    ("themes", name), f"{name!r} names a column of the exports; call the theme otherwise"
-                )
+                raise self.fault(("themes", name), f"{name!r} names a column of the exports; call the theme otherwise")
             if _UNPORTABLE.search(name) or len(name.encode()) > _MAX_NAME_BYTES:
                 raise self.fault(
                     ("themes", name), f"the theme {name!r} needs a name that every system allows for a file"
@@ -133,11 +127,7 @@ def category_titles(names: Iterable[str], namespaces: Namespaces) -> list[str]:
     bare = []
     for title in clean_titles(title_of_url(name) for name in names).to_pylist():
         prefix, colon, rest = title.partition(":")
-        bare.append(
-            rest.lstrip("_")
-            if colon and prefix.rstrip("_").lower() in namespaces.category_prefixes
-            else title
-        )
+        bare.append(rest.lstrip("_") if colon and prefix.rstrip("_").lower() in namespaces.category_prefixes else title)
     return canonical_titles(pa.array(bare, pa.string()), capitalised=namespaces.capitalised).to_pylist()
 
 

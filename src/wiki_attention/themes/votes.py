@@ -84,9 +84,7 @@ def _count(
         first, left = out, WHOLE
         for at in range(voted):
             seed = tally.voted[at]
-            weight = (
-                int(tally.by_seed[seed] / divisor) if winner_takes_all else tally.by_seed[seed] // strength
-            )
+            weight = int(tally.by_seed[seed] / divisor) if winner_takes_all else tally.by_seed[seed] // strength
             tally.by_seed[seed] = 0
             if weight:
                 seeds[out], weights[out] = seed, weight

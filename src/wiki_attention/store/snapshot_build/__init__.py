@@ -29,9 +29,7 @@ def build_snapshot(
     """`files` has a path for each table, and perhaps one under `siteinfo`."""
     folder.mkdir()
     dumps = Dumps(files, threads, advance)
-    namespaces, names = (
-        read_siteinfo(files["siteinfo"]) if "siteinfo" in files else (Namespaces(), {4: "Wikipedia"})
-    )
+    namespaces, names = read_siteinfo(files["siteinfo"]) if "siteinfo" in files else (Namespaces(), {4: "Wikipedia"})
     properties = read_properties(dumps)
     main = MainPage.choose(main_page, properties, namespaces, names)
     pages = build_pages(folder, dumps, properties, main)

@@ -95,9 +95,7 @@ def build_categories(folder: Path, dumps: Dumps, properties: Properties, pages: 
     sizes = np.zeros(len(titles), np.int64)
     np.add.at(sizes, in_categories, 1)
     np.add.at(sizes, parent_of, 1)
-    _save_article_links(
-        folder, run_articles.finish(), run_lengths.finish(), in_categories, len(pages.article_ids)
-    )
+    _save_article_links(folder, run_articles.finish(), run_lengths.finish(), in_categories, len(pages.article_ids))
     edges = np.sort(parent_of.astype(np.int64) << 32 | child_of)
     save_arrow(folder / "subcategories.arrow", {"category": edges.astype(np.int32)})
     offsets = offsets_of(np.bincount(parent_of, minlength=len(titles)))
@@ -107,9 +105,7 @@ def build_categories(folder: Path, dumps: Dumps, properties: Properties, pages: 
     hidden = np.pad(properties.is_hidden(page_ids), without_page)
     hidden[child_of[parent_of == pc.index(titles, _HIDDEN_PARENT).as_py()]] = True
     items = np.pad(properties.wikidata(page_ids), without_page)
-    save_arrow(
-        folder / "categories.arrow", {"title": titles, "hidden": hidden, "wikidata": items, "members": sizes}
-    )
+    save_arrow(folder / "categories.arrow", {"title": titles, "hidden": hidden, "wikidata": items, "members": sizes})
     return {
         "categories": int(np.count_nonzero(sizes)),
         "hidden_categories": int(np.count_nonzero(hidden)),

@@ -25,9 +25,7 @@ class Dumps:
             advance(self.tables.pop("linktarget").path.stat().st_size)
         elif not self.links_by_name and "linktarget" not in self.tables:
             missing = links.path.name.replace("categorylinks", "linktarget")
-            raise WikiAttentionError(
-                f"{links.path} names its categories by id, so it needs {missing}, which is absent"
-            )
+            raise WikiAttentionError(f"{links.path} names its categories by id, so it needs {missing}, which is absent")
 
     def scan(
         self,

@@ -123,9 +123,7 @@ def _classify(rows: SqlRows, properties: Properties, redirects: Redirects, main:
 
     def titled(chosen: Array) -> pa.RecordBatch:
         picked = np.flatnonzero(chosen)
-        return pa.record_batch(
-            [page_ids[picked].astype(np.uint32), rows.strings("page_title", picked)], _TITLES
-        )
+        return pa.record_batch([page_ids[picked].astype(np.uint32), rows.strings("page_title", picked)], _TITLES)
 
     return _Batch(
         page_ids.copy(),

@@ -41,9 +41,7 @@ class Properties:
 
 def _search(known: Array, page_ids: Array) -> tuple[Array, Array]:
     positions = np.searchsorted(known, page_ids.astype(np.uint32))
-    found = (
-        known.take(positions, mode="clip") == page_ids if len(known) else np.zeros(len(page_ids), np.bool_)
-    )
+    found = known.take(positions, mode="clip") == page_ids if len(known) else np.zeros(len(page_ids), np.bool_)
     return found, positions
 
 

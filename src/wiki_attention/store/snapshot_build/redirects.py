@@ -18,9 +18,7 @@ class Redirects:
 
         def pick(rows: SqlRows) -> tuple[Array, Array]:
             local = rows.is_empty("rd_interwiki") if has_interwiki else slice(None)
-            return rows.ids("rd_from")[local], rows.keys(
-                "rd_title", local, rows.numbers("rd_namespace")[local]
-            )
+            return rows.ids("rd_from")[local], rows.keys("rd_title", local, rows.numbers("rd_namespace")[local])
 
         sources, keys = Growing(np.uint32), Growing(np.uint64)
         texts = ("rd_title", "rd_interwiki") if has_interwiki else ("rd_title",)
@@ -50,9 +48,7 @@ class Redirects:
             ends[rows[is_redirect]] = targets[is_redirect]
 
         # Each round doubles the length of chain that is followed, so what outlasts 32 is in a loop.
-        pending = np.flatnonzero(
-            np.isin(ends.astype(np.uint32), redirect_ids, kind=_lookup_kind(redirect_ids))
-        )
+        pending = np.flatnonzero(np.isin(ends.astype(np.uint32), redirect_ids, kind=_lookup_kind(redirect_ids)))
         for _ in range(32):
             ends[pending] = ends[_rows_of(redirect_ids, ends[pending])[0]]
             pending = pending[_rows_of(redirect_ids, ends[pending])[1]]
