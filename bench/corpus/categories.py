@@ -30,6 +30,7 @@ from bench.corpus.wiki import (
 
 MAX_LINKS = 256
 _LEVELS = 13
+_SEED_COUNT = len(SEEDS)
 _TABLE = 4096
 _HIDDEN_SHARE, _PROJECT_SHARE = 0.014, 0.16
 _TRACKING = np.array([kind.tracking for kind in KINDS], dtype=np.float64)
@@ -80,6 +81,8 @@ def fill_categories(targets: Ints, wiki: Wiki, graph: Graph, kind: int, index: i
     count = 0
     if kind == ARTICLE:
         count = _add_topics(targets, wiki, graph, key)
+        if index < _SEED_COUNT:  # No seed is left empty, however small the wiki.
+            count = _add(targets, count, _named(wiki, FIRST_SEED + index))
     elif kind == CATEGORY:
         count = _add_parents(targets, wiki, graph, key, _node_of(wiki, index))
     elif kind == NAMED and index != MAIN_PAGE:

@@ -123,6 +123,7 @@ def test_the_built_in_seeds_reach_most_articles_within_ten_steps(corpus):
     for page_id, *_, target in table(corpus, "categorylinks"):
         members[names[target]].add(page_id)
     level, reached = {seed.encode() for seed in SEEDS}, set()
+    assert level <= set(members)
     for _ in range(11):
         found = set().union(*(members[name] for name in level)) - reached - hidden
         reached |= found
