@@ -95,7 +95,7 @@ class Wiki:
 
     def page(self, title, *categories, id=None, namespace=0, **properties):
         page_id = self.ids.setdefault((namespace, title), id or max(self.ids.values(), default=999) + 1)
-        self.links += [(page_id, name) for name in categories if (page_id, name) not in self.links]
+        self.links += [(page_id, name) for name in dict.fromkeys(categories) if (page_id, name) not in self.links]
         self.properties += [(page_id, name, value) for name, value in properties.items()]
         return page_id
 

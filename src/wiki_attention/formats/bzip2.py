@@ -58,7 +58,9 @@ class Bzip2File:
         """The text of the blocks in a span, in order, as lists of pieces. `advance` is told compressed bytes."""
 
         def attempt(batch: tuple[Window, list[Block]]) -> tuple[list[Block], list[bytes] | None]:
-            return batch[1], self._try(*batch, parallel=threads > 1 and len(batch[1]) > 1)
+            # The library's parallel reader is itself misled by a chance magic number; its serial one is not.
+            text = self._try(*batch, parallel=True) if threads > 1 and len(batch[1]) > 1 else None
+            return batch[1], text or self._try(*batch)
 
         start = span.start
         while True:

@@ -45,7 +45,10 @@ def find_wiki(file: Bzip2File, project: str, threads: int = 1) -> Block:
     if file.file.size <= 2 * _CLOSE_ENOUGH_BYTES:
         return file.whole
     code = project.encode()
-    probes: dict[int, Probe | None] = {}
+    # A survey of the whole file shows disorder that the search, on its one path, would pass by.
+    size = file.file.size
+    survey = [0, size // 4, size // 2, (size // 2 + size) // 2, size - _CLOSE_ENOUGH_BYTES]
+    probes = dict(zip(survey, ordered_map(lambda offset: _probe(file, offset), survey, threads), strict=True))
 
     def narrow(low: int, high: int, *, ties_go_low: bool | None) -> tuple[int, int]:
         """Bisect for the wiki's first or last row; with None, until any of its rows is hit."""
@@ -60,7 +63,7 @@ def find_wiki(file: Bzip2File, project: str, threads: int = 1) -> Block:
             low, high = (middle, high) if is_low else (low, middle)
         return low, high
 
-    shared = narrow(0, file.file.size, ties_go_low=None)
+    shared = narrow(0, size, ties_go_low=None)
     list(ordered_map(lambda ties_go_low: narrow(*shared, ties_go_low=ties_go_low), (False, True), threads))
 
     seen = sorted(filter(None, probes.values()), key=lambda probe: probe.span)

@@ -24,7 +24,7 @@ class Manifest:
 
     @contextmanager
     def writing(self, entries: dict[str, tuple[str, object]]) -> Iterator[None]:
-        self._save(dict.fromkeys(entries, [""]))
+        self._save({name: [""] for name in entries})
         yield
         self._save({name: [data, fingerprint(options), self._stamp(name)] for name, (data, options) in entries.items()})
 

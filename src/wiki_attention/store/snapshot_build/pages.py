@@ -103,7 +103,6 @@ def build_pages(folder: Path, dumps: Dumps, properties: Properties, main: MainPa
 
     article_ids = _save_articles(folder, article_batches, properties)
     counts = _follow_redirects(folder, redirects, np.sort(redirect_ids.finish()), outcomes)
-    del redirects
     save_arrow(folder / "outcome_blocks.arrow", {"block": outcomes.blocks})
     save_arrow(folder / "outcomes.arrow", {"outcome": outcomes.values})
     _save_title_index(folder, title_keys.finish(), title_ids.finish())

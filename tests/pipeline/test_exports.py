@@ -1,0 +1,83 @@
+import json
+
+import pyarrow.parquet as pq
+import pytest
+
+from tests.kit import cli, read_csv
+from tests.kit.source import row
+
+
+def test_the_files_and_their_columns(small):
+    folder = small.project().run()
+    headers = {
+        path.relative_to(folder).as_posix(): path.read_text().partition("\n")[0] for path in folder.rglob("*.csv")
+    }
+    assert headers == {
+        "macro_views_wide.csv": "date,Nature,Culture,Other",
+        "macro_views_daily.csv": "date,macro,views",
+        "ledger.csv": "date,total,themed,other,main_page,excluded,not_article,unresolved",
+        **{f"seeds/{theme}.csv": "date,rank,seed,views,share" for theme in ("Nature", "Culture")},
+        **{
+            f"seed_pages/{theme}.csv": "date,seed,rank,page_id,title,views,weight,weighted_views"
+            for theme in ("Nature", "Culture")
+        },
+    }
+    assert pq.read_table(folder / "category_to_macro.parquet").sort_by("category").to_pylist() == [
+        {"category": "Animals", "macro": "Nature", "depth": 0, "weight": 1},
+        {"category": "Films", "macro": "Culture", "depth": 0, "weight": 1},
+        {"category": "Otters", "macro": "Nature", "depth": 1, "weight": 1},
+    ]
+    record = json.loads((folder / "provenance.json").read_bytes())
+    assert (record["snapshot_date"], len(record["inputs"]), record["missing_days"]) == ("20240201", 6, [])
+
+
+def test_the_options_of_export(small):
+    small.project().ingest()
+    small.project().snapshot()
+    options = "--start 2024-01-30 --macro nature --drop-other --format parquet --threads 1 --memory 1GB"
+    cli("export", "--config", small.config, "--tempdir", small.home / "temp", *options.split())
+    wide = pq.read_table(small.processed / "macro_views_wide.parquet")
+    assert (wide.column_names, wide["Nature"].to_pylist()) == (["date", "Nature", "Culture"], [5, 5])
+    assert [path.name for path in (small.processed / "seeds").iterdir()] == ["Nature.parquet"]
+    assert "not one of the themes" in cli("export", "--config", small.config, "--macro", "Sport", status=2).stderr
+
+
+def test_titles_stay_text(small, wiki):
+    titles = ["+44", "-ism", "007", "=1+1", "@home", 'A,_"b"', "NaN"]
+    ids = [wiki.page(title, "Films") for title in titles]
+    small.dumps(wiki)
+    small.views("2024-01", [row(title, page_id, {1: 1}) for title, page_id in zip(titles, ids, strict=True)])
+    project = small.project()
+    in_csv = [page["title"] for page in read_csv(project.run(top_pages=9) / "seed_pages/Culture.csv")]
+    assert in_csv == ["_+44", "_-ism", "007", "_=1+1", "_@home", 'A,_"b"', "NaN"]
+    folder = project.export(top_pages=9, format="parquet")
+    assert pq.read_table(folder / "seed_pages/Culture.parquet")["title"].to_pylist() == titles
+
+
+@pytest.mark.parametrize(
+    ("depth", "expected"),
+    [
+        (0, {"Otters": 50, "Films": 50, None: 7}),
+        (1, {"Animals": 25, "Swimmers": 25, "Films": 50, None: 7}),
+        (2, {"Life": 25, "Swimmers": 25, "Films": 50, None: 7}),
+    ],
+)
+def test_category_views_are_split_and_rolled_up_without_loss(small, wiki, depth, expected):
+    wiki.category("Otters", "Swimmers")
+    wiki.category("Animals", "Life")
+    wiki.category("Needs_sources", hiddencat="")
+    wiki.page("Otter", "Films", "Needs_sources")
+    loner = wiki.page("Loner", "Needs_sources")
+    small.dumps(wiki)
+    small.views("2024-01", [row("Loner", loner, {2: 7}), row("Otter", 10, {2: 100})])
+    folder = small.project(hierarchy={"depth": depth}).run(categories=True)
+    rows = pq.read_table(folder / "category_views_daily").to_pylist()
+    assert {each["category"]: each["views"] for each in rows if each["views"]} == expected
+    assert {each["category"]: each["direct_views"] for each in rows if each["direct_views"]} == {
+        "Otters": 50,
+        "Films": 50,
+        None: 7,
+    }
+    edges = pq.read_table(folder / f"category_edges_depth{depth}.parquet").to_pylist()
+    shares = {edge["ancestor"]: 50 * edge["weight"] for edge in edges if edge["category"] == "Otters"}
+    assert shares | {"Films": 50, None: 7} == expected
