@@ -69,6 +69,14 @@ class Hierarchy(Section):
     depth: Annotated[int, Field(ge=0, le=10)] = 1
 
 
+class Retry(Section):
+    """In seconds."""
+
+    timeout: Annotated[float, Field(gt=0, le=3600)] = 30  # Of silence, after which a transfer has stalled.
+    wait: Annotated[float, Field(gt=0, le=600)] = 1  # Before the first retry. It doubles with each.
+    give_up_after: Annotated[float, Field(ge=0, le=7 * 86400)] = 1800  # Of waiting for a server to come back.
+
+
 class Paths(Section):
     raw: Path = Path("data/raw")
     wikidumps: Path = Path("data/raw/wikidumps")
@@ -89,6 +97,7 @@ class Config(Section):
     paths: Paths = Field(default_factory=Paths)
     contact: Annotated[str | None, Field(pattern=r"^[ -~]+$")] = None
     connections: Annotated[int, Field(ge=1, le=64)] = 3
+    retry: Retry = Field(default_factory=Retry)
     keep_raw: bool = False
     threads: Annotated[int, Field(ge=1, le=1024, default_factory=available_cores)]
     memory: ByteSize = ByteSize(DEFAULT_MEMORY)
@@ -114,6 +123,11 @@ class Config(Section):
         """The database name, under which the SQL dumps are filed."""
         language, _, family = self.project.replace("-", "_").partition(".")
         return self.snapshot.wiki or language + ("wiki" if family in ("", "wikipedia", "wikimedia") else family)
+
+    @property
+    def downloads(self) -> Path:
+        """Where downloaded bytes wait until they are stored."""
+        return self.paths.raw / f"{self.project}.downloads"
 
     @property
     def resources(self) -> Resources:

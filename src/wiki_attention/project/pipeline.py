@@ -126,11 +126,11 @@ class PipelineMethods(ProjectBase):
         return facts | {"problems": [str(error) for error in failures.errors]}
 
     def _view_source(self) -> "Source":
-        from wiki_attention.sources import open_source
+        from wiki_attention.sources.folder import FolderSource
 
-        return open_source(self.config.source)
+        return FolderSource(Path(self.config.source))
 
     def _sql_source(self) -> "Source":
-        from wiki_attention.sources import open_source
+        from wiki_attention.sources.folder import FolderSource
 
-        return open_source(self.config.sql_source or self.config.source)
+        return FolderSource(Path(self.config.sql_source or self.config.source))

@@ -1,11 +1,14 @@
 """A source on disk. Its files are only ever read."""
 
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
 from wiki_attention.base.errors import DamagedFileError
 from wiki_attention.base.reporter import Advance
+from wiki_attention.sources.checksums import Checksums
+from wiki_attention.sources.source import ListedSize, Listing
 
 _PIECE_BYTES = 2**20
 
@@ -29,18 +32,30 @@ class FolderFile:
         for at in range(start, end, _PIECE_BYTES):
             yield self.read(at, min(at + _PIECE_BYTES, end))
 
-    def local_copy(self, folder: Path, advance: Advance) -> Path:
+    def prefetch(self, start: int, end: int) -> None:
+        """It is on disk already."""
+
+    def discard(self) -> None:
+        """Nothing was downloaded."""
+
+    def local_copy(self, folder: Path, checksums: Checksums, advance: Advance) -> Path:
+        advance(self.size)
         return Path(self.name)
 
 
 class FolderSource:
+    is_remote = False
+
     def __init__(self, root: Path) -> None:
         self.root = root
         self.name = str(root) if root.is_dir() else f"{root} (which is not a folder)"
 
-    def names(self, folder: str) -> list[str]:
+    def listing(self, folder: str) -> Listing:
         path = self.root / folder
-        return sorted(entry.name for entry in path.iterdir()) if path.is_dir() else []
+        return {
+            entry.name: ListedSize(entry.stat().st_size, True) if entry.is_file() else None
+            for entry in (sorted(path.iterdir()) if path.is_dir() else [])
+        }
 
     def find(self, path: str) -> FolderFile | None:
         file = self.root / path
@@ -48,3 +63,10 @@ class FolderSource:
             return None
         status = file.stat()
         return FolderFile(str(file), path, status.st_size, int(status.st_mtime))
+
+    def document(self, path: str) -> bytes | None:
+        file = self.root / path
+        return file.read_bytes() if file.is_file() else None
+
+    def seeking(self) -> AbstractContextManager[object]:
+        return nullcontext()

@@ -1,10 +1,20 @@
 """What the pipeline needs from a place that is laid out like Wikimedia's dump server."""
 
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from wiki_attention.base.reporter import Advance
+from wiki_attention.sources.checksums import Checksums
+
+
+class ListedSize(NamedTuple):
+    bytes: int
+    is_exact: bool  # Not if it was printed as `77M`.
+
+
+Listing = dict[str, ListedSize | None]
 
 
 class SourceFile(Protocol):
@@ -21,15 +31,21 @@ class SourceFile(Protocol):
 
     @property
     def modified(self) -> int:
-        """Whole seconds since 1970, which is all that HTTP tells."""
+        """Whole seconds since 1970, which is all that HTTP tells; 0 if a server does not tell."""
 
     def read(self, start: int, end: int) -> bytes: ...
 
     def stream(self, start: int, end: int) -> Iterator[bytes]:
         """The same bytes as `read`, in order and in pieces."""
 
-    def local_copy(self, folder: Path, advance: Advance) -> Path:
-        """The whole file on disk, put in `folder` unless it is on disk already."""
+    def prefetch(self, start: int, end: int) -> None:
+        """Begin to download bytes that will be read later."""
+
+    def discard(self) -> None:
+        """Remove what was downloaded, so that another read fetches it anew."""
+
+    def local_copy(self, folder: Path, checksums: Checksums, advance: Advance) -> Path:
+        """The whole file on disk. A server's is put in `folder` once it is whole and matches `checksums`."""
 
 
 class Source(Protocol):
@@ -37,12 +53,25 @@ class Source(Protocol):
     def name(self) -> str:
         """Its folder or URL, for messages."""
 
-    def names(self, folder: str) -> list[str]:
-        """The files and folders in a folder; none if it is absent."""
+    @property
+    def is_remote(self) -> bool: ...
+
+    def listing(self, folder: str) -> Listing:
+        """The files and folders in a folder; none if it is absent, or if the server does not list it."""
 
     def find(self, path: str) -> SourceFile | None: ...
+
+    def document(self, path: str) -> bytes | None:
+        """The content of a small file, such as a list of checksums."""
+
+    def seeking(self) -> AbstractContextManager[object]:
+        """Keeps a connection free of long transfers, for a search that makes many small reads."""
 
 
 def describe(file: SourceFile) -> dict[str, Any]:
     """What the store records of an input, to know later whether it is still the same."""
     return {"path": file.path, "size": file.size, "modified": file.modified}
+
+
+def file_name(path: str) -> str:
+    return path.rpartition("/")[2]

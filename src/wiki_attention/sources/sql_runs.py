@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from wiki_attention.base.errors import DamagedFileError, WikiAttentionError
-from wiki_attention.sources.source import Source, SourceFile
+from wiki_attention.sources.checksums import ALGORITHMS, Checksums, parse_md5sums
+from wiki_attention.sources.source import Source, SourceFile, describe, file_name
 
 TABLES = ("page", "categorylinks", "linktarget", "redirect", "page_props")
 SITEINFO = "siteinfo"
@@ -20,6 +21,15 @@ class SqlRun:
     wiki: str
     date: str
     files: dict[str, SourceFile]  # By table, and under SITEINFO the namespaces.
+    checksums: dict[str, Checksums]  # By the same keys; empty where none is published.
+
+    @property
+    def size(self) -> int:
+        return sum(file.size for file in self.files.values())
+
+    @property
+    def inputs(self) -> list[dict[str, Any]]:
+        return [describe(file) | dict(self.checksums[table]) for table, file in self.files.items()]
 
 
 class UnfinishedRunError(WikiAttentionError):
@@ -31,38 +41,58 @@ def find_run(source: Source, wiki: str, date: str) -> SqlRun:
     if date != "latest":
         return _dated_run(source, wiki, date)
     reasons = []
-    # The server's own `latest` folder is moved file by file, so it can mix two runs.
-    for name in sorted(filter(re.compile(r"\d{8}").fullmatch, source.names(wiki)), reverse=True):
+    for name in sorted(_run_dates(source, wiki), reverse=True):
         try:
             return _dated_run(source, wiki, name)
         except UnfinishedRunError as reason:
             reasons.append(str(reason))
+    if source.is_remote and not reasons:
+        reasons.append("If the server does not list its folders, name a run in snapshot.dump_date.")
     raise WikiAttentionError(
         "\n".join([f"{source.name} has no finished SQL dump under {wiki}/YYYYMMDD/", *reasons[:3]])
     )
 
 
+def _run_dates(source: Source, wiki: str) -> set[str]:
+    """The server's own `latest` folder is moved file by file and can mix two runs, so it only gives a date."""
+    if listed := set(filter(re.compile(r"\d{8}").fullmatch, source.listing(wiki))):
+        return listed
+    names = parse_md5sums(source.document(f"{wiki}/latest/{wiki}-latest-md5sums.txt") or b"")
+    return {match[1] for name in names if (match := re.match(rf"{wiki}-(\d{{8}})-", name))}
+
+
 def _dated_run(source: Source, wiki: str, date: str) -> SqlRun:
     stem = f"{wiki}/{date}/{wiki}-{date}"
-    jobs = _jobs(source.find(f"{wiki}/{date}/dumpstatus.json"))
+    statuses, published = _dump_status(source, f"{wiki}/{date}/dumpstatus.json")
     files = {}
     for table in TABLES:
-        job = jobs.get(table.replace("_", "") + "table")
-        if job is not None and job.get("status") != "done":
-            raise UnfinishedRunError(f"{stem}-{table}.sql.gz is not done: its status is {job.get('status')}")
+        status = statuses.get(table.replace("_", "") + "table")
+        if status not in (None, "done"):
+            raise UnfinishedRunError(f"{stem}-{table}.sql.gz is not done: its status is {status}")
         if file := source.find(f"{stem}-{table}.sql.gz") or source.find(f"{stem}-{table}.sql"):
             files[table] = file
-        elif table != _OPTIONAL_TABLE or job is not None:
-            raise UnfinishedRunError(f"{stem}-{table}.sql.gz is not at {source.name}")
+        elif table != _OPTIONAL_TABLE or status is not None:
+            hint = ". Wikimedia keeps a run for a few months only." if source.is_remote else ""
+            raise UnfinishedRunError(f"{stem}-{table}.sql.gz is not at {source.name}{hint}")
     if file := source.find(f"{stem}-siteinfo-namespaces.json.gz"):
         files[SITEINFO] = file
-    return SqlRun(wiki, date, files)
+    if not any(published.values()):
+        published = parse_md5sums(source.document(f"{stem}-md5sums.txt") or b"")
+    checksums = {table: published.get(file_name(file.path), {}) for table, file in files.items()}
+    return SqlRun(wiki, date, files, checksums)
 
 
-def _jobs(status: SourceFile | None) -> dict[str, dict[str, Any]]:
-    if status is None:
-        return {}
+def _dump_status(source: Source, path: str) -> tuple[dict[str, str], dict[str, Checksums]]:
+    """Each job's status, and each file's checksums."""
+    content = source.document(path)
+    if content is None:
+        return {}, {}
     try:
-        return {name: dict(job) for name, job in json.loads(status.read(0, status.size))["jobs"].items()}
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise DamagedFileError(status.name, f"not a dump status ({error!r})") from None
+        jobs = json.loads(content)["jobs"]
+        return {name: str(job.get("status")) for name, job in jobs.items()}, {
+            name: {algorithm: str(entry[algorithm]) for algorithm in ALGORITHMS if entry.get(algorithm)}
+            for job in jobs.values()
+            for name, entry in (job.get("files") or {}).items()
+        }
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        raise DamagedFileError(f"{source.name}/{path}", f"not a dump status ({error!r})") from None

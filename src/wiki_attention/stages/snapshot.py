@@ -47,7 +47,7 @@ def _build(workspace: Workspace, run: SqlRun) -> Snapshot:
     config, reporter = workspace.config, workspace.reporter
     folder = workspace.shelf.folder / _folder_name(workspace, run)
     size = sum(file.size for file in run.files.values())
-    paths = {table: file.local_copy(config.paths.wikidumps, lambda _: None) for table, file in run.files.items()}
+    paths = {table: file.local_copy(config.paths.wikidumps, {}, lambda _: None) for table, file in run.files.items()}
     with reporter.task("Reading SQL dumps", size) as advance, atomic_path(folder) as draft:
         build_snapshot(
             draft,

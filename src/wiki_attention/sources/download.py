@@ -1,0 +1,168 @@
+"""Fetching ranges of one file over several connections, while they are already being read."""
+
+import functools
+import glob
+import itertools
+import math
+import re
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx
+
+from wiki_attention.base.atomic import remove
+from wiki_attention.base.fingerprint import fingerprint
+from wiki_attention.sources.connections import POLL_SECONDS
+from wiki_attention.sources.errors import FileChangedError, NetworkError, TransientError
+from wiki_attention.sources.pieces import Piece, Pieces
+from wiki_attention.sources.server import ABSENT, Server, http_time
+from wiki_attention.sources.source import file_name
+
+# Several pieces for each connection let reading keep close behind. Larger ones spare the server requests.
+_PIECES_PER_CONNECTION = 4
+_SMALLEST_PIECE, _LARGEST_PIECE = 2**20, 64 * 2**20
+_CONTENT_RANGE = re.compile(r"bytes (\d+)-\d+/(\d+)")
+
+
+@dataclass(frozen=True)
+class Version:
+    """How an answer describes the whole file. What it does not tell is 0 or empty."""
+
+    size: int
+    modified: int
+    tag: str
+
+    @classmethod
+    def of(cls, response: httpx.Response) -> "Version":
+        headers = response.headers
+        part = _CONTENT_RANGE.match(headers.get("Content-Range", ""))
+        size = part[2] if part else headers.get("Content-Length", "") if response.status_code == 200 else ""
+        return cls(
+            int(size) if size.isdecimal() else 0,
+            http_time(headers.get("Last-Modified", "")),
+            headers.get("ETag", "").removeprefix("W/"),
+        )
+
+    def contradicts(self, other: "Version") -> bool:
+        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
+        return any(ours and theirs and ours != theirs for ours, theirs in pairs)
+
+
+class Download:
+    """Each byte is fetched once, into pieces under `downloads`, where a later run finds it too."""
+
+    def __init__(self, server: Server, path: str, version: Version, downloads: Path) -> None:
+        self._server, self._path, self._version = server, path, version
+        self._name = f"{server.name}/{path}"
+        self.folder = downloads / f"{file_name(path)}.{fingerprint(vars(version))}"
+        for other_version in list(downloads.glob(f"{glob.escape(file_name(path))}.{'[0-9a-f]' * 16}")):
+            if other_version != self.folder:
+                remove(other_version)
+        self._pieces = Pieces(self.folder)
+        self._changed = threading.Condition()
+        self._error: Exception | None = None
+
+    @property
+    def bytes_held(self) -> int:
+        with self._changed:
+            return self._pieces.bytes_held
+
+    def want(self, start: int, end: int, *, urgent: bool = False) -> None:
+        connections = self._server.connections
+        with self._changed:
+            gaps = list(self._pieces.gaps(start, end))
+            even_share = sum(high - low for low, high in gaps) / (
+                _PIECES_PER_CONNECTION * connections.manners.connections
+            )
+            size = min(max(even_share, _SMALLEST_PIECE), _LARGEST_PIECE)
+            for low, high in gaps:
+                count = math.ceil((high - low) / size - 1e-9)
+                for edges in itertools.pairwise(low + (high - low) * n // count for n in range(count + 1)):
+                    job = functools.partial(self._fetch, self._pieces.add(*edges))
+                    connections.submit(job, urgent=urgent).add_done_callback(lambda done: self._fail(done.exception()))
+
+    def stream(self, start: int, end: int) -> Iterator[bytes]:
+        """Bytes that are wanted already, as they arrive."""
+        while start < end:
+            with self._changed:
+                self._server.connections.require_open()
+                while not (content := self._pieces.read(start, end)):
+                    if self._error:
+                        raise self._error
+                    self._changed.wait(POLL_SECONDS)
+                    self._server.connections.require_open()
+            start += len(content)
+            yield content
+
+    def discard(self) -> None:
+        with self._changed:
+            self._pieces.clear()
+            self._error = None
+
+    def _fail(self, error: BaseException | None) -> None:
+        with self._changed:
+            if isinstance(error, Exception):
+                self._error = self._error or error
+                self._changed.notify_all()
+
+    def _fetch(self, piece: Piece, client: httpx.Client) -> None:
+        furthest = 0
+
+        def attempt() -> None:
+            nonlocal piece, furthest
+            if not self._is_wanted(piece):
+                return
+            asked = {"Range": f"bytes={piece.filled}-{piece.end - 1}"}
+            with self._server.ask(client, "GET", self._path, asked, expected=(416, *ABSENT)) as response:
+                self._check(response, piece)
+                if response.status_code == 200:
+                    piece = self._start_whole(piece)
+                for content in response.iter_raw():
+                    if not self._append(piece, content):
+                        return
+                    furthest = max(furthest, piece.filled - piece.start)
+            if piece.filled < piece.end:
+                raise TransientError(f"the server stopped sending at byte {piece.filled:,}")
+
+        try:
+            self._server.persist(client, self._path, attempt, lambda: furthest)
+        except (NetworkError, FileChangedError):
+            if self._is_wanted(piece):
+                raise
+        finally:
+            with self._changed:
+                piece.close()
+
+    def _check(self, response: httpx.Response, piece: Piece) -> None:
+        """No byte of an error page or of another version may join the others."""
+        sent, part = Version.of(response), _CONTENT_RANGE.match(response.headers.get("Content-Range", ""))
+        is_dated = self._version.modified or self._version.tag
+        if response.status_code == 200 and is_dated and not (sent.modified or sent.tag):
+            if sent.size != self._version.size:
+                raise TransientError("the server sent something else in place of the file")
+        elif not response.is_success or sent.contradicts(self._version):
+            raise FileChangedError(self._name)
+        if response.status_code == 206 and not (part and int(part[1]) == piece.filled):
+            raise TransientError("the server sent other bytes than were asked for")
+
+    def _start_whole(self, piece: Piece) -> Piece:
+        """The server ignored Range, so this answer takes the place of every piece."""
+        with self._changed:
+            if not self._is_wanted(piece):
+                return piece
+            self._pieces.clear()
+            return self._pieces.add(0, self._version.size)
+
+    def _is_wanted(self, piece: Piece) -> bool:
+        with self._changed:
+            self._server.connections.require_open()
+            return piece in self._pieces and piece.filled < piece.end and self._error is None
+
+    def _append(self, piece: Piece, content: bytes) -> bool:
+        with self._changed:
+            if is_wanted := self._is_wanted(piece):
+                self._pieces.append(piece, content)
+                self._changed.notify_all()
+            return is_wanted

@@ -1,0 +1,82 @@
+"""How we present ourselves to a server, and the limit that Wikimedia sets on connections."""
+
+import functools
+import ipaddress
+import socket
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+import platformdirs
+
+from wiki_attention import __version__
+from wiki_attention.config import WIKIMEDIA, Config, Retry
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+WIKIMEDIA_CONNECTIONS = 3
+
+_WIKIMEDIA_DOMAINS = (".wikimedia.org", ".wikipedia.org")
+
+
+@dataclass(frozen=True)
+class Manners:
+    contact: str | None = None
+    connections: int = WIKIMEDIA_CONNECTIONS
+    retry: Retry = field(default_factory=Retry)
+
+    @classmethod
+    def of(cls, config: Config) -> "Manners":
+        return cls(config.contact, config.connections, config.retry)
+
+    @property
+    def user_agent(self) -> str:
+        return f"wiki-attention/{__version__} (Wikipedia page view research; {self.contact or 'no contact given'})"
+
+    def connections_to(self, host: str) -> int:
+        is_capped = self.connections > WIKIMEDIA_CONNECTIONS and is_wikimedia(host)
+        return WIKIMEDIA_CONNECTIONS if is_capped else self.connections
+
+
+@functools.cache
+def is_wikimedia(host: str) -> bool:
+    """Whether this is one of Wikimedia's names, or another name or an address of its dump server."""
+    if f".{host.lower().rstrip('.')}".endswith(_WIKIMEDIA_DOMAINS):
+        return True
+    public = {address for address in _addresses(host) if address.is_global}
+    return bool(public and public & _addresses(urlsplit(WIKIMEDIA).netloc))
+
+
+def _addresses(host: str) -> set[ipaddress.IPv4Address | ipaddress.IPv6Address]:
+    try:
+        found = {ipaddress.ip_address(entry[4][0]) for entry in socket.getaddrinfo(host, None)}
+    except (OSError, UnicodeError):
+        return set()
+    return {getattr(address, "ipv4_mapped", None) or address for address in found}
+
+
+def take_wikimedia_slot() -> "BaseFileLock | None":
+    """One of the locks that all of this user's processes share, if any is free.
+
+    The system frees it however the process ends.
+    """
+    from filelock import FileLock, Timeout
+
+    for number in range(WIKIMEDIA_CONNECTIONS):
+        slot = FileLock(_slot_folder() / f"wikimedia-connection-{number}.lock")
+        try:
+            slot.acquire(blocking=False)
+        except Timeout:
+            continue
+        return slot
+    return None
+
+
+def _slot_folder() -> Path:
+    try:
+        return platformdirs.user_cache_path("wiki-attention", ensure_exists=True)
+    except OSError:
+        return Path(tempfile.gettempdir())

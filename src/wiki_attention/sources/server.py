@@ -1,0 +1,188 @@
+"""Asking one server: what its answers mean, when to ask again, and when to give up."""
+
+import itertools
+import random
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from email.utils import mktime_tz, parsedate_tz
+from typing import TypeVar
+from urllib.parse import quote
+
+import httpx
+
+from wiki_attention.base.reporter import Reporter
+from wiki_attention.sources.connections import Connections
+from wiki_attention.sources.errors import NetworkError, ServerDownError, TransientError
+
+Result = TypeVar("Result")
+
+ABSENT = (404, 410)
+
+# Of a request that fails while the server answers others, or before it has answered any.
+_ATTEMPTS = 6
+# A first contact that cannot even connect is a wrong address or no network, and someone is there to see it.
+_FIRST_CONNECTS = 3
+_LONGEST_WAIT = 60  # In multiples of the first.
+_SHORT_BODY_BYTES = 2**14
+
+
+class Server:
+    def __init__(self, root: httpx.URL, connections: Connections, reporter: Reporter) -> None:
+        self.name = str(root.copy_with(userinfo=b"")).rstrip("/")
+        self.connections = connections
+        self._root, self._reporter = str(root).rstrip("/"), reporter
+        self._retry = connections.manners.retry
+        self._has_answered = False
+        self._good_paths: list[str] = []
+        self._quiet_until = 0.0
+        self._down: ServerDownError | None = None
+
+    @contextmanager
+    def ask(
+        self,
+        client: httpx.Client,
+        method: str,
+        path: str,
+        headers: dict[str, str] | None = None,
+        expected: tuple[int, ...] = (),
+    ) -> Iterator[httpx.Response]:
+        """One request. Its answer is a success that is no error page, or has one of the `expected` statuses."""
+        with client.stream(method, f"{self._root}/{quote(path)}", headers=headers) as response:
+            if response.status_code not in expected:
+                self._judge(path, response)
+            self._has_answered = self._has_answered or response.status_code != 403
+            if response.is_success and not _is_folder(path) and path not in self._good_paths:
+                self._good_paths = [path, *self._good_paths[:1]]
+            yield response
+            # An unread body would cost the connection.
+            length = response.headers.get("Content-Length", "")
+            is_short = method == "HEAD" or (length.isdecimal() and int(length) < _SHORT_BODY_BYTES)
+            if is_short and not response.is_stream_consumed:
+                response.read()
+
+    def _judge(self, path: str, response: httpx.Response) -> None:
+        status, answer = response.status_code, f"{response.status_code} {response.reason_phrase}".strip()
+        if status in (408, 429) or status >= 500:
+            raise TransientError(f"the server answered {answer}", _retry_after(response))
+        if status == 403:
+            message = f"{self.name}/{path}: {self._explain_refusal()}"
+            raise NetworkError(message) if self._has_answered else self._give_up(message)
+        if status not in (200, 206):
+            raise NetworkError(f"{self.name}/{path}: the server answered {answer}")
+        if "html" in response.headers.get("Content-Type", "") and not _is_folder(path):
+            raise TransientError("the server sent a web page in place of the file")
+
+    def _explain_refusal(self) -> str:
+        return (
+            "the server refused the request (403 Forbidden), so it was not repeated. Wikimedia refuses plain "
+            "http://, blocked addresses, and a User-Agent that does not say who is asking. Ours was "
+            f"{self.connections.manners.user_agent!r}; set `contact` to your e-mail address or URL."
+        )
+
+    def call(self, path: str, attempt: Callable[[httpx.Client], Result]) -> Result:
+        """Have a short request made, and repeated if need be."""
+        return self.connections.call(lambda client: self.persist(client, path, lambda: attempt(client)))
+
+    def persist(
+        self,
+        client: httpx.Client,
+        path: str,
+        attempt: Callable[[], Result],
+        progress: Callable[[], int] = lambda: 0,
+    ) -> Result:
+        """Repeat `attempt` until it succeeds. Whenever `progress` has grown, patience begins anew."""
+        while True:
+            reached, began, strikes = progress(), time.monotonic(), 0
+            for failures in itertools.count(1):
+                self._wait_for_turn()
+                try:
+                    return attempt()
+                except (TransientError, httpx.TransportError) as error:
+                    failure = error
+                except (httpx.HTTPError, httpx.InvalidURL) as error:
+                    raise NetworkError(f"{self.name}/{path}: {error}") from None
+                if progress() > reached:
+                    break
+                self._obey(path, failure)
+                strikes = self._strikes(client, path, failure, failures, strikes, began)
+                pause = self._retry.wait * min(2 ** (failures - 1), _LONGEST_WAIT)
+                self.connections.sleep(pause * random.uniform(1, 1.2))
+
+    def _wait_for_turn(self) -> None:
+        self.connections.require_open()
+        while self._down is None and (left := self._quiet_until - time.monotonic()) > 0:
+            self.connections.sleep(left)
+        if self._down:
+            raise self._down
+
+    def _obey(self, path: str, failure: Exception) -> None:
+        """Retry-After holds for every connection."""
+        seconds = failure.retry_after if isinstance(failure, TransientError) else 0
+        if seconds > self._retry.give_up_after:
+            raise self._give_up(
+                f"{self.name}/{path}: {failure}, and asks us to stay away for {seconds:,.0f} s. Run again then."
+            )
+        self._quiet_until = max(self._quiet_until, time.monotonic() + seconds)
+
+    def _strikes(
+        self, client: httpx.Client, path: str, failure: Exception, failures: int, strikes: int, began: float
+    ) -> int:
+        """The failures in a row that are this file's own. Those during an outage do not count."""
+        cause = f"{self.name}/{path}: {self._describe(failure)}"
+        if not self._has_answered:
+            cannot_connect = isinstance(failure, httpx.ConnectError | httpx.ConnectTimeout)
+            if failures >= (_FIRST_CONNECTS if cannot_connect else _ATTEMPTS):
+                raise self._give_up(f"{cause}, {failures} times. Check the address and your connection.")
+            return 0
+        if failures < _ATTEMPTS // 2 or self._answers_others(client, path):
+            if strikes + 1 >= _ATTEMPTS:
+                raise NetworkError(f"{cause}, {failures} times. The same command goes on from there.")
+            return strikes + 1
+        if (waited := time.monotonic() - began) > self._retry.give_up_after:
+            raise self._give_up(f"{cause}, for {waited:,.0f} s. The same command goes on from there.")
+        if strikes:
+            self._reporter.warn(f"{cause}. Trying for up to {self._retry.give_up_after:,.0f} s.")
+        return 0
+
+    def _answers_others(self, client: httpx.Client, path: str) -> bool:
+        other = next((each for each in self._good_paths if each != path), "")
+        self._wait_for_turn()
+        try:
+            with self.ask(client, "HEAD", other, expected=(403, 405, 501, *ABSENT)):
+                return True
+        except (TransientError, NetworkError, httpx.HTTPError) as error:
+            self._obey(other, error)
+            return False
+
+    def _describe(self, failure: Exception) -> str:
+        if isinstance(failure, httpx.TimeoutException):
+            return f"the server was silent for {self._retry.timeout:g} s"
+        if isinstance(failure, httpx.ConnectError | httpx.ProxyError):
+            return f"could not connect ({failure})"
+        return str(failure) if isinstance(failure, TransientError) else f"the transfer was cut ({failure})"
+
+    def _give_up(self, message: str) -> ServerDownError:
+        self._down = self._down or ServerDownError(message)
+        return self._down
+
+
+def http_time(text: str) -> int:
+    """Seconds since 1970, or 0 if it is no date."""
+    try:
+        return mktime_tz(parts) if (parts := parsedate_tz(text)) else 0
+    except (ValueError, OverflowError):
+        return 0
+
+
+def _retry_after(response: httpx.Response) -> float:
+    text = response.headers.get("Retry-After", "").strip()
+    try:
+        return max(0, float(text))
+    except ValueError:
+        now = http_time(response.headers.get("Date", "")) or time.time()
+        return max(0, http_time(text) - now)
+
+
+def _is_folder(path: str) -> bool:
+    return not path or path.endswith("/")
