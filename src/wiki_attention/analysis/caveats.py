@@ -1,0 +1,56 @@
+"""The days that an answer is about, and what its reader must be told of them."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from wiki_attention.analysis.breaks import breaks_between
+from wiki_attention.base.dates import days_between, describe_days
+from wiki_attention.base.errors import UsageError
+from wiki_attention.store.views import DayStatus
+from wiki_attention.workspace import Workspace
+
+EARLIEST, LATEST = date(2001, 1, 1), date(2099, 12, 31)
+
+_LONGEST_LIST = 300
+
+
+def days_asked(workspace: Workspace, first: date | None, last: date | None) -> list[date]:
+    """The days of a range. An open end stops where the store does."""
+    stored = workspace.require_views().days
+    for day in (first, last):
+        if day and not EARLIEST <= day <= LATEST:
+            raise UsageError(f"{day} is outside the years {EARLIEST.year} to {LATEST.year}")
+    days = days_between(first or stored[0], last or stored[-1])
+    if not days:
+        raise UsageError(f"no day of that range is stored; the store has {stored[0]} to {stored[-1]}")
+    return days
+
+
+def require_days(workspace: Workspace, days: Sequence[date], *, partial: bool = False) -> list[date]:
+    """The complete ones among `days`, or with `partial` all that are not missing. There is at least one."""
+    store = workspace.views
+    usable = (DayStatus.COMPLETE, DayStatus.PARTIAL) if partial else (DayStatus.COMPLETE,)
+    if kept := [day for day in days if store.status(day) in usable]:
+        return kept
+    raise UsageError(
+        f"no {'' if partial else 'complete '}day is stored in {describe_days(days)}; "
+        f"the store spans {store.days[0]} to {store.days[-1]}"
+    )
+
+
+def report_caveats(workspace: Workspace, days: Sequence[date], *, partial: bool = False) -> None:
+    """Warn of made-up data, gaps and breaks. `partial` says that the answer counts partial days."""
+    store, warn = workspace.views, workspace.reporter.warn
+    if workspace.config.synthetic:
+        warn("this data is synthetic, and says nothing about Wikipedia")
+    for status, fate in (
+        (DayStatus.MISSING, "left out"),
+        (DayStatus.PARTIAL, "counted as far as they go" if partial else "left out"),
+    ):
+        if found := store.with_status(status, days):
+            named = describe_days(found)
+            if len(named) > _LONGEST_LIST:
+                named = f"{named[:_LONGEST_LIST].rpartition(', ')[0]} and more, {len(found):,} in all"
+            warn(f"{status} days, {fate}: {named}")
+    for entry in breaks_between(min(days), max(days), store.agents):
+        warn(f"a break in the series, {entry}")

@@ -1,0 +1,1 @@
+"""What changed: themes against their baselines, events, and the pages behind them."""

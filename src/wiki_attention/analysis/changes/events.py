@@ -1,0 +1,166 @@
+"""Episodes in which a theme was read far more than usual, and the pages that name them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+import pyarrow as pa
+
+from wiki_attention.analysis.baselines import NO_DAY, Residuals, baseline, frozen_reference_days
+from wiki_attention.analysis.changes.theme_days import ThemeDays
+from wiki_attention.analysis.leaders.order import highest
+from wiki_attention.analysis.pages.reading import device_split
+from wiki_attention.analysis.pages.rows import RowsById
+from wiki_attention.analysis.series import SeriesStore
+from wiki_attention.base.arrays import Array, numbers
+from wiki_attention.base.resources import ordered_map
+
+DEFAULT_THRESHOLD = 4.0
+LONGEST_DAYS = 28  # By then the baseline has caught up with a lasting rise.
+
+_LEAST_EXCESS = 100
+_BUILD_UP_DAYS = 7
+_FADED, _NEW_WAVE = 0.1, 0.25  # Shares of the excess of an episode's largest day.
+_NAMES = 3
+_LEAST_SHARE_OF_FIRST_NAME = 0.1
+
+
+@dataclass(frozen=True)
+class Event:
+    """Its baseline is frozen before its start, so `explain` gives the same sums for its days."""
+
+    theme: str
+    start: date
+    end: date
+    peak: date  # The day of most excess, which `ratio` and `z` are of.
+    views: float
+    excess: float
+    ratio: float
+    z: float
+
+
+def find_events(themes: ThemeDays, threshold: float = DEFAULT_THRESHOLD) -> list[Event]:
+    """All of them, largest excess first. An episode needs a day whose z reaches `threshold`."""
+    residuals = themes.residuals
+    z, excess = residuals.z, residuals.excess
+    events = [
+        event
+        for column in range(len(themes.themes))
+        for event in _episodes(themes, column, z[:, column], excess[:, column], threshold)
+    ]
+    return sorted(events, key=lambda event: (-event.excess, event.start, event.theme))
+
+
+def _episodes(themes: ThemeDays, column: int, z: Array, excess: Array, threshold: float) -> Iterator[Event]:
+    """The largest days come first, and take their neighbours as long as those stay unusual and have not faded."""
+    free = np.ones(len(z), np.bool_)
+    unusual = np.flatnonzero((z >= threshold) & (excess >= _LEAST_EXCESS))
+    for day in unusual[np.argsort(-excess[unusual], kind="stable")].tolist():
+        if not free[day]:
+            continue
+        first, least = day, _FADED * excess[day]
+        while (
+            first > max(0, day - _BUILD_UP_DAYS)
+            and free[first - 1]
+            and z[first - 1] >= threshold / 2
+            and excess[first - 1] >= least
+        ):
+            first -= 1
+        span = np.arange(first, min(len(z), first + LONGEST_DAYS))
+        frozen = _frozen(themes, column, span)
+        goes_on = (frozen.z[:, 0] >= threshold / 2) & (frozen.excess[:, 0] >= least)
+        goes_on &= ~_is_new_wave(np.where(span >= day, frozen.excess[:, 0], np.nan))
+        # A missing day does not end an episode.
+        stops = (span > day) & ~(free[span] & (goes_on | ~themes.complete[span]))
+        span = span[~np.logical_or.accumulate(stops)]
+        span = span[themes.complete[span]]
+        free[first : span[-1] + 1] = False
+        event = _event(themes, column, span)
+        if event.excess >= _LEAST_EXCESS:
+            yield event
+
+
+def _is_new_wave(excess: Array) -> Array:
+    """Days that climb well out of a trough. They bring other news, which should get its own name."""
+    trough = np.fmin.accumulate(excess)
+    return (excess > 2 * trough) & (excess - trough > _NEW_WAVE * excess[np.isfinite(excess).argmax()])
+
+
+def _frozen(themes: ThemeDays, column: int, days: Array) -> Residuals:
+    views, _, spread = (values[:, column : column + 1] for values in themes.residuals)
+    return Residuals(views[days], baseline(views, frozen_reference_days(themes.complete, days)), spread[days])
+
+
+def _event(themes: ThemeDays, column: int, days: Array) -> Event:
+    frozen = _frozen(themes, column, days)
+    peak = int(frozen.excess.argmax())
+    return Event(
+        themes.themes[column],
+        *(themes.days[day] for day in (days[0], days[-1], days[peak])),
+        float(frozen.views.sum()),
+        float(frozen.excess.sum()),
+        float(frozen.ratio[peak, 0]),
+        float(frozen.z[peak, 0]),
+    )
+
+
+def event_articles(themes: ThemeDays, event: Event) -> Array:
+    """The numbers of the few articles that added most to an event, largest first.
+
+    This reads no views, only each seed's daily top pages. On a reference day when a page is not among them,
+    it is taken to have had as many views as the last that is. So a page's excess is never overstated.
+    """
+    workspace, first = themes.workspace, (event.start - themes.days[0]).days
+    days = first + np.flatnonzero(themes.complete[first : first + (event.end - event.start).days + 1])
+    references = frozen_reference_days(themes.complete, days)
+    needed = np.union1d(days, references[references != NO_DAY])
+    series = SeriesStore(workspace).read([themes.days[day] for day in needed], pages=True)
+    seeds, inside = workspace.weights.seeds_of(event.theme), np.searchsorted(needed, days)
+    listed, units = series.top_articles[:, seeds], (series.top_views * series.top_weights)[:, seeds]
+
+    keys = listed.astype(np.int64) << 16 | np.arange(listed.shape[1])[:, None]  # An article under a seed.
+    pairs = np.unique(keys[inside][listed[inside] >= 0])
+    at_most = units[:, pairs & 0xFFFF, -1].astype(np.float64)
+    at_least = np.zeros_like(at_most)
+    where = np.nonzero(np.isin(keys, pairs))
+    cells = where[0], np.searchsorted(pairs, keys[where])
+    at_most[cells] = at_least[cells] = units[where]
+    normal = baseline(at_most, np.where(references == NO_DAY, NO_DAY, np.searchsorted(needed, references)))
+
+    articles, owners = np.unique(pairs >> 16, return_inverse=True)
+    excess = np.bincount(owners, (at_least[inside] - normal).sum(axis=0).clip(min=0))
+    best = highest(excess, _NAMES, workspace.snapshot.articles["title"], articles)
+    return articles[best[excess[best] >= _LEAST_SHARE_OF_FIRST_NAME * excess.max(initial=0)]]
+
+
+def events_table(themes: ThemeDays, events: Sequence[Event]) -> pa.Table:
+    """`title` is the page that added most; `flag` says if its views on the peak day look like a bot's."""
+    workspace = themes.workspace
+
+    def describe(event: Event) -> dict[str, str | None]:
+        pages = workspace.snapshot.articles.take(event_articles(themes, event))
+        if not len(pages):
+            return {}
+        title, *others = pages["title"].to_pylist()
+        leader = RowsById(workspace, numbers(pages["page_id"])[:1])
+        flag = device_split(workspace, leader, [event.peak]).flags[0]
+        return {"title": title, "other_titles": " | ".join(others) or None, "flag": flag}
+
+    described = ordered_map(describe, events, workspace.resources.workers)
+    rows = [
+        {"rank": rank, **vars(event), **names}
+        for rank, (event, names) in enumerate(zip(events, described, strict=True), 1)
+    ]
+    return pa.Table.from_pylist(rows, _SCHEMA)
+
+
+_SCHEMA = pa.schema(
+    {
+        "rank": pa.int64(),
+        **dict.fromkeys(("theme", "title"), pa.string()),
+        **dict.fromkeys(("start", "end", "peak"), pa.date32()),
+        **dict.fromkeys(("excess", "views", "ratio", "z"), pa.float64()),
+        **dict.fromkeys(("other_titles", "flag"), pa.string()),
+    }
+)

@@ -1,0 +1,1 @@
+"""Rankings of all pages over a range of days."""

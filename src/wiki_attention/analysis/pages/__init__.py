@@ -1,0 +1,1 @@
+"""Chosen pages: which ones a user means, and their views."""

@@ -1,0 +1,98 @@
+"""Finding the stored rows of chosen pages. A page's *slot* is its position among those chosen."""
+
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wiki_attention.base.arrays import Array, expand_ranges, numbers
+from wiki_attention.formats.namespaces import Namespaces
+from wiki_attention.formats.titles import canonical_titles
+from wiki_attention.store.snapshot import MAIN_PAGE
+from wiki_attention.store.view_file import RowGroups, ViewFile
+from wiki_attention.workspace import Workspace
+
+# From an open file and the number of a row group: rows of that group, and their slots.
+Locate = Callable[[RowGroups, int], tuple[Array, Array]]
+
+
+class PageRows(Protocol):
+    def __len__(self) -> int: ...
+
+    def search(self, file: ViewFile) -> tuple[list[int], Locate]:
+        """The row groups that may hold any of the pages, and how to look in one."""
+
+
+class RowsById:
+    """Distinct pages that are not redirects, with all that the snapshot folds into them."""
+
+    def __init__(self, workspace: Workspace, page_ids: Sequence[int] | Array) -> None:
+        self._resolver, snapshot = workspace.resolver, workspace.snapshot
+        self._page_ids = pages = np.asarray(page_ids, np.uint32)
+        targets = numbers(snapshot.redirects["target_id"])
+        inward = np.flatnonzero(np.isin(targets, pages[pages != 0]))
+        by_id = np.argsort(pages)
+        ids = np.append(pages, numbers(snapshot.redirects["page_id"])[inward])
+        slots = np.append(np.arange(len(pages)), by_id[np.searchsorted(pages[by_id], targets[inward])])
+        # A main page that the snapshot lacks has the id 0, and is known by its outcome alone.
+        order = np.argsort(ids)[np.count_nonzero(ids == 0) :]
+        self._ids, self._slots = ids[order], slots[order]
+
+    def __len__(self) -> int:
+        return len(self._page_ids)
+
+    def search(self, file: ViewFile) -> tuple[list[int], Locate]:
+        ranges = np.array(file.info.row_groups, np.int64).reshape(-1, 3)
+        lows, highs = np.searchsorted(self._ids, ranges[:, 0]), np.searchsorted(self._ids, ranges[:, 1] + 1)
+        titled, titled_slots = self._matched_by_title(file)
+        edges = np.searchsorted(titled, file.row_group_bounds)
+
+        def locate(groups: RowGroups, group: int) -> tuple[Array, Array]:
+            inside = slice(edges[group], edges[group + 1])
+            rows, slots = titled[inside] - file.row_group_bounds[group], titled_slots[inside]
+            if lows[group] == highs[group]:
+                return rows, slots
+            stored = numbers(groups.read(group, ["page_id"]).column(0))
+            found = np.flatnonzero(np.isin(stored, self._ids[lows[group] : highs[group]], kind="table"))
+            own_slots = self._slots[np.searchsorted(self._ids, stored[found])]
+            return np.append(rows, found), np.append(slots, own_slots)
+
+        return np.flatnonzero((lows < highs) | (np.diff(edges) > 0)).tolist(), locate
+
+    def _matched_by_title(self, file: ViewFile) -> tuple[Array, Array]:
+        """Rows, numbered through the file and in order, with their slots."""
+        matches = self._resolver.title_matches(file)
+        ids = numbers(matches["page_id"])
+        found, owners = expand_ranges(np.searchsorted(ids, self._ids), np.searchsorted(ids, self._ids, "right"))
+        slots = self._slots[owners]
+        for slot in np.flatnonzero(self._page_ids == 0):
+            main = np.flatnonzero(numbers(matches["outcome"]) == MAIN_PAGE)
+            found, slots = np.append(found, main), np.append(slots, np.full(len(main), slot))
+        rows = numbers(matches["row"])[found].astype(np.int64)
+        order = np.argsort(rows)
+        return rows[order], slots[order]
+
+
+class RowsByTitle:
+    """Distinct canonical titles, for a store without a snapshot."""
+
+    def __init__(self, workspace: Workspace, titles: pa.Array) -> None:
+        self._titles, self._capitalised = titles, assumed_namespaces(workspace).capitalised
+
+    def __len__(self) -> int:
+        return len(self._titles)
+
+    def search(self, file: ViewFile) -> tuple[list[int], Locate]:
+        def locate(groups: RowGroups, group: int) -> tuple[Array, Array]:
+            stored = canonical_titles(groups.read(group, ["title"]).column(0), capitalised=self._capitalised)
+            slots = pc.index_in(stored, self._titles)
+            return numbers(pc.indices_nonzero(slots.is_valid())).astype(np.int64), numbers(slots.drop_null())
+
+        return list(range(len(file.info.row_groups))), locate
+
+
+def assumed_namespaces(workspace: Workspace) -> Namespaces:
+    """Without a snapshot: English prefixes, and a capital first letter except on Wiktionary."""
+    return Namespaces(capitalised=not workspace.config.project.endswith(".wiktionary"))

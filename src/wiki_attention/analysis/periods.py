@@ -1,0 +1,53 @@
+"""Days rolled up into weeks, months or years."""
+
+from collections.abc import Sequence
+from datetime import date
+
+import numpy as np
+import pyarrow as pa
+
+from wiki_attention.base.arrays import Array, run_starts
+from wiki_attention.base.errors import UsageError
+from wiki_attention.store.views import DayStatus, ViewStore
+
+STEPS = ("day", "week", "month", "year")
+
+_A_MONDAY = np.datetime64("1970-01-05")
+
+
+class Periods:
+    """The periods that some days, in order, fall in. A week runs from Monday, and is named by it."""
+
+    def __init__(self, store: ViewStore, days: Sequence[date], step: str) -> None:
+        if step not in STEPS:
+            raise UsageError(f"by: {step!r} is not one of {', '.join(STEPS)}")
+        starts, lengths = _starts_and_lengths(np.array(days, "datetime64[D]"), step)
+        self.firsts = run_starts(starts)  # Each period's first position among the days.
+        self.of_day = np.searchsorted(self.firsts, np.arange(len(days)), "right") - 1
+        named = starts[self.firsts]
+        self.labels = pa.array(named if step in ("day", "week") else named.astype(str).tolist())
+        statuses = [store.status(day) for day in days]
+        self.counted = np.array([status != DayStatus.MISSING for status in statuses])  # By day.
+        self.counted_days = self.sum(self.counted)
+        complete = self.sum(np.array([status == DayStatus.COMPLETE for status in statuses]))
+        self.is_missing, self.is_complete = self.counted_days == 0, complete == lengths[self.firsts]
+
+    def __len__(self) -> int:
+        return len(self.firsts)
+
+    def sum(self, by_day: Array) -> Array:
+        """Missing days add nothing."""
+        return np.add.reduceat(by_day.astype(np.int64) * self.counted, self.firsts)
+
+    @property
+    def statuses(self) -> list[str]:
+        """A period that the range cuts is partial too."""
+        choices = [DayStatus.COMPLETE.value, DayStatus.MISSING.value]
+        return np.select([self.is_complete, self.is_missing], choices, DayStatus.PARTIAL.value).tolist()
+
+
+def _starts_and_lengths(days: Array, step: str) -> tuple[Array, Array]:
+    if step == "week":
+        return days - (days - _A_MONDAY).astype(np.int64) % 7, np.full(len(days), 7)
+    starts = days.astype(f"datetime64[{step[0].upper()}]")
+    return starts, ((starts + 1).astype(days.dtype) - starts.astype(days.dtype)).astype(np.int64)

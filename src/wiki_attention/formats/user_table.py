@@ -1,0 +1,146 @@
+"""Lists and tables that users write or save from a spreadsheet. Every cell stays text."""
+
+import csv
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from wiki_attention.base.errors import UsageError
+
+MAX_TABLE_BYTES = 2**30
+TITLE_HEADINGS = ("title", "titles", "page_title", "article", "articles", "page", "pages", "url", "name")
+
+_SEPARATORS = "\t;,|"
+_HEADER_LINES = 30
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+
+Headings = Mapping[str, Sequence[str]]
+
+
+@dataclass(frozen=True)
+class UserTable:
+    path: Path
+    columns: dict[str, list[str]]  # Only those that the file has.
+    lines: list[int]  # Where each row is in the file.
+
+    def fault(self, row: int, cause: str) -> UsageError:
+        return UsageError(f"{self.path}, line {self.lines[row]}: {cause}")
+
+
+def read_user_table(path: Path, required: Headings, optional: Headings | None = None) -> UserTable:
+    """Read the wanted columns, each given with the headings it may have, best first and in lower case.
+
+    The separator, the headings' case, other columns, empty rows and lines above the header do not matter.
+    If only one column is required, a bare list will do. No cell of a required column is empty.
+    """
+    lines, headings = _read_lines(path), {**required, **(optional or {})}
+    first, separator, places = _find_header(path, lines, required, headings)
+    rows = _split_rows(path, lines, first, separator) if separator else _list_rows(path, lines, first)
+    table = UserTable(path, {name: [] for name in places}, [])
+    for number, cells in rows:
+        table.lines.append(number)
+        for name, place in places.items():
+            cell = cells[place] if place < len(cells) else ""
+            if not cell and name in required:
+                raise table.fault(-1, f"the {name} is empty")
+            table.columns[name].append(cell)
+    if not table.lines:
+        raise UsageError(f"{path}: it has no rows")
+    return table
+
+
+def _read_lines(path: Path) -> list[str]:
+    try:
+        if path.stat().st_size > MAX_TABLE_BYTES:
+            raise UsageError(f"{path}: larger than the limit of {MAX_TABLE_BYTES >> 30} GB")
+        text = path.read_text("utf-8-sig")
+    except OSError as error:
+        raise UsageError(f"{path}: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        raise UsageError(
+            f"{path}, byte {error.start}: not UTF-8 text; save it as UTF-8 text or as 'CSV UTF-8'"
+        ) from None
+    if found := _CONTROL.search(text):
+        line = text.count("\n", 0, found.start()) + 1
+        raise UsageError(f"{path}, line {line}: it holds the control character {found[0]!r}")
+    lines = unicodedata.normalize("NFC", text).split("\n")
+    return ["\n" if line.startswith("```") else line + "\n" for line in lines]
+
+
+def _find_header(
+    path: Path, lines: list[str], required: Headings, headings: Headings
+) -> tuple[int, str, dict[str, int]]:
+    """The first line after the header, the separator (none for a list), and each column's place."""
+    for number, line in enumerate(lines[:_HEADER_LINES]):
+        for separator in filter(line.__contains__, _SEPARATORS):
+            places = _places(line.split(separator), headings)
+            is_a_title = len(places) == 1 and re.match(r"[A-Z]\w+,[ _]", line)  # Page, Arizona
+            if required.keys() <= places.keys() and not is_a_title:
+                return number + 1, separator, places
+        # Lower down in a list, `Name` or `Title` is an article.
+        under_a_caption = number > 0 and not lines[number - 1].strip() and _is_spreadsheet(path)
+        may_head = under_a_caption or not "".join(lines[:number]).strip()
+        if may_head and required.keys() <= _places([line], headings).keys():
+            return number + 1, "", _places([line], headings)
+    if len(required) > 1 or _has_columns(path, lines):
+        wanted = "; and one of ".join(", ".join(names) for names in required.values())
+        raise UsageError(f"{path}: no header found. Name the columns in its first line, with one of {wanted}")
+    return 0, "", dict.fromkeys(required, 0)
+
+
+def _places(cells: list[str], headings: Headings) -> dict[str, int]:
+    names = [re.sub(r"[\s_-]+", "_", cell.strip().strip('"').strip().lower()) for cell in cells]
+    found = {column: [name for name in options if name in names] for column, options in headings.items()}
+    return {column: names.index(present[0]) for column, present in found.items() if present}
+
+
+def _is_spreadsheet(path: Path) -> bool:
+    return path.suffix.lower() in (".csv", ".tsv")
+
+
+def _has_columns(path: Path, lines: list[str]) -> bool:
+    """A title may hold a comma or a semicolon, but nearly always before a space, and never a tab."""
+    filled = [re.sub(r'"[^"]*"', "x", line.strip()) for line in lines[:_HEADER_LINES] if line.strip()]
+    separated = _is_spreadsheet(path) and len(filled) > 1
+    return any("\t" in line for line in filled) or (
+        separated and all(re.search(r"[,;][^ _,;]", line) for line in filled)
+    )
+
+
+def _split_rows(path: Path, lines: list[str], first: int, separator: str) -> Iterator[tuple[int, list[str]]]:
+    width = lines[first - 1].count(separator) + 1
+    # Tab-separated files are rarely quoted, and a title may start with a quotation mark.
+    quoting = csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL
+    reader = csv.reader(lines[first:], delimiter=separator, skipinitialspace=True, quoting=quoting)
+    quote_all = separator == "\t" and lines[first - 1].startswith('"')
+    number = first
+    try:
+        for number, cells in enumerate(reader, first + 1):
+            if first + reader.line_num != number:
+                raise UsageError(f"{path}, line {number}: a quotation mark is not closed on its line")
+            cells = [cell.strip() for cell in cells]
+            if any(cells[width:]):
+                raise UsageError(
+                    f"{path}, line {number}: more cells than the header has. "
+                    f"Put quotation marks around text that holds {separator!r}."
+                )
+            if any(cells):
+                yield number, [_unquoted(cell, quote_all) for cell in cells] if separator == "\t" else cells
+    except csv.Error as error:
+        raise UsageError(f"{path}, line {number + 1}: {error}") from None
+
+
+def _list_rows(path: Path, lines: list[str], first: int) -> Iterator[tuple[int, list[str]]]:
+    is_spreadsheet = _is_spreadsheet(path)
+    for number, line in enumerate(lines[first:], first + 1):
+        cell = line.strip().rstrip(",;") if is_spreadsheet else line.strip()
+        if cell := _unquoted(cell, is_spreadsheet).strip():
+            yield number, [cell]
+
+
+def _unquoted(cell: str, surely_csv: bool) -> str:
+    """`"Heroes"` may be a title. Quotation marks around a comma or a doubled one are a spreadsheet's."""
+    is_quoted = cell.startswith('"') and re.fullmatch(r'"([^"]|"")*"', cell)
+    return cell[1:-1].replace('""', '"') if is_quoted and (surely_csv or re.search(',|""', cell)) else cell
