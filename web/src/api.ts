@@ -33,8 +33,8 @@ export interface Overview extends Span {
   /** Largest first. */
   events: Episode[];
   opening: { theme: number; day: Day };
-  /** What a static copy holds of the things that the server computes on request. */
-  copy: { pages: PageName[]; excessDays: Day[][] } | null;
+  /** In a static copy, the ids of the articles that it holds. The server holds them all. */
+  heldPages: number[] | null;
 }
 
 export interface Theme {
@@ -53,7 +53,7 @@ export interface Break extends Span {
 
 export interface Episode extends Span {
   theme: number;
-  /** The day it broke, which the dashboard opens. */
+  /** The day of most excess. */
   day: Day;
   excess: number;
   pages: PageName[];
@@ -92,7 +92,6 @@ export interface Page extends PageName {
 export interface Coverage {
   buckets: { name: string; views: number; share: number }[];
   total: number;
-  baseline: string;
   provenance: [label: string, value: string][];
 }
 
@@ -100,12 +99,12 @@ const CACHED_ANSWERS = 200;
 const answers = new Map<string, Promise<unknown>>();
 
 async function request(path: string): Promise<unknown> {
-  const response = await fetch(`data/${path}`).catch(() => {
+  const response = await fetch(`api/${path}`).catch(() => {
     throw new Error("The server did not answer.");
   });
   if (response.ok) return response.json();
   const explained = response.headers.get("content-type")?.startsWith("application/json");
-  throw new Error(explained ? (await response.json()).error : `data/${path}: HTTP ${response.status}.`);
+  throw new Error(explained ? (await response.json()).error : `api/${path}: HTTP ${response.status}.`);
 }
 
 function get<T>(path: string): Promise<T> {
@@ -126,5 +125,7 @@ export const api = {
   mostRead: (theme: number, month: string) => get<Record<Day, Ranking>>(`themes/${theme}/read/${month}.json`),
   aboveNormal: (theme: number, date: string) => get<Ranking>(`themes/${theme}/excess/${date}.json`),
   page: (id: number) => get<Page>(`pages/${id}.json`),
+  /** A static copy has no search, but lists its articles, most read first. */
+  heldTitles: () => get<PageName[]>("search.json"),
   search: (text: string) => get<PageName[]>(`search.json?q=${encodeURIComponent(text)}`),
 };

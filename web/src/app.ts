@@ -14,6 +14,7 @@ export class App {
 
   constructor(readonly overview: Overview) {
     this.state = parseState(location.hash, overview);
+    this.preview();
     addEventListener("popstate", () => {
       clearTimeout(this.pendingRecord);
       this.preview(parseState(location.hash, overview));
@@ -22,6 +23,14 @@ export class App {
 
   get theme(): Theme {
     return this.overview.themes[this.state.theme] as Theme;
+  }
+
+  /** A static copy can only for its events. */
+  get canRankByExcess(): boolean {
+    const { heldPages, events } = this.overview;
+    return (
+      !heldPages || events.some(({ theme, day }) => theme === this.state.theme && day === this.state.day)
+    );
   }
 
   colour(theme = this.state.theme): string {
@@ -60,6 +69,7 @@ export class App {
 
   preview(change: Partial<State> = {}): void {
     this.state = { ...this.state, ...change };
+    if (!this.canRankByExcess) this.state = { ...this.state, rank: "read" };
     for (const listener of this.listeners) listener();
   }
 

@@ -83,18 +83,22 @@ export class Panel<Data> {
     });
   }
 
+  /** One load runs at a time, so a held key cannot pile up slow requests. Only the latest is drawn. */
   private async refresh(): Promise<void> {
     const request = ++this.latestRequest;
     this.writeHeading();
+    if (this.root.dataset.status === "loading") return;
     this.show("loading", "Loading…");
     try {
       const data = await this.chart.load();
-      if (request === this.latestRequest) keepingFocus(this.body, () => this.draw(data));
+      if (request === this.latestRequest) return keepingFocus(this.body, () => this.draw(data));
     } catch (error) {
-      if (request !== this.latestRequest) return;
       const retry = button("Try again", () => this.refresh());
-      this.show("error", `This could not be loaded. ${(error as Error).message}`, retry);
+      if (request === this.latestRequest)
+        return this.show("error", `This could not be loaded. ${(error as Error).message}`, retry);
     }
+    delete this.root.dataset.status;
+    this.refresh();
   }
 
   private writeHeading(data?: Data): void {

@@ -16,8 +16,7 @@ const BUCKETS: Record<string, string> = {
   unresolved: "Titles that match no page",
 };
 
-const column = (title: string, ...children: (HTMLElement | false)[]) =>
-  h("div", {}, h("h3", {}, title), ...children);
+const column = (title: string, ...children: HTMLElement[]) => h("div", {}, h("h3", {}, title), ...children);
 const terms = (pairs: [string, string][]) =>
   h("dl", "terms", ...pairs.flatMap(([term, text]) => [h("dt", {}, term), h("dd", {}, text)]));
 
@@ -42,11 +41,13 @@ function gapsText({ overview }: App): string {
 }
 
 function columns(app: App, coverage: Coverage): HTMLElement[] {
-  const breaks = app.overview.breaks.map((known): [string, string] => [spanText(known), known.note]);
+  const breaks = app.overview.breaks.map((known) =>
+    h("p", "known-break", h("strong", {}, `${known.label}, ${spanText(known)}. `), known.note),
+  );
   return [
     column("Where every view went", ledger(coverage)),
-    column("Gaps and known breaks", h("p", {}, gapsText(app)), breaks.length > 0 && terms(breaks)),
-    column("Provenance", terms(coverage.provenance), h("p", {}, coverage.baseline)),
+    column("Gaps and known breaks", h("p", {}, gapsText(app)), ...breaks),
+    column("Provenance", terms(coverage.provenance)),
   ];
 }
 

@@ -2,7 +2,7 @@
 import { max, min, scaleLinear } from "d3";
 import { api, type RankedSeed, type Ranking, type ThemeSeries } from "../api";
 import type { App } from "../app";
-import { isoDate, isoMonth, longDate, parseDate } from "../calendar";
+import { contains, isoDate, isoMonth, longDate, parseDate } from "../calendar";
 import { NARROW, rectangle, segment } from "../chart/frame";
 import { label, shorten, textWidth } from "../chart/text";
 import { pale, strong } from "../colours";
@@ -41,15 +41,13 @@ function summary(app: App, series: ThemeSeries): string {
 
 async function loadRanking(app: App, series: Promise<ThemeSeries>): Promise<Ranking | string> {
   const { theme, day, rank } = app.state;
-  const { copy, gaps } = app.overview;
-  if (gaps.some(({ start, end }) => start <= day && day <= end))
+  const { gaps } = app.overview;
+  if (gaps.some((gap) => contains(gap, day)))
     return "This day is missing or incomplete at the source, so it is left out.";
   if (rank === "read")
     return (await api.mostRead(theme, isoMonth(day)))[day] ?? "This theme had no views on this day.";
   if (app.valueOn((await series).baseline, day) === null)
     return "Too few days are stored around this one to say what is normal.";
-  if (copy && !copy.excessDays[theme]?.includes(day))
-    return "This copy ranks by views above normal only for the listed events. “Most read” covers every day.";
   return api.aboveNormal(theme, isoDate(day));
 }
 
@@ -193,6 +191,21 @@ function dayPicker(app: App): HTMLElement {
   );
 }
 
+function rankChoice(app: App): HTMLElement {
+  const buttons = choice(app, "rank", "Rank by", { read: "Most read", excess: "Above normal" });
+  const excess = buttons.lastElementChild as HTMLButtonElement;
+  app.watch(
+    () => app.canRankByExcess,
+    () => {
+      excess.disabled = !app.canRankByExcess;
+      excess.title = excess.disabled
+        ? "This copy has that ranking only for the peak day of each listed event."
+        : "";
+    },
+  );
+  return buttons;
+}
+
 export function dayView(app: App): void {
   const card = new SeedCard(app);
   const panel = new Panel<Answer>(app, byId("day"), {
@@ -202,7 +215,7 @@ export function dayView(app: App): void {
       subject: spaced(app.theme.name),
       subtitle: answer?.summary ?? "\u00a0",
     }),
-    controls: [choice(app, "rank", "Rank by", { read: "Most read", excess: "Above normal" }), dayPicker(app)],
+    controls: [rankChoice(app), dayPicker(app)],
     hint: "Pick a row to pin its top pages, or a page to open it.",
     load: async () => {
       const series = api.series(app.state.theme);

@@ -9,10 +9,13 @@ import { byId, h, swatch } from "../ui/dom";
 
 function item(app: App, episode: Episode): HTMLElement {
   const theme = spaced(app.overview.themes[episode.theme]?.name ?? "");
+  const others = episode.pages
+    .slice(1)
+    .map(({ title }) => h("span", "muted", ", ", h("bdi", {}, spaced(title))));
   const entry = h(
     "button",
     { type: "button", className: "event", onclick: () => app.openEpisode(episode) },
-    h("bdi", "name", episodeName(episode)),
+    h("span", "name", h("bdi", {}, episodeName(episode)), ...others),
     h("span", "number", signedCompact(episode.excess)),
     h("span", "detail", swatch(app.colour(episode.theme)), `${spanText(episode)} · `, h("bdi", {}, theme)),
   );

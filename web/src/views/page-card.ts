@@ -48,7 +48,7 @@ export function pageCard(app: App, page: Page, colour: string): HTMLElement {
         "facts",
         fact(shortDate(state.day), orMissing(app.valueOn(page.views, state.day), count)),
         page.peak && fact(`Peak, ${shortDate(page.peak.day)}`, count(page.peak.views)),
-        fact("All stored days", count(page.total)),
+        fact("In total", count(page.total)),
       ),
       link,
     ),

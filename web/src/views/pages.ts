@@ -31,7 +31,7 @@ const shownSpan = ({ state, overview }: App): Span =>
   state.pageZoom ?? { start: overview.start, end: overview.end };
 
 function isHeld({ overview }: App, id: number): boolean {
-  return overview.copy?.pages.some((page) => page.id === id) ?? true;
+  return overview.heldPages?.includes(id) ?? true;
 }
 
 /** Names the lines above the chart, and returns the height that took. */

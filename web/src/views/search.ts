@@ -5,13 +5,17 @@ import { spaced } from "../format";
 import { h } from "../ui/dom";
 
 const MOST_RESULTS = 10;
-const TYPING_PAUSE_MS = 30;
-const folded = (text: string) => spaced(text).toLowerCase();
+const folded = (text: string) =>
+  spaced(text)
+    .toLowerCase()
+    .normalize("NFD")
+    .replace(/[\u0300-\u036f]/g, "");
 
 async function find({ overview }: App, text: string): Promise<PageName[]> {
-  if (!overview.copy) return api.search(text);
-  return overview.copy.pages
-    .filter(({ title }) => folded(title).includes(folded(text)))
+  if (!overview.heldPages) return api.search(text);
+  const wanted = folded(text);
+  return (await api.heldTitles())
+    .filter(({ title }) => folded(title).includes(wanted))
     .slice(0, MOST_RESULTS);
 }
 
@@ -23,7 +27,6 @@ export class SearchBox {
   private readonly popup = h("div", { className: "card results", hidden: true });
   private results: PageName[] = [];
   private active = 0;
-  private typing?: number;
 
   constructor(
     private readonly app: App,
@@ -41,10 +44,7 @@ export class SearchBox {
     });
     Object.assign(this.input, { autocomplete: "off", spellcheck: false, ariaExpanded: "false" });
     this.input.setAttribute("aria-controls", id);
-    this.input.oninput = () => {
-      clearTimeout(this.typing);
-      this.typing = setTimeout(() => this.search(), TYPING_PAUSE_MS);
-    };
+    this.input.oninput = () => this.keepUp();
     this.input.onkeydown = (event) => this.onKey(event);
     this.input.onblur = () => this.show([], "");
     // The box keeps the focus, or its blur would remove a result before the click lands.
@@ -53,12 +53,23 @@ export class SearchBox {
     this.element = h("div", "search", this.input, this.popup);
   }
 
-  private async search(): Promise<void> {
-    const text = this.input.value.trim();
+  /** One search runs at a time; what was typed meanwhile is searched next. */
+  private async keepUp(): Promise<void> {
+    if (this.element.ariaBusy === "true") return;
+    const typed = this.input.value;
+    this.element.ariaBusy = "true";
+    await this.search(typed.trim());
+    this.element.ariaBusy = "false";
+    if (typed !== this.input.value) this.keepUp();
+  }
+
+  private async search(text: string): Promise<void> {
     const isCurrent = () => text === this.input.value.trim() && document.activeElement === this.input;
     if (!text) return this.show([], "");
     if (!this.results.length) this.show([], "Searching…");
-    const none = this.app.overview.copy ? "No article in this copy matches." : "No stored article matches.";
+    const none = this.app.overview.heldPages
+      ? "No article in this copy matches."
+      : "No stored article matches.";
     try {
       const results = await find(this.app, text);
       if (isCurrent()) this.show(results, results.length ? "" : none);
