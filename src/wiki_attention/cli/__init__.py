@@ -3,6 +3,7 @@
 Modules here import only Click at the top, which keeps `--help` instant.
 """
 
+import gc
 import os
 import sys
 
@@ -10,7 +11,7 @@ import click
 
 from wiki_attention import __version__
 from wiki_attention.base.errors import WikiAttentionError
-from wiki_attention.cli import dashboard, pipeline
+from wiki_attention.cli import dashboard, mapping, pipeline
 
 _INTERRUPTED = 130
 
@@ -18,7 +19,7 @@ cli = click.version_option(__version__, prog_name="wiki-attention")(
     click.Group(
         "wiki-attention",
         help="What the world read about on Wikipedia, and why. Try `wiki-attention demo`.",
-        commands=[*pipeline.COMMANDS, *dashboard.COMMANDS],
+        commands=[*pipeline.COMMANDS, *mapping.COMMANDS, *dashboard.COMMANDS],
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
 )
@@ -33,6 +34,9 @@ class _WithoutPandas:
 
 
 def main() -> None:
+    # A tenth of a second of start-up: collections while importing, and threads for matrix algebra that nothing uses.
+    gc.set_threshold(200_000)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sys.meta_path.insert(0, _WithoutPandas())  # type: ignore[arg-type]
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]

@@ -29,10 +29,11 @@ class Rank(IntEnum):
 
 class Ballots(NamedTuple):
     ranks: Array
-    strengths: Array
+    depths: Array
     offsets: Array  # Into the next two.
     seeds: Array
     shares: Array
+    strengths: Array  # By how much deeper a category is than the article's nearest.
 
 
 def category_ballots(reach: Reach, roles: Array, rules: ThemeRules, seeds: list[Seed]) -> Ballots:
@@ -48,7 +49,9 @@ def category_ballots(reach: Reach, roles: Array, rules: ThemeRules, seeds: list[
         people = seeds.index(Seed(rules.people_theme, BIOGRAPHIES))
         voted = np.insert(voted, reach.seeds.offsets[markers], people)
         shares = np.insert(shares, reach.seeds.offsets[markers], WHOLE)
-    real = Ballots(ranks, strengths[reach.depths.clip(min=0)], offsets_of(lengths), voted, shares)
+    real = Ballots(
+        ranks, reach.depths.clip(min=0), offsets_of(lengths), voted, shares, strengths.round().astype(np.int64)
+    )
     return with_made_up(real, Rank.OTHER, *whole_vote(len(seeds)))
 
 
@@ -61,9 +64,10 @@ def with_made_up(ballots: Ballots, rank: Rank, seeds: Links, shares: Array) -> B
     """Add categories that no wiki has, numbered after the rest."""
     count = len(seeds.offsets) - 1
     return Ballots(
-        np.append(ballots.ranks, np.full(count, rank)).astype(np.int8),
-        np.append(ballots.strengths, np.ones(count)).astype(np.int32),
+        np.append(ballots.ranks, np.full(count, rank, np.int8)).astype(np.int8),
+        np.append(ballots.depths, np.zeros(count, np.int32)).astype(np.int32),
         np.append(ballots.offsets, ballots.offsets[-1] + seeds.offsets[1:]),
         np.append(ballots.seeds, seeds.targets).astype(np.uint16),
         np.append(ballots.shares, shares).astype(np.int32),
+        ballots.strengths,
     )

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wiki_attention.base.arrays import Array, numbers
+from wiki_attention.base.arrays import Array
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.near import near_matches
 from wiki_attention.store.snapshot import Snapshot
@@ -74,23 +74,31 @@ def walk_from(snapshot: Snapshot, themes: list[str], seeds: list[Seed], roles: A
     return walk(snapshot.subcategories, starts[walking], walking, seed_themes, roles <= Role.FALLBACK, depth)
 
 
+def find_categories(snapshot: Snapshot, titles: Sequence[str]) -> list[int]:
+    """Each one's number, or NO_CATEGORY."""
+    known = snapshot.categories["title"]
+    rows = np.flatnonzero(pc.is_in(known, pa.array(titles, pa.string())).to_numpy())
+    numbered = dict(zip(known.take(rows).to_pylist(), rows.tolist(), strict=True))
+    return [numbered.get(title, NO_CATEGORY) for title in titles]
+
+
+def unusable_as_seed(snapshot: Snapshot, category: int) -> str | None:
+    if category == NO_CATEGORY:
+        return "is not in the snapshot"
+    if snapshot.categories["hidden"][category].as_py():
+        return "is a hidden category"
+    return None if snapshot.categories["members"][category].as_py() else "has no members"
+
+
 def find_seeds(theme_file: ThemeFile, snapshot: Snapshot) -> FoundSeeds:
     """A theme that is left without a usable seed is an error."""
     owners, categories = theme_file.seeds(snapshot.namespaces), snapshot.categories
-    rows = numbers(pc.indices_nonzero(pc.is_in(categories["title"], pa.array(list(owners), pa.string()))))
-    found = {
-        entry["title"]: entry | {"number": int(row)}
-        for row, entry in zip(rows, categories.take(rows).to_pylist(), strict=True)
-    }
     usable, causes = [], {}
-    for title, theme in owners.items():
-        entry = found.get(title)
-        if entry is None:
-            causes[title] = "is not in the snapshot"
-        elif entry["hidden"] or not entry["members"]:
-            causes[title] = "is a hidden category" if entry["hidden"] else "has no members"
+    for (title, theme), category in zip(owners.items(), find_categories(snapshot, list(owners)), strict=True):
+        if cause := unusable_as_seed(snapshot, category):
+            causes[title] = cause
         else:
-            usable.append(Seed(theme, title, entry["number"]))
+            usable.append(Seed(theme, title, category))
 
     candidates = categories["title"].filter(pc.and_not(pc.greater(categories["members"], 0), categories["hidden"]))
     suggested = dict(zip(causes, near_matches(list(causes)[:_MAX_SUGGESTED], candidates), strict=False))

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from wiki_attention.store.snapshot import Snapshot
+from wiki_attention.themes.ballots import Rank
 from wiki_attention.themes.theme_file import OTHER
 from wiki_attention.themes.walk import WHOLE
 from wiki_attention.themes.weights import BIOGRAPHIES, EXCLUDED, NO_CATEGORY, Weights
@@ -47,10 +48,10 @@ def routes(weights: Weights, snapshot: Snapshot, article: int) -> list[Route]:
 
 
 def heard_categories(weights: Weights, snapshot: Snapshot, article: int) -> list[int]:
-    """The article's categories of the highest rank, by depth and then by title."""
+    """The article's categories that voted, by depth and then by title."""
     own, titles = snapshot.article_categories[article], snapshot.categories["title"]
     ranks = weights.ranks[own]
-    heard = own[ranks == ranks.max(initial=1)].tolist()
+    heard = [] if weights.is_listed[article] else own[ranks == ranks.max(initial=Rank.OTHER)].tolist()
     return sorted(heard, key=lambda category: (weights.reach.depths[category], titles[category].as_py()))
 
 

@@ -1,5 +1,6 @@
 """Theme files: which seed categories each theme starts from, and the rules of the walk."""
 
+import hashlib
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -22,12 +23,13 @@ MAX_THEMES, MAX_SEEDS = 200, 20_000
 
 # These say that an article is about a person, and nothing about its subject.
 _BIOGRAPHY_PATTERNS = (
-    r"^(Possibly l|L)iving people$",
+    r"^(Living people|Possibly living people|Recent deaths)$",
     r"^(AD )?(\d{1,4}s?|\d{1,2}(st|nd|rd|th)[- ](century|millennium))( BCE?| AD)? (births|deaths)$",
     r"^(Year|Date|Place) of (birth|death) (missing|unknown|uncertain)",
 )
 _UNPORTABLE = re.compile(r'[<>:"/\\|?*\x00-\x1f]|[. ]$|^[.=+@-]|^$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.I)
 _MAX_NAME_BYTES = 100
+_TABLE_ENDINGS = (".csv", ".tsv")
 
 
 def _listed(value: Any) -> Any:
@@ -49,7 +51,7 @@ Patterns = Annotated[tuple[Annotated[str, AfterValidator(_pattern)], ...], Befor
 
 
 class ThemeRules(Section):
-    themes: Annotated[dict[str, Names], Field(min_length=1, max_length=MAX_THEMES)]
+    themes: Annotated[dict[str, Names], Field(max_length=MAX_THEMES, default_factory=dict)]
     table: str | None = None
     depth: Annotated[int | None, Field(ge=0, le=1000)] = None
     block: Names = ()
@@ -74,30 +76,44 @@ class ThemeRules(Section):
     @property
     def people_theme(self) -> str | None:
         """Where a biography goes when it has nothing else to go by."""
-        wanted = (self.biography_theme or "People_and_self").replace(" ", "_").lower()
-        return next((name for name in self.themes if name.replace(" ", "_").lower() == wanted), None)
+        wanted = spelling(self.biography_theme or "People_and_self")
+        return next((name for name in self.themes if spelling(name) == wanted), None)
 
 
 class ThemeFile:
+    """A table in place of the file stands for a file that names only that table."""
+
     def __init__(self, path: Path | None) -> None:
         self.path = path or BUILT_IN
-        self._file = YamlFile(self.path)
-        self.rules = self._file.parse(ThemeRules)
-        # Of the meaning, not the bytes: a new comment or line ending redoes nothing.
-        self.hash = fingerprint(list(self.rules.themes), self.rules.model_dump())
+        self._file = None if self.path.suffix.lower() in _TABLE_ENDINGS else YamlFile(self.path)
+        self.rules = self._file.parse(ThemeRules) if self._file else ThemeRules(themes={}, table=self.path.name)
+        table = self.rules.table
+        self.table = self.path.parent / Path(table.replace("\\", "/")).expanduser() if table else None
         self._check()
+        # Of the rules' meaning, not their bytes: a new comment or line ending redoes nothing.
+        self.hash = fingerprint(list(self.rules.themes), self.rules.model_dump(), *self._table_digest())
 
     def fault(self, key: tuple[str | int, ...], cause: str) -> UsageError:
-        return UsageError(f"{self._file.place(key) or self.path}: {cause}")
+        return UsageError(f"{(self._file and self._file.place(key)) or self.path}: {cause}")
+
+    def _table_digest(self) -> list[str]:
+        if self.table is None:
+            return []
+        try:
+            with self.table.open("rb") as file:
+                return [hashlib.file_digest(file, "sha256").hexdigest()]
+        except OSError as error:
+            raise self.fault(("table",), f"cannot read the table {self.table}: {error.strerror}") from None
 
     def _check(self) -> None:
+        if not self.rules.themes and not self.table:
+            raise self.fault(("themes",), "it has no themes. List their seeds under `themes:`, or name a `table:`")
+        spelled: dict[str, str] = {}
         for name, seeds in self.rules.themes.items():
-            if name.lower() in (OTHER.lower(), "date"):
-                raise self.fault(("themes", name), f"{name!r} names a column of the exports; call the theme otherwise")
-            if _UNPORTABLE.search(name) or len(name.encode()) > _MAX_NAME_BYTES:
-                raise self.fault(
-                    ("themes", name), f"the theme {name!r} needs a name that every system allows for a file"
-                )
+            if cause := unfit_name(name):
+                raise self.fault(("themes", name), cause)
+            if spelled.setdefault(spelling(name), name) != name:
+                raise self.fault(("themes", name), f"{name} and {spelled[spelling(name)]} are the same theme")
             if not seeds:
                 raise self.fault(("themes", name), f"the theme {name} has no seeds")
         if sum(map(len, self.rules.themes.values())) > MAX_SEEDS:
@@ -120,6 +136,20 @@ class ThemeFile:
                 if title in blocked:
                     raise self.fault(("themes", theme, number), f"{title} is both a seed and blocked")
         return owners
+
+
+def spelling(theme: str) -> str:
+    """What all ways of writing a theme's name have in common."""
+    return "_".join(theme.lower().split())
+
+
+def unfit_name(theme: str) -> str | None:
+    """Why no theme can have that name."""
+    if theme.lower() in (OTHER.lower(), "date"):
+        return f"{theme!r} names a column of the exports; call the theme otherwise"
+    if _UNPORTABLE.search(theme) or len(theme.encode()) > _MAX_NAME_BYTES:
+        return f"the theme {theme!r} needs a name that every system allows for a file"
+    return None
 
 
 def category_titles(names: Iterable[str], namespaces: Namespaces) -> list[str]:

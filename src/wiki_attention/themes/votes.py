@@ -1,5 +1,6 @@
 """The compiled count of the votes that an article's categories cast for seeds."""
 
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +10,13 @@ from wiki_attention.base.jit import helper, kernel
 from wiki_attention.base.reporter import Advance
 from wiki_attention.base.resources import ordered_map
 from wiki_attention.store.snapshot import Links
-from wiki_attention.themes.ballots import Ballots
+from wiki_attention.themes.ballots import Ballots, Rank
 from wiki_attention.themes.walk import WHOLE
 
 _BATCH_ARTICLES = 2**16
 # Themes whose votes differ by less than a millionth are tied; shares are rounded down.
 _TIE = 10**6
+_DECIDED = int(Rank.DECIDED)
 
 
 class _Tally(NamedTuple):
@@ -24,7 +26,7 @@ class _Tally(NamedTuple):
 
 
 @helper
-def _cast(ballots: Ballots, category: int, tally: _Tally, voted: int) -> int:
+def _cast(ballots: Ballots, category: int, strength: int, tally: _Tally, voted: int) -> int:
     for entry in range(ballots.offsets[category], ballots.offsets[category + 1]):
         seed = ballots.seeds[entry]
         if tally.by_seed[seed] == 0:
@@ -34,7 +36,7 @@ def _cast(ballots: Ballots, category: int, tally: _Tally, voted: int) -> int:
                 at -= 1
             tally.voted[at] = seed
             voted += 1
-        tally.by_seed[seed] += ballots.shares[entry] * ballots.strengths[category]
+        tally.by_seed[seed] += ballots.shares[entry] * strength
     return voted
 
 
@@ -70,21 +72,24 @@ def _count(
 ) -> int:
     out = 0
     for article in range(len(lengths)):
-        rank = ballots.ranks[defaults[article]]
+        rank, nearest = ballots.ranks[defaults[article]], ballots.depths[defaults[article]]
         for link in range(offsets[article], offsets[article + 1]):
-            rank = max(rank, ballots.ranks[categories[link]])
-        voted, strength = 0, 0
+            own_rank, depth = ballots.ranks[categories[link]], ballots.depths[categories[link]]
+            if own_rank > rank or (own_rank == rank and depth < nearest):
+                rank, nearest = own_rank, depth
+        voted, strengths = 0, 0
         for link in range(offsets[article] - 1, offsets[article + 1]):
             category = categories[link] if link >= offsets[article] else defaults[article]
             if ballots.ranks[category] == rank:
-                voted = _cast(ballots, category, tally, voted)
-                strength += ballots.strengths[category]
-        divisor = _keep_winners(tally, voted, seed_themes) if winner_takes_all else 0.0
+                strength = ballots.strengths[ballots.depths[category] - nearest]
+                voted, strengths = _cast(ballots, category, strength, tally, voted), strengths + strength
+        has_winners = winner_takes_all and rank != _DECIDED
+        divisor = _keep_winners(tally, voted, seed_themes) if has_winners else 0.0
 
         first, left = out, WHOLE
         for at in range(voted):
             seed = tally.voted[at]
-            weight = int(tally.by_seed[seed] / divisor) if winner_takes_all else tally.by_seed[seed] // strength
+            weight = int(tally.by_seed[seed] / divisor) if has_winners else tally.by_seed[seed] // strengths
             tally.by_seed[seed] = 0
             if weight:
                 seeds[out], weights[out] = seed, weight
@@ -94,49 +99,31 @@ def _count(
     return out
 
 
-def count_votes(
-    links: Links,
-    defaults: Array,
-    ballots: Ballots,
-    seed_themes: Array,
-    *,
-    winner_takes_all: bool,
-    threads: int,
-    advance: Advance,
-) -> tuple[Links, Array]:
-    """Each article's seeds and their weights. `defaults` gives each article one more category, of a rank
-    above 0, so that every article has a vote."""
-    entries = np.diff(ballots.offsets) * (ballots.ranks > 0)
+def vote_batches(
+    links: Links, defaults: Array, ballots: Ballots, seed_themes: Array, winner_takes_all: bool, threads: int
+) -> Iterator[tuple[Array, Array, Array]]:
+    """For each run of articles: how many seeds each has, those seeds, and their weights.
+
+    `defaults` gives each article one more category, of a rank above 0, so that every article has a vote.
+    """
+    entries = (np.diff(ballots.offsets) * (ballots.ranks > 0)).astype(np.uint16)
     categories, offsets = read_only(links.targets), read_only(links.offsets)
 
     def count_batch(start: int) -> tuple[Array, Array, Array]:
-        own_defaults, bounds = (
-            defaults[start : start + _BATCH_ARTICLES],
-            offsets[start : start + _BATCH_ARTICLES + 1],
-        )
-        room = int(entries[categories[bounds[0] : bounds[-1]]].sum() + entries[own_defaults].sum())
-        lengths, seeds, weights = (
-            np.empty(len(own_defaults), np.int32),
-            np.empty(room, np.uint16),
-            np.empty(room, np.int32),
-        )
+        own, bounds = defaults[start : start + _BATCH_ARTICLES], offsets[start : start + _BATCH_ARTICLES + 1]
+        room = int(entries[categories[bounds[0] : bounds[-1]]].sum() + entries[own].sum())
+        lengths, seeds, weights = np.empty(len(own), np.int32), np.empty(room, np.uint16), np.empty(room, np.int32)
         tally = _Tally(*np.zeros((3, len(seed_themes)), np.int64))
-        size = _count(
-            bounds,
-            categories,
-            own_defaults,
-            ballots,
-            seed_themes,
-            winner_takes_all,
-            tally,
-            lengths,
-            seeds,
-            weights,
-        )
+        size = _count(bounds, categories, own, ballots, seed_themes, winner_takes_all, tally, lengths, seeds, weights)
         return lengths, seeds[:size], weights[:size]
 
+    return ordered_map(count_batch, range(0, len(defaults), _BATCH_ARTICLES), threads)
+
+
+def join_votes(batches: Iterable[tuple[Array, Array, Array]], advance: Advance) -> tuple[Links, Array]:
+    """Each article's seeds, and their weights."""
     columns = Growing(np.int32), Growing(np.uint16), Growing(np.int32)
-    for pieces in ordered_map(count_batch, range(0, len(defaults), _BATCH_ARTICLES), threads):
+    for pieces in batches:
         for column, piece in zip(columns, pieces, strict=True):
             column.append(piece)
         advance(len(pieces[0]))

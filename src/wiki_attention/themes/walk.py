@@ -39,7 +39,7 @@ def walk(
     """
     depths = np.full(len(is_open), UNREACHED, np.int32)
     unvisited = is_open.copy()
-    levels = []
+    levels: list[Array] = []
     frontier = np.sort(starts.astype(np.int64) << 32 | seeds)  # Pairs of a category and a seed.
     while len(frontier):
         depths[frontier >> 32], unvisited[frontier >> 32] = len(levels), False

@@ -11,7 +11,7 @@ from wiki_attention.base.arrays import Array, numbers
 from wiki_attention.base.errors import UsageError
 from wiki_attention.store.arrow_files import map_arrow
 from wiki_attention.store.snapshot import Links
-from wiki_attention.themes.theme_file import OTHER
+from wiki_attention.themes.theme_file import OTHER, spelling
 from wiki_attention.themes.walk import Reach
 
 BIOGRAPHIES = "(biographies)"  # The seed of people who have no category but their birth year or the like.
@@ -62,9 +62,9 @@ class Weights:
 
     def theme_named(self, name: str) -> str:
         """The theme that a user means: letter case and spaces do not matter, and a unique start is enough."""
-        wanted = name.strip().replace(" ", "_").lower()
-        spellings = {theme.replace(" ", "_").lower(): theme for theme in (*self.themes, OTHER)}
-        starting = [theme for spelling, theme in spellings.items() if spelling.startswith(wanted)]
+        wanted = spelling(name)
+        spellings = {spelling(theme): theme for theme in (*self.themes, OTHER)}
+        starting = [theme for spelled, theme in spellings.items() if spelled.startswith(wanted)]
         if wanted not in spellings and len(starting) != 1:
             raise UsageError(f"{name!r} is not one of the themes: {', '.join(self.themes)}")
         return spellings.get(wanted) or starting[0]
@@ -84,6 +84,11 @@ class Weights:
     def article_weights(self) -> Array:
         """Beside `article_seeds.targets`."""
         return self._array("article_weights", "weight")
+
+    @cached_property
+    def is_listed(self) -> Array:
+        """By article: whether the table or `exclude` decided its weights, in place of its categories."""
+        return self._array("listed", "listed").view(np.bool_)
 
     @cached_property
     def reach(self) -> Reach:

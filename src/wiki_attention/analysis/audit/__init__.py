@@ -1,0 +1,1 @@
+"""Checks on the themes: their coverage, their sensitivity to the rules, and their agreement with labels."""
