@@ -4,15 +4,19 @@ One rule serves themes, seeds and pages. It needs only a handful of days, so it 
 of a wiki. Days are positions in a run of consecutive days.
 """
 
+from datetime import date, timedelta
 from typing import NamedTuple
 
 import numpy as np
 
 from wiki_attention.base.arrays import Array
+from wiki_attention.base.dates import days_between
+from wiki_attention.store.views import ViewStore
 
 WEEKS = 5
 REACH = 7 * 2 * WEEKS  # How many days away a reference may be, when nearer ones are missing.
 NO_DAY = -1
+THRESHOLD = 4.0  # The z that makes a day unusual.
 
 RULE = f"the median of the same weekday in the {WEEKS} weeks before"
 RESIDUAL_COLUMNS = ("baseline", "excess", "ratio", "z")
@@ -74,6 +78,15 @@ def _median(layers: list[Array]) -> Array:
             low, high = layers[at : at + 2]
             layers[at : at + 2] = np.minimum(low, high), np.maximum(low, high)
     return (layers[len(layers) // 2].astype(np.float64) + layers[(len(layers) - 1) // 2]) / 2
+
+
+def days_for_residuals(store: ViewStore, days: list[date]) -> list[date]:
+    """A run around `days` that is long enough to give them the residuals that the whole store would."""
+    margin, origin = _SPREAD_DAYS + REACH + 7, min(store.days[0], days[0])
+    weeks = max(0, (days[0] - store.days[0]).days - margin) // 7
+    return days_between(
+        origin + timedelta(weeks=weeks), max(days[-1], min(store.days[-1], days[-1] + timedelta(margin)))
+    )
 
 
 class Residuals(NamedTuple):

@@ -38,8 +38,13 @@ def require_days(workspace: Workspace, days: Sequence[date], *, partial: bool = 
     )
 
 
-def report_caveats(workspace: Workspace, days: Sequence[date], *, partial: bool = False) -> None:
-    """Warn of made-up data, gaps and breaks. `partial` says that the answer counts partial days."""
+def report_caveats(
+    workspace: Workspace, days: Sequence[date], *, partial: bool = False, against: Sequence[date] = ()
+) -> None:
+    """Warn of made-up data, gaps and breaks.
+
+    `partial` says that the answer counts partial days, and `against` gives the days of its baseline.
+    """
     store, warn = workspace.views, workspace.reporter.warn
     if workspace.config.synthetic:
         warn("this data is synthetic, and says nothing about Wikipedia")
@@ -52,5 +57,5 @@ def report_caveats(workspace: Workspace, days: Sequence[date], *, partial: bool 
             if len(named) > _LONGEST_LIST:
                 named = f"{named[:_LONGEST_LIST].rpartition(', ')[0]} and more, {len(found):,} in all"
             warn(f"{status} days, {fate}: {named}")
-    for entry in breaks_between(min(days), max(days), store.agents):
+    for entry in breaks_between(min([*days, *against]), max([*days, *against]), store.agents):
         warn(f"a break in the series, {entry}")

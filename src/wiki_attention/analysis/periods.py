@@ -28,9 +28,8 @@ class Periods:
         self.labels = pa.array(named if step in ("day", "week") else named.astype(str).tolist())
         statuses = [store.status(day) for day in days]
         self.counted = np.array([status != DayStatus.MISSING for status in statuses])  # By day.
-        self.counted_days = self.sum(self.counted)
         complete = self.sum(np.array([status == DayStatus.COMPLETE for status in statuses]))
-        self.is_missing, self.is_complete = self.counted_days == 0, complete == lengths[self.firsts]
+        self.is_missing, self.is_complete = self.sum(self.counted) == 0, complete == lengths[self.firsts]
 
     def __len__(self) -> int:
         return len(self.firsts)

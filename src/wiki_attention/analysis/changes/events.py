@@ -7,7 +7,7 @@ from datetime import date
 import numpy as np
 import pyarrow as pa
 
-from wiki_attention.analysis.baselines import NO_DAY, Residuals, baseline, frozen_reference_days
+from wiki_attention.analysis.baselines import NO_DAY, THRESHOLD, Residuals, baseline, frozen_reference_days
 from wiki_attention.analysis.changes.theme_days import ThemeDays
 from wiki_attention.analysis.leaders.order import highest
 from wiki_attention.analysis.pages.reading import device_split
@@ -16,7 +16,6 @@ from wiki_attention.analysis.series import SeriesStore
 from wiki_attention.base.arrays import Array, numbers
 from wiki_attention.base.resources import ordered_map
 
-DEFAULT_THRESHOLD = 4.0
 LONGEST_DAYS = 28  # By then the baseline has caught up with a lasting rise.
 
 _LEAST_EXCESS = 100
@@ -40,7 +39,7 @@ class Event:
     z: float
 
 
-def find_events(themes: ThemeDays, threshold: float = DEFAULT_THRESHOLD) -> list[Event]:
+def find_events(themes: ThemeDays, threshold: float = THRESHOLD) -> list[Event]:
     """All of them, largest excess first. An episode needs a day whose z reaches `threshold`."""
     residuals = themes.residuals
     z, excess = residuals.z, residuals.excess

@@ -89,8 +89,7 @@ class Explanation:
         if seed is None:
             members, rows = members.merged(), np.arange(len(articles))
         else:
-            own = np.flatnonzero(members.seeds == seed.number)
-            members = Members(*(column[own] for column in members))
+            members = members.take(np.flatnonzero(members.seeds == seed.number))
             rows = np.searchsorted(articles, members.articles)
         views, baselines, shares = views[rows], baselines[rows], members.weights / WHOLE
         table, seed_titles = self._workspace.snapshot.articles, self._workspace.weights.seed_titles

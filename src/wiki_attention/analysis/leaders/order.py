@@ -5,7 +5,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wiki_attention.base.arrays import Array, numbers
-from wiki_attention.base.errors import UsageError
 
 
 def highest(scores: Array, count: int, titles: pa.ChunkedArray, articles: Array | None = None) -> Array:
@@ -19,8 +18,3 @@ def highest(scores: Array, count: int, titles: pa.ChunkedArray, articles: Array 
         chosen = chosen[positive >= np.partition(positive, -count)[-count]]
     table = pa.table({"score": scores[chosen], "title": titles.take(chosen if articles is None else articles[chosen])})
     return chosen[numbers(pc.sort_indices(table, [("score", "descending"), ("title", "ascending")]))[:count]]
-
-
-def check_count(name: str, count: int) -> None:
-    if count < 1:
-        raise UsageError(f"{name} must be at least 1, not {count}")

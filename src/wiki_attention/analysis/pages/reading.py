@@ -20,18 +20,22 @@ Pick = Callable[[ViewFile, list[date], pa.Table, Array], Array]
 _DESKTOP_COLUMNS = ("desktop", "desktop_by_day")
 
 
-def page_views(workspace: Workspace, pages: PageRows, days: Sequence[date], columns: Array | None = None) -> Array:
+def page_views(
+    workspace: Workspace, pages: PageRows, days: Sequence[date], columns: Array | None = None, width: int = 0
+) -> Array:
     """By page and day, with zeros on days that are not stored. `days` are in order.
 
-    `columns` rises with the days and gives each one's column instead; days that share one are summed.
+    `columns` rises with the days and gives each one's column instead, out of `width`; days that share one are summed.
     """
     columns = np.arange(len(days)) if columns is None else columns
     column_of = dict(zip(days, columns.tolist(), strict=True))
-    views = np.zeros((len(pages), columns.max(initial=-1) + 1), np.int64)
+    views = np.zeros((len(pages), width or len(days)), np.int64)
     for held, slots, counts in _read(workspace, pages, days, _counts):
         targets = np.array([column_of[day] for day in held])
         firsts = run_starts(targets)
-        views[np.ix_(slots, targets[firsts])] += np.add.reduceat(counts, firsts, axis=1)
+        views[np.ix_(slots, targets[firsts])] += (
+            counts if len(firsts) == len(held) else np.add.reduceat(counts, firsts, axis=1)
+        )
     return views
 
 
@@ -112,12 +116,12 @@ def _read(
                 if len(rows):
                     slots.append(of_rows)
                     values.append(pick(file, held, groups.read(group, columns), rows))
-        return (held, *sum_by_key(np.concatenate(slots), np.concatenate(values))) if slots else None
+        return (held, *_sum_by_key(np.concatenate(slots), np.concatenate(values))) if slots else None
 
     return filter(None, ordered_map(read, tasks(), workers))
 
 
-def sum_by_key(keys: Array, values: Array) -> tuple[Array, Array]:
+def _sum_by_key(keys: Array, values: Array) -> tuple[Array, Array]:
     """The distinct keys in order, and the sum of each one's rows."""
     order = np.argsort(keys, kind="stable")
     firsts = run_starts(keys[order])

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wiki_attention.base.arrays import Array, expand_ranges, numbers
+from wiki_attention.formats.hourly_codes import is_capitalised
 from wiki_attention.formats.namespaces import Namespaces
 from wiki_attention.formats.titles import canonical_titles
 from wiki_attention.store.snapshot import MAIN_PAGE
@@ -94,5 +95,5 @@ class RowsByTitle:
 
 
 def assumed_namespaces(workspace: Workspace) -> Namespaces:
-    """Without a snapshot: English prefixes, and a capital first letter except on Wiktionary."""
-    return Namespaces(capitalised=not workspace.config.project.endswith(".wiktionary"))
+    """Without a snapshot: English prefixes, and the letter case that the project is known for."""
+    return Namespaces(capitalised=is_capitalised(workspace.config.project))

@@ -1,0 +1,87 @@
+"""The most-viewed articles of a range of days, exactly."""
+
+import itertools
+from collections.abc import Iterator
+from datetime import date
+
+import numpy as np
+import pyarrow as pa
+
+from wiki_attention.analysis.bots import bot_flags
+from wiki_attention.analysis.leaders.scope import Scope
+from wiki_attention.analysis.leaders.totals import MonthTotals, window_totals
+from wiki_attention.analysis.membership import main_themes
+from wiki_attention.analysis.pages.reading import device_split
+from wiki_attention.analysis.pages.rows import PageRows, RowsById, RowsByTitle
+from wiki_attention.base.arrays import Array, numbers, single_array
+from wiki_attention.base.dates import Month
+from wiki_attention.base.resources import ordered_map
+from wiki_attention.workspace import Workspace
+
+_SUMMED = ("views", "known", "desktop", "all_desktop", "all_mobile")
+_LEAST_KNOWN_SHARE = 0.5
+
+# Some days of one month, by page: _SUMMED, `peak_views` and `peak_day` (of the month).
+_Piece = tuple[Month, dict[str, Array]]
+
+
+def top_table(workspace: Workspace, scope: Scope, days: list[date], count: int) -> pa.Table:
+    """`days` are not missing."""
+    if scope.by_title:
+        from wiki_attention.analysis.leaders.by_title import leading_titles
+
+        titles = single_array(leading_titles(workspace, {"views": days}, "views", count)["title"])
+        details = _details(workspace, len(titles), _read_pieces(workspace, RowsByTitle(workspace, titles), days))
+        return pa.table({"rank": np.arange(1, len(titles) + 1), "title": titles, **details})
+
+    articles, weights = scope.leaders(window_totals(workspace, [days])[0], count)
+    pages, totals = workspace.snapshot.articles.take(articles), MonthTotals(workspace)
+    months, loose = totals.split(days)
+    kept = ordered_map(lambda month: (month, totals.details(month, articles)), months, workspace.resources.workers)
+    pieces: Iterator[_Piece] = ((month, columns | {"known": columns["views"]}) for month, columns in kept)
+    if loose:
+        rows = RowsById(workspace, numbers(pages["page_id"]))
+        pieces = itertools.chain(pieces, _read_pieces(workspace, rows, loose))
+    details = _details(workspace, len(articles), pieces)
+    views = details.pop("views")
+    return pa.table(
+        {
+            "rank": np.arange(1, len(articles) + 1),
+            "title": pages["title"],
+            "views": views,
+            **({} if weights is None else {"weight": weights, "weighted_views": views * weights}),
+            "theme": pa.array(
+                main_themes(scope.weights, articles) if scope.weights else [None] * len(pages), pa.string()
+            ),
+            **details,
+            "page_id": pages["page_id"].cast(pa.int64()),
+        }
+    )
+
+
+def _read_pieces(workspace: Workspace, rows: PageRows, days: list[date]) -> Iterator[_Piece]:
+    for month, group in itertools.groupby(days, Month.of):
+        own = list(group)
+        split = device_split(workspace, rows, own)
+        peak_days = np.array([day.day for day in own])[split.views.argmax(axis=1)]
+        summed = split._asdict() | {"views": split.views.sum(axis=1)}
+        yield month, summed | {"peak_views": split.views.max(axis=1), "peak_day": peak_days}
+
+
+def _details(workspace: Workspace, count: int, pieces: Iterator[_Piece]) -> dict[str, Array | pa.Array]:
+    sums = {name: np.zeros(count, np.int64) for name in _SUMMED}
+    peak_views, peak_days = np.zeros(count, np.int64), np.zeros(count, "datetime64[D]")
+    for month, piece in pieces:
+        for name, total in sums.items():
+            total += piece[name]
+        days = np.datetime64(month.first) + (piece["peak_day"] - 1)
+        wins = (piece["peak_views"] > peak_views) | ((piece["peak_views"] == peak_views) & (days < peak_days))
+        peak_views[wins], peak_days[wins] = piece["peak_views"][wins], days[wins]
+    unknown = (sums["known"] < _LEAST_KNOWN_SHARE * sums["views"]) | bool(workspace.views.access)
+    return {
+        "views": sums["views"],
+        "peak_day": peak_days,
+        "peak_views": peak_views,
+        "desktop_share": pa.array(sums["desktop"] / sums["known"].clip(min=1), mask=unknown),
+        "flag": pa.array(bot_flags(sums["views"], sums["all_desktop"], sums["all_mobile"]), pa.string()),
+    }

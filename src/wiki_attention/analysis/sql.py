@@ -1,0 +1,170 @@
+"""The store as named views for DuckDB. Only those that a query names are prepared."""
+
+import re
+from datetime import date
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wiki_attention.analysis.breaks import known_breaks
+from wiki_attention.analysis.changes.theme_days import ThemeDays
+from wiki_attention.analysis.database import database
+from wiki_attention.analysis.series import LEDGER_COLUMNS, SeriesStore
+from wiki_attention.analysis.wiki_totals import wiki_totals
+from wiki_attention.base.arrays import numbers
+from wiki_attention.base.errors import UsageError
+from wiki_attention.store.view_file import day_column
+from wiki_attention.store.views import DayStatus
+from wiki_attention.themes.theme_file import OTHER
+from wiki_attention.themes.walk import WHOLE
+from wiki_attention.themes.weights import EXCLUDED
+from wiki_attention.workspace import Workspace
+
+_PLAIN_TYPES = re.compile(r"BOOLEAN|U?(TINY|SMALL|BIG)INT|U?INTEGER|FLOAT|DOUBLE|VARCHAR|DATE|TIMESTAMP")
+
+
+class _Views:
+    """Each public method gives the SQL of the view that it is named after."""
+
+    def __init__(self, workspace: Workspace, connection: duckdb.DuckDBPyConnection, days: list[date]) -> None:
+        self._workspace, self._connection, self._days = workspace, connection, days
+
+    def _add(self, name: str, table: pa.Table) -> str:
+        self._connection.register(f"_{name}", table)
+        return f"_{name}"
+
+    def pages(self) -> str:
+        articles = self._add("articles", self._workspace.snapshot.articles)
+        return f"SELECT page_id, title, 'Q' || nullif(wikidata, 0) AS wikidata FROM {articles}"
+
+    def redirects(self) -> str:
+        snapshot = self._workspace.snapshot
+        return (
+            "SELECT page_id, title, nullif(target_id, 0) AS target_id "
+            f"FROM {self._add('redirects', snapshot.redirects)} "
+            f"JOIN {self._add('other_titles', snapshot.other_titles)} USING (page_id)"
+        )
+
+    def daily_views(self) -> str:
+        workspace, store = self._workspace, self._workspace.views
+        days = [day for day in self._days if store.status(day) != DayStatus.MISSING]
+        files, snapshot = store.files_for(days), workspace.snapshot
+        if not files:
+            return "SELECT NULL::DATE AS date, 0 AS page_id, '' AS title, 0 AS views WHERE false"
+        matches = []
+        for number, file in enumerate(files):
+            rows = workspace.resolver.title_matches(file).filter(pc.field("outcome") >= 0)
+            page_ids = snapshot.articles["page_id"].take(rows["outcome"])
+            matches.append(pa.table({"file": np.full(len(rows), number), "row": rows["row"], "page_id": page_ids}))
+        months = self._add(
+            "months", pa.table({"file": range(len(files)), "month": [file.days[0].replace(day=1) for file in files]})
+        )
+        # DuckDB reads a path as a pattern.
+        paths = [re.sub(r"([*?\[])", r"[\1]", file.path.as_posix()).replace("'", "''") for file in files]
+        stored = f"""read_parquet(['{"', '".join(paths)}'], union_by_name = true, hive_partitioning = false)"""
+        columns = sorted({day_column(day) for day in days})
+        counts = ", ".join(columns)
+        return f"""
+            WITH articles AS NOT MATERIALIZED ({self.pages()}),
+            sources AS (
+                SELECT page_id AS source_id, page_id, title FROM articles UNION ALL
+                SELECT r.page_id, a.page_id, a.title
+                FROM {self._add("redirects", snapshot.redirects)} r JOIN articles a ON a.page_id = r.target_id
+            ),
+            found AS (
+                SELECT s.page_id, s.title, v.file_index AS file, {counts}
+                FROM {stored} v JOIN sources s ON s.source_id = v.page_id UNION ALL
+                SELECT a.page_id, a.title, m.file, {counts}
+                FROM {self._add("title_matches", pa.concat_tables(matches))} m JOIN articles a USING (page_id)
+                JOIN {stored} v ON v.file_index = m.file AND v.file_row_number = m.row
+            ),
+            summed AS (
+                SELECT page_id, title, month, {", ".join(f"sum({name})::BIGINT AS {name}" for name in columns)}
+                FROM found JOIN {months} USING (file) GROUP BY page_id, title, month
+            )
+            SELECT * FROM (
+                SELECT month + unnest({[int(name[1:]) - 1 for name in columns]}) AS date, page_id, title,
+                    unnest([{counts}]) AS views FROM summed
+            ) WHERE views > 0 AND date IN (FROM {self._add("counted_days", pa.table({"date": days}))})"""
+
+    def weights(self) -> str:
+        weights, articles = self._workspace.weights, self._workspace.snapshot.articles
+        links = weights.article_seeds
+        page_ids = numbers(articles["page_id"]).repeat(np.diff(links.offsets))
+        entries = pa.table({"page_id": page_ids, "number": links.targets, "weight": weights.article_weights})
+        return (
+            f"SELECT page_id, title, theme, seed, weight / {WHOLE} AS weight FROM {self._add('weights', entries)} "
+            f"JOIN {self._seed_names()} USING (number) JOIN ({self.pages()}) USING (page_id)"
+        )
+
+    def _seed_names(self) -> str:
+        weights = self._workspace.weights
+        themes = pa.array([*weights.themes, OTHER, EXCLUDED]).take(weights.seed_themes)
+        return self._add(
+            "seeds", pa.table({"number": range(len(themes)), "theme": themes, "seed": weights.seed_titles})
+        )
+
+    def themes(self) -> str:
+        themes = ThemeDays(self._workspace)
+        return f"FROM {self._add('themes', themes.table(themes.themes, self._days))}"
+
+    def seeds(self) -> str:
+        series = SeriesStore(self._workspace).read(self._days)
+        count = series.units.shape[1]
+        columns = {
+            "date": series.days.repeat(count),
+            "number": np.tile(np.arange(count), len(series.days)),
+            "views": pa.array(series.units.ravel() / WHOLE, mask=~series.complete.repeat(count)),
+        }
+        seed_days = self._add("seed_days", pa.table(columns))
+        return f"SELECT date, theme, seed, views FROM {seed_days} JOIN {self._seed_names()} USING (number)"
+
+    def ledger(self) -> str:
+        series = SeriesStore(self._workspace).read(self._days)
+        columns = [series.days, *(pa.array(column, mask=~series.complete) for column in series.ledger.T)]
+        return f"FROM {self._add('ledger', pa.table(columns, names=['date', *LEDGER_COLUMNS]))}"
+
+    def totals(self) -> str:
+        totals = self._add("totals", wiki_totals(self._workspace.views, self._days, "day"))
+        return f"SELECT period AS date, * EXCLUDE (period) FROM {totals}"
+
+    def breaks(self) -> str:
+        breaks = self._add("breaks", pa.Table.from_pylist([vars(entry) for entry in known_breaks()]))
+        return f'SELECT start AS first_day, "end" AS last_day, label, note FROM {breaks}'
+
+
+VIEWS = [name for name in vars(_Views) if not name.startswith("_")]
+DATED_VIEWS = ("daily_views", "themes", "seeds", "ledger", "totals")
+
+
+def views_named(query: str) -> set[str]:
+    """A query about the catalogue names them all."""
+    words = set(re.findall(r"\w+", query.lower()))
+    return set(VIEWS) if words & {"tables", "information_schema", "duckdb_views"} else words.intersection(VIEWS)
+
+
+def run_query(workspace: Workspace, query: str, days: list[date]) -> pa.Table:
+    with database(workspace.resources) as connection:
+        views = _Views(workspace, connection, days)
+        try:
+            for name in views_named(query):
+                connection.execute(f"CREATE VIEW {name} AS {getattr(views, name)()}")
+            result = connection.sql(query)
+            if result is None:
+                raise UsageError("that statement gives no table")
+            casts = (f"#{at}::{_plain(str(kind))}" for at, kind in enumerate(result.types, 1))
+            return result.project(", ".join(casts)).to_arrow_table().rename_columns(result.columns)
+        except duckdb.Error as error:
+            hint = f"\nThe views are {', '.join(VIEWS)}." if isinstance(error, duckdb.CatalogException) else ""
+            raise UsageError(f"{error}{hint}") from None
+
+
+def _plain(kind: str) -> str:
+    """The nearest type that every output format has."""
+    if _PLAIN_TYPES.fullmatch(kind):
+        return kind
+    return (
+        "BIGINT" if kind in ("HUGEINT", "UHUGEINT") else "DOUBLE" if re.fullmatch(r"DECIMAL\(.*\)", kind) else "VARCHAR"
+    )
