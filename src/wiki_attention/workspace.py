@@ -14,6 +14,7 @@ from wiki_attention.config import Config
 from wiki_attention.store.resolution import Resolver
 from wiki_attention.store.snapshot import Snapshot, SnapshotShelf
 from wiki_attention.store.views import ViewStore
+from wiki_attention.themes.labels import read_themes
 from wiki_attention.themes.theme_file import ThemeFile
 from wiki_attention.themes.weights import Weights
 
@@ -64,7 +65,10 @@ class Workspace:
                 f"the built-in themes are English Wikipedia's. For {self.config.project}, name a theme file under "
                 "`themes:` in the config; `wiki-attention translate` can make one."
             )
-        return ThemeFile(self.config.themes)
+        theme_file = ThemeFile(self.config.themes)
+        if theme_file.table and self.shelf.current() is None:
+            read_themes(theme_file)  # A fault in the table should not wait for the first downloads.
+        return theme_file
 
     @property
     def weights_folder(self) -> Path:

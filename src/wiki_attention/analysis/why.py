@@ -7,14 +7,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from wiki_attention.analysis.pages.selection import FAULTS, look_up, report_selection, some_of, suggestions
 from wiki_attention.base.errors import UsageError
-from wiki_attention.base.near import near_matches
-from wiki_attention.formats.titles import clean_titles
-from wiki_attention.store.snapshot import MAIN_PAGE, NOT_ARTICLE, UNRESOLVED
+from wiki_attention.store.snapshot import NOT_ARTICLE
 from wiki_attention.themes.labels import resolve_pages
 from wiki_attention.themes.roles import Role, did_you_mean
 from wiki_attention.themes.routes import Route, heard_categories, routes
-from wiki_attention.themes.theme_file import OTHER, title_of_url
+from wiki_attention.themes.theme_file import OTHER
 from wiki_attention.themes.walk import UNREACHED
 from wiki_attention.themes.weights import BIOGRAPHIES, EXCLUDED
 from wiki_attention.workspace import Workspace
@@ -28,13 +27,9 @@ _ROUTES = pa.schema(
 _CATEGORIES = pa.schema(
     {"title": _TEXT, "category": _TEXT, "status": _TEXT, "depth": pa.int64(), "seeds": _TEXT, "note": _TEXT}
 )
-_NO_THEME = {
-    MAIN_PAGE: "the main page has no theme; the ledger counts it as main_page",
-    NOT_ARTICLE: "a disambiguation page or one of another namespace; the ledger counts it as not_article",
-    UNRESOLVED: "a redirect that loops or leads nowhere; the ledger counts it as unresolved",
-}
+_MAIN_PAGE = "the main page; the ledger counts it as main_page"
+_NOT_ARTICLE = "a disambiguation page, or a redirect to another namespace; the ledger counts it as not_article"
 _SILENCED = {Role.HIDDEN: "hidden", Role.BLOCKED: "blocked"}
-_MAX_SUGGESTED = 20
 
 
 def page_routes(workspace: Workspace, page_id: int) -> list[Route]:
@@ -45,34 +40,27 @@ def page_routes(workspace: Workspace, page_id: int) -> list[Route]:
 
 def why(workspace: Workspace, titles: Sequence[str], *, categories: bool = False) -> pa.Table:
     """A row for each seed of each article, or for each of its categories. Any other title gets a row with a note."""
-    snapshot, cleaned = workspace.snapshot, clean_titles(map(title_of_url, titles))
-    page_ids, outcomes = snapshot.resolve(cleaned)
-    asked = cleaned.to_pylist()
-    unknown = _unknown(workspace, [asked[row] for row in np.flatnonzero((page_ids == 0) & (outcomes == UNRESOLVED))])
-    problems = [f"{title!r} is {note}" for title, note in unknown.items()]
-    if unknown.keys() == set(asked):
-        raise UsageError("\n".join(problems) or "name at least one title")
-    for problem in problems:
-        workspace.reporter.warn(problem)
+    explainer, selection = _Explainer(workspace), look_up(workspace, titles)
+    suggested = suggestions(workspace, selection)
+    notes = [
+        fault and FAULTS[fault] + did_you_mean([suggested[title]] if title in suggested else [])
+        for title, fault in zip(selection.titles, selection.faults, strict=True)
+    ]
+    if set(selection.faults) <= {"unknown"}:
+        unknown = [f"{title!r} is {note}" for title, note in zip(selection.titles, notes, strict=True)]
+        raise UsageError(some_of(unknown) or "name at least one title")
+    report_selection(workspace, selection.take([row for row, note in enumerate(notes) if note]), suggested)
 
-    explainer, rows = _Explainer(workspace), []
-    for title, page_id, outcome in zip(asked, page_ids.tolist(), outcomes.tolist(), strict=True):
+    rows: list[Row] = []
+    outcomes = workspace.snapshot.outcomes[selection.page_ids].tolist()
+    for title, page, note, outcome in zip(selection.titles, selection.pages, notes, outcomes, strict=True):
         if outcome < 0:
-            rows.append({"title": title, "note": unknown.get(title) or _NO_THEME[outcome]})
+            rows.append({"title": title, "note": note or (_NOT_ARTICLE if outcome == NOT_ARTICLE else _MAIN_PAGE)})
             continue
-        target = snapshot.articles["title"][outcome].as_py()
-        detour = None if snapshot.articles["page_id"][outcome].as_py() == page_id else f"redirected from {title}"
+        detour = None if page == title else f"redirected from {title}"
         for row in explainer.categories(outcome) if categories else explainer.routes(outcome):
-            rows.append(row | {"title": target, "note": "; ".join(filter(None, [detour, row.get("note")])) or None})
+            rows.append(row | {"title": page, "note": "; ".join(filter(None, [detour, row.get("note")])) or None})
     return pa.Table.from_pylist(rows, _CATEGORIES if categories else _ROUTES)
-
-
-def _unknown(workspace: Workspace, titles: list[str]) -> dict[str, str]:
-    snapshot = workspace.snapshot
-    near = dict(zip(titles, near_matches(titles[:_MAX_SUGGESTED], snapshot.articles["title"]), strict=False))
-    return {
-        title: f"not in the snapshot of {snapshot.info.date}{did_you_mean(near.get(title, []))}" for title in titles
-    }
 
 
 class _Explainer:

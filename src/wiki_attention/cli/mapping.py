@@ -34,7 +34,9 @@ _HEADINGS = {
 @with_project
 def why(project: "Project", titles: tuple[str, ...], categories: bool, form: str | None, out: Path | None) -> None:
     """Show an article's themes, and the category path from each seed."""
-    print_table(project.why_table(titles, categories=categories), form, out)
+    from wiki_attention.project.frames import table_of
+
+    print_table(table_of(project.why, titles, categories=categories), form, out)
 
 
 @click.command()
@@ -52,7 +54,9 @@ def why(project: "Project", titles: tuple[str, ...], categories: bool, form: str
 @with_project
 def audit(project: "Project", form: str | None, out: Path | None, **options: Any) -> None:
     """Check the themes: coverage, ties, dead seeds, top pages, and the effect of each rule."""
-    table = project.audit_table(**options)
+    from wiki_attention.project.frames import table_of
+
+    table = table_of(project.audit, **options)
     if out or not (form == "table" or (form is None and sys.stdout.isatty())):
         print_table(table, form, out)
         return
@@ -93,8 +97,9 @@ def translate(
     Both projects need a snapshot. Prints what became of each name.
     """
     from wiki_attention.project import Project
+    from wiki_attention.project.frames import table_of
 
-    print_table(project.translate_table(file, Project(origin, from_data)), form, out)
+    print_table(table_of(project.translate, file, Project(origin, from_data)), form, out)
 
 
 COMMANDS = [why, audit, translate]

@@ -71,7 +71,10 @@ class Labels:
         pairs = articles << 32 | np.array([as_written[name] for name in self._themes])
         rows = np.flatnonzero((articles >= 0) & (self._weights != 0))
         rows = rows[np.lexsort((self._weights[rows], pairs[rows]))]
-        self._require_all_or_no_weights(rows, articles[rows])
+        self._refuse_mixed(rows, articles, np.isnan(self._weights), "the weight is empty, unlike the article's others")
+        # The ledger counts whole views, so Other gets all of an article or none of it.
+        is_other = pairs.astype(np.int32) == len(themes)
+        self._refuse_mixed(rows, articles, is_other, f"an article cannot be split between {OTHER} and a theme")
 
         firsts = run_starts(pairs[rows])
         # Weights of one theme add up. Without weights, a repeated row counts once.
@@ -85,11 +88,11 @@ class Labels:
         titles = [self.titles[row] for row in unknown]
         return Matches(pairs[bounds[:-1]] >> 32, links, shares[kept], titles, self._warnings(unknown))
 
-    def _require_all_or_no_weights(self, rows: Array, articles: Array) -> None:
-        blank = np.isnan(self._weights[rows])
-        mixed = rows[blank & np.isin(articles, articles[~blank])]
+    def _refuse_mixed(self, rows: Array, articles: Array, is_special: Array, cause: str) -> None:
+        """All of an article's rows must be special, or none."""
+        mixed = rows[is_special[rows] & np.isin(articles[rows], articles[rows[~is_special[rows]]])]
         if len(mixed):
-            raise self.table.fault(mixed.min(), "the weight is empty, though another row of that article has one")
+            raise self.table.fault(mixed.min(), cause)
 
     def _warnings(self, unknown: list[int]) -> list[str]:
         named = ", ".join(f"{self.titles[row]} (line {self.table.lines[row]})" for row in unknown[:_MAX_NAMED])

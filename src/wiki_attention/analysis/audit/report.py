@@ -8,8 +8,7 @@ import pyarrow as pa
 
 from wiki_attention.analysis.audit.agreement import Agreement
 from wiki_attention.analysis.audit.sections import Audit
-from wiki_attention.analysis.caveats import days_asked, report_caveats, require_days
-from wiki_attention.analysis.leaders.order import check_count
+from wiki_attention.analysis.caveats import report_caveats, require_days
 from wiki_attention.analysis.leaders.totals import window_totals
 from wiki_attention.base.errors import UsageError
 from wiki_attention.themes.labels import Labels
@@ -25,22 +24,13 @@ _SCHEMA = pa.schema(
 )
 
 
-def audit(
-    workspace: Workspace,
-    first: date | None,
-    last: date | None,
-    *,
-    labels: Path | None,
-    pages: int,
-    sections: Sequence[str],
-) -> pa.Table:
-    """Over the complete days of the range. No `sections` stands for all."""
+def audit(workspace: Workspace, days: list[date], labels: Path | None, pages: int, sections: Sequence[str]) -> pa.Table:
+    """Over those of the days that are complete. No `sections` stands for all."""
     possible = SECTIONS + LABEL_SECTIONS * (labels is not None)
     for name in set(sections).difference(possible):
         cause = "needs a file of labels" if name in LABEL_SECTIONS else f"is not one of {', '.join(possible)}"
         raise UsageError(f"the section {name!r} {cause}")
-    check_count("pages", pages)
-    table, days = Labels(labels) if labels else None, days_asked(workspace, first, last)
+    table = Labels(labels) if labels else None
     complete = require_days(workspace, days)
     report_caveats(workspace, days)
     for warning in workspace.weights.warnings[len(workspace.weights.dead_seeds) :]:
