@@ -11,7 +11,7 @@ import click
 
 from wiki_attention import __version__
 from wiki_attention.base.errors import WikiAttentionError
-from wiki_attention.cli import answers, dashboard, mapping, pipeline
+from wiki_attention.cli import answers, dashboard, mapping, older_tools, pipeline
 
 _INTERRUPTED = 130
 
@@ -19,7 +19,7 @@ cli = click.version_option(__version__, prog_name="wiki-attention")(
     click.Group(
         "wiki-attention",
         help="What the world read about on Wikipedia, and why. Try `wiki-attention demo`.",
-        commands=[*pipeline.COMMANDS, *answers.COMMANDS, *mapping.COMMANDS, *dashboard.COMMANDS],
+        commands=[*pipeline.COMMANDS, *answers.COMMANDS, *mapping.COMMANDS, *dashboard.COMMANDS, *older_tools.COMMANDS],
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
 )

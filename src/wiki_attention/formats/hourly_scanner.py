@@ -1,0 +1,112 @@
+"""The compiled scanner for the lines of hourly files: `code title views bytes`."""
+
+import numpy as np
+
+from wiki_attention.base.arrays import Array
+from wiki_attention.base.jit import helper, kernel
+from wiki_attention.formats.pageview_scanner import unquote
+from wiki_attention.formats.scanning import (
+    LINE_FEED,
+    PADDING,
+    SPACE,
+    byte_at,
+    find_stop,
+    first_difference,
+    line_end,
+    read_number,
+    word_at,
+)
+from wiki_attention.formats.view_rows import MAX_COUNT
+
+# Places in the tally that a scan fills. Lines are numbered from 0.
+# Each fault has two: how many lines have it, and the first of them.
+LINES, ROWS, _UNREADABLE, _REPAIRED, _UNSORTED, TALLY_SIZE = 0, 1, 2, 4, 6, 8
+FAULTS = {"unreadable": _UNREADABLE, "repaired": _REPAIRED, "unsorted": _UNSORTED}
+# Rows of the table that a scan fills.
+TITLE_START, TITLE_END, VIEWS, IS_MOBILE, TABLE_SIZE = range(5)
+
+_CODE_WORDS = 3
+_RETURN = ord("\r")
+# Setting this bit makes a letter small, and leaves the rest of a code as it is.
+_SMALL = np.uint64(0x2020202020202020)
+
+
+def code_words(codes: tuple[str, ...]) -> Array:
+    """Each code and a space, as `scan_lines` wants them: for every eight bytes, the word and its mask."""
+    words = np.zeros((len(codes), _CODE_WORDS, 2), np.uint64)
+    for number, code in enumerate(codes):
+        for side, text in enumerate((code.encode() + b" ", b"\xff" * (len(code) + 1))):
+            words[number, :, side] = np.frombuffer(text.ljust(8 * _CODE_WORDS, b"\0"), "<u8")
+    return words
+
+
+@helper
+def _which_code(text: Array, at: int, codes: Array) -> int:
+    """The number of the code that a line starts with, in any letter case, or -1. With no codes, every line has 0."""
+    first = word_at(text, at) | _SMALL
+    for code in range(len(codes)):
+        if (
+            first & codes[code, 0, 1] == codes[code, 0, 0]
+            and (word_at(text, at + 8) | _SMALL) & codes[code, 1, 1] == codes[code, 1, 0]
+            and (word_at(text, at + 16) | _SMALL) & codes[code, 2, 1] == codes[code, 2, 0]
+        ):
+            return code
+    return -1 if len(codes) else 0
+
+
+@helper
+def _read_counts(text: Array, at: int) -> tuple[int, int]:
+    """The views after a title, and the line's end. They are -1 unless exactly two numbers follow."""
+    views, at = read_number(text, at + 1)
+    if byte_at(text, at) != SPACE or views > MAX_COUNT:
+        return -1, at
+    size, at = read_number(text, at + 1)
+    while byte_at(text, at) == _RETURN or byte_at(text, at) == SPACE:
+        at += 1
+    return (views if size >= 0 and byte_at(text, at) == LINE_FEED else -1), at
+
+
+@helper
+def _note(tally: Array, what: int, line: int) -> None:
+    if tally[what] == 0:
+        tally[what + 1] = line
+    tally[what] += 1
+
+
+@kernel
+def scan_lines(text: Array, codes: Array, quoted: bool, table: Array, tally: Array) -> None:
+    """Read the lines that start with one of `codes`, of which the first is the desktop site's, into `table`."""
+    at, row, line, previous, previous_end = 0, 0, -1, 0, 0
+    while at < len(text) - PADDING:
+        line += 1
+        code = _which_code(text, at, codes)
+        if code < 0 or byte_at(text, at) == LINE_FEED or byte_at(text, at) == _RETURN:
+            at = line_end(text, at) + 1
+            continue
+
+        end = find_stop(text, at, SPACE, SPACE)
+        start, views, stop, spaces = end + 1, -1, end, -1
+        # A title with a space in it ends where the last two numbers begin.
+        while views < 0 and byte_at(text, end) == SPACE:
+            end, spaces = find_stop(text, end + 1, SPACE, SPACE), spaces + 1
+            if byte_at(text, end) == SPACE:
+                views, stop = _read_counts(text, end)
+        if views < 0 or end == start:
+            _note(tally, _UNREADABLE, line)
+            at = line_end(text, at) + 1
+            continue
+
+        if spaces:
+            _note(tally, _REPAIRED, line)
+        if quoted:
+            start, end = unquote(text, start, end)
+        else:
+            same = first_difference(text, previous, at, min(previous_end - previous, end - at))
+            is_same_code = same >= start - at
+            if is_same_code and same < end - at and byte_at(text, at + same) < byte_at(text, previous + same):
+                _note(tally, _UNSORTED, line)
+            previous, previous_end = at, end
+        table[TITLE_START, row], table[TITLE_END, row] = start, end
+        table[VIEWS, row], table[IS_MOBILE, row] = views, code > 0
+        at, row = stop + 1, row + 1
+    tally[LINES], tally[ROWS] = line + 1, row

@@ -1,0 +1,31 @@
+"""Text files that may be gzipped."""
+
+import codecs
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from io import BufferedIOBase, BufferedReader
+from pathlib import Path
+from typing import cast
+
+from isal import igzip, isal_zlib
+
+from wiki_attention.base.errors import DamagedFileError
+
+
+@contextmanager
+def open_text(path: Path | None, name: object) -> Iterator[BufferedIOBase]:
+    """The file's bytes, unpacked if its name ends in `.gz`. No path is standard input. `name` is for errors."""
+    with path.open("rb") if path else nullcontext(cast(BufferedReader, sys.stdin.buffer)) as file:
+        if not path or path.suffix.lower() != ".gz":
+            if file.peek(3).startswith(codecs.BOM_UTF8):
+                file.read(3)
+            yield file
+            return
+        if not (head := file.peek(16)[:16]).startswith(b"\x1f\x8b"):
+            raise DamagedFileError(name, f"not a gzip file: it starts with {head!r}" if head else "it is empty")
+        try:
+            with igzip.IGzipFile(fileobj=file) as stream:
+                yield stream
+        except (EOFError, igzip.BadGzipFile, isal_zlib.error) as error:
+            raise DamagedFileError(name, f"cut or damaged before byte {file.tell():,}: {error}") from None

@@ -1,0 +1,72 @@
+"""Normalising millions of titles where they lie in scanned text. Nine in ten need nothing, and are not even copied."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wiki_attention.base.arrays import Array, read_only, text_column
+from wiki_attention.base.jit import helper, kernel
+from wiki_attention.formats.scanning import byte_at, bytes_equal_to, span_keys, title_keys, word_at
+from wiki_attention.formats.titles import UNKNOWN_TITLE, canonical_titles, clean_title
+
+_ONES, _HIGH_BITS = np.uint64(0x0101010101010101), np.uint64(0x8080808080808080)
+_ALL_BITS = np.uint64(2**64 - 1)
+_UNDERSCORE, _COLON, _AMPERSAND, _SMALL_A, _SMALL_Z = b"_:&az"
+_UNKNOWN = ord(UNKNOWN_TITLE)
+
+
+class Respelled(NamedTuple):
+    """The rows whose titles may not be as they were logged, and those titles."""
+
+    rows: Array
+    titles: pa.Array
+
+
+@helper
+def _is_plain(text: Array, start: int, end: int) -> bool:
+    """True only of a title that is normal already: ASCII from `&` up, with no stray underscore."""
+    first = byte_at(text, start)
+    odd = np.uint64(first == _COLON or _SMALL_A <= first <= _SMALL_Z or byte_at(text, end - 1) == _UNDERSCORE)
+    after_gap = np.uint64(0x80)
+    for at in range(start, end, 8):
+        word = word_at(text, at)
+        gaps = bytes_equal_to(word, _UNDERSCORE)
+        found = word | (word - _ONES * np.uint64(_AMPERSAND)) | (gaps & (gaps << np.uint64(8) | after_gap))
+        odd |= found & _HIGH_BITS & (_ALL_BITS >> np.uint64(8 * max(0, at + 8 - end)))
+        after_gap = gaps >> np.uint64(56)
+    return bool(odd == 0)
+
+
+@kernel
+def _clean_odd_titles(text: Array, starts: Array, ends: Array, rows: Array, out: Array, offsets: Array) -> int:
+    count, at = 0, 0
+    for row in range(len(starts)):
+        if not _is_plain(text, starts[row], ends[row]):
+            first, at = at, clean_title(text, starts[row], ends[row], out, at)
+            if at == first:
+                out[at], at = _UNKNOWN, at + 1
+            rows[count], offsets[count + 1] = row, at
+            count += 1
+    return count
+
+
+def respell(text: Array, starts: Array, ends: Array, *, capitalised: bool) -> Respelled:
+    """Normalise titles, none of them empty, in padded text. Control characters, which no page has, become U+FFFD."""
+    rows, offsets = np.empty(len(starts), np.int64), np.empty(len(starts) + 1, np.int32)
+    out, offsets[0] = np.empty(3 * len(text), np.uint8), 0
+    count = _clean_odd_titles(read_only(text), read_only(starts), read_only(ends), rows, out, offsets)
+    out = out[: offsets[count]]
+    titles = text_column(out, offsets[: count + 1])
+    if count and out.min() < ord(" "):
+        titles = pc.replace_substring_regex(titles, r"[\x00-\x1f]", "\ufffd")
+    return Respelled(rows[:count], canonical_titles(titles, capitalised=capitalised) if count else titles)
+
+
+def normal_keys(text: Array, starts: Array, ends: Array, *, capitalised: bool) -> Array:
+    """The `title_key` of each title, once it is normalised."""
+    keys = span_keys(text, starts, ends)
+    rows, titles = respell(text, starts, ends, capitalised=capitalised)
+    keys[rows] = title_keys(titles)
+    return keys

@@ -1,0 +1,70 @@
+"""A user's list of page names, and finding its pages among millions of keys."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+import numpy as np
+import pyarrow as pa
+
+from wiki_attention.base.arrays import Array
+from wiki_attention.base.reporter import Reporter
+from wiki_attention.formats.titles import canonical_titles, clean_titles
+from wiki_attention.formats.user_table import TITLE_HEADINGS, read_user_table
+from wiki_attention.store.lookups import NOT_FOUND, KeyIndex
+from wiki_attention.themes.theme_file import title_of_url
+
+_PLAIN, _QUOTED = ("names_u", "name_u"), ("names_q", "name_q")
+_SIEVE_BITS_A_KEY = 6
+
+
+@dataclass(frozen=True)
+class Names:
+    plain: list[str]
+    quoted: list[str]
+    titles: list[str]  # The normal title that each stands for.
+
+
+def read_names(path: Path, reporter: Reporter, *, capitalised: bool) -> Names:
+    """Either column is enough. With both, the quoted one is matched, as no spreadsheet can have spoilt it."""
+    table = read_user_table(path, {"name": (*_PLAIN, *_QUOTED, *TITLE_HEADINGS, "names")}, {"quoted": _QUOTED})
+    names = [title_of_url(name) for name in table.columns["name"]]
+    given = table.columns.get("quoted", [""] * len(names))
+    plain = clean_titles(names)
+    cleaned = clean_titles(quoted or name for quoted, name in zip(given, names, strict=True)) if any(given) else plain
+    titles = canonical_titles(cleaned, capitalised=capitalised).to_pylist()
+    if "" in titles:
+        raise table.fault(titles.index(""), f"{names[titles.index('')]!r} is not a title")
+    for row, other in enumerate(canonical_titles(plain, capitalised=capitalised).to_pylist()):
+        if other != titles[row]:
+            reporter.warn(str(table.fault(row, f"{names[row]} and {given[row]} differ; {titles[row]} is counted")))
+    rows = {
+        (name, text if text.split() == [text] else quote(matched), title): None
+        for name, text, matched, title in zip(plain.to_pylist(), given, cleaned.to_pylist(), titles, strict=True)
+    }
+    return Names(*map(list, zip(*rows, strict=True)))
+
+
+class PageFinder:
+    def __init__(self, keys: Array, pages: Array) -> None:
+        """Each key stands for the page with the number beside it."""
+        self._index, self._pages = KeyIndex.build(keys), pages
+        # Nearly every key that is asked for is absent, which one look at a small table tells.
+        self._sieve = np.zeros(2 ** min(26, len(keys).bit_length() + _SIEVE_BITS_A_KEY), np.bool_)
+        self._sieve[self._cells(keys)] = True
+
+    def _cells(self, keys: Array) -> Array:
+        return keys.view(np.int64) & (len(self._sieve) - 1)
+
+    def add(self, keys: Array, counts: Array, totals: Array) -> None:
+        """Add each count to the total of its key's page, if it has one."""
+        rows = np.flatnonzero(self._sieve[self._cells(keys)])
+        positions = self._index.find(keys[rows])
+        is_found = positions != NOT_FOUND
+        np.add.at(totals, self._pages[positions[is_found]], counts[rows[is_found]])
+
+
+def number_pages(titles: pa.Array) -> tuple[pa.Array, Array]:
+    """The distinct titles in order of first appearance, and the number of each given title among them."""
+    encoded = titles.dictionary_encode()
+    return encoded.dictionary, encoded.indices.to_numpy()

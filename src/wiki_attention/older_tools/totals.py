@@ -1,0 +1,155 @@
+"""`pagecounts totals`: the sums of filtered files."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime
+from pathlib import Path
+from urllib.parse import quote
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wiki_attention.base.arrays import Array
+from wiki_attention.base.dates import days_between, parse_date
+from wiki_attention.base.errors import DamagedFileError, Failures, UsageError
+from wiki_attention.base.reporter import Reporter, ignore_progress
+from wiki_attention.base.resources import Resources
+from wiki_attention.formats.count_lines import split_lines
+from wiki_attention.formats.hourly_codes import is_capitalised
+from wiki_attention.formats.scanning import padded, span_column, title_keys
+from wiki_attention.formats.text_files import open_text
+from wiki_attention.older_tools.count_files import CountReader
+from wiki_attention.older_tools.filtered_folder import FilterRecord, read_record
+from wiki_attention.older_tools.job import LOGGER, WHOLE_MACHINE, PathLike, output_stream
+from wiki_attention.older_tools.names import PageFinder, number_pages
+from wiki_attention.older_tools.redirect_map import RedirectMap, normal_titles
+from wiki_attention.publish.tables import table_writer
+from wiki_attention.sources.hourly_choice import Finding, missing_hours, read_hours, report_findings
+from wiki_attention.sources.hourly_files import Hour, HourlyFile, by_hour, day_of, hours_of_days, in_folder
+from wiki_attention.store.views import DAMAGED_AT_SOURCE, DayStatus
+
+PERIOD_LENGTHS = {"year": len("2008"), "month": len("2008-01"), "day": len("2008-01-01")}
+
+_TOTALS = pa.schema({"names_u": pa.string(), "names_q": pa.string(), "views": pa.int64()})
+_BY_PERIOD = pa.schema([("period", pa.string()), *_TOTALS, ("hours", pa.int64()), ("status", pa.string())])
+
+
+def write_totals(
+    folder: PathLike,
+    out: PathLike,
+    *,
+    by: str | None = None,
+    redirects: PathLike | None = None,
+    reporter: Reporter = LOGGER,
+    resources: Resources = WHOLE_MACHINE,
+) -> None:
+    """Write a row for each name, or for each name and `year`, `month` or `day`. `out` may end in .parquet or .json."""
+    if by not in (None, *PERIOD_LENGTHS):
+        raise UsageError(f"totals go by {', '.join(PERIOD_LENGTHS)}, not by {by!r}")
+    record, failures = read_record(Path(folder)), Failures()
+    hours = by_hour(_filtered_files(Path(folder), record))
+    ends = [hour.end for hour in hours if hour.end]
+    first, last = map(datetime.fromisoformat, record.span) if record else (ends[0], ends[-1])
+    findings = list(missing_hours(ends, first, last))
+    capitalised = bool(record and is_capitalised(record.project))
+    folded = RedirectMap(redirects, reporter, capitalised=capitalised) if redirects else None
+    panel = _Panel(record, hours, folded, capitalised, resources.workers)
+
+    ending = Path(out).suffix[1:].lower()
+    form = ending if ending in ("parquet", "json") else "csv"
+    with output_stream(out) as stream, table_writer(stream, _BY_PERIOD if by else _TOTALS, form) as write:
+        if by:
+            for table in _period_tables(panel, hours, day_of(first), day_of(last), PERIOD_LENGTHS[by], findings):
+                write(table)
+        else:
+            write(pa.table(panel.sum(hours, findings)[0], _TOTALS))
+        report_findings(findings, reporter, failures)
+        if not panel.hours_read:
+            failures.raise_any()
+    reporter.note(f"Hours summed: {panel.hours_read:,}")
+    failures.raise_any()
+
+
+def _filtered_files(folder: Path, record: FilterRecord | None) -> list[HourlyFile]:
+    files = in_folder(folder)
+    if record and (strays := [file for file in files if "/" in file.path and not file.path.startswith(".")]):
+        raise UsageError(f"{strays[0].name} was not filtered with the files in {folder}; move it away")
+    # Unlike whole files, these may differ in size by any factor.
+    return [replace(file, usual_size=0) for file in files if not file.path.startswith(".")]
+
+
+@dataclass
+class _Report:
+    rows: int = 0
+    views: int = 0
+    faults: dict[str, tuple[int, int]] = field(default_factory=dict)
+
+
+class _Panel:
+    """The names, and which lines of the files count for each."""
+
+    def __init__(
+        self,
+        record: FilterRecord | None,
+        hours: list[Hour],
+        redirects: RedirectMap | None,
+        capitalised: bool,
+        threads: int,
+    ) -> None:
+        self._threads, self.hours_read = threads, 0
+        labels = pa.array(record.labels, pa.string()) if record else self._labels_in(hours)
+        titles = normal_titles(labels, capitalised=capitalised)
+        pages, self._page_of_name = number_pages(redirects.fold(titles) if redirects else titles)
+        self._finder, self._page_count = PageFinder(title_keys(labels), self._page_of_name), len(pages)
+        self._names = {"names_u": record.names_u, "names_q": record.names_q} if record else {}
+        if not record:
+            self._page_of_name = pc.sort_indices(pages).to_numpy()
+            plain = pages.take(self._page_of_name).to_pylist()
+            self._names = {"names_u": plain, "names_q": list(map(quote, plain))}
+
+    def sum(self, hours: list[Hour], findings: list[Finding]) -> tuple[dict[str, object], int]:
+        """The columns of `_TOTALS`, and how many hours they cover. With none, the views are null."""
+        totals, count = np.zeros(self._page_count, np.int64), 0
+        for result in read_hours(hours, _read_counts, self._threads, ignore_progress):
+            findings += result.findings
+            if result.chosen:
+                labels, counts = result.chosen[1]
+                self._finder.add(title_keys(labels), counts, totals)
+                count += 1
+        self.hours_read += count
+        views = totals[self._page_of_name] if count else pa.nulls(len(self._page_of_name), pa.int64())
+        return {**self._names, "views": views}, count
+
+    def _labels_in(self, hours: list[Hour]) -> pa.Array:
+        """Files that another tool filtered come with no list of names."""
+        labels: set[bytes] = set()
+        for result in read_hours(hours, _read_counts, self._threads, ignore_progress):
+            labels.update(result.chosen[1][0].view(pa.binary()).to_pylist() if result.chosen else ())
+        return pa.array(sorted(labels), pa.binary()).view(pa.string())
+
+
+def _read_counts(path: Path, name: str) -> tuple[tuple[pa.Array, Array], _Report]:
+    with open_text(path, name) as stream:
+        reader = CountReader(stream, name, summed=True)
+        text = padded(*reader)
+    if reader.faults:
+        raise DamagedFileError(name, reader.faults[0].args[1])
+    starts, title_ends, _, totals = split_lines(text)
+    return (span_column(text, starts, title_ends), totals.copy()), _Report(len(totals), int(totals.sum()))
+
+
+def _period_tables(
+    panel: _Panel, hours: list[Hour], first: date, last: date, length: int, findings: list[Finding]
+) -> Iterator[pa.Table]:
+    """A period is named by the start of its days' ISO dates."""
+    of_period = {name: list(group) for name, group in itertools.groupby(hours, lambda hour: str(hour.day)[:length])}
+    for period in dict.fromkeys(str(day)[:length] for day in days_between(first, last)):
+        columns, count = panel.sum(of_period.get(period, []), findings)
+        whole = len(hours_of_days(parse_date(period), parse_date(period, end=True)))
+        is_whole = count == whole and not any(str(day).startswith(period) for day in DAMAGED_AT_SOURCE)
+        status = DayStatus.COMPLETE if is_whole else DayStatus.PARTIAL if count else DayStatus.MISSING
+        table = pa.table(columns, _TOTALS)
+        constants = {"period": period, "hours": count, "status": status.value}
+        yield pa.table(columns | {name: pa.repeat(value, len(table)) for name, value in constants.items()}, _BY_PERIOD)
