@@ -162,9 +162,9 @@ def _merge(layers: list[tuple[dict[str, Any], Path]], written: YamlFile | None) 
         return Config.model_validate(settings)
     except ValidationError as error:
         faults = []
-        for key, cause in explain(error, Config):
-            overridden = key and any(_holds(layer, key) for layer, _ in layers[2:])
-            place = written and not overridden and (written.place(key) or written.place(key[:-1]))
+        for keys, cause in explain(error, Config):
+            overridden = keys and any(_holds(layer, keys) for layer, _ in layers[2:])
+            place = written and not overridden and (written.place(keys) or written.place(keys[:-1]))
             faults.append(f"{place or f'flags, .env or {ENV_PREFIX}* variables'}: {cause}")
         raise UsageError("\n".join(faults)) from None
 

@@ -1,5 +1,6 @@
 """The commands that fill the store and export it."""
 
+import itertools
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,8 @@ from wiki_attention.cli.output import facts_option, print_facts
 
 if TYPE_CHECKING:
     from wiki_attention.project import Project
+
+scheduler_option = click.option("--scheduler", metavar="ADDRESS", help="Read view files on this Dask cluster.")
 
 export_options = together(
     click.option("--k", type=click.IntRange(1), default=15, show_default=True, help="Seeds ranked per theme and day."),
@@ -60,7 +63,18 @@ def init(config: Path, **settings: Any) -> None:
 
 @click.command()
 @date_options
+@facts_option
+@with_project
+def plan(project: "Project", form: str, **options: Any) -> None:
+    """Say what `run` would fetch, the disk it needs and about how long it takes."""
+    facts = project.plan(**options)
+    _print_with_problems(facts if form == "json" else dict(itertools.starmap(_in_words, facts.items())), form)
+
+
+@click.command()
+@date_options
 @export_options
+@scheduler_option
 @with_project
 def run(project: "Project", **options: Any) -> None:
     """Do snapshot, ingest, themes and export, skipping what is current.
@@ -71,7 +85,9 @@ def run(project: "Project", **options: Any) -> None:
 
 
 @click.command()
-@click.option("--refresh", is_flag=True, help="Move `dump_date: latest` to the newest finished run.")
+@click.option(
+    "--refresh", is_flag=True, help="Move `dump_date: latest` to the newest finished run; read reissued dumps."
+)
 @with_project
 def snapshot(project: "Project", refresh: bool) -> None:
     """Read pages, redirects and categories from the SQL dumps."""
@@ -80,6 +96,9 @@ def snapshot(project: "Project", refresh: bool) -> None:
 
 @click.command()
 @date_options
+@click.option("--files", type=FOLDER, help="Read the hourly files in this folder in place of the source.")
+@click.option("--refresh", is_flag=True, help="Also read the files that the server has reissued.")
+@scheduler_option
 @with_project
 def ingest(project: "Project", **options: Any) -> None:
     """Read view files into the store."""
@@ -111,14 +130,30 @@ def status(project: "Project", form: str) -> None:
 
 
 @click.command()
+@click.option("--remote", is_flag=True, help="Also find files that were reissued since they were read.")
 @facts_option
 @with_project
 def check(project: "Project", form: str, **options: Any) -> None:
     """Validate the snapshot, the store and the source."""
-    facts = project.check(**options)
+    _print_with_problems(project.check(**options), form)
+
+
+def _in_words(name: str, value: Any) -> tuple[str, Any]:
+    from wiki_attention.stages.costs import describe_bytes
+
+    if name == "seconds":
+        hours, minutes = divmod(round(value / 60), 60)
+        return (
+            "time",
+            f"about {hours} h {minutes} min" if hours else f"about {minutes} min" if minutes else "under a minute",
+        )
+    return (name.removesuffix("_bytes"), describe_bytes(value)) if name.endswith("_bytes") else (name, value)
+
+
+def _print_with_problems(facts: dict[str, Any], form: str) -> None:
     print_facts(facts | {"problems": facts["problems"] if form == "json" else len(facts["problems"])}, form)
     if facts["problems"]:
         raise WikiAttentionError("\n".join(facts["problems"]))
 
 
-COMMANDS = [demo, init, run, snapshot, ingest, themes, export, status, check]
+COMMANDS = [demo, init, plan, run, snapshot, ingest, themes, export, status, check]

@@ -1,15 +1,20 @@
 """The methods that fill the store and export it."""
 
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from wiki_attention.base.atomic import sweep_unfinished
 from wiki_attention.base.dates import DateLike, parse_range
-from wiki_attention.base.errors import Failures, UsageError
+from wiki_attention.base.errors import DamagedFileError, Failures, UsageError, WikiAttentionError
 from wiki_attention.base.reporter import Reporter
 from wiki_attention.project.base import PathLike, ProjectBase
+from wiki_attention.workspace import Workspace
 
 if TYPE_CHECKING:
     from wiki_attention.sources.source import Source
+    from wiki_attention.stages.cluster import Cluster
 
 
 class PipelineMethods(ProjectBase):
@@ -43,59 +48,110 @@ class PipelineMethods(ProjectBase):
         project.run()
         return project
 
-    def run(self, start: DateLike | None = None, end: DateLike | None = None, **options: Any) -> Path:
+    def plan(self, start: DateLike | None = None, end: DateLike | None = None) -> dict[str, Any]:
+        """What `run` would fetch, the disk it needs and about how long it takes. It changes nothing.
+
+        Under `problems` is what the source would not tell.
+        """
+        from wiki_attention.stages import costs, ingest_plan, snapshot
+
+        workspace, dates, failures, run = self.workspace(), parse_range(start, end), Failures(), None
+        with self._sources(scratch=True) as (sql_source, view_source):
+            plan = ingest_plan.plan_ingest(workspace, view_source, *dates)
+            with failures.collect():
+                run = snapshot.unread_run(snapshot.wanted_snapshot(workspace, sql_source))
+            facts = costs.plan_facts(workspace, costs.Work(self.config, sql_source, view_source, run, plan), plan)
+        return facts | _problems(failures.errors + plan.failures.errors)
+
+    def run(
+        self,
+        start: DateLike | None = None,
+        end: DateLike | None = None,
+        *,
+        scheduler: str | None = None,
+        **options: Any,
+    ) -> Path:
         """Do `snapshot`, `ingest`, `themes` and `export`, and return the folder of the exports.
 
         The dates limit what is ingested; the exports cover all that is stored. `options` are `export`'s.
-        A damaged file raises an error only after everything else is done and kept.
+        A file that is damaged or cannot be had raises an error only after everything else is done and kept.
         """
-        from wiki_attention.stages import export, ingest, snapshot, themes
+        from wiki_attention.stages import costs, export, ingest, ingest_plan, snapshot, themes
 
-        workspace, dates, export_options = (
-            self.workspace(),
-            parse_range(start, end),
-            export.ExportOptions(**options),
-        )
+        dates, export_options = parse_range(start, end), export.ExportOptions(**options)
         # Mistakes that need no data to be seen should not wait for an evening of downloads.
-        _ = workspace.theme_file, ingest.wanted_range(workspace, *dates)
-        failures = Failures()
-        with workspace.locked():
-            with failures.collect():
-                snapshot.snapshot(workspace, self._sql_source())
-            has_snapshot = not failures.errors
-            with failures.collect():
-                ingest.ingest(workspace, self._view_source(), *dates)
+        _ = self.workspace().theme_file, ingest_plan.wanted_range(self.workspace(), *dates)
+        failures, wanted, has_snapshot = Failures(), None, False
+        with self._locked() as workspace:
+            with self._sources() as (sql_source, view_source), self._cluster(scheduler) as cluster:
+                with failures.collect():
+                    wanted = snapshot.wanted_snapshot(workspace, sql_source)
+                plan = ingest_plan.plan_ingest(workspace, view_source, *dates)
+                run = snapshot.unread_run(wanted)
+                costs.require_room(costs.Work(self.config, sql_source, view_source, run, plan))
+                with failures.collect():
+                    if wanted:
+                        snapshot.snapshot(workspace, sql_source, wanted)
+                        has_snapshot = True
+                with failures.collect():
+                    ingest.ingest(workspace, view_source, plan, cluster)
             with failures.collect():
                 workspace = self.workspace()
                 if has_snapshot:
                     themes.themes(workspace)
                 if has_snapshot and workspace.views.files:
                     export.export(workspace, None, None, export_options)
+        failures.errors = list(dict.fromkeys(failures.errors))  # A server that is down fails both stages alike.
         failures.raise_any()
         return self.config.paths.processed
 
     def snapshot(self, *, refresh: bool = False) -> None:
-        """Read the SQL dumps. With `refresh`, `dump_date: latest` moves to the newest finished run."""
-        from wiki_attention.stages.snapshot import snapshot
+        """Read the SQL dumps.
 
-        workspace = self.workspace()
-        with workspace.locked():
-            snapshot(workspace, self._sql_source(), refresh=refresh)
+        With `refresh`, `dump_date: latest` moves to the newest finished run, and reissued dumps are read again.
+        """
+        from wiki_attention.stages import costs, snapshot
 
-    def ingest(self, start: DateLike | None = None, end: DateLike | None = None) -> None:
-        """Read the view files of those days, by default the config's, that are not yet stored."""
-        from wiki_attention.stages.ingest import ingest
+        with self._locked() as workspace, self._sources() as (source, view_source):
+            wanted = snapshot.wanted_snapshot(workspace, source, refresh=refresh)
+            costs.require_room(costs.Work(self.config, source, view_source, snapshot.unread_run(wanted)))
+            snapshot.snapshot(workspace, source, wanted)
 
-        workspace = self.workspace()
-        with workspace.locked():
-            ingest(workspace, self._view_source(), *parse_range(start, end))
+    def ingest(
+        self,
+        start: DateLike | None = None,
+        end: DateLike | None = None,
+        *,
+        files: PathLike | None = None,
+        refresh: bool = False,
+        scheduler: str | None = None,
+    ) -> None:
+        """Read the view files of those days, by default the config's, that are not yet stored.
+
+        With `refresh`, also those that the server has reissued. `scheduler` is the address of a Dask cluster.
+        `files` is a folder of hourly files to read in place of the source.
+        """
+        from wiki_attention.stages import costs, ingest, ingest_plan
+
+        dates = parse_range(start, end)
+        if files is not None:
+            from wiki_attention.stages.ingest_hourly import ingest_own_files
+
+            if refresh or scheduler:
+                raise UsageError("--files goes with neither --refresh nor --scheduler")
+            with self._locked() as workspace:
+                ingest_own_files(workspace, Path(files), *dates)
+            return
+        with self._locked() as workspace, self._sources() as (sql_source, source), self._cluster(scheduler) as cluster:
+            plan = ingest_plan.plan_ingest(workspace, source, *dates, refresh=refresh)
+            costs.require_room(costs.Work(self.config, sql_source, source, plan=plan))
+            ingest.ingest(workspace, source, plan, cluster)
 
     def themes(self) -> None:
         """Walk the categories from the theme file's seeds, and weigh every article."""
         from wiki_attention.stages.themes import themes
 
-        workspace = self.workspace()
-        with workspace.locked():
+        with self._locked() as workspace:
             themes(workspace)
 
     def export(self, start: DateLike | None = None, end: DateLike | None = None, **options: Any) -> Path:
@@ -105,8 +161,7 @@ class PipelineMethods(ProjectBase):
         """
         from wiki_attention.stages.export import ExportOptions, export
 
-        workspace = self.workspace()
-        with workspace.locked():
+        with self._locked() as workspace:
             for warning in workspace.weights.warnings:
                 self.reporter.warn(warning)
             return export(workspace, *parse_range(start, end), ExportOptions(**options))
@@ -117,20 +172,52 @@ class PipelineMethods(ProjectBase):
 
         return status(self.workspace())
 
-    def check(self) -> dict[str, Any]:
-        """Validate the snapshot, the store and the source. Gives counts, and under `problems` what is wrong."""
+    def check(self, *, remote: bool = False) -> dict[str, Any]:
+        """Validate the snapshot, the store and the source. Gives counts, and under `problems` what is wrong.
+
+        With `remote`, also find the files that were reissued since they were read.
+        """
         from wiki_attention.stages.check import check
 
         failures = Failures()
-        facts = check(self.workspace(), self._sql_source(), self._view_source(), failures)
-        return facts | {"problems": [str(error) for error in failures.errors]}
+        with self._sources(scratch=True) as (sql_source, view_source):
+            facts = check(self.workspace(), sql_source, view_source, failures, remote=remote)
+        return facts | _problems(failures.errors)
 
-    def _view_source(self) -> "Source":
-        from wiki_attention.sources.folder import FolderSource
+    @contextmanager
+    def _locked(self) -> Iterator[Workspace]:
+        """The data, for this process alone. A store of a newer format is refused before anything is touched."""
+        before = self.workspace()
+        for opened in (before.shelf.current, lambda: before.views.files):
+            with suppress(DamagedFileError):  # The stage that needs the file reports it.
+                opened()
+        workspace = self.workspace()
+        with workspace.locked():
+            for folder in (self.config.downloads, self.config.paths.wikidumps):
+                sweep_unfinished(folder)
+            yield workspace
 
-        return FolderSource(Path(self.config.source))
+    @contextmanager
+    def _sources(self, *, scratch: bool = False) -> Iterator[list["Source"]]:
+        """Those of the SQL dumps and of the views. With `scratch`, the data folder is left alone."""
+        from tempfile import TemporaryDirectory
 
-    def _sql_source(self) -> "Source":
-        from wiki_attention.sources.folder import FolderSource
+        from wiki_attention.sources import open_sources
+        from wiki_attention.sources.etiquette import Manners
 
-        return FolderSource(Path(self.config.sql_source or self.config.source))
+        config = self.config
+        with TemporaryDirectory(ignore_cleanup_errors=True) if scratch else nullcontext(config.downloads) as downloads:
+            locations = [config.sql_source or config.source, config.source]
+            with open_sources(locations, Path(downloads), Manners.of(config), self.reporter) as sources:
+                yield sources
+
+    def _cluster(self, scheduler: str | None) -> AbstractContextManager["Cluster | None"]:
+        if scheduler is None:
+            return nullcontext()
+        from wiki_attention.stages.cluster import Cluster
+
+        return Cluster(scheduler, self.config, self.reporter)
+
+
+def _problems(errors: list[WikiAttentionError]) -> dict[str, list[str]]:
+    return {"problems": list(dict.fromkeys(map(str, errors)))}

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.reporter import Reporter
-from wiki_attention.sources.etiquette import Manners
+from wiki_attention.sources.etiquette import Manners, has_wikimedia_name
 from wiki_attention.sources.folder import FolderSource
 from wiki_attention.sources.source import Source
 
@@ -32,6 +32,8 @@ def open_sources(locations: list[str], downloads: Path, manners: Manners, report
     from wiki_attention.sources.http import HttpSource
     from wiki_attention.sources.server import Server
 
+    if not manners.contact and any(has_wikimedia_name(url.host) for url in urls.values()):
+        reporter.warn("Wikimedia asks that downloads name a contact: set `contact` to your e-mail address or URL")
     allowed = max(manners.connections_to(url.host) for url in urls.values())
     connections = Connections(replace(manners, connections=allowed))
     for location, url in urls.items():

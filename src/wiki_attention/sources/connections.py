@@ -9,7 +9,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, wait
+from concurrent.futures import Future
 from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -19,15 +19,13 @@ import httpx
 from wiki_attention.base.errors import UsageError
 from wiki_attention.sources.errors import StoppedError
 from wiki_attention.sources.etiquette import Manners, is_wikimedia, take_wikimedia_slot
+from wiki_attention.sources.waiting import POLL_SECONDS, result_of
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 Result = TypeVar("Result")
 Job = Callable[[httpx.Client], Result]
-
-# On Windows, Ctrl-C does not break a wait that has no timeout.
-POLL_SECONDS = 0.1
 
 _IDLE_SECONDS = 1
 # After this long a connection to Wikimedia is offered to other processes.
@@ -55,10 +53,7 @@ class Connections:
         return future
 
     def call(self, job: Job[Result]) -> Result:
-        future = self.submit(job, urgent=True)
-        while not wait([future], POLL_SECONDS).done:
-            self.require_open()
-        return future.result()
+        return result_of(self.submit(job, urgent=True), self.require_open)
 
     @contextmanager
     def one_kept_free(self) -> Iterator[None]:

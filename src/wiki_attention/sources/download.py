@@ -14,11 +14,11 @@ import httpx
 
 from wiki_attention.base.atomic import remove
 from wiki_attention.base.fingerprint import fingerprint
-from wiki_attention.sources.connections import POLL_SECONDS
 from wiki_attention.sources.errors import FileChangedError, NetworkError, TransientError
 from wiki_attention.sources.pieces import Piece, Pieces
 from wiki_attention.sources.server import ABSENT, Server, http_time
 from wiki_attention.sources.source import file_name
+from wiki_attention.sources.waiting import POLL_SECONDS
 
 # Several pieces for each connection let reading keep close behind. Larger ones spare the server requests.
 _PIECES_PER_CONNECTION = 4
@@ -63,11 +63,6 @@ class Download:
         self._pieces = Pieces(self.folder)
         self._changed = threading.Condition()
         self._error: Exception | None = None
-
-    @property
-    def bytes_held(self) -> int:
-        with self._changed:
-            return self._pieces.bytes_held
 
     def want(self, start: int, end: int, *, urgent: bool = False) -> None:
         connections = self._server.connections

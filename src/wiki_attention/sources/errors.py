@@ -1,6 +1,8 @@
 """What can go wrong between a server and the disk."""
 
-from wiki_attention.base.errors import DamagedFileError, WikiAttentionError
+from wiki_attention.base.errors import DamagedFileError, Failures, WikiAttentionError
+
+_HOPELESS_AFTER = 5
 
 
 class NetworkError(WikiAttentionError):
@@ -18,6 +20,10 @@ class FileChangedError(DamagedFileError):
         super().__init__(file, cause)
 
 
+class NotDownloadedError(Exception):
+    """A reader without a connection needs a range of bytes that is not on disk. Its arguments are the range."""
+
+
 class TransientError(Exception):
     """One attempt failed, and another may not."""
 
@@ -28,3 +34,23 @@ class TransientError(Exception):
 
 class StoppedError(Exception):
     """The source was closed, as by Ctrl-C, while a thread was waiting for it."""
+
+
+class FileFailures(Failures):
+    """The failures of one file after another, which tell when trying the rest would only waste the night."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._in_a_row = 0
+
+    def record(self, error: WikiAttentionError | None) -> None:
+        if error and error not in self.errors:
+            self.errors.append(error)
+        if isinstance(error, ServerDownError):
+            self._in_a_row = _HOPELESS_AFTER
+        elif not self.is_hopeless:
+            self._in_a_row = self._in_a_row + 1 if isinstance(error, NetworkError) else 0
+
+    @property
+    def is_hopeless(self) -> bool:
+        return self._in_a_row >= _HOPELESS_AFTER

@@ -41,10 +41,14 @@ class Manners:
         return WIKIMEDIA_CONNECTIONS if is_capped else self.connections
 
 
+def has_wikimedia_name(host: str) -> bool:
+    return f".{host.lower().rstrip('.')}".endswith(_WIKIMEDIA_DOMAINS)
+
+
 @functools.cache
 def is_wikimedia(host: str) -> bool:
     """Whether this is one of Wikimedia's names, or another name or an address of its dump server."""
-    if f".{host.lower().rstrip('.')}".endswith(_WIKIMEDIA_DOMAINS):
+    if has_wikimedia_name(host):
         return True
     public = {address for address in _addresses(host) if address.is_global}
     return bool(public and public & _addresses(urlsplit(WIKIMEDIA).netloc))

@@ -38,6 +38,9 @@ class FolderFile:
     def discard(self) -> None:
         """Nothing was downloaded."""
 
+    def offline(self) -> "FolderFile":
+        return self
+
     def local_copy(self, folder: Path, checksums: Checksums, advance: Advance) -> Path:
         advance(self.size)
         return Path(self.name)
@@ -45,6 +48,7 @@ class FolderFile:
 
 class FolderSource:
     is_remote = False
+    connections = 1
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -67,6 +71,9 @@ class FolderSource:
     def document(self, path: str) -> bytes | None:
         file = self.root / path
         return file.read_bytes() if file.is_file() else None
+
+    def honours_ranges(self, path: str) -> bool:
+        return True
 
     def seeking(self) -> AbstractContextManager[object]:
         return nullcontext()

@@ -16,6 +16,7 @@ from wiki_attention.sources.checksums import Checksums, file_chunks, verify
 from wiki_attention.sources.download import Download, Version
 from wiki_attention.sources.errors import FileChangedError, NetworkError, TransientError
 from wiki_attention.sources.listing import parse_listing
+from wiki_attention.sources.offline import OfflineFile
 from wiki_attention.sources.server import ABSENT, Server
 from wiki_attention.sources.source import Listing, file_name
 
@@ -32,6 +33,7 @@ class HttpSource:
 
     def __init__(self, server: Server, downloads: Path) -> None:
         self.name, self.server, self.downloads = server.name, server, downloads
+        self.connections = server.connections.manners.connections
         self._listings: dict[str, Listing] = {}
         self._knows_head = True
 
@@ -132,6 +134,9 @@ class HttpFile:
 
     def discard(self) -> None:
         self.download.discard()
+
+    def offline(self) -> OfflineFile:
+        return OfflineFile(self.name, self.path, self.size, self.modified, self.download.folder)
 
     def local_copy(self, folder: Path, checksums: Checksums, advance: Advance) -> Path:
         target = folder / file_name(self.path)

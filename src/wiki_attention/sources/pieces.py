@@ -42,10 +42,6 @@ class Pieces:
     def __contains__(self, piece: Piece) -> bool:
         return piece in self._pieces
 
-    @property
-    def bytes_held(self) -> int:
-        return sum(piece.filled - piece.start for piece in self._pieces)
-
     def gaps(self, start: int, end: int) -> Iterator[tuple[int, int]]:
         """The parts of a range that belong to no piece."""
         for piece in list(self._pieces):

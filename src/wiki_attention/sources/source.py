@@ -44,6 +44,9 @@ class SourceFile(Protocol):
     def discard(self) -> None:
         """Remove what was downloaded, so that another read fetches it anew."""
 
+    def offline(self) -> "SourceFile":
+        """A stand-in that can be sent to another process, and that reads only what is on disk."""
+
     def local_copy(self, folder: Path, checksums: Checksums, advance: Advance) -> Path:
         """The whole file on disk. A server's is put in `folder` once it is whole and matches `checksums`."""
 
@@ -56,6 +59,10 @@ class Source(Protocol):
     @property
     def is_remote(self) -> bool: ...
 
+    @property
+    def connections(self) -> int:
+        """How many it may have open at a time."""
+
     def listing(self, folder: str) -> Listing:
         """The files and folders in a folder; none if it is absent, or if the server does not list it."""
 
@@ -63,6 +70,9 @@ class Source(Protocol):
 
     def document(self, path: str) -> bytes | None:
         """The content of a small file, such as a list of checksums."""
+
+    def honours_ranges(self, path: str) -> bool:
+        """Whether a part of this file can be had without the rest."""
 
     def seeking(self) -> AbstractContextManager[object]:
         """Keeps a connection free of long transfers, for a search that makes many small reads."""

@@ -2,19 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import closing
-from datetime import timedelta
 from typing import Any
 
 import numpy as np
 
 from wiki_attention.base.arrays import Array, numbers
-from wiki_attention.base.dates import describe_days, today
-from wiki_attention.base.errors import DamagedFileError, Failures
+from wiki_attention.base.dates import describe_days
+from wiki_attention.base.errors import DamagedFileError, Failures, WikiAttentionError
 from wiki_attention.publish.provenance import malformed_rows
-from wiki_attention.sources.source import Source
+from wiki_attention.sources.source import Source, describe
 from wiki_attention.sources.view_files import ViewDump
-from wiki_attention.stages.ingest import wanted_range
-from wiki_attention.stages.ingest_plan import plan_ingest
+from wiki_attention.stages.ingest_plan import plan_ingest, reissued
 from wiki_attention.stages.snapshot import wanted_snapshot
 from wiki_attention.store.snapshot import ABSENT, Snapshot
 from wiki_attention.store.view_file import RowGroups, ViewFile, day_column
@@ -22,15 +20,26 @@ from wiki_attention.workspace import Workspace
 
 Facts = Iterator[tuple[str, Any]]
 
+_SAMPLE_BYTES = 4 * 2**20
 
-def check(workspace: Workspace, sql_source: Source, view_source: Source, failures: Failures) -> dict[str, Any]:
-    """What was found. Every fault goes to `failures`, and the other checks still run."""
-    facts: dict[str, Any] = {}
-    for part in (
+
+def check(
+    workspace: Workspace, sql_source: Source, view_source: Source, failures: Failures, *, remote: bool = False
+) -> dict[str, Any]:
+    """What was found. Every fault goes to `failures`, and the other checks still run.
+
+    With `remote`, the source is also asked about each file that was read from it.
+    """
+    parts = [
         _snapshot(workspace),
         _store(workspace, failures),
-        _source(workspace, sql_source, view_source),
-    ):
+        _sql_source(workspace, sql_source),
+        _view_source(workspace, view_source),
+    ]
+    if remote:
+        parts += [_reissued_dumps(workspace, sql_source), _reissued_views(workspace, view_source)]
+    facts: dict[str, Any] = {}
+    for part in parts:
         with failures.collect():
             facts.update(part)
     return facts
@@ -101,28 +110,63 @@ def _add_up(file: ViewFile, threads: int) -> None:
             raise DamagedFileError(file.path, f"its rows hold {found:,} views on {day}, but the dump had {expected:,}")
 
 
-def _source(workspace: Workspace, sql_source: Source, view_source: Source) -> Facts:
-    wanted = wanted_snapshot(workspace, sql_source)
+def _sql_source(workspace: Workspace, source: Source) -> Facts:
+    wanted = wanted_snapshot(workspace, source)
     yield "sql_dumps_to_read", None if isinstance(wanted, Snapshot) else f"{wanted.wiki} {wanted.date}"
+
+
+def _view_source(workspace: Workspace, source: Source) -> Facts:
     if workspace.config.pageviews.start_date is None:
         return
-    first, last = wanted_range(workspace, None, None)
-    plan = plan_ingest(view_source, workspace.views, first, last or today() - timedelta(1))
+    plan = plan_ingest(workspace, source, None, None)
+    plan.failures.raise_any()
     yield "view_files_to_read", len(plan.dumps)
     for dump in plan.dumps[:1] + plan.dumps[1:][-1:]:
-        yield f"page_ids_in_{dump.period}", _sample_ids(dump, workspace.config.project)
+        yield f"page_ids_in_{dump.period}", _sample_ids(source, dump, workspace.config.project)
 
 
-def _sample_ids(dump: ViewDump, project: str) -> str:
+def _sample_ids(source: Source, dump: ViewDump, project: str) -> str:
     from wiki_attention.formats.bzip2 import Bzip2File
+    from wiki_attention.formats.bzip2_blocks import Block
     from wiki_attention.formats.pageview_complete import PageviewReader
-    from wiki_attention.formats.pageview_seek import find_wiki
+    from wiki_attention.stages.prefetch import sample
 
-    file = Bzip2File(dump.file)
-    reader = PageviewReader(file, project, len(dump.days))
-    with closing(reader.scan(find_wiki(file, project), lambda rows: rows.page_ids, 1, expect_order=False)) as batches:
-        page_ids = next((batch for batch in batches if len(batch)), None)
-    if page_ids is None:
-        return f"the file has no rows of {project}"
-    share = np.count_nonzero(page_ids) / len(page_ids)
-    return f"yes, in {share:.0%} of the first {len(page_ids):,} rows" if share else "no page ids: matched by title"
+    def look(file: Bzip2File, span: Block) -> str:
+        head = Block(span.start, min(span.end, span.start + 8 * _SAMPLE_BYTES)) if source.is_remote else span
+        reader = PageviewReader(file, project, len(dump.days))
+        with closing(reader.scan(head, lambda rows: rows.page_ids, 1, expect_order=False)) as batches:
+            page_ids = next((batch for batch in batches if len(batch)), None)
+        if page_ids is None:
+            return f"the file has no rows of {project}" + ("" if head == span else " where it was sampled")
+        share = np.count_nonzero(page_ids) / len(page_ids)
+        return f"yes, in {share:.0%} of the first {len(page_ids):,} rows" if share else "no page ids: matched by title"
+
+    return sample(source, dump, project, look) or "not sampled: the server sends whole files only"
+
+
+def _reissued_dumps(workspace: Workspace, source: Source) -> Facts:
+    snapshot = workspace.shelf.current()
+    names = [
+        file.name
+        for recorded in (snapshot.info.inputs if snapshot else [])
+        if (file := source.find(recorded["path"])) and not describe(file).items() <= recorded.items()
+    ]
+    yield "reissued_sql_dumps", len(names)
+    _report_reissued(names, "snapshot --refresh")
+
+
+def _reissued_views(workspace: Workspace, source: Source) -> Facts:
+    dumps: list[ViewDump] = []
+    with workspace.reporter.task("Asking the source", len(workspace.views.files)) as advance:
+        for file in workspace.views.files:
+            dumps += filter(None, [reissued(source, file)])
+            advance(1)
+    yield "reissued_view_files", len(dumps)
+    if days := [day for dump in dumps for day in dump.days]:
+        _report_reissued([dump.file.name for dump in dumps], f"ingest --refresh --start {min(days)} --end {max(days)}")
+
+
+def _report_reissued(names: list[str], command: str) -> None:
+    if names:
+        lines = [f"{name}: reissued since it was read" for name in names]
+        raise WikiAttentionError("\n".join([*lines, f"`wiki-attention {command}` reads what has changed."]))

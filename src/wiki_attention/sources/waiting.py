@@ -1,0 +1,26 @@
+"""Waiting for other threads in a way that Ctrl-C can break."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from typing import TypeVar
+
+Result = TypeVar("Result")
+
+# On Windows, Ctrl-C does not break a wait that has no timeout.
+POLL_SECONDS = 0.1
+
+
+def result_of(future: Future[Result], meanwhile: Callable[[], None] = lambda: None) -> Result:
+    while not future.done():
+        meanwhile()
+        wait([future], POLL_SECONDS)
+    return future.result()
+
+
+def in_background(work: Callable[[], Result]) -> Result:
+    """For work that joins threads which wait for a server. Ctrl-C leaves it behind, and closing the source ends it."""
+    pool = ThreadPoolExecutor(1)
+    try:
+        return result_of(pool.submit(work))
+    finally:
+        pool.shutdown(wait=False)

@@ -1,0 +1,85 @@
+"""Keeping ingest fed from a server: the next file is searched and fetched while this one is decoded."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+from wiki_attention.base.errors import DamagedFileError
+from wiki_attention.formats.bzip2 import Bzip2File
+from wiki_attention.formats.bzip2_blocks import Block
+from wiki_attention.formats.pageview_seek import find_wiki
+from wiki_attention.sources.errors import FileChangedError, NetworkError
+from wiki_attention.sources.source import Source
+from wiki_attention.sources.view_files import ViewDump, find_dump
+from wiki_attention.sources.waiting import in_background, result_of
+
+Result = TypeVar("Result")
+
+# The decoder reads a little past a span, to see what follows its last block.
+_MARGIN_BYTES = 64
+_RESTARTS = 2
+_CHEAP_WHOLE_BYTES = 32 * 2**20
+
+
+def fetch_span(source: Source, dump: ViewDump, project: str) -> tuple[int, int]:
+    """Find the wiki's bytes, and begin to download them."""
+    with source.seeking():
+        span = find_wiki(Bzip2File(dump.file), project)
+    start, end = span.start // 8, min(dump.file.size, span.end // 8 + _MARGIN_BYTES)
+    dump.file.prefetch(start, end)
+    return start, end
+
+
+def sample(source: Source, dump: ViewDump, project: str, look: Callable[[Bzip2File, Block], Result]) -> Result | None:
+    """What `look` makes of the wiki's span in a file; None if finding it would mean downloading it all."""
+
+    def search() -> Result:
+        file = Bzip2File(dump.file)
+        return look(file, find_wiki(file, project))
+
+    can_search = dump.file.size <= _CHEAP_WHOLE_BYTES or source.honours_ranges(dump.file.path)
+    return in_background(search) if can_search else None
+
+
+class Prefetcher:
+    """The disk holds the files that are being stored, and one more."""
+
+    def __init__(self, source: Source, dumps: list[ViewDump], project: str, *, keep: bool) -> None:
+        self._source, self._dumps, self._project, self._keep = source, dumps, project, keep
+        self._searcher = ThreadPoolExecutor(1)
+        self._searches: list[Future[tuple[int, int]]] = []
+        self._lock = threading.Lock()
+
+    def close(self) -> None:
+        # A search that is under way ends when the source is closed.
+        self._searcher.shutdown(wait=False, cancel_futures=True)
+
+    def feed(self, number: int, store: Callable[[ViewDump, tuple[int, int]], None]) -> None:
+        """Call `store` with a dump and the range that is on its way, and again if it has to start over."""
+        with self._lock:
+            self._searches += map(self._search, self._dumps[len(self._searches) : number + 2])
+        dump, search = self._dumps[number], self._searches[number]
+        was_damaged = False
+        for restarts_left in range(_RESTARTS, -1, -1):
+            try:
+                store(dump, result_of(search))
+                break
+            except DamagedFileError as error:
+                dump.file.discard()
+                # Damage may have happened on the way. If it shows twice, it is the server's file.
+                if was_damaged or not restarts_left:
+                    raise
+                was_damaged = not isinstance(error, FileChangedError)
+                dump = self._find_again(dump)
+                search = self._search(dump)
+        if not self._keep:
+            dump.file.discard()
+
+    def _search(self, dump: ViewDump) -> Future[tuple[int, int]]:
+        return self._searcher.submit(fetch_span, self._source, dump, self._project)
+
+    def _find_again(self, dump: ViewDump) -> ViewDump:
+        if found := find_dump(self._source, dump.agent, dump.period):
+            return found
+        raise NetworkError(f"{dump.file.name}: it was removed from the server while it was being read")
