@@ -44,8 +44,7 @@ def page_by_day(rows: pl.LazyFrame) -> pl.DataFrame:
         .select(page=pl.int_range(pl.len()), cell=spaced.str.slice(1).str.split(" "))
         .explode("cell")
         .select(
-            place=pl.col("cell").str.head(1).cast(pl.Enum(list(DAYS))).to_physical().cast(pl.Int64)
-            * len(pages)
+            place=pl.col("cell").str.head(1).cast(pl.Enum(list(DAYS))).to_physical().cast(pl.Int64) * len(pages)
             + pl.col("page"),
             views=pl.col("cell").str.slice(1).cast(pl.UInt32),
         )

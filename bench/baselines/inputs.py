@@ -2,12 +2,16 @@
 
 from pathlib import Path
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 from isal import igzip
 
 from wiki_attention.formats.bzip2 import Bzip2File
 from wiki_attention.formats.bzip2_blocks import Window, as_stream
 from wiki_attention.formats.pageview_seek import find_wiki
 from wiki_attention.sources.folder import FolderSource
+from wiki_attention.workspace import Workspace
 
 _PROJECT = "en.wikipedia"
 
@@ -34,3 +38,13 @@ def join_insert_lines(table: Path, out: Path) -> None:
         # A piece ends one byte into a line, so that no pattern below is split.
         while text := source.read(1 << 24) + source.readline() + source.read(1):
             target.write(text.replace(b" VALUES\n", b" VALUES ").replace(b"),\n(", b"),("))
+
+
+def series_tables(workspace: Workspace, rows: Path, weights: Path) -> None:
+    """The article of each row of the one stored month, and every article's weights."""
+    (month,) = workspace.views.files
+    pq.write_table(pa.table({"article": workspace.resolver.outcomes(month)}), rows)
+    links = workspace.weights.article_seeds
+    articles = np.repeat(np.arange(len(links.offsets) - 1, dtype=np.int32), np.diff(links.offsets))
+    columns = {"article": articles, "seed": links.targets, "weight": workspace.weights.article_weights}
+    pq.write_table(pa.table(columns), weights)

@@ -24,9 +24,7 @@ def summarise(parquet: Path, lent_ids: pl.DataFrame | None = None) -> Summary:
     """Summarise a file of the store, or a baseline's output together with the month's `ids_by_title`."""
     rows = pl.scan_parquet(parquet)
     if lent_ids is not None:
-        rows = rows.with_columns(pl.col("title").cast(pl.String)).join(
-            lent_ids.lazy(), on="title", how="left"
-        )
+        rows = rows.with_columns(pl.col("title").cast(pl.String)).join(lent_ids.lazy(), on="title", how="left")
         rows = rows.with_columns(pl.coalesce("page_id", "lent_id"))
     columns = rows.collect_schema().names()
     page_hash = pl.col("page_id").cast(pl.Int64) * 2654435761 % 1000003 + 1

@@ -8,6 +8,7 @@ from datetime import date
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 
 from wiki_attention.base.arrays import Array
 from wiki_attention.base.atomic import atomic_path
@@ -46,6 +47,10 @@ class Series:
         views = np.add.reduceat(self.units, firsts, axis=1)[:, :-1] / WHOLE
         return np.where(self.complete[:, None], views, np.nan)
 
+    def ledger_table(self) -> pa.Table:
+        columns = (pa.array(column, mask=~self.complete) for column in self.ledger.T)
+        return pa.table([self.days, *columns], names=["date", *LEDGER_COLUMNS])
+
 
 _ARRAYS = [field.name for field in fields(Series)]
 
@@ -62,10 +67,10 @@ class SeriesStore:
 
     def read(self, days: Iterable[date], *, pages: bool = False) -> Series:
         """The series of at least one day, with top pages if asked for. Months not yet worked out are done now."""
-        by_month = {month: [day.day - 1 for day in group] for month, group in itertools.groupby(days, Month.of)}
-        self.prepare(by_month)
+        runs = [(month, [day.day - 1 for day in group]) for month, group in itertools.groupby(days, Month.of)]
+        self.prepare(month for month, _ in runs)
         names = [name for name in _ARRAYS if pages or not name.startswith("top_")]
-        parts = [self._load(month, names, rows) for month, rows in by_month.items()]
+        parts = [self._load(month, names, rows) for month, rows in runs]
         joined = {name: np.concatenate([part[name] for part in parts]) for name in names}
         return Series(**dict.fromkeys(_ARRAYS, np.empty(0)) | joined)
 

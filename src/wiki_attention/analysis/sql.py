@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from wiki_attention.analysis.breaks import known_breaks
 from wiki_attention.analysis.changes.theme_days import ThemeDays
 from wiki_attention.analysis.database import database
-from wiki_attention.analysis.series import LEDGER_COLUMNS, SeriesStore
+from wiki_attention.analysis.series import SeriesStore
 from wiki_attention.analysis.wiki_totals import wiki_totals
 from wiki_attention.base.arrays import numbers
 from wiki_attention.base.errors import UsageError
@@ -122,9 +122,7 @@ class _Views:
         return f"SELECT date, theme, seed, views FROM {seed_days} JOIN {self._seed_names()} USING (number)"
 
     def ledger(self) -> str:
-        series = SeriesStore(self._workspace).read(self._days)
-        columns = [series.days, *(pa.array(column, mask=~series.complete) for column in series.ledger.T)]
-        return f"FROM {self._add('ledger', pa.table(columns, names=['date', *LEDGER_COLUMNS]))}"
+        return f"FROM {self._add('ledger', SeriesStore(self._workspace).read(self._days).ledger_table())}"
 
     def totals(self) -> str:
         totals = self._add("totals", wiki_totals(self._workspace.views, self._days, "day"))

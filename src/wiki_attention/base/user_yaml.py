@@ -45,9 +45,7 @@ class YamlFile:
             raise UsageError(f"{path}: {error.strerror}") from None
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
-            hint = " (indent with spaces, not tabs)" if "any token" in str(error.problem) else ""
-            if "escape" in str(error.problem) or "hexdecimal" in str(error.problem):
-                hint = " (put text with backslashes in single quotes)"
+            hint = _hint(str(error.problem), path.read_bytes())
             raise UsageError(f"{path}, line {line}: not valid YAML: {error.problem}{hint}") from None
         except yaml.reader.ReaderError as error:
             raise UsageError(f"{path}, byte {error.position}: not UTF-8 text; save it as UTF-8") from None
@@ -91,6 +89,17 @@ class YamlFile:
         except ValidationError as error:
             lines = (f"{self.place(key) or self.path}: {cause}" for key, cause in explain(error, model))
             raise UsageError("\n".join(lines)) from None
+
+
+def _hint(problem: str, content: bytes) -> str:
+    """The likely cause behind a parser's complaint."""
+    causes = {
+        "remove the ``` lines": b"```" in content,
+        "it holds a no-break space; type a plain one": b"\xc2\xa0" in content,
+        "put text with backslashes in single quotes": "escape" in problem or "hexdecimal" in problem,
+        "indent with spaces, not tabs": b"\t" in content,
+    }
+    return next((f" ({advice})" for advice, applies in causes.items() if applies), "")
 
 
 def explain(error: ValidationError, model: type[BaseModel]) -> list[tuple[KeyPath, str]]:

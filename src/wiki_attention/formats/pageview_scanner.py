@@ -90,7 +90,7 @@ def _title_end(text: Array, start: int) -> tuple[int, bool]:
 
 
 @helper
-def _unquote(text: Array, start: int, end: int) -> tuple[int, int]:
+def unquote(text: Array, start: int, end: int) -> tuple[int, int]:
     """Files since 2023 wrap a title that holds a quote. In older ones, `"Heroes"` is the title itself."""
     if end - start < 3 or byte_at(text, start) != _QUOTE or byte_at(text, end - 1) != _QUOTE:
         return start, end
@@ -224,7 +224,7 @@ def scan_rows(
             _count(tally, MISCOUNTED, at)
             tally[MISCOUNTED_VIEWS] += total - views
 
-        start, end = _unquote(text, start, end)
+        start, end = unquote(text, start, end)
         if row == 0:
             tally[FOREIGN_BEFORE_FIRST_ROW] = tally[FOREIGN]
         else:

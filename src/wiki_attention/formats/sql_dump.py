@@ -15,7 +15,7 @@ from isal import igzip, isal_zlib
 from wiki_attention.base.arrays import Array
 from wiki_attention.base.errors import DamagedFileError
 from wiki_attention.base.reporter import Advance, ignore_progress
-from wiki_attention.base.resources import ordered_map
+from wiki_attention.base.resources import ordered_map, read_ahead
 from wiki_attention.formats.scanning import PADDING, line_chunks, span_column, span_keys
 from wiki_attention.formats.sql_scanner import FAULTS, NUMBER, SKIP, TEXT, scan_inserts
 
@@ -126,7 +126,9 @@ class SqlDump:
             return work(SqlRows(self.path, text, slots)), count, is_open
 
         self.rows_read, unfinished = 0, False
-        for result, count, is_open in ordered_map(scan_chunk, self._chunks(advance), threads):
+        # Inflating cannot be split and sets the pace, so it gets a core to itself.
+        chunks, scanners = read_ahead(self._chunks(advance), 4), max(1, threads - 1)
+        for result, count, is_open in ordered_map(scan_chunk, chunks, scanners, in_flight=scanners + 1):
             self.rows_read += count
             unfinished = unfinished if is_open < 0 else bool(is_open)
             yield result

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from wiki_attention.analysis.rankings import SeedRanking
-from wiki_attention.analysis.series import LEDGER_COLUMNS, Series, SeriesStore
+from wiki_attention.analysis.series import Series, SeriesStore
 from wiki_attention.base.dates import months_between
 from wiki_attention.base.resources import ordered_map
 from wiki_attention.publish.tables import Write, table_file
@@ -61,15 +61,8 @@ class DailyExport:
                 "views": pa.array(views.ravel(), mask=np.isnan(views.ravel())),
             }
         )
-        yield ledger_table(series)
+        yield series.ledger_table()
         for theme in self.themes:
             ranking = SeedRanking(series, weights, theme, self.seeds_per_day)
             yield ranking.seeds()
             yield ranking.pages(workspace.snapshot, self.top_pages)
-
-
-def ledger_table(series: Series) -> pa.Table:
-    columns = {
-        name: pa.array(series.ledger[:, number], mask=~series.complete) for number, name in enumerate(LEDGER_COLUMNS)
-    }
-    return pa.table({"date": series.days, **columns})

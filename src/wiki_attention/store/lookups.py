@@ -1,17 +1,20 @@
 """Two lookup tables made of flat arrays, so that they can be saved and mapped back without being rebuilt."""
 
+import sys
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
-from wiki_attention.base.arrays import Array, run_starts
+from wiki_attention.base.arrays import Array, read_only, run_starts
 
 NOT_FOUND = -1
 
 _BLOCK_BITS = 6
 _BLOCK_SIZE = 1 << _BLOCK_BITS
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
-_BATCH = 2**20
+_FEW_KEYS = 50_000  # Fewer are looked up sooner than the compiler is loaded.
 
 
 class IdMap:
@@ -57,7 +60,7 @@ class IdMap:
 
 @dataclass(frozen=True)
 class KeyIndex:
-    """Finds 64-bit keys in an array of them, by open addressing. Equal keys give the same position."""
+    """Finds 64-bit keys in an array of them, by open addressing. Of equal keys, the first is found."""
 
     keys: Array
     slots: Array
@@ -65,34 +68,39 @@ class KeyIndex:
     @classmethod
     def build(cls, keys: Array) -> "KeyIndex":
         index = cls(keys, np.full(2 * len(keys) + 1, NOT_FOUND, np.int32))
-        for start in range(0, len(keys), _BATCH):
-            wanted = keys[start : start + _BATCH]
-            positions = np.arange(start, start + len(wanted), dtype=np.int32)
-            slots = index._home(wanted)
-            while len(slots):
-                free = index.slots[slots] == NOT_FOUND
-                index.slots[slots[free]] = positions[free]
-                left = np.flatnonzero(keys[index.slots[slots]] != wanted)
-                wanted, positions, slots = wanted[left], positions[left], index._next(slots[left])
+        index._probe(keys, insert=True)
         return index
 
     def find(self, wanted: Array) -> Array:
         """Each key's position, or NOT_FOUND."""
-        found = np.full(len(wanted), NOT_FOUND, np.int32)
-        rows, slots = np.arange(len(wanted) if len(self.keys) else 0), self._home(wanted)
-        while len(rows):
-            positions = self.slots[slots]
-            occupied, equal = positions != NOT_FOUND, self.keys[positions] == wanted
-            hits, left = np.flatnonzero(occupied & equal), np.flatnonzero(occupied & ~equal)
-            found[rows[hits]] = positions[hits]
-            rows, wanted, slots = rows[left], wanted[left], self._next(slots[left])
+        return self._probe(wanted, insert=False)
+
+    def _probe(self, wanted: Array, *, insert: bool) -> Array:
+        found = np.empty(len(wanted), np.int32)
+        probe = _compiled_probe() if len(wanted) > (0 if "numba" in sys.modules else _FEW_KEYS) else _probe
+        with np.errstate(over="ignore"):
+            probe(
+                read_only(self.keys), read_only(self.slots), read_only(wanted), self.slots if insert else found, insert
+            )
         return found
 
-    def _home(self, keys: Array) -> Array:
-        mixed = (keys ^ keys >> np.uint64(29)) * _GOLDEN >> np.uint64(32)
-        return (mixed * np.uint64(len(self.slots)) >> np.uint64(32)).view(np.int64)
 
-    def _next(self, slots: Array) -> Array:
-        slots += 1
-        slots[slots == len(self.slots)] = 0
-        return slots
+def _probe(keys: Array, slots: Array, wanted: Array, out: Array, insert: bool) -> None:
+    """Write each key's position to `out`, or with `insert` put it in its slot: `out` is then `slots` itself."""
+    size = np.uint64(len(slots))
+    for row in range(len(wanted)):
+        key = wanted[row]
+        slot = ((key ^ key >> np.uint64(29)) * _GOLDEN >> np.uint64(32)) * size >> np.uint64(32)
+        while slots[slot] != NOT_FOUND and keys[slots[slot]] != key:
+            slot = slot + np.uint64(1) if slot + np.uint64(1) < size else np.uint64(0)
+        if not insert:
+            out[row] = slots[slot]
+        elif slots[slot] == NOT_FOUND:
+            out[slot] = row
+
+
+@cache
+def _compiled_probe() -> Callable[..., None]:
+    from wiki_attention.base.jit import kernel
+
+    return kernel(_probe)

@@ -29,6 +29,8 @@ def build_snapshot(
     """`files` has a path for each table, and perhaps one under `siteinfo`."""
     folder.mkdir()
     dumps = Dumps(files, threads, advance)
+    if dumps.links_by_name() and "linktarget" in files:
+        advance(files["linktarget"].stat().st_size)  # It will not be read.
     namespaces, names = read_siteinfo(files["siteinfo"]) if "siteinfo" in files else (Namespaces(), {4: "Wikipedia"})
     properties = read_properties(dumps)
     main = MainPage.choose(main_page, properties, namespaces, names)

@@ -58,7 +58,7 @@ def build_categories(folder: Path, dumps: Dumps, properties: Properties, pages: 
     names = _Names(pages.categories["title"])
     page_ids = numbers(pages.categories["page_id"])
     members = _member_numbers(pages, page_ids)
-    targets = None if dumps.links_by_name else _read_link_targets(dumps, names)
+    targets = None if dumps.links_by_name() else _read_link_targets(dumps, names)
 
     def pick(rows: SqlRows) -> _Batch:
         numbered = members[rows.ids("cl_from")]

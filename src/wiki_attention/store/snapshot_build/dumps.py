@@ -18,14 +18,14 @@ class Dumps:
     def __init__(self, files: dict[str, Path], threads: int, advance: Advance) -> None:
         self.tables = {table: SqlDump(path, table) for table, path in files.items() if table != "siteinfo"}
         self.threads, self.advance = threads, advance
+
+    def links_by_name(self) -> bool:
+        """Whether categorylinks names its categories itself. In 2025 it had a name and an id that could be NULL."""
         links = self.tables["categorylinks"]
-        # In 2025 both columns were there, and the id could still be NULL.
-        self.links_by_name = "cl_to" in links.columns
-        if self.links_by_name and "linktarget" in self.tables:
-            advance(self.tables.pop("linktarget").path.stat().st_size)
-        elif not self.links_by_name and "linktarget" not in self.tables:
+        if "cl_to" not in links.columns and "linktarget" not in self.tables:
             missing = links.path.name.replace("categorylinks", "linktarget")
             raise WikiAttentionError(f"{links.path} names its categories by id, so it needs {missing}, which is absent")
+        return "cl_to" in links.columns
 
     def scan(
         self,
