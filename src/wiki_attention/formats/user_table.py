@@ -112,8 +112,8 @@ def _has_columns(path: Path, lines: list[str]) -> bool:
 def _split_rows(path: Path, lines: list[str], first: int, separator: str) -> Iterator[tuple[int, list[str]]]:
     width = lines[first - 1].count(separator) + 1
     # Tab-separated files are rarely quoted, and a title may start with a quotation mark.
-    quoting = csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL
-    reader = csv.reader(lines[first:], delimiter=separator, skipinitialspace=True, quoting=quoting)
+    quote = None if separator == "\t" else '"'
+    reader = csv.reader(lines[first:], delimiter=separator, skipinitialspace=True, quotechar=quote)
     quote_all = separator == "\t" and lines[first - 1].startswith('"')
     number = first
     try:

@@ -15,11 +15,11 @@ from wiki_attention.analysis.pages.rows import RowsById
 from wiki_attention.analysis.series import SeriesStore
 from wiki_attention.base.arrays import Array, numbers
 from wiki_attention.base.resources import ordered_map
+from wiki_attention.themes.walk import WHOLE
 
-LONGEST_DAYS = 28  # By then the baseline has caught up with a lasting rise.
-
+_LONGEST_DAYS = 28  # By then the baseline has caught up with a lasting rise.
 _LEAST_EXCESS = 100
-_BUILD_UP_DAYS = 7
+_BUILD_UP_DAYS = 14
 _FADED, _NEW_WAVE = 0.1, 0.25  # Shares of the excess of an episode's largest day.
 _NAMES = 3
 _LEAST_SHARE_OF_FIRST_NAME = 0.1
@@ -52,38 +52,40 @@ def find_events(themes: ThemeDays, threshold: float = THRESHOLD) -> list[Event]:
 
 
 def _episodes(themes: ThemeDays, column: int, z: Array, excess: Array, threshold: float) -> Iterator[Event]:
-    """The largest days come first, and take their neighbours as long as those stay unusual and have not faded."""
-    free = np.ones(len(z), np.bool_)
+    """The largest days come first, and take their neighbours. What is left of a build-up or a tail is no event."""
+    free = np.ones(len(z) + 1, np.bool_)
     unusual = np.flatnonzero((z >= threshold) & (excess >= _LEAST_EXCESS))
     for day in unusual[np.argsort(-excess[unusual], kind="stable")].tolist():
         if not free[day]:
             continue
-        first, least = day, _FADED * excess[day]
-        while (
-            first > max(0, day - _BUILD_UP_DAYS)
-            and free[first - 1]
-            and z[first - 1] >= threshold / 2
-            and excess[first - 1] >= least
-        ):
-            first -= 1
-        span = np.arange(first, min(len(z), first + LONGEST_DAYS))
-        frozen = _frozen(themes, column, span)
-        goes_on = (frozen.z[:, 0] >= threshold / 2) & (frozen.excess[:, 0] >= least)
-        goes_on &= ~_is_new_wave(np.where(span >= day, frozen.excess[:, 0], np.nan))
-        # A missing day does not end an episode.
-        stops = (span > day) & ~(free[span] & (goes_on | ~themes.complete[span]))
-        span = span[~np.logical_or.accumulate(stops)]
-        span = span[themes.complete[span]]
-        free[first : span[-1] + 1] = False
-        event = _event(themes, column, span)
+        if not free[day + 1]:
+            free[day] = False
+            continue
+        before = np.arange(day - 1, max(-1, day - 1 - _BUILD_UP_DAYS), -1)
+        building = free[before] & (z[before] >= threshold / 2) & (excess[before] >= _FADED * excess[day])
+        first = day - len(_while(before, building))
+        days, tail = _follow(themes, column, first, day, free, threshold / 2)
+        free[days], free[tail] = False, False
+        event = _event(themes, column, days[themes.complete[days]])
         if event.excess >= _LEAST_EXCESS:
             yield event
 
 
-def _is_new_wave(excess: Array) -> Array:
-    """Days that climb well out of a trough. They bring other news, which should get its own name."""
-    trough = np.fmin.accumulate(excess)
-    return (excess > 2 * trough) & (excess - trough > _NEW_WAVE * excess[np.isfinite(excess).argmax()])
+def _follow(themes: ThemeDays, column: int, first: int, day: int, free: Array, least_z: float) -> tuple[Array, Array]:
+    """The days of an episode whose largest is `day`, and those of its faded tail. A missing day ends neither."""
+    span = np.arange(first, min(len(themes.days), first + _LONGEST_DAYS))
+    frozen = _frozen(themes, column, span)
+    excess, missing = np.where(span >= day, frozen.excess[:, 0], np.nan), ~themes.complete[span]
+    largest, trough = excess[day - first], np.fmin.accumulate(excess)
+    raised, rebounds = frozen.z[:, 0] >= least_z, excess > 2 * trough
+    # A steep climb out of a trough is other news, which should get its own name.
+    goes_on = raised & (excess >= _FADED * largest) & ~(rebounds & (excess - trough > _NEW_WAVE * largest))
+    days = _while(span, (span <= day) | free[span] & (goes_on | missing))
+    return days, _while(span[len(days) :], (free[span] & (raised & ~rebounds | missing))[len(days) :])
+
+
+def _while(days: Array, holds: Array) -> Array:
+    return days[np.logical_and.accumulate(holds)]
 
 
 def _frozen(themes: ThemeDays, column: int, days: Array) -> Residuals:
@@ -96,7 +98,9 @@ def _event(themes: ThemeDays, column: int, days: Array) -> Event:
     peak = int(frozen.excess.argmax())
     return Event(
         themes.themes[column],
-        *(themes.days[day] for day in (days[0], days[-1], days[peak])),
+        themes.days[days[0]],
+        themes.days[days[-1]],
+        themes.days[days[peak]],
         float(frozen.views.sum()),
         float(frozen.excess.sum()),
         float(frozen.ratio[peak, 0]),
@@ -105,7 +109,12 @@ def _event(themes: ThemeDays, column: int, days: Array) -> Event:
 
 
 def event_articles(themes: ThemeDays, event: Event) -> Array:
-    """The numbers of the few articles that added most to an event, largest first.
+    """The numbers of the few articles that added most to an event, largest first."""
+    return _causes(themes, event)[0]
+
+
+def _causes(themes: ThemeDays, event: Event) -> tuple[Array, Array]:
+    """Those articles, and the weighted excess views that each had at least.
 
     This reads no views, only each seed's daily top pages. On a reference day when a page is not among them,
     it is taken to have had as many views as the last that is. So a page's excess is never overstated.
@@ -130,21 +139,28 @@ def event_articles(themes: ThemeDays, event: Event) -> Array:
     articles, owners = np.unique(pairs >> 16, return_inverse=True)
     excess = np.bincount(owners, (at_least[inside] - normal).sum(axis=0).clip(min=0))
     best = highest(excess, _NAMES, workspace.snapshot.articles["title"], articles)
-    return articles[best[excess[best] >= _LEAST_SHARE_OF_FIRST_NAME * excess.max(initial=0)]]
+    best = best[excess[best] >= _LEAST_SHARE_OF_FIRST_NAME * excess.max(initial=0)]
+    return articles[best], excess[best] / WHOLE
 
 
 def events_table(themes: ThemeDays, events: Sequence[Event]) -> pa.Table:
     """`title` is the page that added most; `flag` says if its views on the peak day look like a bot's."""
     workspace = themes.workspace
 
-    def describe(event: Event) -> dict[str, str | None]:
-        pages = workspace.snapshot.articles.take(event_articles(themes, event))
+    def describe(event: Event) -> dict[str, object]:
+        articles, excess = _causes(themes, event)
+        pages = workspace.snapshot.articles.take(articles)
         if not len(pages):
             return {}
         title, *others = pages["title"].to_pylist()
         leader = RowsById(workspace, numbers(pages["page_id"])[:1])
         flag = device_split(workspace, leader, [event.peak]).flags[0]
-        return {"title": title, "other_titles": " | ".join(others) or None, "flag": flag}
+        return {
+            "title": title,
+            "title_share": excess[0] / event.excess,
+            "other_titles": " | ".join(others) or None,
+            "flag": flag,
+        }
 
     described = ordered_map(describe, events, workspace.resources.workers)
     rows = [
@@ -159,7 +175,7 @@ _SCHEMA = pa.schema(
         "rank": pa.int64(),
         **dict.fromkeys(("theme", "title"), pa.string()),
         **dict.fromkeys(("start", "end", "peak"), pa.date32()),
-        **dict.fromkeys(("excess", "views", "ratio", "z"), pa.float64()),
+        **dict.fromkeys(("excess", "views", "ratio", "z", "title_share"), pa.float64()),
         **dict.fromkeys(("other_titles", "flag"), pa.string()),
     }
 )

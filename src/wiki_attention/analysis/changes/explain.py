@@ -68,8 +68,7 @@ class Explanation:
         self._seeds = workspace.weights.seeds_of(theme)
         self.days = require_days(workspace, days)
         self.reference_days, self._references, self._repeats = _references(workspace, self.days)
-        series = SeriesStore(workspace).read(self.days + self.reference_days)
-        units = series.units[:, self._seeds]
+        units = SeriesStore(workspace).read(self.days + self.reference_days).units[:, self._seeds]
         views = np.column_stack([units, units.sum(axis=1)]) / WHOLE
         self._views = views[: len(self.days)].sum(axis=0)
         self._baselines = self._baseline(views[len(self.days) :])

@@ -1,7 +1,7 @@
 """Rankings for a store without a snapshot, where a normalised title is all that tells pages apart."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 
 import numpy as np
@@ -19,7 +19,7 @@ from wiki_attention.store.view_file import RowGroups, ViewFile, day_column
 from wiki_attention.workspace import Workspace
 
 
-def leading_titles(workspace: Workspace, windows: dict[str, Sequence[date]], score: str, count: int) -> pa.Table:
+def leading_titles(workspace: Workspace, windows: Mapping[str, Sequence[date]], score: str, count: int) -> pa.Table:
     """`title` and each named window's views, for the titles with the highest `score` above zero.
 
     The score is SQL over the windows' names. The main page, `-` and prefixed titles take no part.
@@ -33,7 +33,7 @@ def leading_titles(workspace: Workspace, windows: dict[str, Sequence[date]], sco
 
     with database(workspace.resources) as connection:
         connection.register("stored", pa.RecordBatchReader.from_batches(schema, batches()))
-        table = connection.execute(
+        table = connection.sql(
             f"FROM (SELECT title, {sums} FROM stored GROUP BY title) WHERE {score} > 0 "
             f"ORDER BY {score} DESC, title LIMIT {min(count, 2**62):d}"
         ).to_arrow_table()

@@ -18,7 +18,7 @@ def _sum_columns(matrix: Array, columns: Array, sums: Array) -> None:
 @kernel
 def _sums_and_peaks(matrix: Array, days: Array, sums: Array, peaks: Array, peak_days: Array) -> None:
     for row in range(len(sums)):
-        total, best = 0, 0
+        total = best = np.int64(0)
         for column in range(len(days)):
             views = np.int64(matrix[row, np.uint64(column)])
             total += views

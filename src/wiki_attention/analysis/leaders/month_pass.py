@@ -53,7 +53,7 @@ def _month_table(workspace: Workspace, runs: Iterator[_Run], count: int) -> pa.T
     busy = np.flatnonzero(peak_views >= BUSY_VIEWS)
     desktop, by_day, has_split = _desktop(workspace, Month.of(busy_runs[0][0][0]), busy, count)
     for days, articles, counts in busy_runs:
-        cells = np.ix_(np.searchsorted(busy, articles), [day.day - 1 for day in days])
+        cells = np.ix_(np.searchsorted(busy, articles), np.array([day.day - 1 for day in days]))
         suspect = one_sided_views(counts * has_split[cells], by_day[cells], has_both_devices(workspace.views, days))
         all_desktop[articles] += suspect[0]
         all_mobile[articles] += suspect[1]

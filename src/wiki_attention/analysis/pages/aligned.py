@@ -34,7 +34,7 @@ def peak_days(workspace: Workspace, selection: Selection, days: list[date]) -> l
     """Each page's most-viewed day among `days`; None if it has no views."""
     counted = require_days(workspace, days, partial=True)
     views = selection.spread(page_views(workspace, selection.rows, counted))
-    return [counted[day] if seen else None for day, seen in zip(views.argmax(axis=1), views.any(axis=1), strict=True)]
+    return [counted[day] if seen else None for day, seen in zip(views.argmax(axis=1), views.max(axis=1), strict=True)]
 
 
 class Aligned:
@@ -93,7 +93,7 @@ class Aligned:
     def decay(self, *, details: bool) -> pa.Table:
         """A row for each title. The window must start at the event."""
         rows, measured = np.arange(len(self.views)), np.isfinite(self.excess)
-        none, peaks = ~measured.any(axis=1), np.where(measured, self.excess, -np.inf).argmax(axis=1)
+        none, peaks = measured.sum(axis=1) == 0, np.where(measured, self.excess, -np.inf).argmax(axis=1)
         statuses = np.select([none, measured.all(axis=1)], [DayStatus.MISSING, DayStatus.COMPLETE], DayStatus.PARTIAL)
         columns = {
             "title": pa.array(self._chosen.selection.titles, pa.string()),

@@ -71,7 +71,7 @@ def _read(
     selection, counted = chosen.selection, list(itertools.compress(days, periods.counted))
     views = page_views(workspace, selection.rows, counted, periods.of_day[periods.counted], len(periods))
     if workspace.shelf.current() is None:
-        seen = selection.spread(views.any(axis=1))
+        seen = selection.spread(views.sum(axis=1) > 0)
         if unseen := list(filter(None, itertools.compress(selection.pages, ~seen))):
             workspace.reporter.warn(f"no views, and no snapshot to tell if the page exists: {some_of(unseen)}")
     return (

@@ -58,7 +58,7 @@ def device_split(workspace: Workspace, pages: PageRows, days: Sequence[date]) ->
     views, busy_views, on_desktop = by_day = np.zeros((3, len(pages), len(days)), np.int64)
     known, desktop = totals = np.zeros((2, len(pages)), np.int64)
     for held, slots, values in _read(workspace, pages, days, _split, _DESKTOP_COLUMNS):
-        cells = np.ix_(slots, [column_of[day] for day in held])
+        cells = np.ix_(slots, np.array([column_of[day] for day in held]))
         for layer, part in zip(by_day, np.hsplit(values[:, 2:], 3), strict=True):
             layer[cells] += part
         totals[:, slots] += values[:, :2].T

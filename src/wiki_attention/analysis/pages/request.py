@@ -21,8 +21,8 @@ from wiki_attention.themes.theme_file import category_titles
 from wiki_attention.workspace import Workspace
 
 _TITLES = {"title": (*TITLE_HEADINGS, "names_q", "names_u")}
-_GROUPS = {"group": ("group", "groups")}
-_DATES = {"date": ("event_date", "date")}
+_GROUPS: dict[str, Sequence[str]] = {"group": ("group", "groups")}
+_DATES: dict[str, Sequence[str]] = {"date": ("event_date", "date")}
 
 
 class Entry(NamedTuple):
@@ -91,7 +91,7 @@ class PageRequest:
 
 
 def _file_entries(path: Path, dated: bool) -> Iterable[Entry]:
-    table = read_user_table(path, _TITLES, _GROUPS | (_DATES if dated else {}))
+    table = read_user_table(path, _TITLES, _GROUPS | _DATES if dated else _GROUPS)
     spellings: dict[str, str] = {}  # A group is spelled as where it first appears.
     for row, title in enumerate(table.columns["title"]):
         group = table.columns["group"][row] if "group" in table.columns else ""
@@ -117,7 +117,8 @@ def _descend(snapshot: Snapshot, start: int, depth: int, barred: Array) -> tuple
     """The categories within `depth` steps, and how many are one step further. Hidden ones are not entered."""
     links, is_open = snapshot.subcategories, ~snapshot.categories["hidden"].to_numpy()
     is_open[barred] = False
-    levels, frontier = [], np.array([start])
+    levels: list[Array] = []
+    frontier = np.array([start])
     while len(frontier) and len(levels) <= depth:
         levels.append(frontier)
         is_open[frontier] = False

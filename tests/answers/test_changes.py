@@ -1,0 +1,150 @@
+import statistics
+from datetime import date
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.answers.wikis import BOT, GAP, QUAKE, records
+from tests.kit import cli
+from tests.kit.source import Wiki, row
+from wiki_attention.analysis.baselines import NO_DAY, Residuals, baseline, frozen_reference_days, reference_days
+from wiki_attention.analysis.breaks import breaks_between
+from wiki_attention.base.errors import UsageError
+
+
+@given(st.lists(st.tuples(st.booleans(), st.integers(0, 10**9)), min_size=1, max_size=120), st.booleans())
+def test_a_baseline_is_the_median_of_other_complete_days(days, centred):
+    complete, views = map(np.array, zip(*days, strict=True))
+    references = reference_days(complete, centred=centred)
+    for day, (chosen, normal) in enumerate(zip(references, baseline(views[:, None], references)[:, 0], strict=True)):
+        chosen = chosen[chosen != NO_DAY]
+        assert day not in chosen and complete[chosen].all() and len(set(chosen)) == len(chosen)
+        assert normal == statistics.median(views[chosen].tolist()) if len(chosen) else np.isnan(normal)
+        earlier = [other for other in range(day - 7, max(-1, day - 71), -7) if complete[other]]
+        if len(earlier) >= 3 and not centred:
+            assert list(chosen) == earlier[:5]
+
+
+@given(st.lists(st.booleans(), min_size=40, max_size=90), st.integers(0, 19), st.integers(1, 20))
+def test_a_frozen_baseline_uses_no_day_of_its_span(complete, first, length):
+    days = np.arange(first, first + length)
+    assert not np.isin(frozen_reference_days(np.array(complete), days), days).any()
+
+
+def test_two_spiked_weeks_do_not_move_a_baseline():
+    views = np.tile([100.0, 100, 100, 100, 100, 300, 300], 12)
+    views[42:56] *= 50
+    residuals = Residuals.of(views[:, None], np.ones(len(views), bool))
+    assert (residuals.ratio[42:56] == 50).all() and (residuals.z[42:56] > 30).all()
+    assert not np.delete(residuals.excess, range(42, 56)).any()
+
+
+def test_only_what_was_planted_is_an_event(story):
+    events = story.project.events()
+    assert records(events, "theme", "title", "start", "peak", "flag") == [
+        ("Science", "Great_quake", str(QUAKE), str(QUAKE), None),
+        ("Other", "Stapler", str(BOT), str(BOT), "likely bot: 100% of views came on days over 90% desktop"),
+    ]
+    assert events.excess[1] == 400_000
+    assert story.project.events(theme="arts").empty and len(story.project.events(end="2020-03")) == 1
+
+
+def test_an_event_s_explanation_adds_up_to_it(story):
+    event = story.project.events(1).iloc[0]
+    rows = story.project.explain(event.theme, (event.start, event.end))
+    assert list(rows.title[:2]) == ["Great_quake", "Tsunami"] and rows.excess[1] == 180_000
+    assert (rows.excess.sum(), rows.weighted_views.sum()) == (event.excess, event.views)
+
+
+def test_the_most_read_page_is_not_the_explanation(story):
+    day = "2020-04-21"
+    assert story.project.explain("sci", day, by="volume").title[0] == "Blue_whale"
+    assert records(story.project.explain("sci", day), "title", "excess")[0] == ("Great_quake", 25_000)
+
+
+def test_a_missing_day_has_no_residual_and_no_explanation(story):
+    assert records(story.project.series("Arts", "2020-02-11", GAP), "views", "baseline", "ratio", "z") == [
+        (80_000, 80_000, 1, 0),
+        (None, None, None, None),
+    ]
+    with pytest.raises(UsageError, match="no complete day is stored in 2020-02-12"):
+        story.project.explain("Arts", GAP)
+
+
+def test_a_store_of_one_day_is_explained_by_volume(source):
+    wiki = Wiki()
+    otter = wiki.page("Otter", "Mammals")
+    source.dumps(wiki)
+    source.themes({"Nature": ["Mammals"]})
+    source.views("2024-01-05", [row("Otter", otter, {1: 9000})])
+    project = source.project("2024-01-05", "2024-01-05")
+    project.run()
+    assert records(project.explain("Nature", "2024-01-05"), "title", "views", "excess")[0] == ("Otter", 9000, None)
+    assert records(project.explain("Other", "2024-01-05"), "seed", "weighted_views") == [("(other seeds)", 0)]
+    assert project.events().empty and project.top(theme="Other").empty
+
+
+def test_a_year_earlier_means_the_same_weekdays_with_gaps_left_out_of_both(demo):
+    days = demo.series("Health").set_index("date").views
+    recent = days["2022-08-20":"2022-08-28"].drop(["2022-08-23", "2022-08-24", "2022-08-25"])
+    earlier = days["2021-08-21":"2021-08-29"].dropna()
+    assert list(earlier.index.day_of_week) == list(recent.index.day_of_week)
+    found = demo.compare("2022-08-20..2022-08-28").set_index("theme").loc["Health_and_fitness"]
+    assert (found.earlier, found.recent) == pytest.approx((earlier.mean(), recent.mean()))
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "starts"),
+    [
+        ("2015-04-30", "2015-05-01", ["2015-05-01"]),
+        ("2015-05-01", "2020-04-28", []),
+        ("2021-12-01", "2021-12-01", ["2021-06-04"]),
+        ("2016-01-01", "2025-12-31", ["2020-04-29", "2021-06-04", "2025-03-01"]),
+    ],
+)
+def test_breaks(first, last, starts):
+    found = breaks_between(date.fromisoformat(first), date.fromisoformat(last), ["user"])
+    assert [str(entry.start) for entry in found] == starts
+
+
+@pytest.mark.parametrize(
+    ("arguments", "header"),
+    [
+        (["top"], "rank,title,views,"),
+        (["trending", "2020-05-05"], "rank,title,trend,earlier,recent\n"),
+        (["series"], "date,theme,views,"),
+        (["events"], "rank,theme,title,"),
+        (["explain", "Arts", "2020-05-02"], "seed,rank,title,"),
+        (["compare", "2020-03", "2020-05"], "theme,earlier,recent,"),
+        (["decay", "Tsunami"], "title,event_date,"),
+        (["totals"], "period,views,status,"),
+        (["sql", "SELECT sum(total) AS n, list(1), 0.5 FROM ledger"], "n,list(1),0.5\n"),
+    ],
+)
+def test_every_command_prints_a_table_and_names_a_break(story, arguments, header):
+    done = cli(*arguments, "--config", story.source.config)
+    assert done.stdout.startswith(header) and "a break in the series, 2020-04-29" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("query", "cause"),
+    [("SELEC 1", "syntax error"), ("FROM nothing", "The views are pages, "), ("", "gives no table")],
+)
+def test_a_wrong_query_is_a_usage_error(story, query, cause):
+    with pytest.raises(UsageError, match=cause):
+        story.project.sql(query)
+
+
+def test_sql_views(story):
+    def ask(query):
+        return records(story.project.sql(query, "2020-01-06", "2020-01-06"))
+
+    assert ask("SELECT title FROM pages WHERE wikidata = 'Q8341'") == [("Jazz",)]
+    assert ask("SELECT r.title, p.title AS target FROM redirects r JOIN pages p ON p.page_id = target_id") == [
+        ("Tremor", "Great_quake")
+    ]
+    assert ask("SELECT theme, views FROM seeds WHERE seed = 'Music'") == [("Arts", 80_000)]
+    assert ask("SELECT views = total FROM totals JOIN ledger USING (date)") == [(True,)]
+    assert ask("SELECT last_day FROM breaks WHERE label = 'Logs lost'") == [("2022-01-27",)]
