@@ -81,8 +81,9 @@ def fill_categories(targets: Ints, wiki: Wiki, graph: Graph, kind: int, index: i
     count = 0
     if kind == ARTICLE:
         count = _add_topics(targets, wiki, graph, key)
-        if index < _SEED_COUNT:  # No seed is left empty, however small the wiki.
-            count = _add(targets, count, _named(wiki, FIRST_SEED + index))
+        # No seed is left empty, though the wiki be small and some of these be disambiguation pages.
+        if index < 5 * _SEED_COUNT:
+            count = _add(targets, count, _named(wiki, FIRST_SEED + index % _SEED_COUNT))
     elif kind == CATEGORY:
         count = _add_parents(targets, wiki, graph, key, _node_of(wiki, index))
     elif kind == NAMED and index != MAIN_PAGE:
@@ -130,8 +131,9 @@ def _add_parents(targets: Ints, wiki: Wiki, graph: Graph, key: int, node: int) -
     count = _add(targets, 0, _topical(wiki, graph, level - 1, subject))
     for link in range(poisson(key, 0, 2.0)):
         link_key = draw(key, 1 + link)
-        # A parent on the same level or a deeper one can close a cycle.
-        parent_level = min(level - 1 + int(3 * uniform(link_key, 0) ** 2), _LEVELS)
+        # A parent on the level above can bring other seeds. One on the same or the next can close a cycle.
+        step = -1 if uniform(link_key, 0) < wiki.shape.ties else below(link_key, 1, 2)
+        parent_level = min(level + step, _LEVELS)
         count = _add(targets, count, _topical(wiki, graph, parent_level, _near(wiki, link_key, subject)))
     return count
 

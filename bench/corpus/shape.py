@@ -18,5 +18,7 @@ class Shape(NamedTuple):
     """The commonest distance from a category to its nearest seed."""
     drift: float = 0.15
     """The share of category links that lead to an unrelated subject."""
+    ties: float = 0.24
+    """The share of a category's further parents that are as near to a seed as its first one."""
     words: float = 1.0
     """A factor on the vocabulary: more words make titles compress worse."""

@@ -61,12 +61,8 @@ def _write_table(server: ServerFolder, table: str, wiki: Wiki, graph: Graph) -> 
         row_counts.append(np.count_nonzero(rows == ord("\n")))
         return deflate(_statements(table, rows))
 
-    jobs = (
-        partial(make, rows, context, part) for rows, context, whole in plan for part in split(whole, _PIECE)
-    )
-    head, foot = (
-        deflate([text.encode()]) for text in (table_head(table, WIKI), table_foot(table, server.dump_date))
-    )
+    jobs = (partial(make, rows, context, part) for rows, context, whole in plan for part in split(whole, _PIECE))
+    head, foot = (deflate([text.encode()]) for text in (table_head(table, WIKI), table_foot(table, server.dump_date)))
     path = server.table(table)
     length = write_gzip(path, chain([head], in_order(jobs), [foot]))
     return Size(int(sum(row_counts)), length, path.stat().st_size)

@@ -78,9 +78,7 @@ def bzip2_blocks(text: Bytes) -> list[Blocks]:
     # lbzip2 is fast, but pads its blocks to whole bytes. A last block from libbz2 moves what follows to
     # another bit offset, as in the real files.
     head, tail = text[:-_UNALIGNED_TAIL].data, text[-_UNALIGNED_TAIL:]
-    done = subprocess.run(
-        ["lbzip2", "-9", "-n1", "--sequential"], input=head, stdout=subprocess.PIPE, check=True
-    )
+    done = subprocess.run(["lbzip2", "-9", "-n1", "--sequential"], input=head, stdout=subprocess.PIPE, check=True)
     aligned = _blocks_of(done.stdout)
     return [aligned._replace(count=done.stdout.count(_BLOCK_MAGIC.to_bytes(6))), *bzip2_blocks(tail)]
 

@@ -68,9 +68,7 @@ def _syllables(rng: np.random.Generator, count: int) -> list[str]:
 
 
 @kernel
-def put_stem(
-    out: Bytes, at: int, first: Vocabulary, later: Vocabulary, key: int, slot: int, slots: int
-) -> int:
+def put_stem(out: Bytes, at: int, first: Vocabulary, later: Vocabulary, key: int, slot: int, slots: int) -> int:
     """Write a title without its ending."""
     inside = 0.2 + 0.6 * uniform(key, 2 * slot)
     point = (slot + inside) / slots

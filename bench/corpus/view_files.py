@@ -55,13 +55,9 @@ class ViewWriter:
         month = make_month(self._wiki, start, idless=idless)
         paths = {None: self._server.monthly_views(start)}
         if daily:
-            paths |= {
-                day: self._server.daily_views(start + timedelta(day)) for day in range(len(month.day_shares))
-            }
+            paths |= {day: self._server.daily_views(start + timedelta(day)) for day in range(len(month.day_shares))}
         with ExitStack() as stack:
-            files = {
-                day: _File(stack.enter_context(closing(Bzip2Stream(path)))) for day, path in paths.items()
-            }
+            files = {day: _File(stack.enter_context(closing(Bzip2Stream(path)))) for day, path in paths.items()}
             self._add_neighbours(files, _BEFORE, month)
             views, run = self._add_wiki(files, month)
             self._add_neighbours(files, _AFTER, month)
@@ -74,25 +70,19 @@ class ViewWriter:
             return rows.counts.sum(axis=0, dtype=np.int64), {day: _piece(PROJECT, rows, day) for day in files}
 
         views, run = np.zeros(len(month.day_shares), np.int64), Size()
-        for piece_views, pieces in in_order(
-            partial(make, s) for s in plan_month(self._wiki, month, self._scale)
-        ):
+        for piece_views, pieces in in_order(partial(make, s) for s in plan_month(self._wiki, month, self._scale)):
             views += piece_views
             run += pieces[None].size
             for day, piece in pieces.items():
                 files[day].append(piece)
         return views, run
 
-    def _add_neighbours(
-        self, files: dict[int | None, "_File"], shares: dict[str, float], month: Month
-    ) -> None:
+    def _add_neighbours(self, files: dict[int | None, "_File"], shares: dict[str, float], month: Month) -> None:
         """Each wiki is one sample, compressed once and repeated. Decoders do full work on every copy.
 
         So projects are in order throughout, but titles only within a copy.
         """
-        projects = (
-            list(shares) if self._neighbours else [project for project in shares if project.startswith("en.")]
-        )
+        projects = list(shares) if self._neighbours else [project for project in shares if project.startswith("en.")]
         for day, file in files.items():
             real_bytes = MONTHLY_FILE.compressed - MONTHLY_RUN.compressed
             if day is not None:
@@ -109,13 +99,9 @@ class ViewWriter:
         key = (project, month.idless, daily)
         if key not in self._samples:
             wiki = self._wiki._replace(key=self._wiki.key ^ int.from_bytes(project.encode()[:7]))
-            quiet = make_month(wiki, date(2024, 1, 1), idless=month.idless)._replace(
-                traffic=_NEIGHBOUR_TRAFFIC
-            )
+            quiet = make_month(wiki, date(2024, 1, 1), idless=month.idless)._replace(traffic=_NEIGHBOUR_TRAFFIC)
             slots = range(min(wiki.main_slots // 2, _NEIGHBOUR_SLOTS * (3 if daily else 1)))
-            self._samples[key] = _piece(
-                project, sample_rows(wiki, quiet, ARTICLE, "", slots), 0 if daily else None
-            )
+            self._samples[key] = _piece(project, sample_rows(wiki, quiet, ARTICLE, "", slots), 0 if daily else None)
         return self._samples[key]
 
 

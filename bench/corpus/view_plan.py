@@ -36,9 +36,7 @@ def plan_month(wiki: Wiki, month: Month, scale: float) -> Iterator[Callable[[], 
     }
     for part in slots_around(wiki, ARTICLE, [*prefixes, *_FIXED_TITLES]):
         if isinstance(part, range):
-            yield from (
-                partial(sample_rows, wiki, month, ARTICLE, "", slots) for slots in split(part, _PIECE)
-            )
+            yield from (partial(sample_rows, wiki, month, ARTICLE, "", slots) for slots in split(part, _PIECE))
         elif part in prefixes:
             for slots in split(range(slot_count(wiki, prefixes[part])), _PIECE):
                 yield partial(sample_rows, wiki, month, prefixes[part], part, slots)
@@ -50,10 +48,7 @@ def _fixed_rows(wiki: Wiki, month: Month, title: str, scale: float) -> Rows:
     rng = np.random.default_rng([month.key, len(title)])
     page_id = id_of(wiki, NAMED, MAIN_PAGE) if title == "Main_Page" and not month.idless else "null"
     shares = {"desktop": 1} if month.idless else _ACCESS_SHARES
-    means = {
-        f"{title} {page_id} {access}": _FIXED_TITLES[title] * scale * share
-        for access, share in shares.items()
-    }
+    means = {f"{title} {page_id} {access}": _FIXED_TITLES[title] * scale * share for access, share in shares.items()}
     if title == "-" and not month.idless:
         ids = rng.integers(1, wiki.ids, int(_IDS_WITHOUT_TITLE * scale))
         means |= {f"- {page_id} desktop": 2 for page_id in ids.tolist()}

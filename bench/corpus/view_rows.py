@@ -75,9 +75,7 @@ def make_month(wiki: Wiki, start: date, *, idless: bool) -> Month:
     shares = np.resize(np.roll(week, -first_weekday), days) * np.random.default_rng(key).normal(1, 0.01, days)
     shares /= shares.sum()
     day_of_draw = np.searchsorted(shares.cumsum(), np.arange(4096) / 4096)
-    return Month(
-        key, shares, day_of_draw, idless, start >= _FIRST_QUOTED_MONTH, wiki.shape.traffic * days / 31
-    )
+    return Month(key, shares, day_of_draw, idless, start >= _FIRST_QUOTED_MONTH, wiki.shape.traffic * days / 31)
 
 
 def sample_rows(wiki: Wiki, month: Month, kind: int, prefix: str, slots: range) -> Rows:
@@ -91,9 +89,7 @@ def sample_rows(wiki: Wiki, month: Month, kind: int, prefix: str, slots: range) 
 
 
 @kernel
-def _fill(
-    rows: Rows, title: Bytes, at: int, wiki: Wiki, month: Month, space: int, start: int, stop: int
-) -> int:
+def _fill(rows: Rows, title: Bytes, at: int, wiki: Wiki, month: Month, space: int, start: int, stop: int) -> int:
     row = 0
     star = below(month.key, -2, page_count(wiki, ARTICLE))
     for slot in range(start, stop):
