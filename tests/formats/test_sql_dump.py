@@ -84,7 +84,7 @@ def test_a_dump_without_its_header_or_of_another_table_is_refused(tmp_path):
 def test_damaged_gzip_is_named(tmp_path, damage):
     path = tmp_path / "page.sql.gz"
     path.write_bytes(damage(gzip.compress(HEADER + b"INSERT INTO `page` VALUES (1,'A');\n")))
-    with pytest.raises(DamagedFileError, match=r"page\.sql\.gz: cut or damaged"):
+    with pytest.raises(DamagedFileError, match=r"page\.sql\.gz: (cut or damaged|not a gzip file)"):
         read(path, "id", "title")
 
 

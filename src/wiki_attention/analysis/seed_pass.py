@@ -80,9 +80,9 @@ def _pass(
                 continue
             lowest = 2**62
             for day in range(days):
-                units = np.int64(matrix[row, day]) * np.int64(weight)
+                units = matrix[row, day] * weights[entry]
                 if units >= bars[seed, day]:
-                    _rank(out, seed, day, article, units, weight, text, titles)
+                    _rank(out, seeds[entry], day, article, units, weights[entry], text, titles)
                     bars[seed, day] = max(1, out.top_units[seed, day, out.top_units.shape[2] - 1])
                 lowest = min(lowest, bars[seed, day])
             least[seed] = lowest

@@ -2,7 +2,7 @@
 
 import difflib
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar, cast
 
 import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
@@ -57,7 +57,7 @@ class YamlFile:
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             if depth > MAX_YAML_DEPTH or isinstance(event, yaml.AliasEvent):
                 cause = "nested too deeply" if depth > MAX_YAML_DEPTH else "aliases (*name) are not supported"
-                raise UsageError(f"{self.path}, line {event.start_mark.line + 1}: {cause}")
+                raise UsageError(f"{self.path}, line {getattr(event.start_mark, 'line', 0) + 1}: {cause}")
         root = yaml.compose(content, loader)
         if root is not None and not isinstance(root, yaml.MappingNode):
             raise UsageError(f"{self.path}: expected lines of `key: value`")
@@ -125,6 +125,5 @@ def explain(error: ValidationError, model: type[BaseModel]) -> list[tuple[KeyPat
 
 def _section(model: type[BaseModel], path: KeyPath) -> type[BaseModel]:
     for key in path:
-        annotation = model.model_fields[str(key)].annotation
-        model = next(iter(get_args(annotation)), annotation)  # type: ignore[arg-type]
+        model = cast(type[BaseModel], model.model_fields[str(key)].annotation)
     return model

@@ -37,7 +37,7 @@ def lean_start() -> None:
     """Spare a short process what it would pay for and not use. Together this halves its start-up."""
     gc.set_threshold(200_000)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    sys.meta_path.insert(0, _WithoutPandas())  # type: ignore[arg-type]
+    sys.meta_path.insert(0, _WithoutPandas())
 
 
 def main() -> None:

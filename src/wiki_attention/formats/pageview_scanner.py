@@ -198,7 +198,7 @@ def scan_rows(
     and day. A row whose access method is not `kept` has no cells, but can still lend its id to others.
     """
     at, row, cell, in_wiki = 0, 0, 0, False
-    prefix_length = prefix[2, 0]
+    prefix_length: int = np.int64(prefix[2, 0])  # type: ignore[assignment]
     while at < len(text) - PADDING:
         if not _starts_with(text, at, prefix):
             if _starts_row(text, at):
@@ -210,7 +210,7 @@ def scan_rows(
             continue
 
         in_wiki = True
-        start = at + np.int64(prefix_length)
+        start = at + prefix_length
         end, rejoined = _title_end(text, start)
         page_id, access, total, counts_start = _read_fields(text, end + 1) if end >= 0 else (0, 0, -1, 0)
         views, row_end, next_cell = -1, 0, cell

@@ -27,7 +27,7 @@ MAX_LINE_BYTES = 64 * 2**20
 _ONES, _HIGH_BITS = np.uint64(0x0101010101010101), np.uint64(0x8080808080808080)
 
 
-@intrinsic
+@intrinsic  # type: ignore[untyped-decorator]
 def _load_word(typing_context: Any, text: Any, at: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         data = context.make_array(signature.args[0])(context, builder, arguments[0]).data

@@ -2,15 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
-from io import BufferedIOBase
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
-from isal import igzip, isal_zlib
 
 from wiki_attention.base.arrays import Array
 from wiki_attention.base.errors import DamagedFileError
@@ -18,6 +15,7 @@ from wiki_attention.base.reporter import Advance, ignore_progress
 from wiki_attention.base.resources import ordered_map, read_ahead
 from wiki_attention.formats.scanning import PADDING, line_chunks, span_column, span_keys
 from wiki_attention.formats.sql_scanner import FAULTS, NUMBER, SKIP, TEXT, scan_inserts
+from wiki_attention.formats.text_files import open_text
 
 Result = TypeVar("Result")
 Selection = Array | slice
@@ -74,7 +72,7 @@ class SqlDump:
         """`table` is the one that the file must hold."""
         self.path = path
         self.rows_read = 0
-        with self._open() as (stream, _):
+        with open_text(path, path) as stream:
             header = stream.read(_MAX_HEADER_BYTES)
         definition = _CREATE_TABLE.search(header)
         if definition is None or re.search(rb"^INSERT ", header[: definition.start()], re.M):
@@ -84,14 +82,6 @@ class SqlDump:
             raise DamagedFileError(path, f"it holds the table `{self.table}`, not `{table}`")
         self.columns = [name.decode() for name in _COLUMN.findall(re.sub(rb"\(.*?\)", b"", definition[2]))]
         self._data_start = definition.end()
-
-    @contextmanager
-    def _open(self) -> Iterator[tuple[BufferedIOBase, Callable[[], int]]]:
-        with self.path.open("rb") as file:
-            try:
-                yield (igzip.IGzipFile(fileobj=file) if self.path.suffix == ".gz" else file), file.tell
-            except (EOFError, igzip.BadGzipFile, isal_zlib.error) as error:
-                raise DamagedFileError(self.path, f"cut or damaged before byte {file.tell():,}: {error}") from None
 
     def scan(
         self,
@@ -136,7 +126,8 @@ class SqlDump:
             raise DamagedFileError(self.path, f"it is cut: it ends inside an INSERT, after {self.rows_read:,} rows")
 
     def _chunks(self, advance: Advance) -> Iterator[tuple[int, Array]]:
-        with self._open() as (stream, position):
+        with open_text(self.path, self.path) as stream:
+            position = getattr(stream, "fileobj", stream).tell  # In the file, not in its unpacked text.
             offset, reported = len(stream.read(self._data_start)), 0
             for text in line_chunks(stream, self.path, _CHUNK_BYTES):
                 yield offset, text

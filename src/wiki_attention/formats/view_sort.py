@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import duckdb
 import numpy as np
@@ -28,7 +29,7 @@ def as_batch(rows: ViewRows) -> pa.RecordBatch:
 def sorted_by_title(batches: Iterable[pa.RecordBatch], resources: Resources) -> Iterator[ViewRows]:
     """Batches in which all the rows of a title stand together."""
     with tempfile.TemporaryDirectory(prefix=".", suffix=UNFINISHED, dir=resources.tempdir) as folder:
-        limits = {"memory_limit": f"{resources.memory // 2}B", "threads": resources.workers}
+        limits: dict[str, Any] = {"memory_limit": f"{resources.memory // 2}B", "threads": resources.workers}
         with duckdb.connect(config={"temp_directory": folder, **limits}) as database:
             database.execute("CREATE TEMP TABLE rows (title BLOB, id BIGINT, views BIGINT, cells BLOB)")
             for batch in batches:

@@ -1,5 +1,7 @@
 """The `redirect` table, whose targets are titles, joined to the pages that have those titles."""
 
+from typing import Literal
+
 import numpy as np
 
 from wiki_attention.base.arrays import Array, Growing
@@ -37,7 +39,7 @@ class Redirects:
 
     def chain_ends(self, redirect_ids: Array) -> Array:
         """For the sorted ids of all pages marked as redirects, the id of the page at the end of each
-        chain, or DEAD_END or LOOP."""
+        chain, or DEAD_END or LOOP. Call it once."""
         ends = np.full(len(redirect_ids), DEAD_END, np.int64)
         if len(redirect_ids) == 0:
             return ends
@@ -46,6 +48,7 @@ class Redirects:
             rows, is_redirect = _rows_of(redirect_ids, self._sources[batch])
             targets = self._target_ids[self._wanted.find(self._wanted.keys[batch])]
             ends[rows[is_redirect]] = targets[is_redirect]
+        del self._sources, self._wanted, self._target_ids  # A third of a gigabyte on English Wikipedia.
 
         # Each round doubles the length of chain that is followed, so what outlasts 32 is in a loop.
         pending = np.flatnonzero(np.isin(ends.astype(np.uint32), redirect_ids, kind=_lookup_kind(redirect_ids)))
@@ -56,7 +59,7 @@ class Redirects:
         return ends
 
 
-def _lookup_kind(ids: Array) -> str | None:
+def _lookup_kind(ids: Array) -> Literal["table"] | None:
     """A table of a byte for each possible id is far quicker than a sort, while it is small."""
     return "table" if ids[-1] < 2**28 else None
 
