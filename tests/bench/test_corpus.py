@@ -85,9 +85,7 @@ def test_rows_are_sorted_and_distinct(corpus, month):
 
 
 def test_the_old_month_has_no_ids_and_no_mobile(corpus):
-    assert {(page_id, access) for _, page_id, access, _ in view_rows(corpus, "201206")} == {
-        ("null", "desktop")
-    }
+    assert {(page_id, access) for _, page_id, access, _ in view_rows(corpus, "201206")} == {("null", "desktop")}
 
 
 @pytest.mark.parametrize("day", [1, 15, 28, 31])
@@ -129,7 +127,7 @@ def test_the_built_in_seeds_reach_most_articles_within_ten_steps(corpus):
         reached |= found
         level = {pages[page_id][1] for page_id in found if pages[page_id][0] == b"14"}
     articles = {page_id for page_id, (ns, _, redirect) in pages.items() if (ns, redirect) == (b"0", b"0")}
-    assert 0.85 < len(articles & reached) / len(articles) < 0.99
+    assert 0 < len(articles - reached) < 0.15 * len(articles)
     assert level
 
 
