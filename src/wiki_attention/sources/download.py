@@ -114,7 +114,7 @@ class Download:
                 self._check(response, piece)
                 if response.status_code == 200:
                     piece = self._start_whole(piece)
-                for content in response.iter_raw():
+                for content in self._server.body(response):
                     if not self._append(piece, content):
                         return
                     furthest = max(furthest, piece.filled - piece.start)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 WIKIMEDIA_CONNECTIONS = 3
+WIKIMEDIA_BYTES_PER_SECOND = 5120 * 1024  # For each connection.
 
 _WIKIMEDIA_DOMAINS = (".wikimedia.org", ".wikipedia.org")
 

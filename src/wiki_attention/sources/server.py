@@ -14,6 +14,7 @@ import httpx
 from wiki_attention.base.reporter import Reporter
 from wiki_attention.sources.connections import Connections
 from wiki_attention.sources.errors import NetworkError, ServerDownError, TransientError
+from wiki_attention.sources.etiquette import WIKIMEDIA_BYTES_PER_SECOND, is_wikimedia
 
 Result = TypeVar("Result")
 
@@ -60,6 +61,15 @@ class Server:
             is_short = method == "HEAD" or (length.isdecimal() and int(length) < _SHORT_BODY_BYTES)
             if is_short and not response.is_stream_consumed:
                 response.read()
+
+    def body(self, response: httpx.Response) -> Iterator[bytes]:
+        """Wikimedia's rate limit gives each request a head start. Asking in pieces must not be a way around it."""
+        began, is_limited = time.monotonic(), is_wikimedia(response.url.host)
+        for content in response.iter_raw():
+            yield content
+            if is_limited:
+                due = began + response.num_bytes_downloaded / WIKIMEDIA_BYTES_PER_SECOND
+                self.connections.sleep(max(0, due - time.monotonic()))
 
     def _judge(self, path: str, response: httpx.Response) -> None:
         status, answer = response.status_code, f"{response.status_code} {response.reason_phrase}".strip()

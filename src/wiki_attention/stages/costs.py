@@ -119,12 +119,12 @@ class Costs:
 
 
 def _measured_costs(work: Work) -> Costs:
-    """It searches one view file, to learn how much of it is the wiki's."""
+    """It searches the largest view file, to learn how much of it is the wiki's."""
     share: float | None = _ASSUMED_SHARE
     if work.dumps:
         from wiki_attention.stages.prefetch import sample
 
-        dump = work.dumps[len(work.dumps) // 2]
+        dump = max(work.dumps, key=lambda each: each.file.size)
         with suppress(DamagedFileError, NetworkError):  # Reading it will report that.
             bits = sample(work.view_source, dump, work.config.project, lambda _, span: span.end - span.start)
             share = bits and bits / 8 / dump.file.size
