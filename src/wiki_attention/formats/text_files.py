@@ -27,5 +27,5 @@ def open_text(path: Path | None, name: object) -> Iterator[BufferedIOBase]:
         try:
             with igzip.IGzipFile(fileobj=file) as stream:
                 yield stream
-        except (EOFError, igzip.BadGzipFile, isal_zlib.error) as error:
+        except (EOFError, igzip.BadGzipFile, isal_zlib.IsalError) as error:
             raise DamagedFileError(name, f"cut or damaged before byte {file.tell():,}: {error}") from None

@@ -8,13 +8,14 @@ import pyarrow.compute as pc
 
 from wiki_attention.base.arrays import Array, read_only, text_column
 from wiki_attention.base.jit import helper, kernel
-from wiki_attention.formats.scanning import byte_at, bytes_equal_to, span_keys, title_keys, word_at
+from wiki_attention.formats.scanning import SPACE, byte_at, bytes_equal_to, span_keys, title_keys, word_at
 from wiki_attention.formats.titles import UNKNOWN_TITLE, canonical_titles, clean_title
 
 _ONES, _HIGH_BITS = np.uint64(0x0101010101010101), np.uint64(0x8080808080808080)
 _ALL_BITS = np.uint64(2**64 - 1)
 _UNDERSCORE, _COLON, _AMPERSAND, _SMALL_A, _SMALL_Z = b"_:&az"
 _UNKNOWN = ord(UNKNOWN_TITLE)
+_FIRST_COMBINING_LEAD = "\u0300".encode()[0]
 
 
 class Respelled(NamedTuple):
@@ -39,15 +40,26 @@ def _is_plain(text: Array, start: int, end: int) -> bool:
     return bool(odd == 0)
 
 
+@helper
+def _needs_tables(title: Array, start: int, end: int) -> bool:
+    """False of a cleaned title that is its own NFC, as all below U+0300 are, and starts with no small letter."""
+    needs = title[start] >= _SMALL_A
+    for at in range(start, end):
+        needs |= not SPACE <= byte_at(title, at) < _FIRST_COMBINING_LEAD
+    return bool(needs)
+
+
 @kernel
-def _clean_odd_titles(text: Array, starts: Array, ends: Array, rows: Array, out: Array, offsets: Array) -> int:
+def _clean_odd_titles(
+    text: Array, starts: Array, ends: Array, rows: Array, out: Array, offsets: Array, needs_tables: Array
+) -> int:
     count, at = 0, 0
     for row in range(len(starts)):
         if not _is_plain(text, starts[row], ends[row]):
             first, at = at, clean_title(text, starts[row], ends[row], out, at)
             if at == first:
                 out[at], at = _UNKNOWN, at + 1
-            rows[count], offsets[count + 1] = row, at
+            rows[count], offsets[count + 1], needs_tables[count] = row, at, _needs_tables(out, first, at)
             count += 1
     return count
 
@@ -55,13 +67,17 @@ def _clean_odd_titles(text: Array, starts: Array, ends: Array, rows: Array, out:
 def respell(text: Array, starts: Array, ends: Array, *, capitalised: bool) -> Respelled:
     """Normalise titles, none of them empty, in padded text. Control characters, which no page has, become U+FFFD."""
     rows, offsets = np.empty(len(starts), np.int64), np.empty(len(starts) + 1, np.int32)
-    out, offsets[0] = np.empty(3 * len(text), np.uint8), 0
-    count = _clean_odd_titles(read_only(text), read_only(starts), read_only(ends), rows, out, offsets)
-    out = out[: offsets[count]]
+    out, needs_tables, offsets[0] = np.empty(3 * len(text), np.uint8), np.empty(len(starts), np.bool_), 0
+    count = _clean_odd_titles(read_only(text), read_only(starts), read_only(ends), rows, out, offsets, needs_tables)
+    out, needs_tables = out[: offsets[count]], needs_tables[:count]
     titles = text_column(out, offsets[: count + 1])
-    if count and out.min() < ord(" "):
-        titles = pc.replace_substring_regex(titles, r"[\x00-\x1f]", "\ufffd")
-    return Respelled(rows[:count], canonical_titles(titles, capitalised=capitalised) if count else titles)
+    if not needs_tables.any():
+        return Respelled(rows[:count], titles)
+    unfinished = titles.filter(needs_tables)
+    if out.min() < SPACE:
+        unfinished = pc.replace_substring_regex(unfinished, r"[\x00-\x1f]", "\ufffd")
+    titles = pa.concat_arrays([titles.filter(~needs_tables), canonical_titles(unfinished, capitalised=capitalised)])
+    return Respelled(np.append(rows[:count][~needs_tables], rows[:count][needs_tables]), titles)
 
 
 def normal_keys(text: Array, starts: Array, ends: Array, *, capitalised: bool) -> Array:

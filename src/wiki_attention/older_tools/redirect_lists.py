@@ -7,10 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wiki_attention.base.arrays import Array, numbers, text_buffers
-from wiki_attention.base.reporter import Advance, Reporter
+from wiki_attention.base.reporter import Reporter
 from wiki_attention.base.resources import Resources, ordered_map
 from wiki_attention.formats.namespaces import ARTICLE_NAMESPACE
-from wiki_attention.formats.sql_dump import SqlDump, SqlRows
+from wiki_attention.formats.sql_dump import SqlRows
 from wiki_attention.older_tools.job import LOGGER, WHOLE_MACHINE, PathLike, output_stream, require_file
 from wiki_attention.store.lookups import NOT_FOUND, IdMap
 from wiki_attention.store.snapshot_build.dumps import Dumps
@@ -19,12 +19,6 @@ from wiki_attention.store.snapshot_build.redirects import DEAD_END, LOOP, Redire
 _PAGES = pa.schema({"page_id": pa.uint32(), "title": pa.string(), "is_redirect": pa.bool_()})
 _BATCH_LINES = 2**18
 _NAMED_LOOPS = 20
-
-
-class _PageDumps(Dumps):
-    def __init__(self, files: dict[str, Path], threads: int, advance: Advance) -> None:
-        self.tables = {table: SqlDump(path, table) for table, path in files.items()}
-        self.threads, self.advance = threads, advance
 
 
 def write_redirects(
@@ -38,7 +32,7 @@ def write_redirects(
     """Put every title of the article namespace in one of three files in `out`, and return their line counts."""
     files = {"page": require_file(page), "redirect": require_file(redirect)}
     with reporter.task("Reading pages", sum(path.stat().st_size for path in files.values())) as advance:
-        pages, ends = _read(_PageDumps(files, resources.workers, advance))
+        pages, ends = _read(Dumps(files, resources.workers, advance))
     sources, articles = pages.filter(pages["is_redirect"]), pages.filter(pc.invert(pages["is_redirect"]))
     del pages
     rows = IdMap.empty()

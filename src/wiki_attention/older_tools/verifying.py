@@ -19,7 +19,7 @@ _SCHEMA = pa.schema(
         "problem": pa.string(),
         "hour_ending": pa.string(),
         "file": pa.string(),
-        "count": pa.int64(),
+        "amount": pa.int64(),
         "detail": pa.string(),
     }
 )

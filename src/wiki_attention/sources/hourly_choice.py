@@ -45,7 +45,7 @@ class Finding(NamedTuple):
     problem: str
     hour: datetime | None
     file: str | None
-    count: int  # Of lines, hours or files.
+    amount: int  # Of lines, hours or files.
     detail: str
 
 
@@ -125,14 +125,14 @@ def missing_hours(
 
 
 def report_findings(findings: Iterable[Finding], reporter: Reporter, failures: Failures) -> None:
-    """Damaged files go to `failures`, and the rest become warnings. Faults of lines are summed if many files have them."""
+    """Damaged files go to `failures`, and the rest become warnings. A fault of lines in many files is summed."""
     of_lines = defaultdict(list)
     for finding in findings:
         if finding.problem == DAMAGED:
             failures.errors.append(DamagedFileError(finding.file, f"{finding.detail}. It is left out."))
             continue
         if finding.problem in _LINE_FAULTS:
-            of_lines[finding.problem].append(finding.count)
+            of_lines[finding.problem].append(finding.amount)
         if len(of_lines.get(finding.problem, ())) <= _NAMED_FILES:
             reporter.warn(f"{finding.file}: {finding.detail}" if finding.file else finding.detail)
     for fault, counts in of_lines.items():

@@ -167,7 +167,7 @@ class _Run:
         desktop = sum(report.views for report in reports) - mobile
         paths = {file.name: file.path for hour in hours for file in hour.files}
         faults = {
-            "unreadable_lines": sum(finding.count for finding in findings if finding.problem == "unreadable"),
+            "unreadable_lines": sum(finding.amount for finding in findings if finding.problem == "unreadable"),
             "damaged_files": {paths[str(each.file)]: each.detail for each in findings if each.problem == DAMAGED},
         }
         return ViewFileInfo(

@@ -1,0 +1,17 @@
+import pytest
+
+from tests.kit.source import Messages
+from tests.network.server import DumpServer
+
+
+@pytest.fixture
+def messages():
+    return Messages()
+
+
+@pytest.fixture
+def server(source, monkeypatch):
+    monkeypatch.setenv("WIKI_ATTENTION_RETRY__WAIT", "0.01")
+    server = DumpServer(source.root)
+    yield server
+    server.stop()
