@@ -21,11 +21,13 @@ import yaml
 from bench import mapping_samples as samples
 from wiki_attention import Project
 from wiki_attention.analysis.audit.agreement import ALL
+from wiki_attention.formats.namespaces import Namespaces
 from wiki_attention.themes.theme_file import BUILT_IN, ThemeFile
 
 Rules = dict[str, Any]
 
 _RULES = ThemeFile(None).rules
+_SEEDS = set(ThemeFile(None).seeds(Namespaces()))
 _AGREES = "leading theme agrees"
 # The categories that the themes are named after.
 _ROOTS = {
@@ -85,6 +87,8 @@ def measure_agreement(folder: Path, graph: samples.Graph, views: Counter[str], l
         f"{sum(views[title] > 0 for title in labels.index)} with views; "
         f"the commonest label has {labels.theme.value_counts(normalize=True).max():.1%}"
     )
+    bare = sum(all(map(_is_marker, graph.articles[title])) for title in labels.index[labels.is_person])
+    print(f"{bare} of the people have only a biography marker; the graph names {len(_SEEDS & graph.categories)} seeds")
     rows, by_theme = {}, {}
     for method in methods():
         project = open_project(folder, graph, views, method)
@@ -101,7 +105,11 @@ def measure_agreement(folder: Path, graph: samples.Graph, views: Counter[str], l
             "in Other": overall["in Other"],
         }
     _print(pd.DataFrame(rows).T)
-    given = _theme_weights(open_project(folder, graph, views, DEFAULT), list(labels.index))
+    default = open_project(folder, graph, views, DEFAULT)
+    people = default.why(labels.index[labels.is_person]).query("theme == 'People_and_self'")
+    print("The people's weight that stays in People_and_self, by seed:")
+    _print(people.groupby("seed")[["weight"]].sum() / labels.is_person.sum())
+    given = _theme_weights(default, list(labels.index))
     _print(
         pd.DataFrame(
             {
@@ -154,13 +162,12 @@ def describe(graph: samples.Graph) -> None:
 
 def check_seeds(graphs: list[samples.Graph]) -> None:
     """An extract can attest a seed's name, but not show that one is wrong."""
-    seeds = {_underscored(seed) for own in _RULES.themes.values() for seed in own}
-    unseen = seeds.difference(*(graph.categories for graph in graphs))
-    hidden = seeds & {child for graph in graphs for child, parent in graph.parents if parent == samples.HIDDEN}
-    redirected = {child for graph in graphs for child, parent in graph.parents if "redirected_categ" in parent} & seeds
+    unseen = _SEEDS.difference(*(graph.categories for graph in graphs))
+    hidden = _SEEDS & {child for graph in graphs for child, parent in graph.parents if parent == samples.HIDDEN}
+    redirected = {child for graph in graphs for child, parent in graph.parents if "redirected_categ" in parent} & _SEEDS
     print(
-        f"{len(seeds) - len(unseen)} of {len(seeds)} occur in the English extracts; of those, {len(hidden)} are hidden "
-        f"and {len(redirected)} redirected. In none: {', '.join(sorted(unseen))}"
+        f"{len(_SEEDS) - len(unseen)} of {len(_SEEDS)} occur in the English extracts; of those, "
+        f"{len(hidden)} are hidden and {len(redirected)} redirected. In none: {', '.join(sorted(unseen))}"
     )
 
 

@@ -75,6 +75,7 @@ def test_a_specific_seed_takes_its_branch(themed, wiki):
         ({"block": ["Jazz"]}, "Einstein", {"Science": 1}),
         ({"block_patterns": ["^Opt"]}, "Einstein", {"Science": 0.5, "Arts": 0.5}),
         ({"block_patterns": ["^Physics$"]}, "Lens", {"Science": 1}),
+        ({"block_patterns": ["^Opt ", " Bebop$"]}, "Einstein", {"Science": 2 / 3, "Arts": 1 / 3}),
         ({"fallback_patterns": ["bop$"]}, "Einstein", {"Science": 1}),
         ({"fallback_patterns": ["bop$"]}, "Parker", {"Arts": 1}),
         ({"fallback": ["bebop"]}, "Einstein", {"Science": 1}),

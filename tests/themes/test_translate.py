@@ -79,6 +79,7 @@ def test_what_cannot_be_carried_is_named(english, german):
         "Gone": "is not in the snapshot of enwiki",
         "Only_here": "has no counterpart in dewiki (Q99)",
         "Local": "has no Wikidata item",
+        "^(Year|Date|Place) of (birth|death) (missing|unknown|uncertain)": "is unused",
     }
     assert "so the file lacks them: X" in german.messages.text
 

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, field_validator
 
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.fingerprint import fingerprint
@@ -47,7 +47,9 @@ def _pattern(pattern: str) -> str:
 
 
 Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
-Patterns = Annotated[tuple[Annotated[str, AfterValidator(_pattern)], ...], BeforeValidator(_listed)]
+# A space at either end of a pattern is part of it.
+_Pattern = Annotated[str, StringConstraints(strip_whitespace=False), AfterValidator(_pattern)]
+Patterns = Annotated[tuple[_Pattern, ...], BeforeValidator(_listed)]
 
 
 class ThemeRules(Section):

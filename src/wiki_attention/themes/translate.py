@@ -79,7 +79,8 @@ class Translation:
         else:
             self.rules.pop("biographies", None)
         self.rules |= self._roles({title for titles in seeds.values() for title in titles}) | self._excluded()
-        self.rules = {key: value for key, value in self.rules.items() if value not in ([], {})}
+        # Left out, `biography_patterns` would stand for the English ones.
+        self.rules = {k: value for k, value in self.rules.items() if value not in ([], {}) or k == "biography_patterns"}
         kept = {*seeds, *(self.table["theme"].unique().to_pylist() if self.table else ())}
         self.lost_themes = [theme for theme in themes if theme not in kept]
 
@@ -104,20 +105,20 @@ class Translation:
         given[find_categories(self._target, list(seeds))] = Role.TOPIC
         rules = {}
         for role, key in ROLE_KEYS.items():
-            self._report_role(role)
+            self._report_role(role, roles)
             rules[key.names], rules[key.patterns] = _condense(titles, given, role)
         return rules
 
-    def _report_role(self, role: Role) -> None:
+    def _report_role(self, role: Role, roles: Array) -> None:
         key, rules = ROLE_KEYS[role], self._file.rules
         names = category_titles(getattr(rules, key.names), self._origin.namespaces)
         for title, row in zip(names, find_categories(self._origin, names), strict=True):
             self.report.append(Entry(key.names, None, title, *self._categories.cross(row)))
         spaced = pc.replace_substring(self._origin.categories["title"], "_", " ")
         for pattern in getattr(rules, key.patterns):
-            crossed = self._categories.rows[matching(spaced, [pattern])] != _NONE
+            crossed = self._categories.rows[matching(spaced, [pattern]) & (roles == role)] != _NONE
             status = CARRIED if crossed.all() else f"{crossed.sum():,} of its {len(crossed):,} categories carried"
-            self.report.append(Entry(key.patterns, None, pattern, None, status))
+            self.report.append(Entry(key.patterns, None, pattern, None, status if len(crossed) else "is unused"))
 
     def _excluded(self) -> dict[str, dict[str, str]]:
         reasons, carried = self._file.rules.exclude, {}
