@@ -56,7 +56,7 @@ def main() -> None:
 
     truth = json.loads((arguments.corpus / "truth.json").read_bytes())
     with (arguments.data / "processed" / "ledger.csv").open(newline="") as ledger:
-        assert {day["date"]: int(day["total"]) for day in csv.DictReader(ledger) if day["total"]} == truth
+        assert {day["date"]: int(day["total"]) for day in csv.DictReader(ledger) if day["total"]} == truth["views"]
 
 
 if __name__ == "__main__":

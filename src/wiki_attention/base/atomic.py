@@ -9,11 +9,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
-
 from wiki_attention.base.errors import WikiAttentionError
 
 UNFINISHED = ".unfinished"
+_SECONDS_OF_PATIENCE = 3
 
 
 @contextmanager
@@ -45,16 +44,15 @@ def atomic_path(target: Path) -> Iterator[Path]:
         remove(draft)
 
 
-# On Windows a virus scanner or a reader can hold either file for a moment.
-@retry(
-    retry=retry_if_exception_type(PermissionError),
-    stop=stop_after_delay(3),
-    wait=wait_fixed(0.1),
-    reraise=True,
-)
 def _replace(draft: Path, target: Path) -> None:
-    if not (draft.is_dir() and target.is_dir()):
+    if draft.is_dir() and target.is_dir():
+        return
+    try:
         draft.replace(target)
+    except PermissionError:  # On Windows a virus scanner or a reader can hold either file for a moment.
+        from tenacity import Retrying, stop_after_delay, wait_fixed
+
+        Retrying(stop=stop_after_delay(_SECONDS_OF_PATIENCE), wait=wait_fixed(0.1), reraise=True)(draft.replace, target)
 
 
 def write_json(target: Path, value: Any) -> None:
