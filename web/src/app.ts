@@ -96,20 +96,21 @@ export class App {
     return episode.theme === this.state.theme && contains(episode, this.state.day);
   }
 
-  linkTo(change: Partial<State>): string {
-    return stateHash({ ...this.state, ...change }, this.overview);
+  pageLink(id: number): string {
+    const { theme, day } = this.state;
+    return stateHash({ ...parseState("", this.overview), theme, day, pages: [id] }, this.overview);
   }
 
-  /** A plain click changes the state; any other is left to open the link in a new tab. */
-  followLink(event: MouseEvent, change: Partial<State>): void {
+  /** A plain click opens the article here; any other is left to open its link in a new tab. */
+  followPageLink(event: MouseEvent, id: number): void {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
-    this.set(change);
+    this.set({ pages: [id] });
   }
 
   private record(): void {
     clearTimeout(this.pendingRecord);
-    const hash = this.linkTo({});
+    const hash = stateHash(this.state, this.overview);
     if (hash !== location.hash) history.pushState(null, "", hash);
   }
 }

@@ -32,5 +32,6 @@ export function pale(colour: string, steps = 0): string {
   const chroma = 0.45 + 0.2 * steps;
   return lab(isDark() ? 30 + 12 * steps : 85 - 12 * steps, a * chroma, b * chroma).formatHex();
 }
-export const lineColour = (index: number) => LINES[index % LINES.length] as string;
+export const lineColour = (index: number) =>
+  withLightness(LINES[index % LINES.length] as string, (l) => (isDark() ? l + 10 : l));
 export const inkOn = (colour: string) => (lab(colour).l > 54 ? "#15171a" : "#ffffff");

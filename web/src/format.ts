@@ -11,6 +11,7 @@ export const signedCount = signed(count);
 export const signedCompact = signed(compact);
 export const percent = (share: number) => (share > 0 && share < 0.0005 ? "<0.1%" : format(".1%")(share));
 export const wholePercent = format(".0%");
+export const weightText = format(".2p");
 export const times = (ratio: number) => `${format(".2f")(ratio)}×`;
 export const orMissing = (value: number | null | undefined, write: (value: number) => string) =>
   value == null ? "no data" : write(value);

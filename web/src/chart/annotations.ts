@@ -4,7 +4,7 @@ import type { App } from "../app";
 import { contains, overlaps, spanText } from "../calendar";
 import type { Svg } from "../ui/dom";
 import { AXIS_HEIGHT, edges, type Frame, rectangle, segment } from "./frame";
-import { label, shorten } from "./text";
+import { label, textWidth } from "./text";
 
 const BREAKS_HEIGHT = 18;
 
@@ -12,6 +12,7 @@ const BREAKS_HEIGHT = 18;
 export function drawBreaks({ overview }: App, svg: Svg, frame: Frame): void {
   const y = frame.bottom + AXIS_HEIGHT + 8;
   const breaks = overview.breaks.filter((known) => overlaps(known, frame.span));
+  let written = 0;
   breaks.forEach((known, index) => {
     const [left, right] = edges(frame, known);
     const next = breaks[index + 1];
@@ -25,7 +26,10 @@ export function drawBreaks({ overview }: App, svg: Svg, frame: Frame): void {
       bottom: frame.bottom + 4,
     });
     segment(mark, "", left + 0.5, y - 5, left + 0.5, y + 6);
-    if (room > 36) label(mark, shorten(known.label, room, 11.5), left + 5, y);
+    const width = textWidth(known.label, 11.5);
+    const x = width <= room ? left + 5 : left - 4 - width;
+    if (x >= written) label(mark, known.label, x, y);
+    written = Math.max(left, x + width) + 4;
   });
 }
 
@@ -39,8 +43,9 @@ export function drawGaps({ overview }: App, svg: Svg, frame: Frame): void {
   for (const gap of overview.gaps.filter((span) => overlaps(span, frame.span))) {
     const [left, right] = edges(frame, gap);
     rectangle(svg, "gap", { ...frame, left, right: Math.max(right, left + 1) });
-    if (right - left > 50)
-      label(svg, "No data", (left + right) / 2, (frame.top + frame.bottom) / 2, "muted middle");
+    const [x, y] = [(left + right) / 2, (frame.top + frame.bottom) / 2];
+    const turn = right - left < 56 ? `rotate(-90,${x},${y})` : null;
+    if (right - left > 16) label(svg, "No data", x, y, "muted middle").attr("transform", turn);
   }
 }
 

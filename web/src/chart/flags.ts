@@ -10,7 +10,7 @@ import { label, shorten, textWidth } from "./text";
 
 const LANES = [0, 1];
 const LANE_HEIGHT = 17;
-export const FLAGS_HEIGHT = LANES.length * LANE_HEIGHT + 8;
+export const FLAGS_HEIGHT = LANES.length * LANE_HEIGHT + 11;
 const WIDEST_NAME = 150;
 const PIXELS_PER_EVENT = 55;
 /** Rearranging more names than this for one newcomer takes long and seldom helps. */
@@ -52,10 +52,13 @@ function arrange(taken: Flag[], [places, ...later]: Flag[][]): Flag[] | null {
   return null;
 }
 
-/** Largest first. A name may shift its neighbours, but never push one out. */
+/** Largest first. A name may shift its neighbours, but never push one out or repeat one. */
 function placeFlags(episodes: Episode[], frame: Frame): Flag[] {
   return episodes.reduce((flags: Flag[], episode) => {
     const distance = ({ x }: Flag) => Math.abs(x - frame.x(episode.day));
+    const name = episodeName(episode);
+    if (flags.some((flag) => episodeName(flag.episode) === name && distance(flag) < WIDEST_NAME))
+      return flags;
     const byDistance = flags.toSorted((a, b) => distance(a) - distance(b));
     const moved = [...byDistance.slice(0, MOST_REARRANGED).map((flag) => flag.episode), episode];
     const places = moved.map((one) => placesFor(one, frame));
@@ -89,11 +92,15 @@ export function drawEvents(
     const mark = svg.append("g").attr("class", "flag").classed("selected", app.isSelected(episode));
     const flag = flags.find((one) => one.episode === episode);
     if (flag) {
-      const y = frame.top - 16 - flag.lane * LANE_HEIGHT;
+      const y = frame.top - 19 - flag.lane * LANE_HEIGHT;
       segment(mark, "pole", flag.x, y + 8, flag.x, yOf(episode));
       label(mark, flag.text, flag.left, y);
     }
-    mark.append("circle").attr("cx", frame.x(episode.day)).attr("cy", yOf(episode)).attr("r", 3);
+    mark
+      .append("circle")
+      .attr("cx", frame.x(episode.day))
+      .attr("cy", yOf(episode))
+      .attr("r", flag ? 3.2 : 2.2);
     mark
       .on("click", () => app.openEpisode(episode))
       .on("pointermove", (event) => showTip(event, eventTip(app, episode)))

@@ -66,7 +66,8 @@ function timeTicks({ span, x }: Frame): { day: Day; text: string }[] {
   return dates.map((date, index) => {
     const newYear = date.getUTCFullYear() !== dates[index - 1]?.getUTCFullYear();
     const days = step?.days ?? 1;
-    const pattern = days >= 365 ? "%Y" : `${days < 30 ? "%-d " : ""}%b${newYear ? " %Y" : ""}`;
+    const pattern =
+      days >= 90 && date.getUTCMonth() === 0 ? "%Y" : `${days < 30 ? "%-d " : ""}%b${newYear ? " %Y" : ""}`;
     return { day: toDay(date), text: utcFormat(pattern)(date) };
   });
 }

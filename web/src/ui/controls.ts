@@ -56,3 +56,5 @@ export const dayKeys = (app: App) => ({
   help: "Left and right move by a day, up and down by a week.",
   move: (right: number, down: number) => app.nudge(app.moveTo(app.state.day + right + 7 * down)),
 });
+
+export const ZOOM_HINT = matchMedia("(pointer: fine)").matches ? " Drag across the chart to zoom." : "";

@@ -10,7 +10,7 @@ import { dragToZoom, type Target, trackPointer } from "../chart/pointer";
 import { seriesPen } from "../chart/series";
 import { strong } from "../colours";
 import { compact, count, orMissing, signedCompact, signedCount, spaced, times } from "../format";
-import { choice, dayKeys, zoomButtons } from "../ui/controls";
+import { choice, dayKeys, ZOOM_HINT, zoomButtons } from "../ui/controls";
 import { byId } from "../ui/dom";
 import type { Table } from "../ui/download";
 import { type Canvas, type Drawn, Panel } from "../ui/panel";
@@ -110,7 +110,7 @@ export function dailyView(app: App): void {
       choice(app, "mode", "Mode", { raw: "Raw", baseline: "Baseline", residual: "Residual" }),
       zoomButtons(app, "zoom"),
     ],
-    hint: "Pick a day to explain it. Drag across the chart to zoom.",
+    hint: `Pick a day to explain it.${ZOOM_HINT}`,
     keys: dayKeys(app),
     load: () => api.series(app.state.theme),
     draw: (canvas, series) => draw(app, canvas, series),

@@ -18,7 +18,7 @@ const HEAD_HEIGHT = 24;
 /** A ranking, or the reason why there is none. */
 type Answer = { ranking: Ranking | string; summary: string };
 
-/** Wide rows are one line: seed, bar, leading page. Narrow rows put the bar under the words. */
+/** Wide rows are one line: seed, bar, leading page. Narrow rows put the last two under the seed. */
 interface Columns {
   narrow: boolean;
   width: number;
@@ -44,8 +44,7 @@ async function loadRanking(app: App, series: Promise<ThemeSeries>): Promise<Rank
   const { gaps } = app.overview;
   if (gaps.some((gap) => contains(gap, day)))
     return "This day is missing or incomplete at the source, so it is left out.";
-  if (rank === "read")
-    return (await api.mostRead(theme, isoMonth(day)))[day] ?? "This theme had no views on this day.";
+  if (rank === "read") return (await api.mostRead(theme, isoMonth(day)))[day] ?? { seeds: [], rest: 0 };
   if (app.valueOn((await series).baseline, day) === null)
     return "Too few days are stored around this one to say what is normal.";
   return api.aboveNormal(theme, isoDate(day));
@@ -54,12 +53,12 @@ async function loadRanking(app: App, series: Promise<ThemeSeries>): Promise<Rank
 function columns(app: App, { seeds, rest }: Ranking, width: number): Columns {
   const narrow = width < NARROW;
   const longest = max(seeds, ({ name }) => textWidth(spaced(name), 14, 600)) ?? 0;
-  const nameWidth = narrow ? width * 0.5 : Math.min(Math.max(longest, 110) + 20, width * 0.28);
-  const pageLeft = narrow ? nameWidth + 8 : width * 0.72;
+  const nameWidth = narrow ? width : Math.min(Math.max(longest, 110) + 20, width * 0.28);
+  const pageLeft = narrow ? width * 0.5 : width * 0.72;
   const values = [0, rest, ...seeds.map(({ value }) => value)];
   const x = scaleLinear(
     [min(values) ?? 0, max(values) || 1],
-    narrow ? [6, width - 58] : [nameWidth, pageLeft - 66],
+    narrow ? [6, pageLeft - 58] : [nameWidth, pageLeft - 66],
   );
   const write = app.state.rank === "read" ? compact : signedCompact;
   return { narrow, width, rowHeight: narrow ? 44 : 26, nameWidth, pageLeft, x, write };
@@ -77,6 +76,7 @@ function drawRow(svg: Svg, layout: Columns, index: number, name: string, value: 
     .append("g")
     .attr("class", "seed")
     .attr("transform", `translate(0,${HEAD_HEIGHT + index * rowHeight})`);
+  if (index) segment(row, "grid faint", 0, 0, width, 0);
   const main = row.append("g");
   rectangle(main, "hit screen-only", { left: 0, right: width, top: 0, bottom: rowHeight });
   label(main, shorten(name, nameWidth - 14, 14, 600), 6, 13, "name");
@@ -95,18 +95,15 @@ function drawSeed(
   const { row, main } = drawRow(svg, layout, index, spaced(seed.name), seed.value);
   drawBar(main, layout, 0, seed.value).attr("fill", pale(app.colour()));
   const [id, title, , , value] = seed.pages[0] ?? [];
-  card.attach(main, seed, `${spaced(seed.name)}: ${layout.write(seed.value)} views`);
+  card.attach(main, seed);
   if (id === undefined || title === undefined || value === undefined) return;
   // Other pages may have fallen, so the leader's excess can be more than the seed's.
   if (seed.value > 0 && value > 0)
     drawBar(main, layout, 0, Math.min(value, seed.value)).attr("fill", strong(app.colour()));
-  const link = row
-    .append("a")
-    .attr("href", app.linkTo({ pages: [id] }))
-    .attr("data-key", `page ${seed.name}`);
-  link.on("click", (event) => app.followLink(event, { pages: [id] }));
+  const link = row.append("a").attr("href", app.pageLink(id)).attr("data-key", `page ${seed.name}`);
+  link.on("click", (event) => app.followPageLink(event, id));
   const text = shorten(spaced(title), layout.width - layout.pageLeft - 6, 14);
-  if (layout.narrow) label(link, text, layout.width - 6, 13, "end");
+  if (layout.narrow) label(link, text, layout.width - 6, 31, "end");
   else label(link, text, layout.pageLeft, 13);
 }
 
@@ -147,7 +144,7 @@ function table(app: App, { seeds, rest }: Ranking): Table {
 function draw(app: App, { svg, width }: Canvas, card: SeedCard, ranking: Answer["ranking"]): Drawn {
   card.reset();
   if (typeof ranking === "string") return { empty: ranking };
-  if (!ranking.seeds.length) return { empty: "No seed of this theme had any views to rank on this day." };
+  if (!ranking.seeds.length) return { empty: "This theme had no views on this day." };
   const layout = columns(app, ranking, width);
   drawHead(app, svg, layout);
   ranking.seeds.forEach((seed, index) => {

@@ -11,7 +11,7 @@ function item(app: App, episode: Episode): HTMLElement {
   const theme = spaced(app.overview.themes[episode.theme]?.name ?? "");
   const others = episode.pages
     .slice(1)
-    .map(({ title }) => h("span", "muted", ", ", h("bdi", {}, spaced(title))));
+    .map(({ title }) => h("span", "muted", " · ", h("bdi", {}, spaced(title))));
   const entry = h(
     "button",
     { type: "button", className: "event", onclick: () => app.openEpisode(episode) },
@@ -19,7 +19,7 @@ function item(app: App, episode: Episode): HTMLElement {
     h("span", "number", signedCompact(episode.excess)),
     h("span", "detail", swatch(app.colour(episode.theme)), `${spanText(episode)} · `, h("bdi", {}, theme)),
   );
-  entry.title = episode.pages.map(({ title }) => spaced(title)).join(", ");
+  entry.title = episode.pages.map(({ title }) => spaced(title)).join(" · ");
   return h("li", {}, entry);
 }
 

@@ -25,7 +25,7 @@ export function mastheadView(app: App): void {
   const search = new SearchBox(app, "matches", "Search for an article", ({ id }) => app.set({ pages: [id] }));
   byId("standfirst").replaceChildren(
     synthetic ? h("strong", "synthetic", "Synthetic data: every number here is made up") : "",
-    `Daily views of ${project}, ${spanText(app.overview)}, sorted into themes by each article’s categories.`,
+    `Daily views of ${project}, ${spanText(app.overview)}, sorted into themes by category.`,
   );
   byId("masthead").append(h("div", "tools", search.element, schemeSwitch(app)));
 }

@@ -28,6 +28,7 @@ import { type Canvas, type Drawn, Panel } from "../ui/panel";
 import { rangeBrush } from "./range";
 
 const NAME_HEIGHT = 15;
+const LONGEST_LEADER = 70;
 const MOST_TIP_ROWS = 14;
 
 type Period = Overview["periods"][0] & { index: number };
@@ -117,9 +118,9 @@ function nameInside(app: App, svg: Svg, { theme, name, slices, room }: Band): vo
   const large = roomInside(slices, textWidth(name, 17, 600) + 12, 40);
   const { at, across } = large ?? room;
   label(svg, name, at, across, "band-name middle")
-    .classed("selected", theme === app.state.theme)
     .attr("font-size", large ? 17 : 13)
-    .attr("fill", inkOn(app.colour(theme)));
+    .attr("fill", inkOn(app.colour(theme)))
+    .attr("stroke", app.colour(theme));
 }
 
 function keyEntry(app: App, svg: Svg, { theme, name }: Band, x: number, y: number, room: number): Group {
@@ -143,13 +144,13 @@ function namesBeside(app: App, { svg, width }: Canvas, frame: Frame, bands: Band
   const lastSlices = ({ slices }: Band) => slices.filter((slice) => slice !== null).slice(-2);
   const ends = bands.map((band) => mean(lastSlices(band), ({ low, high }) => (low + high) / 2) ?? 0);
   const rows = spread(ends, NAME_HEIGHT, frame.top, frame.bottom);
+  // Long leaders merge into one bundle. The names' order and colours then say more without them.
+  const led = rows.every((y, i) => Math.abs(y - (ends[i] as number)) < LONGEST_LEADER);
   bands.forEach((band, i) => {
     const [x, y] = [frame.right + 22, rows[i] as number];
+    const entry = keyEntry(app, svg, band, x, y, width - x);
     const leader = `M${frame.right + 1},${ends[i]}h4L${x - 6},${y}h4`;
-    keyEntry(app, svg, band, x, y, width - x)
-      .append("path")
-      .attr("class", "pole")
-      .attr("d", leader);
+    if (led) entry.append("path").attr("class", "pole").attr("d", leader);
   });
 }
 
@@ -208,7 +209,8 @@ function draw(app: App, canvas: Canvas): Drawn {
   const { svg, width } = canvas;
   const periods = shownPeriods(app);
   const { frame, y, bands, outside } = fit(app, periods, width);
-  if (!bands.length) return { empty: "No views are stored for these dates." };
+  const [topBand] = bands;
+  if (!topBand) return { empty: "No views are stored for these dates." };
   const share = app.state.scale === "share";
   drawValueAxis(svg, frame, share ? [0, 0.25, 0.5, 0.75, 1] : y.ticks(5), y, share ? wholePercent : compact);
   drawGaps(app, svg, frame);
@@ -217,7 +219,13 @@ function draw(app: App, canvas: Canvas): Drawn {
   drawBreaks(app, svg, frame);
   drawSelectedDay(svg, frame, app.state.day);
   trackPointer(svg, frame, (atX, atY) => target(app, frame, bands, atX, atY));
-  drawEvents(app, svg, frame, app.overview.events, () => frame.top);
+  drawEvents(
+    app,
+    svg,
+    frame,
+    app.overview.events,
+    ({ day }) => sliceAt(topBand, frame.x(day))?.low ?? frame.top,
+  );
   for (const band of bands) nameInside(app, svg, band);
   let height = frame.bottom + AXIS_HEIGHT + breaksHeight(app, app.overview);
   if (width < NARROW) height += namesBelow(app, canvas, height, outside);
@@ -237,8 +245,8 @@ export function overviewView(app: App): void {
   const panel = new Panel(app, byId("overview"), {
     depends: ({ theme, day, range, scale }) => [theme, day, range, scale],
     heading: () => ({
-      title: "How attention divides between themes",
-      subtitle: `${app.state.scale === "share" ? "Share of article views" : "Article views per day"}, ${step} by ${step}, ${spanText(app.state.range)}`,
+      title: "Attention by theme",
+      subtitle: `${app.state.scale === "share" ? "Share of article views" : "Daily article views"} by ${step}, ${spanText(app.state.range)}`,
     }),
     controls: [choice(app, "scale", "Scale", { share: "Share", views: "Views" })],
     hint: "Pick a band or a name. Drag the handles to narrow the dates.",

@@ -2,8 +2,10 @@
 import type { Page } from "../api";
 import type { App } from "../app";
 import { shortDate } from "../calendar";
-import { count, orMissing, spaced, wholePercent } from "../format";
+import { count, orMissing, spaced, weightText } from "../format";
 import { button, h, swatch } from "../ui/dom";
+
+const OPEN_ROUTES = 4;
 
 function wikipediaLink(href: string): HTMLElement {
   const link = h("a", { href, target: "_blank", rel: "noreferrer" }, "Read on Wikipedia ↗");
@@ -17,9 +19,21 @@ function route(app: App, { theme, weight, path }: Page["routes"][0]): HTMLElemen
   return h(
     "li",
     {},
-    h("span", "number", wholePercent(weight)),
+    h("span", "number", weightText(weight)),
     h("strong", {}, swatch(colour), h("bdi", {}, spaced(theme))),
     h("span", "muted", ...(path.length ? steps : ["None of its categories leads to a seed."])),
+  );
+}
+
+function routes(app: App, page: Page): HTMLElement {
+  const list = (some: Page["routes"]) => h("ul", "routes", ...some.map((one) => route(app, one)));
+  const folded = page.routes.slice(OPEN_ROUTES);
+  return h(
+    "div",
+    {},
+    h("h3", "label", "Its themes, and the categories that lead there"),
+    list(page.routes.slice(0, OPEN_ROUTES)),
+    folded.length > 0 && h("details", {}, h("summary", {}, `${folded.length} more`), list(folded)),
   );
 }
 
@@ -52,12 +66,7 @@ export function pageCard(app: App, page: Page, colour: string): HTMLElement {
       ),
       link,
     ),
-    h(
-      "div",
-      {},
-      h("h3", "label", "Its themes, and the categories that lead there"),
-      h("ul", "routes", ...page.routes.map((one) => route(app, one))),
-    ),
+    routes(app, page),
   );
 }
 

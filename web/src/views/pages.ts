@@ -20,7 +20,7 @@ import { label, shorten, textWidth } from "../chart/text";
 import { lineColour } from "../colours";
 import { compact, count, orMissing, spaced } from "../format";
 import { MOST_COMPARED } from "../state";
-import { choice, dayKeys, zoomButtons } from "../ui/controls";
+import { choice, dayKeys, ZOOM_HINT, zoomButtons } from "../ui/controls";
 import { button, byId, h, keepingFocus } from "../ui/dom";
 import type { Table } from "../ui/download";
 import { type Canvas, type Drawn, Panel } from "../ui/panel";
@@ -150,7 +150,7 @@ export function pagesView(app: App): void {
       subtitle: `Views per day, redirects included, ${spanText(shownSpan(app))}`,
     }),
     controls: [choice(app, "axis", "Axis", { linear: "Linear", log: "Log" }), zoomButtons(app, "pageZoom")],
-    hint: "Pick a day. Drag across the chart to zoom.",
+    hint: `Pick a day.${ZOOM_HINT}`,
     keys: dayKeys(app),
     load: () => Promise.all(app.state.pages.filter((id) => isHeld(app, id)).map(api.page)),
     draw: (canvas, pages) => {

@@ -1,7 +1,7 @@
 /** The tooltip of view 4: a seed's top pages. It follows the pointer and the focus until it is pinned. */
 import type { RankedPage, RankedSeed } from "../api";
 import type { App } from "../app";
-import { count, signedCount, spaced, wholePercent } from "../format";
+import { count, signedCount, spaced, weightText } from "../format";
 import { button, type Group, h } from "../ui/dom";
 
 export class SeedCard {
@@ -25,7 +25,7 @@ export class SeedCard {
     queueMicrotask(() => this.show(this.app.state.seed));
   }
 
-  attach(row: Group, seed: RankedSeed, description: string): void {
+  attach(row: Group, seed: RankedSeed): void {
     const { app } = this;
     const glance = (name: string | null) => () => app.state.seed === null && this.show(name);
     const toggle = () => app.set({ seed: app.state.seed === seed.name ? null : seed.name });
@@ -33,7 +33,6 @@ export class SeedCard {
     row
       .attr("role", "button")
       .attr("tabindex", 0)
-      .attr("aria-label", description)
       .attr("data-key", `seed ${seed.name}`)
       .on("pointerenter focus", glance(seed.name))
       .on("pointerleave blur", glance(null))
@@ -70,10 +69,10 @@ export class SeedCard {
     const row = (className: string, words: Node | string, part: number) =>
       h("div", className, h("span", "name", words), h("span", "number", write(part)));
     const pageRow = ([id, title, views, weight, part]: RankedPage) => {
-      const link = h("a", { href: app.linkTo({ pages: [id] }), dir: "auto" }, spaced(title));
-      link.onclick = (event) => app.followLink(event, { pages: [id] });
+      const link = h("a", { href: app.pageLink(id), dir: "auto" }, spaced(title));
+      link.onclick = (event) => app.followPageLink(event, id);
       const split =
-        weight < 1 && h("small", {}, `${wholePercent(weight)} of its ${count(views)} views count here`);
+        weight < 1 && h("small", {}, `${weightText(weight)} of its ${count(views)} views count here`);
       return row("row", h("span", {}, link, split), part);
     };
     this.element.ariaLabel = `Top pages of ${spaced(name)}`;

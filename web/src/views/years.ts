@@ -172,7 +172,8 @@ function table(layers: Layer[]): Table {
 }
 
 function draw(app: App, { svg, width }: Canvas, series: ThemeSeries): Drawn {
-  const box = { left: 30, right: width, top: 36, bottom: 36 + ROWS.length * 2 };
+  const height = Math.max(480, Math.min(2 * ROWS.length, innerHeight - 150));
+  const box = { left: 30, right: width, top: 36, bottom: 36 + height };
   const { layers, perView } = layOut(app, series, box);
   if (!layers.length) return { empty: "This theme has no views in these dates." };
   const y = scaleLinear([-0.5, ROWS.length - 0.5], [box.top, box.bottom]);

@@ -13,7 +13,7 @@ from wiki_attention.analysis.periods import Periods
 from wiki_attention.publish.dashboard.encoding import Payload, day_number, number, number_list, span
 
 _LEAST_DAYS_FOR_WEEKS = 70
-_EVENTS_OVERALL, _EVENTS_PER_THEME = 60, 5
+_EVENTS_OVERALL, _EVENTS_PER_THEME = 100, 5
 _SHARE_DIGITS = 5
 
 
