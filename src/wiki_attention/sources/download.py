@@ -2,8 +2,6 @@
 
 import functools
 import glob
-import itertools
-import math
 import re
 import threading
 from collections.abc import Iterator
@@ -20,9 +18,8 @@ from wiki_attention.sources.server import ABSENT, Server, http_time
 from wiki_attention.sources.source import file_name
 from wiki_attention.sources.waiting import POLL_SECONDS
 
-# Several pieces for each connection let reading keep close behind. Larger ones spare the server requests.
-_PIECES_PER_CONNECTION = 4
 _SMALLEST_PIECE, _LARGEST_PIECE = 2**20, 64 * 2**20
+_MOST_PIECES = 64  # Unless they would be larger than that.
 _CONTENT_RANGE = re.compile(r"bytes (\d+)-\d+/(\d+)")
 
 
@@ -67,16 +64,9 @@ class Download:
     def want(self, start: int, end: int, *, urgent: bool = False) -> None:
         connections = self._server.connections
         with self._changed:
-            gaps = list(self._pieces.gaps(start, end))
-            even_share = sum(high - low for low, high in gaps) / (
-                _PIECES_PER_CONNECTION * connections.manners.connections
-            )
-            size = min(max(even_share, _SMALLEST_PIECE), _LARGEST_PIECE)
-            for low, high in gaps:
-                count = math.ceil((high - low) / size - 1e-9)
-                for edges in itertools.pairwise(low + (high - low) * n // count for n in range(count + 1)):
-                    job = functools.partial(self._fetch, self._pieces.add(*edges))
-                    connections.submit(job, urgent=urgent).add_done_callback(lambda done: self._fail(done.exception()))
+            for edges in _cut(list(self._pieces.gaps(start, end)), connections.manners.connections):
+                job = functools.partial(self._fetch, self._pieces.add(*edges))
+                connections.submit(job, urgent=urgent).add_done_callback(lambda done: self._fail(done.exception()))
 
     def stream(self, start: int, end: int) -> Iterator[bytes]:
         """Bytes that are wanted already, as they arrive."""
@@ -161,3 +151,15 @@ class Download:
                 self._pieces.append(piece, content)
                 self._changed.notify_all()
             return is_wanted
+
+
+def _cut(gaps: list[tuple[int, int]], connections: int) -> Iterator[tuple[int, int]]:
+    """Pieces begin large, which spares the server requests, and shrink, so that all connections end together."""
+    left = sum(end - start for start, end in gaps)
+    smallest = max(_SMALLEST_PIECE, left // _MOST_PIECES)
+    for start, end in gaps:
+        while start < end:
+            size = min(max(left // (2 * connections), smallest), _LARGEST_PIECE)
+            size = size if end - start > size + _SMALLEST_PIECE // 4 else end - start
+            yield start, start + size
+            start, left = start + size, left - size

@@ -20,13 +20,13 @@ from wiki_attention.stages.snapshot import copy_folder
 from wiki_attention.workspace import Workspace
 
 # Bytes on disk for each compressed byte that is read, on a synthetic English Wikipedia.
-_STORED_PER_SQL_BYTE = 0.4
-_STORED_PER_MONTHLY_BYTE, _STORED_PER_DAILY_BYTE = 0.6, 1.0
+_STORED_PER_SQL_BYTE = 0.35
+_STORED_PER_MONTHLY_BYTE, _STORED_PER_DAILY_BYTE = 0.6, 0.9
 _STORED_PER_HOURLY_BYTE = 0.1  # An hourly file holds all wikis, and a day's 24 repeat each other's titles.
-_TEMPORARY_PER_VIEW_BYTE = 3.5
+_TEMPORARY_PER_VIEW_BYTE = 2.7
 _EXPORTED_BYTES_PER_DAY = 75_000
 
-_SQL_BYTES_PER_CORE_SECOND, _VIEW_BYTES_PER_CORE_SECOND, _HOURLY_BYTES_PER_CORE_SECOND = 35e6, 12e6, 30e6
+_SQL_BYTES_PER_CORE_SECOND, _VIEW_BYTES_PER_CORE_SECOND, _HOURLY_BYTES_PER_CORE_SECOND = 50e6, 12e6, 30e6
 # What Wikimedia's limit leaves in practice. A mirror may well be faster.
 _BYTES_PER_CONNECTION_SECOND = 4.5e6
 # English Wikipedia's, which is the largest.

@@ -18,6 +18,7 @@ Result = TypeVar("Result")
 
 # The decoder reads a little past a span, to see what follows its last block.
 _MARGIN_BYTES = 64
+_EDGES = 2  # They are searched side by side.
 _RESTARTS = 2
 _CHEAP_WHOLE_BYTES = 32 * 2**20
 
@@ -25,7 +26,7 @@ _CHEAP_WHOLE_BYTES = 32 * 2**20
 def fetch_span(source: Source, dump: ViewDump, project: str) -> tuple[int, int]:
     """Find the wiki's bytes, and begin to download them."""
     with source.seeking():
-        span = find_wiki(Bzip2File(dump.file), project)
+        span = find_wiki(Bzip2File(dump.file), project, _EDGES)
     start, end = span.start // 8, min(dump.file.size, span.end // 8 + _MARGIN_BYTES)
     dump.file.prefetch(start, end)
     return start, end
