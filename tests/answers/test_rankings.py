@@ -95,3 +95,16 @@ def test_search_puts_an_exact_match_first_and_then_the_most_read(story, demo):
     assert found(search, "c++") == ["C++"]
     assert found(search, "") == found(search, ".*") == found(search, "e\nj") == []
     assert found(TitleSearch(demo.workspace()), "sao pa") == ["São_Paulo"]
+
+
+def test_kept_totals_follow_the_store(source):
+    wiki = Wiki()
+    otter = wiki.page("Otter", "Mammals")
+    source.dumps(wiki)
+    source.themes({"Nature": ["Mammals"]})
+    for day, total in ((1, 10), (2, 20), (3, 30)):
+        source.views(f"2024-01-0{day}", [row("Otter", otter, {1: 10})])
+        project = source.project(end=f"2024-01-0{day}")
+        project.run()
+        assert list(project.top().views) == [total]
+    assert len(list(project.workspace().resolver.folder.glob("totals/*/*"))) == 1

@@ -155,8 +155,9 @@ def test_titles_stay_text_in_every_format(story, tmp_path):
     assert (again["title"], set(again["views"]), set(again["period"])) == (AWKWARD, {20}, {date(2020, 1, 6)})
 
 
-def test_views_loads_neither_the_compiler_nor_a_database(story):
-    done = cli("views", "Jazz", "--config", story.source.config, env={"PYTHONPROFILEIMPORTTIME": "1"})
+@pytest.mark.parametrize("arguments", [("views", "Jazz"), ("trending",), ("explain", "Arts", "2020-03-03")])
+def test_quick_answers_load_neither_the_compiler_nor_a_database(story, arguments):
+    done = cli(*arguments, "--config", story.source.config, env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert "pyarrow" in done.stderr and "numba" not in done.stderr and "duckdb" not in done.stderr
 
 

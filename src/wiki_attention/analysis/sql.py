@@ -1,5 +1,6 @@
 """The store as named views for DuckDB. Only those that a query names are prepared."""
 
+import itertools
 import re
 from datetime import date
 
@@ -9,14 +10,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wiki_attention.analysis.breaks import known_breaks
+from wiki_attention.analysis.caveats import require_days
 from wiki_attention.analysis.changes.theme_days import ThemeDays
 from wiki_attention.analysis.database import database
+from wiki_attention.analysis.leaders.totals import window_totals
 from wiki_attention.analysis.series import SeriesStore
 from wiki_attention.analysis.wiki_totals import wiki_totals
 from wiki_attention.base.arrays import numbers
+from wiki_attention.base.dates import Month
 from wiki_attention.base.errors import UsageError
 from wiki_attention.store.view_file import day_column
-from wiki_attention.store.views import DayStatus
 from wiki_attention.themes.theme_file import OTHER
 from wiki_attention.themes.walk import WHOLE
 from wiki_attention.themes.weights import EXCLUDED
@@ -47,47 +50,46 @@ class _Views:
             f"JOIN {self._add('other_titles', snapshot.other_titles)} USING (page_id)"
         )
 
+    def page_totals(self) -> str:
+        workspace = self._workspace
+        views = window_totals(workspace, [require_days(workspace, self._days, partial=True)])[0]
+        totals = workspace.snapshot.articles.append_column("views", pa.array(views, pa.int64()))
+        return f"SELECT page_id, title, views FROM {self._add('page_totals', totals)}"
+
     def daily_views(self) -> str:
-        workspace, store = self._workspace, self._workspace.views
-        days = [day for day in self._days if store.status(day) != DayStatus.MISSING]
-        files, snapshot = store.files_for(days), workspace.snapshot
-        if not files:
-            return "SELECT NULL::DATE AS date, 0 AS page_id, '' AS title, 0 AS views WHERE false"
-        matches = []
-        for number, file in enumerate(files):
-            rows = workspace.resolver.title_matches(file).filter(pc.field("outcome") >= 0)
-            page_ids = snapshot.articles["page_id"].take(rows["outcome"])
-            matches.append(pa.table({"file": np.full(len(rows), number), "row": rows["row"], "page_id": page_ids}))
-        months = self._add(
-            "months", pa.table({"file": range(len(files)), "month": [file.days[0].replace(day=1) for file in files]})
-        )
-        # DuckDB reads a path as a pattern.
-        paths = [re.sub(r"([*?\[])", r"[\1]", file.path.as_posix()).replace("'", "''") for file in files]
-        stored = f"""read_parquet(['{"', '".join(paths)}'], union_by_name = true, hive_partitioning = false)"""
-        columns = sorted({day_column(day) for day in days})
-        counts = ", ".join(columns)
+        """A branch for each month, so that a test of the date skips files, and one of the page row groups."""
+        redirects = self._add("redirects", self._workspace.snapshot.redirects)
+        days = require_days(self._workspace, self._days, partial=True)
+        months = [self._month(list(of_month)) for _, of_month in itertools.groupby(days, Month.of)]
         return f"""
-            WITH articles AS NOT MATERIALIZED ({self.pages()}),
-            sources AS (
+            WITH articles AS MATERIALIZED ({self.pages()}),
+            sources AS MATERIALIZED (
                 SELECT page_id AS source_id, page_id, title FROM articles UNION ALL
-                SELECT r.page_id, a.page_id, a.title
-                FROM {self._add("redirects", snapshot.redirects)} r JOIN articles a ON a.page_id = r.target_id
-            ),
-            found AS (
-                SELECT s.page_id, s.title, v.file_index AS file, {counts}
-                FROM {stored} v JOIN sources s ON s.source_id = v.page_id UNION ALL
-                SELECT a.page_id, a.title, m.file, {counts}
-                FROM {self._add("title_matches", pa.concat_tables(matches))} m JOIN articles a USING (page_id)
-                JOIN {stored} v ON v.file_index = m.file AND v.file_row_number = m.row
-            ),
-            summed AS (
-                SELECT page_id, title, month, {", ".join(f"sum({name})::BIGINT AS {name}" for name in columns)}
-                FROM found JOIN {months} USING (file) GROUP BY page_id, title, month
+                SELECT r.page_id, a.page_id, a.title FROM {redirects} r JOIN articles a ON a.page_id = r.target_id
             )
-            SELECT * FROM (
-                SELECT month + unnest({[int(name[1:]) - 1 for name in columns]}) AS date, page_id, title,
-                    unnest([{counts}]) AS views FROM summed
-            ) WHERE views > 0 AND date IN (FROM {self._add("counted_days", pa.table({"date": days}))})"""
+            {" UNION ALL ".join(months)}"""
+
+    def _month(self, days: list[date]) -> str:
+        workspace, columns, rows = self._workspace, [day_column(day) for day in days], []
+        for file in workspace.views.files_for(days):
+            matches = workspace.resolver.title_matches(file)
+            matches = matches.filter(pc.greater_equal(matches["outcome"], 0))
+            page_ids = workspace.snapshot.articles["page_id"].take(matches["outcome"])
+            titled = self._add(file.key, pa.table({"row": matches["row"], "page_id": page_ids}))
+            # DuckDB reads a path as a pattern.
+            path = re.sub(r"([*?\[])", r"[\1]", file.path.as_posix()).replace("'", "''")
+            stored = f"read_parquet('{path}', hive_partitioning = false) v"
+            counts = ", ".join(day_column(day) if day in file.days else f"0 AS {day_column(day)}" for day in days)
+            rows += [
+                f"SELECT s.page_id, s.title, {counts} FROM {stored} JOIN sources s ON s.source_id = v.page_id",
+                f"SELECT a.page_id, a.title, {counts} FROM {titled} m JOIN articles a USING (page_id) "
+                f"JOIN {stored} ON v.file_row_number = m.row",
+            ]
+        return f"""SELECT * FROM (
+            SELECT unnest({[str(day) for day in days]}::DATE[]) AS date, page_id, title,
+                unnest([{", ".join(f"sum({name})::BIGINT" for name in columns)}]) AS views
+            FROM ({" UNION ALL ".join(rows)}) GROUP BY page_id, title
+        ) WHERE views > 0 AND date BETWEEN '{days[0]}' AND '{days[-1]}'"""
 
     def weights(self) -> str:
         weights, articles = self._workspace.weights, self._workspace.snapshot.articles
@@ -134,7 +136,7 @@ class _Views:
 
 
 VIEWS = [name for name in vars(_Views) if not name.startswith("_")]
-DATED_VIEWS = ("daily_views", "themes", "seeds", "ledger", "totals")
+DATED_VIEWS = ("page_totals", "daily_views", "themes", "seeds", "ledger", "totals")
 
 
 def views_named(query: str) -> set[str]:

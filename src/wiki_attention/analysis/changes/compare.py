@@ -76,9 +76,7 @@ class Comparison:
     @cached_property
     def _totals(self) -> tuple[Array, Array, dict[int, Array]]:
         """Each article's views in both windows, and whole numbers in proportion to its rise and to its fall."""
-        earlier, recent = (
-            views.astype(np.int64, copy=False) for views in window_totals(self._workspace, self._windows)
-        )
+        earlier, recent = window_totals(self._workspace, self._windows)
         rise = recent * len(self._windows[0]) - earlier * len(self._windows[1])
         return earlier, recent, {1: rise, -1: -rise}
 

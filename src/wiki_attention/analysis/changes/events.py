@@ -35,7 +35,7 @@ class Event:
     peak: date  # The day of most excess, which `ratio` and `z` are of.
     views: float
     excess: float
-    ratio: float
+    ratio: float | None  # None over a baseline of zero.
     z: float
 
 
@@ -103,7 +103,7 @@ def _event(themes: ThemeDays, column: int, days: Array) -> Event:
         themes.days[days[peak]],
         float(frozen.views.sum()),
         float(frozen.excess.sum()),
-        float(frozen.ratio[peak, 0]),
+        float(frozen.ratio[peak, 0]) if frozen.baseline[peak, 0] else None,
         float(frozen.z[peak, 0]),
     )
 

@@ -110,8 +110,8 @@ class Explanation:
         members = Members.of(self._workspace.weights, self._seeds)
         articles = members.articles[run_starts(members.articles)]
         windows = [self.days, *([day] for day in self.reference_days)]
-        views, *earlier = window_totals(self._workspace, windows, articles)
-        return members, articles, views, self._baseline(np.array(earlier).reshape(len(earlier), len(views)))
+        views = window_totals(self._workspace, windows, articles)
+        return members, articles, views[0].copy(), self._baseline(views[1:])
 
     def _baseline(self, on_reference_days: Array) -> Array:
         return (self._repeats[:, None] * baseline(on_reference_days, self._references)).sum(axis=0)

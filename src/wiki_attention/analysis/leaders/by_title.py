@@ -10,12 +10,12 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from wiki_attention.analysis.database import database
+from wiki_attention.analysis.leaders.totals import sum_windows
 from wiki_attention.analysis.pages.rows import assumed_namespaces
-from wiki_attention.base.arrays import numbers
 from wiki_attention.base.errors import Failures
 from wiki_attention.base.resources import ordered_map
 from wiki_attention.formats.titles import UNKNOWN_TITLE, canonical_titles, clean_titles
-from wiki_attention.store.view_file import RowGroups, ViewFile, day_column
+from wiki_attention.store.view_file import RowGroups, ViewFile
 from wiki_attention.workspace import Workspace
 
 
@@ -42,20 +42,17 @@ def leading_titles(workspace: Workspace, windows: Mapping[str, Sequence[date]], 
 
 
 def _batches(workspace: Workspace, windows: list[Sequence[date]], schema: pa.Schema) -> Iterator[pa.RecordBatch]:
-    namespaces, wanted = assumed_namespaces(workspace), [set(days) for days in windows]
+    namespaces = assumed_namespaces(workspace)
     unranked = clean_titles([UNKNOWN_TITLE, "", workspace.config.main_page or "Main_Page"])
     unranked = canonical_titles(unranked, capitalised=namespaces.capitalised)
 
     def read(task: tuple[ViewFile, int, pq.FileMetaData]) -> pa.RecordBatch:
         file, group, footer = task
-        columns = [[day_column(day) for day in file.days if day in days] for days in wanted]
         with RowGroups(file.path, footer) as groups:
-            table = groups.read(group, ["title", *itertools.chain(*columns)])
-        sums = np.zeros((len(windows), len(table)), np.int64)
-        for total, names in zip(sums, columns, strict=True):
-            for name in names:
-                total += numbers(table[name])
-        titles = canonical_titles(table["title"], capitalised=namespaces.capitalised)
+            titles = canonical_titles(groups.read(group, ["title"]).column(0), capitalised=namespaces.capitalised)
+            sums = np.zeros((len(windows), len(titles)), np.int64)
+            for window, views in sum_windows(file, groups, group, windows).items():
+                sums[window] = views
         dropped = namespaces.prefixed(titles) | pc.is_in(titles, unranked).to_numpy(zero_copy_only=False)
         return pa.record_batch([titles, *sums], schema).filter(sums.any(axis=0) & ~dropped)
 

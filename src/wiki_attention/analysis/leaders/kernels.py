@@ -7,15 +7,6 @@ from wiki_attention.base.jit import kernel
 
 
 @kernel
-def _sum_columns(matrix: Array, columns: Array, sums: Array) -> None:
-    for row in range(len(matrix)):
-        total = 0
-        for column in columns:
-            total += matrix[row, np.uint64(column)]
-        sums[row] = total
-
-
-@kernel
 def _sums_and_peaks(matrix: Array, days: Array, sums: Array, peaks: Array, peak_days: Array) -> None:
     for row in range(len(sums)):
         total = best = np.int64(0)
@@ -31,12 +22,6 @@ def add_by_article(views: Array, outcomes: Array, sums: Array) -> None:
     for row in range(len(outcomes)):
         if outcomes[row] >= 0:
             sums[np.uint64(outcomes[row])] += views[row]
-
-
-def sum_columns(matrix: Array, columns: list[int]) -> Array:
-    sums = np.empty(len(matrix), matrix.dtype if len(columns) == 1 else np.int64)
-    _sum_columns(matrix, np.array(columns), sums)
-    return sums
 
 
 def sums_and_peaks(matrix: Array, days: list[int], rows: int) -> tuple[Array, Array, Array]:

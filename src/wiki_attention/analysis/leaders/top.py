@@ -34,9 +34,11 @@ def top_table(workspace: Workspace, scope: Scope, days: list[date], count: int) 
         details = _details(workspace, len(titles), _read_pieces(workspace, RowsByTitle(workspace, titles), days))
         return pa.table({"rank": np.arange(1, len(titles) + 1), "title": titles, **details})
 
-    articles, weights = scope.leaders(window_totals(workspace, [days])[0], count)
-    pages, totals = workspace.snapshot.articles.take(articles), MonthTotals(workspace)
+    totals = MonthTotals(workspace)
     months, loose = totals.split(days)
+    totals.prepare(months)
+    articles, weights = scope.leaders(window_totals(workspace, [days])[0], count)
+    pages = workspace.snapshot.articles.take(articles)
     kept = ordered_map(lambda month: (month, totals.details(month, articles)), months, workspace.resources.workers)
     pieces: Iterator[_Piece] = ((month, columns | {"known": columns["views"]}) for month, columns in kept)
     if loose:

@@ -27,7 +27,7 @@ def trending_table(
         table = leading_titles(workspace, windows, score, count)
         titles, before, after = table["title"], numbers(table["earlier"]), numbers(table["recent"])
     else:
-        before, after = (views.astype(np.int64, copy=False) for views in window_totals(workspace, [*windows.values()]))
+        before, after = window_totals(workspace, [*windows.values()])
         articles, weights = scope.leaders(sign * (after * earlier_days - before * recent_days), count)
         titles, before, after = workspace.snapshot.articles["title"].take(articles), before[articles], after[articles]
     before, after = _scaled(before, length, earlier_days), _scaled(after, length, recent_days)

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from wiki_attention.analysis.pages.rows import positions_among
 from wiki_attention.analysis.pages.selection import NO_SLOT, Selection, look_up, report_selection, suggestions
 from wiki_attention.base.arrays import Array, expand_ranges, numbers
 from wiki_attention.base.dates import parse_date
@@ -129,5 +130,5 @@ def _descend(snapshot: Snapshot, start: int, depth: int, barred: Array) -> tuple
 
 def _articles_in(snapshot: Snapshot, categories: Array) -> Array:
     links = snapshot.article_categories
-    entries = np.flatnonzero(np.isin(links.targets, categories)) if len(categories) else categories
+    entries = positions_among(links.targets, categories)
     return np.searchsorted(links.offsets, entries.astype(links.offsets.dtype), "right") - 1

@@ -33,7 +33,7 @@ class RowsById:
         self._resolver, snapshot = workspace.resolver, workspace.snapshot
         self._page_ids = pages = np.asarray(page_ids, np.uint32)
         targets = numbers(snapshot.redirects["target_id"])
-        inward = np.flatnonzero(np.isin(targets, pages[pages != 0]))
+        inward = positions_among(targets, pages[pages != 0])
         by_id = np.argsort(pages)
         ids = np.append(pages, numbers(snapshot.redirects["page_id"])[inward])
         slots = np.append(np.arange(len(pages)), by_id[np.searchsorted(pages[by_id], targets[inward])])
@@ -56,7 +56,7 @@ class RowsById:
             if lows[group] == highs[group]:
                 return rows, slots
             stored = numbers(groups.read(group, ["page_id"]).column(0))
-            found = np.flatnonzero(np.isin(stored, self._ids[lows[group] : highs[group]], kind="table"))
+            found = positions_among(stored, self._ids[lows[group] : highs[group]])
             own_slots = self._slots[np.searchsorted(self._ids, stored[found])]
             return np.append(rows, found), np.append(slots, own_slots)
 
@@ -92,6 +92,11 @@ class RowsByTitle:
             return numbers(pc.indices_nonzero(slots.is_valid())).astype(np.int64), numbers(slots.drop_null())
 
         return list(range(len(file.info.row_groups))), locate
+
+
+def positions_among(values: Array, wanted: Array) -> Array:
+    """Where the wanted numbers occur. Left to itself, NumPy would sort where a table of bytes is far quicker."""
+    return np.flatnonzero(np.isin(values, wanted, kind="table" if wanted.max(initial=0) < 2**28 else None))
 
 
 def assumed_namespaces(workspace: Workspace) -> Namespaces:

@@ -18,6 +18,6 @@ def totals() -> None:
 def sql() -> None:
     """Query the store with DuckDB.
 
-    The views are pages, redirects, weights, breaks, daily_views, themes, seeds, ledger and totals.
-    --start and --end limit the last five, and with that the files that are read.
+    The views are pages, redirects, weights, breaks, page_totals, daily_views, themes, seeds, ledger and totals.
+    --start and --end limit the last six, and with that the files that are read.
     """

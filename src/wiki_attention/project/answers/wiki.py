@@ -20,8 +20,8 @@ class WikiMethods(ProjectBase):
 
     @as_frame
     def sql(self, query: str, start: DateLike | None = None, end: DateLike | None = None) -> Answer:
-        """Run DuckDB SQL over the views `pages`, `redirects`, `weights` and `breaks`, and over `daily_views`,
-        `themes`, `seeds`, `ledger` and `totals`, which hold only the days from `start` to `end`."""
+        """Run DuckDB SQL over the views `pages`, `redirects`, `weights` and `breaks`, and over `page_totals`,
+        `daily_views`, `themes`, `seeds`, `ledger` and `totals`, which hold only the days from `start` to `end`."""
         from wiki_attention.analysis.sql import DATED_VIEWS, run_query, views_named
 
         workspace = self.workspace()
@@ -29,5 +29,5 @@ class WikiMethods(ProjectBase):
         days = range_days(workspace, start, end) if dated else []
         table = run_query(workspace, query, days)
         if dated:
-            report_caveats(workspace, days, partial=dated <= {"daily_views", "totals"})
+            report_caveats(workspace, days, partial=dated <= {"page_totals", "daily_views", "totals"})
         return table
