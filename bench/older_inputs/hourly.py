@@ -1,6 +1,6 @@
-"""A day of pagecounts-raw as of 2012: each file has 7 million lines, a third of them English Wikipedia's.
+"""A day of pagecounts-raw files of the size they had in 2011: 70 MB and 6 million lines, 1.7 million of them English.
 
-Only that third differs from hour to hour. The other wikis are compressed once, as gzip members of their own.
+Only those differ from hour to hour. The other wikis are compressed once, as gzip members of their own.
 """
 
 import gzip

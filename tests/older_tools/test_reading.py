@@ -1,5 +1,7 @@
 import gzip
+import tempfile
 from datetime import datetime
+from pathlib import Path
 
 import pyarrow as pa
 import pytest
@@ -85,6 +87,15 @@ def test_lines_are_numbered_across_chunks(tmp_path, monkeypatch):
     lines = [f"en T{number:03} 1 0" for number in range(100)]
     rows, report = read(put(tmp_path, "20120101-010000", *lines[:70], "en broken", *lines[70:]))
     assert (len(rows), report.faults) == (100, {"unreadable": (1, 71)})
+
+
+@given(st.lists(st.tuples(st.sampled_from(["de", "e", "En", "en.d", "en.m"]), st.integers(1, 40), st.integers(1, 30))))
+def test_passing_over_other_wikis_loses_no_line(runs):
+    lines = ["de A 1 0", *(f"{code} {'T' * length} 1 0" for code, length, count in runs for _ in range(count)), "en x"]
+    with tempfile.TemporaryDirectory() as folder:
+        report = read(put(Path(folder), "pageviews-20160101-010000", *lines))[1]
+    assert report.views == sum(count for code, _, count in runs if code in ("En", "en.m"))
+    assert report.faults == {"unreadable": (1, len(lines))}
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """SNAP's edit history as lines of 18 tab-separated fields, and as typed columns."""
 
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from wiki_attention.base.arrays import Array
 from wiki_attention.base.errors import DamagedFileError
-from wiki_attention.formats.scanning import padded
+from wiki_attention.formats.scanning import PADDING, Readable, padded
 from wiki_attention.formats.snap_scanner import FAULTS, scan_records
 
 MAX_RECORD_BYTES = 64 * 2**20
@@ -42,17 +42,20 @@ class Converted(NamedTuple):
     faults: list[tuple[int, str]]  # The line, from 0, at which each broken record breaks, and how.
 
 
-def record_chunks(pieces: Iterable[bytes], name: object) -> Iterator[Array]:
-    """Cut text into padded arrays that each end before a record's first line."""
-    rest: list[bytes | memoryview] = []
-    for piece in pieces:
-        if cut := piece.rfind(_RECORD_START) + 1:
-            yield padded(*rest, memoryview(piece)[:cut])
-            rest = []
-        rest.append(memoryview(piece)[cut:])
-        if sum(map(len, rest)) > MAX_RECORD_BYTES:
-            raise DamagedFileError(name, f"no record starts within the limit of {MAX_RECORD_BYTES >> 20} MB")
-    yield padded(*rest, b"\n")
+def record_chunks(stream: Readable, name: object, size: int) -> Iterator[Array]:
+    """Cut a stream into padded arrays of about `size` bytes, that each end before a record's first line."""
+    rest = bytearray()
+    while len(rest) <= MAX_RECORD_BYTES:
+        chunk = bytearray(max(size, 2 * len(rest)) + PADDING)
+        chunk[: len(rest)] = rest
+        filled = len(rest) + stream.readinto(memoryview(chunk)[len(rest) : -PADDING])
+        if filled == len(rest):
+            yield padded(rest, b"\n")
+            return
+        cut = chunk.rfind(_RECORD_START, 0, filled) + 1
+        rest, chunk[cut : cut + PADDING] = chunk[cut:filled], b"\n" * PADDING
+        yield np.frombuffer(chunk, np.uint8, cut + PADDING)
+    raise DamagedFileError(name, f"no record starts within the limit of {MAX_RECORD_BYTES >> 20} MB")
 
 
 def convert(text: Array) -> Converted:

@@ -8,7 +8,7 @@ from io import BufferedIOBase, BufferedReader
 from pathlib import Path
 from typing import cast
 
-from isal import igzip, isal_zlib
+from zlib_ng import gzip_ng, zlib_ng
 
 from wiki_attention.base.errors import DamagedFileError
 
@@ -25,7 +25,7 @@ def open_text(path: Path | None, name: object) -> Iterator[BufferedIOBase]:
         if not (head := file.peek(16)[:16]).startswith(b"\x1f\x8b"):
             raise DamagedFileError(name, f"not a gzip file: it starts with {head!r}" if head else "it is empty")
         try:
-            with igzip.IGzipFile(fileobj=file) as stream:
+            with gzip_ng.GzipNGFile(fileobj=file) as stream:
                 yield stream
-        except (EOFError, igzip.BadGzipFile, isal_zlib.IsalError) as error:
+        except (EOFError, gzip_ng.BadGzipFile, zlib_ng.error) as error:
             raise DamagedFileError(name, f"cut or damaged before byte {file.tell():,}: {error}") from None

@@ -11,6 +11,7 @@ from wiki_attention.base.arrays import Array
 from wiki_attention.base.errors import DamagedFileError
 from wiki_attention.base.reporter import Advance, Reporter
 from wiki_attention.base.resources import Resources, ordered_map
+from wiki_attention.formats.scanning import Readable
 from wiki_attention.formats.snap_edits import SCHEMA, Converted, as_table, convert, record_chunks
 from wiki_attention.formats.text_files import open_text
 from wiki_attention.older_tools.job import (
@@ -24,7 +25,7 @@ from wiki_attention.older_tools.job import (
     require_file,
 )
 
-_PIECE_BYTES = 2 * 2**20
+_PIECE_BYTES = 2**20
 _ROW_GROUP_BYTES = 128 * 2**20
 _NAMED_FAULTS = 1000
 
@@ -50,13 +51,14 @@ def convert_edits(
         return converted, finish(converted.text)
 
     with output_stream(out) as stream, ExitStack() as stack:
+        source: Readable
         if path and path.suffix.lower() == ".bz2":
             advance = stack.enter_context(reporter.task("Converting edits", path.stat().st_size))
-            pieces = _decoded(path, resources.workers, advance)
+            source = _Bzip2Text(path, resources.workers, advance)
         else:
             source = stack.enter_context(open_text(path, path))
-            pieces = iter(lambda: source.read(_PIECE_BYTES), b"")
-        results = tally.counted(ordered_map(work, record_chunks(pieces, tally.name), resources.workers))
+        chunks = record_chunks(source, tally.name, _PIECE_BYTES)
+        results = tally.counted(ordered_map(work, chunks, resources.workers))
         if is_parquet:
             _write_parquet(results, stream)
         else:
@@ -83,12 +85,20 @@ class _Tally:
             yield finished
 
 
-def _decoded(path: Path, threads: int, advance: Advance) -> Iterator[bytes]:
-    from wiki_attention.formats.bzip2 import Bzip2File
-    from wiki_attention.sources.folder import FolderFile
+class _Bzip2Text:
+    def __init__(self, path: Path, threads: int, advance: Advance) -> None:
+        from wiki_attention.formats.bzip2 import Bzip2File
+        from wiki_attention.sources.folder import FolderFile
 
-    file = Bzip2File(FolderFile(str(path), path.name, path.stat().st_size, 0))
-    return (piece for pieces in file.decode(file.whole, threads, advance) for piece in pieces)
+        file = Bzip2File(FolderFile(str(path), path.name, path.stat().st_size, 0))
+        self._pieces = (piece for pieces in file.decode(file.whole, threads, advance) for piece in pieces)
+        self._left = memoryview(b"")
+
+    def readinto(self, buffer: memoryview) -> int:
+        self._left = self._left or memoryview(next(self._pieces, b""))
+        count = min(len(buffer), len(self._left))
+        buffer[:count], self._left = self._left[:count], self._left[count:]
+        return count
 
 
 def _write_parquet(tables: Iterator[pa.Table], stream: BinaryIO) -> None:

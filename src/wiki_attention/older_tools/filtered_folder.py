@@ -9,10 +9,8 @@ from wiki_attention.base.atomic import write_json
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.fingerprint import fingerprint
 from wiki_attention.older_tools.job import output_stream, packer
-from wiki_attention.sources.hourly_files import Hour, HourlyFile, hour_of
+from wiki_attention.sources.hourly_files import FILTER_RECORD, Hour, HourlyFile, hour_of
 from wiki_attention.sources.source import file_name
-
-RECORD = "filter.json"
 
 _SECONDS_BETWEEN_SAVES = 20
 
@@ -28,18 +26,13 @@ class FilterRecord:
     sources: dict[str, str] = field(default_factory=dict)  # For each file here, a fingerprint of its hour's inputs.
 
 
-def filtered_folders(root: Path) -> list[Path]:
-    """Their files are named like hourly files, but are none."""
-    return [record.parent for record in root.rglob(RECORD)]
-
-
 def read_record(folder: Path) -> FilterRecord | None:
-    if not (folder / RECORD).is_file():
+    if not (folder / FILTER_RECORD).is_file():
         return None
     try:
-        return FilterRecord(**json.loads((folder / RECORD).read_bytes()))
+        return FilterRecord(**json.loads((folder / FILTER_RECORD).read_bytes()))
     except (ValueError, TypeError) as error:
-        raise UsageError(f"{folder / RECORD} is damaged ({error}); filter into a new folder") from None
+        raise UsageError(f"{folder / FILTER_RECORD} is damaged ({error}); filter into a new folder") from None
 
 
 class FilteredFolder:
@@ -78,7 +71,7 @@ class FilteredFolder:
             self.save()
 
     def save(self) -> None:
-        write_json(self.path / RECORD, vars(self._record))
+        write_json(self.path / FILTER_RECORD, vars(self._record))
         self._saved = time.monotonic()
 
 

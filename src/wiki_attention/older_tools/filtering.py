@@ -21,7 +21,7 @@ from wiki_attention.formats.hourly import HourReader, HourReport
 from wiki_attention.formats.hourly_codes import is_capitalised
 from wiki_attention.formats.scanning import title_keys
 from wiki_attention.formats.title_spans import normal_keys
-from wiki_attention.older_tools.filtered_folder import FilteredFolder, FilterRecord, filtered_folders
+from wiki_attention.older_tools.filtered_folder import FilteredFolder, FilterRecord
 from wiki_attention.older_tools.hours import Coverage, codes_of
 from wiki_attention.older_tools.job import LOGGER, WHOLE_MACHINE, PathLike
 from wiki_attention.older_tools.names import Names, PageFinder, number_pages, read_names
@@ -111,7 +111,7 @@ def _opened(
 ) -> Iterator[tuple[list[Hour], Fetch]]:
     """The hours to read, and what brings their files to disk."""
     if "://" not in files:
-        yield by_hour(in_folder(Path(files), first, last, skip=filtered_folders(Path(files)))), iter
+        yield by_hour(in_folder(Path(files), first, last)), iter
         return
     if not (first and last):
         raise UsageError("say which days to fetch, with --start and --end")

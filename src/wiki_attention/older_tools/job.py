@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from isal import igzip
+from zlib_ng import gzip_ng
 
 from wiki_attention.base.atomic import atomic_path
 from wiki_attention.base.errors import UsageError
@@ -20,7 +20,10 @@ Text = bytes | memoryview
 STANDARD_STREAM = "-"
 LOGGER, WHOLE_MACHINE = Reporter(), Resources()
 
-_PACKERS: dict[str, Callable[[Text], Text]] = {".bz2": bz2.compress, ".gz": lambda text: igzip.compress(text, mtime=0)}
+_PACKERS: dict[str, Callable[[Text], Text]] = {
+    ".bz2": bz2.compress,
+    ".gz": lambda text: gzip_ng.compress(text, 6, mtime=0),
+}
 
 
 def packer(out: PathLike) -> Callable[[Text], Text]:

@@ -73,11 +73,9 @@ def write_totals(
 
 
 def _filtered_files(folder: Path, record: FilterRecord | None) -> list[HourlyFile]:
-    files = in_folder(folder)
-    if record and (strays := [file for file in files if "/" in file.path and not file.path.startswith(".")]):
-        raise UsageError(f"{strays[0].name} was not filtered with the files in {folder}; move it away")
-    # Unlike whole files, these may differ in size by any factor.
-    return [replace(file, usual_size=0) for file in files if not file.path.startswith(".")]
+    """A record speaks for its own folder only. Unlike whole files, these may differ in size by any factor."""
+    files = [file for file in in_folder(folder, filtered=True) if not (record and "/" in file.path)]
+    return [replace(file, usual_size=0) for file in files]
 
 
 @dataclass

@@ -8,7 +8,6 @@ import pyarrow as pa
 from wiki_attention.base.reporter import Reporter
 from wiki_attention.base.resources import Resources
 from wiki_attention.formats.hourly import HourReader, HourReport
-from wiki_attention.older_tools.filtered_folder import filtered_folders
 from wiki_attention.older_tools.hours import Coverage
 from wiki_attention.older_tools.job import LOGGER, WHOLE_MACHINE, PathLike
 from wiki_attention.sources.checksums import Checksums, file_chunks, parse_md5sums, verify
@@ -41,7 +40,7 @@ def verify_files(folder: PathLike, *, reporter: Reporter = LOGGER, resources: Re
             verify(name, file_chunks(path), checksums)
         return None, reader.report
 
-    hours = by_hour(in_folder(Path(folder), skip=filtered_folders(Path(folder))))
+    hours = by_hour(in_folder(Path(folder)))
     coverage = Coverage(hours, reporter)
     usable = sum(1 for _ in coverage.read(hours, read, resources.workers))
     reporter.note(f"Files: {sum(len(hour.files) for hour in hours):,}. Hours with a whole file: {usable:,}.")

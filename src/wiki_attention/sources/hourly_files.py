@@ -19,6 +19,7 @@ from wiki_attention.sources.source import Source, file_name
 RAW, ALL_SITES, PAGEVIEWS = DATASETS = ("pagecounts-raw", "pagecounts-all-sites", "pageviews")
 FIRST_DAY = date(2007, 12, 9)
 HOUR = timedelta(hours=1)
+FILTER_RECORD = "filter.json"
 
 # A browser saves a second copy as `name (1).gz`.
 _NAME = re.compile(r"page(?:counts|views)-(\d{8}-\d{6})(?: ?\(\d+\))?(?:\.gz|\.txt)?", re.I)
@@ -120,14 +121,16 @@ def _in_days(files: list[HourlyFile], first: date | None, last: date | None) -> 
 
 
 def in_folder(
-    folder: Path, first: date | None = None, last: date | None = None, *, skip: Iterable[Path] = ()
+    folder: Path, first: date | None = None, last: date | None = None, *, filtered: bool = False
 ) -> list[HourlyFile]:
-    """The hourly files of those days at any depth, but for those directly in one of the folders in `skip`."""
+    """The hourly files of those days, at any depth. What `filter` wrote is named alike, and found only if asked for."""
     if not folder.is_dir():
         raise UsageError(f"{folder} is not a folder")
-    skipped = set(skip)
+    skipped = set() if filtered else {record.parent for record in folder.rglob(FILTER_RECORD)}
     paths = (path for path in folder.rglob("*") if hour_of(path.name) and path.parent not in skipped)
     everything = [HourlyFile.on_disk(path, folder) for path in paths if path.is_file()]
+    if not everything and skipped:
+        raise UsageError(f"{folder} holds only files that are filtered already, which `pagecounts totals` reads")
     if not everything:
         raise UsageError(
             f"{folder} has no file named like pagecounts-20080101-000000.gz or pageviews-20160101-000000.gz"

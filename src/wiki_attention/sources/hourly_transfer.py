@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from wiki_attention.base.errors import Failures
+from wiki_attention.base.errors import Failures, WikiAttentionError
 from wiki_attention.base.reporter import ignore_progress
 from wiki_attention.sources.checksums import Checksums, parse_md5sums
 from wiki_attention.sources.copies import Wanted, local_copies
-from wiki_attention.sources.errors import NetworkError, ServerDownError
+from wiki_attention.sources.errors import FileFailures, NetworkError, ServerDownError
 from wiki_attention.sources.hourly_files import Hour
 from wiki_attention.sources.source import Source
 
@@ -20,6 +20,7 @@ class Transfer:
 
     def __init__(self, source: Source, folder: Path, failures: Failures) -> None:
         self.source, self.folder, self.failures = source, folder, failures
+        self._streak = FileFailures()
         self._listed = functools.cache(lambda path: parse_md5sums(source.document(path) or b""))
 
     def checksums(self, path: str) -> Checksums:
@@ -29,6 +30,7 @@ class Transfer:
     def copies(self, paths: Iterable[str]) -> Iterator[tuple[str, Path]]:
         """Each path with its file on disk, which for a source on disk is the source's own."""
         for file, copy in local_copies(self._wanted(paths), self.failures, ignore_progress):
+            self._streak.record(None)
             yield file.path, copy
 
     def hours(self, hours: list[Hour], *, keep: bool) -> Iterator[Hour]:
@@ -40,11 +42,18 @@ class Transfer:
             yield Hour(end, tuple(group))
 
     def _wanted(self, paths: Iterable[str]) -> Iterator[Wanted]:
+        seen = len(self.failures.errors)
         for path in paths:
+            for error in self.failures.errors[seen:]:
+                self._streak.record(error)
+            seen = len(self.failures.errors)
+            if self._streak.is_hopeless:
+                raise NetworkError(f"{self.source.name}: several files in a row failed, so the rest were not tried")
             try:
-                if (file := self.source.find(path)) is None:
-                    raise NetworkError(f"{self.source.name}/{path}: there is no such file")
-                yield file, self.folder, self.checksums(path)
+                if file := self.source.find(path):
+                    yield file, self.folder, self.checksums(path)
+                else:
+                    self.failures.errors.append(WikiAttentionError(f"{self.source.name}/{path}: there is no such file"))
             except ServerDownError:
                 raise
             except NetworkError as error:
