@@ -136,7 +136,7 @@ def test_compare(long_wiki):
     assert records(pages, "title", "change")[:-1] == [(title, close(changes[title])) for title in rising + falling]
     whole = sum(changes.values())
     assert pages.change.sum() == close(whole)
-    themes = long_wiki.project.compare("2024-02", "2024-03")
+    themes = long_wiki.project.compare("2024-03", "2024-02")
     assert records(themes, "theme", "change", "pages")[0] == (
         "Arts",
         close(whole),

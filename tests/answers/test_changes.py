@@ -130,7 +130,12 @@ def test_every_command_prints_a_table_and_names_a_break(story, arguments, header
 
 @pytest.mark.parametrize(
     ("query", "cause"),
-    [("SELEC 1", "syntax error"), ("FROM nothing", "The views are pages, "), ("", "gives no table")],
+    [
+        ("SELEC 1", "syntax error"),
+        ("FROM nothing", "The views are pages, "),
+        ("", "gives no table"),
+        ("SELECT 1 AS n, 2 AS n", "two columns are called n"),
+    ],
 )
 def test_a_wrong_query_is_a_usage_error(story, query, cause):
     with pytest.raises(UsageError, match=cause):
@@ -145,6 +150,8 @@ def test_sql_views(story):
     assert ask("SELECT r.title, p.title AS target FROM redirects r JOIN pages p ON p.page_id = target_id") == [
         ("Tremor", "Great_quake")
     ]
+    assert ask("SELECT 0 / 0, 1.5, sum(2)") == [(None, 1.5, 2)]
+    assert ask("SELECT views FROM page_totals WHERE title = 'Jazz'") == [(60_000,)]
     assert ask("SELECT theme, views FROM seeds WHERE seed = 'Music'") == [("Arts", 80_000)]
     assert ask("SELECT views = total FROM totals JOIN ledger USING (date)") == [(True,)]
     assert ask("SELECT last_day FROM breaks WHERE label = 'Logs lost'") == [("2022-01-27",)]

@@ -25,7 +25,7 @@ from wiki_attention.themes.walk import WHOLE
 from wiki_attention.themes.weights import EXCLUDED
 from wiki_attention.workspace import Workspace
 
-_PLAIN_TYPES = re.compile(r"BOOLEAN|U?(TINY|SMALL|BIG)INT|U?INTEGER|FLOAT|DOUBLE|VARCHAR|DATE|TIMESTAMP")
+_PLAIN_TYPES = re.compile(r"BOOLEAN|U?(TINY|SMALL|BIG)INT|U?INTEGER|VARCHAR|DATE|TIMESTAMP")
 
 
 class _Views:
@@ -154,17 +154,19 @@ def run_query(workspace: Workspace, query: str, days: list[date]) -> pa.Table:
             result = connection.sql(query)
             if result is None:
                 raise UsageError("that statement gives no table")
-            casts = (f"#{at}::{_plain(str(kind))}" for at, kind in enumerate(result.types, 1))
+            if repeated := [name for name in result.columns if result.columns.count(name) > 1]:
+                raise UsageError(f"two columns are called {repeated[0]}; rename one with AS")
+            casts = (_plain(f"#{at}", str(kind)) for at, kind in enumerate(result.types, 1))
             return result.project(", ".join(casts)).to_arrow_table().rename_columns(result.columns)
         except duckdb.Error as error:
             hint = f"\nThe views are {', '.join(VIEWS)}." if isinstance(error, duckdb.CatalogException) else ""
             raise UsageError(f"{error}{hint}") from None
 
 
-def _plain(kind: str) -> str:
-    """The nearest type that every output format has."""
-    if _PLAIN_TYPES.fullmatch(kind):
-        return kind
-    return (
-        "BIGINT" if kind in ("HUGEINT", "UHUGEINT") else "DOUBLE" if re.fullmatch(r"DECIMAL\(.*\)", kind) else "VARCHAR"
-    )
+def _plain(column: str, kind: str) -> str:
+    """The column as the nearest type that every output format has."""
+    if re.fullmatch(r"FLOAT|DOUBLE|DECIMAL\(.*\)", kind):
+        return f"if(isfinite({column}::DOUBLE), {column}::DOUBLE, NULL)"
+    if kind in ("HUGEINT", "UHUGEINT"):
+        return f"{column}::BIGINT"
+    return column if _PLAIN_TYPES.fullmatch(kind) else f"{column}::VARCHAR"

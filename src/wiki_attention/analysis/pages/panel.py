@@ -19,7 +19,7 @@ from wiki_attention.store.views import DayStatus, ViewStore
 from wiki_attention.workspace import Workspace
 
 STATUSES = [*(status.value for status in DayStatus), *FAULTS]
-UNGROUPED = "(no group)"
+UNGROUPED = "(ungrouped)"
 
 
 @dataclass(frozen=True)

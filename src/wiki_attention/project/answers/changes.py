@@ -118,7 +118,8 @@ class ChangeMethods(ProjectBase):
         if later is None:
             asked, windows = ([day - YEAR for day in days], days), year_on_year(workspace, days)
         else:
-            asked = windows = days, period_days(workspace, later)
+            earlier, recent = sorted([days, period_days(workspace, later)])
+            asked = windows = earlier, recent
         comparison = Comparison(workspace, *windows)
         report_caveats(workspace, [*asked[0], *asked[1]])
         self.reporter.note("Mean views a day. Earlier: {}. Recent: {}.".format(*map(describe_days, asked)))
