@@ -61,9 +61,7 @@ def test_mwsql_sees_every_row(corpus, tmp_path):
     rows = {}
     for table in corpus.rglob("*.sql.gz"):
         join_insert_lines(table, tmp_path / table.name)
-        rows[table.name.split("-")[2].removesuffix(".sql.gz")] = gzip.decompress(table.read_bytes()).count(
-            b"\n("
-        )
+        rows[table.name.split("-")[2].removesuffix(".sql.gz")] = gzip.decompress(table.read_bytes()).count(b"\n(")
     assert json.loads(run("mwsql_rows", *tmp_path.glob("*.sql.gz"))) == rows
 
 

@@ -50,9 +50,7 @@ def test_days_are_letters_and_zeros_are_left_out():
 
 def test_sql_values_are_escaped(tmp_path):
     path = tmp_path / "x-redirect.sql.gz"
-    write_table(
-        path, "redirect", "enwiki", date(2023, 1, 1), [(1, 0, "a'\\\n", None, ""), (2, 0, "é", "", "")]
-    )
+    write_table(path, "redirect", "enwiki", date(2023, 1, 1), [(1, 0, "a'\\\n", None, ""), (2, 0, "é", "", "")])
     assert "VALUES\n(1,0,'a\\'\\\\\\n',NULL,''),\n(2,0,'é','','');\n" in table(tmp_path, "redirect")
 
 
@@ -72,9 +70,7 @@ def test_a_second_run_writes_the_same_bytes(folder, tmp_path):
 
 def test_the_dump_status_describes_the_files(folder):
     jobs = json.loads((folder / "source/enwiki/20230101/dumpstatus.json").read_text())["jobs"]
-    assert {"pagetable", "categorylinkstable", "linktargettable", "redirecttable", "pagepropstable"} < set(
-        jobs
-    )
+    assert {"pagetable", "categorylinkstable", "linktargettable", "redirecttable", "pagepropstable"} < set(jobs)
     for job in jobs.values():
         [file] = job["files"].values()
         data = (folder / f"source{file['url']}").read_bytes()

@@ -23,9 +23,7 @@ def view_counts(wiki: Wiki, story: Story, days: Days) -> tuple[list[RowKey], NDA
     rng = np.random.default_rng(2019)
     ids = wiki.page_ids()
     views = expected_views(wiki, story, days, rng)
-    rows = dict(
-        _wiki_rows(_by_title(wiki, story, days, views) | _other_pages(ids, len(days), rng), days, rng)
-    )
+    rows = dict(_wiki_rows(_by_title(wiki, story, days, views) | _other_pages(ids, len(days), rng), days, rng))
     bot, elapsed = story.bot, days_since(story.bot.start, days)
     bot_row = RowKey(PROJECT, underscored(bot.title), ids[bot.title], "desktop")
     rows[bot_row] += bot.views * ((elapsed >= 0) & (elapsed < bot.days))
@@ -68,9 +66,7 @@ def _other_pages(ids: dict[str, int], length: int, rng: np.random.Generator) -> 
         "Category:Migratory birds": 150,
         "A page since deleted": 1200,
     }
-    return {
-        (title, ids.get(title)): level * rng.lognormal(0, 0.05, length) for title, level in levels.items()
-    }
+    return {(title, ids.get(title)): level * rng.lognormal(0, 0.05, length) for title, level in levels.items()}
 
 
 def _wiki_rows(requests: _Requests, days: Days, rng: np.random.Generator) -> Iterator[tuple[RowKey, Curve]]:

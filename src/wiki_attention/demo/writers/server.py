@@ -53,8 +53,7 @@ class ServerFolder:
             "synthetic": True,
             "pageviews": {"agent": "user", "start_date": str(start), "end_date": str(end)},
             "snapshot": {"wiki": WIKI, "dump_date": f"{self.dump_date:%Y%m%d}"},
-            "paths": {name: name for name in ("raw", "intermediate", "processed")}
-            | {"wikidumps": "raw/wikidumps"},
+            "paths": {name: name for name in ("raw", "intermediate", "processed")} | {"wikidumps": "raw/wikidumps"},
         }
         path = self.folder / "config.yaml"
         path.write_bytes(yaml.safe_dump(config, sort_keys=False).encode())
