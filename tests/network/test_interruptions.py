@@ -66,6 +66,21 @@ def test_ctrl_c_does_not_wait_for_the_server(remote, command, action, path, at_l
     remote.assert_clean()
 
 
+@posix_only
+def test_ctrl_c_does_not_wait_for_a_thread_that_cannot_be_interrupted():
+    stuck = """
+import os, signal, time
+from concurrent.futures import ThreadPoolExecutor
+from wiki_attention.cli.interrupts import stops_promptly
+with stops_promptly(), ThreadPoolExecutor(1) as pool:
+    task = pool.submit(time.sleep, 600)
+    os.kill(os.getpid(), signal.SIGINT)
+    task.result()
+"""
+    done = subprocess.run([sys.executable, "-c", stuck], capture_output=True, text=True, timeout=60)
+    assert (done.returncode, done.stderr[:7]) == (130, "Stopped")
+
+
 def test_a_second_run_is_refused_and_a_killed_one_goes_on_from_its_last_byte(remote):
     def on_disk():
         return {int(path.name): path.stat().st_size for path in remote.data.glob(f"raw/*/{JANUARY}*/*")}

@@ -4,6 +4,8 @@ import os
 import signal
 import sys
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 INTERRUPTED = 130
 STOPPED = "Stopped. What was finished is kept; the same command goes on from there."
@@ -11,7 +13,8 @@ STOPPED = "Stopped. What was finished is kept; the same command goes on from the
 _GRACE_SECONDS = 1.2
 
 
-def stop_promptly_on_ctrl_c() -> None:
+@contextmanager
+def stops_promptly() -> Iterator[None]:
     """The command gets a moment to tidy up. Ending it after that is safe, as any kill is."""
 
     def interrupt(*_: object) -> None:
@@ -20,8 +23,12 @@ def stop_promptly_on_ctrl_c() -> None:
         timer.start()
         raise KeyboardInterrupt
 
-    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
-        signal.signal(signal.SIGINT, interrupt)
+    before = signal.getsignal(signal.SIGINT)
+    signal.signal(signal.SIGINT, interrupt if before is signal.default_int_handler else before)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 def _end() -> None:

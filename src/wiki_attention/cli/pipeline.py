@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from wiki_attention.base.errors import WikiAttentionError
+from wiki_attention.cli.interrupts import stops_promptly
 from wiki_attention.cli.options import FILE, FOLDER, date_options, resource_options, together, with_project
 from wiki_attention.cli.output import facts_option, print_facts
 
@@ -40,7 +41,8 @@ def demo(data: Path, no_serve: bool, port: int | None, **settings: Any) -> None:
     from wiki_attention.cli.console import ConsoleReporter
     from wiki_attention.project import Project
 
-    project = Project.demo(data, reporter=ConsoleReporter(), **settings)
+    with stops_promptly():
+        project = Project.demo(data, reporter=ConsoleReporter(), **settings)
     project.reporter.note(f"For more, go to {data} and try `wiki-attention events`.")
     if not no_serve:
         project.serve(port)
@@ -65,6 +67,7 @@ def init(config: Path, **settings: Any) -> None:
 @date_options
 @facts_option
 @with_project
+@stops_promptly()
 def plan(project: "Project", form: str, **options: Any) -> None:
     """Say what `run` would fetch, the disk it needs and about how long it takes."""
     facts = project.plan(**options)
@@ -76,6 +79,7 @@ def plan(project: "Project", form: str, **options: Any) -> None:
 @export_options
 @scheduler_option
 @with_project
+@stops_promptly()
 def run(project: "Project", **options: Any) -> None:
     """Do snapshot, ingest, themes and export, skipping what is current.
 
@@ -89,6 +93,7 @@ def run(project: "Project", **options: Any) -> None:
     "--refresh", is_flag=True, help="Move `dump_date: latest` to the newest finished run; read reissued dumps."
 )
 @with_project
+@stops_promptly()
 def snapshot(project: "Project", refresh: bool) -> None:
     """Read pages, redirects and categories from the SQL dumps."""
     project.snapshot(refresh=refresh)
@@ -100,6 +105,7 @@ def snapshot(project: "Project", refresh: bool) -> None:
 @click.option("--refresh", is_flag=True, help="Also read the files that the server has reissued.")
 @scheduler_option
 @with_project
+@stops_promptly()
 def ingest(project: "Project", **options: Any) -> None:
     """Read view files into the store."""
     project.ingest(**options)
@@ -107,6 +113,7 @@ def ingest(project: "Project", **options: Any) -> None:
 
 @click.command()
 @with_project
+@stops_promptly()
 def themes(project: "Project") -> None:
     """Work out each article's themes. Reads no dump."""
     project.themes()
@@ -116,6 +123,7 @@ def themes(project: "Project") -> None:
 @date_options
 @export_options
 @with_project
+@stops_promptly()
 def export(project: "Project", **options: Any) -> None:
     """Write daily views per theme, seed and page, with the ledger."""
     project.export(**options)
@@ -133,6 +141,7 @@ def status(project: "Project", form: str) -> None:
 @click.option("--remote", is_flag=True, help="Also find files that were reissued since they were read.")
 @facts_option
 @with_project
+@stops_promptly()
 def check(project: "Project", form: str, **options: Any) -> None:
     """Validate the snapshot, the store and the source."""
     _print_with_problems(project.check(**options), form)

@@ -1,11 +1,13 @@
 """The methods that fill the store and export it."""
 
+import errno
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from wiki_attention.base.atomic import sweep_unfinished
+from wiki_attention.base.atomic import UNFINISHED, remove
 from wiki_attention.base.dates import DateLike, parse_range
 from wiki_attention.base.errors import DamagedFileError, Failures, UsageError, WikiAttentionError
 from wiki_attention.base.reporter import Reporter
@@ -15,6 +17,8 @@ from wiki_attention.workspace import Workspace
 if TYPE_CHECKING:
     from wiki_attention.sources.source import Source
     from wiki_attention.stages.cluster import Cluster
+
+_NO_ROOM = (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
 
 
 class PipelineMethods(ProjectBase):
@@ -76,31 +80,18 @@ class PipelineMethods(ProjectBase):
         The dates limit what is ingested; the exports cover all that is stored. `options` are `export`'s.
         A file that is damaged or cannot be had raises an error only after everything else is done and kept.
         """
-        from wiki_attention.stages import costs, export, ingest, ingest_plan, snapshot, themes
+        from wiki_attention.stages import export, ingest_plan, themes
 
-        dates, export_options = parse_range(start, end), export.ExportOptions(**options)
+        dates, export_options, failures = parse_range(start, end), export.ExportOptions(**options), Failures()
         # Mistakes that need no data to be seen should not wait for an evening of downloads.
         _ = self.workspace().theme_file, ingest_plan.wanted_range(self.workspace(), *dates)
-        failures, wanted, has_snapshot = Failures(), None, False
         with self._locked() as workspace:
-            with self._sources() as (sql_source, view_source), self._cluster(scheduler) as cluster:
-                with failures.collect():
-                    wanted = snapshot.wanted_snapshot(workspace, sql_source)
-                plan = ingest_plan.plan_ingest(workspace, view_source, *dates)
-                run = snapshot.unread_run(wanted)
-                costs.require_room(costs.Work(self.config, sql_source, view_source, run, plan))
-                with failures.collect():
-                    if wanted:
-                        snapshot.snapshot(workspace, sql_source, wanted)
-                        has_snapshot = True
-                with failures.collect():
-                    ingest.ingest(workspace, view_source, plan, cluster)
-            with failures.collect():
+            if self._fill_store(workspace, dates, scheduler, failures):
                 workspace = self.workspace()
-                if has_snapshot:
+                with failures.collect():
                     themes.themes(workspace)
-                if has_snapshot and workspace.views.files:
-                    export.export(workspace, None, None, export_options)
+                    if workspace.views.files:
+                        export.export(workspace, None, None, export_options)
         failures.errors = list(dict.fromkeys(failures.errors))  # A server that is down fails both stages alike.
         failures.raise_any()
         return self.config.paths.processed
@@ -184,6 +175,26 @@ class PipelineMethods(ProjectBase):
             facts = check(self.workspace(), sql_source, view_source, failures, remote=remote)
         return facts | _problems(failures.errors)
 
+    def _fill_store(
+        self, workspace: Workspace, dates: tuple[date | None, date | None], scheduler: str | None, failures: Failures
+    ) -> bool:
+        """`snapshot` and `ingest`, after one check of the disk for both. Tells whether there is a snapshot."""
+        from wiki_attention.stages import costs, ingest, ingest_plan, snapshot
+
+        with self._sources() as (sql_source, view_source), self._cluster(scheduler) as cluster:
+            wanted = None
+            with failures.collect():
+                wanted = snapshot.wanted_snapshot(workspace, sql_source)
+            plan = ingest_plan.plan_ingest(workspace, view_source, *dates)
+            costs.require_room(costs.Work(self.config, sql_source, view_source, snapshot.unread_run(wanted), plan))
+            if wanted:
+                with failures.collect():
+                    snapshot.snapshot(workspace, sql_source, wanted)
+            has_snapshot = not failures.errors
+            with failures.collect():
+                ingest.ingest(workspace, view_source, plan, cluster)
+        return has_snapshot
+
     @contextmanager
     def _locked(self) -> Iterator[Workspace]:
         """The data, for this process alone. A store of a newer format is refused before anything is touched."""
@@ -194,8 +205,15 @@ class PipelineMethods(ProjectBase):
         workspace = self.workspace()
         with workspace.locked():
             for folder in (self.config.downloads, self.config.paths.wikidumps):
-                sweep_unfinished(folder)
-            yield workspace
+                for draft in list(folder.glob(f".*{UNFINISHED}")):
+                    remove(draft)
+            try:
+                yield workspace
+            except OSError as error:
+                # Every other file is named by whoever writes it, but a temporary one has no name.
+                if error.errno in _NO_ROOM and not error.filename:
+                    error.filename = str(workspace.resources.tempdir)
+                raise
 
     @contextmanager
     def _sources(self, *, scratch: bool = False) -> Iterator[list["Source"]]:

@@ -8,16 +8,19 @@ from typing import TYPE_CHECKING
 
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.reporter import Reporter
-from wiki_attention.sources.etiquette import Manners, has_wikimedia_name
 from wiki_attention.sources.folder import FolderSource
 from wiki_attention.sources.source import Source
 
 if TYPE_CHECKING:
     import httpx
 
+    from wiki_attention.sources.etiquette import Manners
+
 
 @contextmanager
-def open_sources(locations: list[str], downloads: Path, manners: Manners, reporter: Reporter) -> Iterator[list[Source]]:
+def open_sources(
+    locations: list[str], downloads: Path, manners: "Manners", reporter: Reporter
+) -> Iterator[list[Source]]:
     """A source for each folder or URL. They share their connections, and contact no one until asked.
 
     Unfinished downloads are kept in `downloads`, a folder of their own that exists only while there are any.
@@ -29,6 +32,7 @@ def open_sources(locations: list[str], downloads: Path, manners: Manners, report
         return
 
     from wiki_attention.sources.connections import Connections
+    from wiki_attention.sources.etiquette import has_wikimedia_name
     from wiki_attention.sources.http import HttpSource
     from wiki_attention.sources.server import Server
 

@@ -7,7 +7,7 @@ connections holds however many workers there are.
 import logging
 import secrets
 from collections.abc import Callable, Generator
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -48,7 +48,7 @@ class Cluster:
     def __exit__(self, *exception: object) -> None:
         self._lease.unlink(missing_ok=True)
         with suppress(TimeoutError):
-            self._client.close(timeout=1)
+            self._client.close(timeout=0.5)
         sweep_unfinished(self._config.paths.intermediate / "views")  # What killed workers left.
 
     def map(self, work: Callable[[int], Result], count: int) -> Generator[Result, None, None]:
@@ -95,10 +95,10 @@ class Cluster:
                 raise StoppedError
             with suppress(Exception):  # Whatever it is, the task's status tells it again.
                 task.exception(timeout=POLL_SECONDS)
-        if task.cancelled():
-            raise self._lost()
         try:
             task.result()
+        except CancelledError:
+            raise self._lost() from None
         except KilledWorker:
             raise WorkerError(f"{dump.file.name}: every worker that read it died. Try a lower --memory.") from None
         except (ImportError, RuntimeError) as error:
@@ -119,7 +119,8 @@ def _connect(address: str, timeout: float) -> Any:
         from distributed import Client
     except ImportError:
         raise UsageError("--scheduler needs Dask: pip install 'wiki-attention[cluster]'") from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    for name in ("distributed", "distributed.client"):  # They print tracebacks of what is reported here anyway.
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         return Client(address, timeout=timeout, set_as_default=False)
     except ValueError as error:
