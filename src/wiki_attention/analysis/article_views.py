@@ -20,6 +20,7 @@ Result = TypeVar("Result")
 
 BUCKETS = -MAIN_PAGE
 _SMALL_WIKI_ARTICLES = 100_000
+_HUGE_FILE_ROWS = 30_000_000
 _SHARE_OF_MEMORY = 0.25
 
 
@@ -43,8 +44,13 @@ def map_article_views(
     rows = len(workspace.snapshot.articles) + BUCKETS
     affordable = max(1, int(resources.memory * _SHARE_OF_MEMORY) // (4 * rows * resources.workers))
 
+    days = sorted(days)
+    for file in store.files_for(days):
+        if file.rows > _HUGE_FILE_ROWS:  # Matching its titles needs the memory that the matrices will take.
+            resolver.title_matches(file)
+
     def runs() -> Iterator[tuple[list[date], dict[ViewFile, Array]]]:
-        for _, in_month in itertools.groupby(sorted(days), Month.of):
+        for _, in_month in itertools.groupby(days, Month.of):
             month = list(in_month)
             shared = {file: resolver.outcomes(file) for file in store.files_for(month) if len(file.days) > 1}
             parts = 1 if rows < _SMALL_WIKI_ARTICLES else resources.workers

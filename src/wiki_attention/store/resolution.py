@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from wiki_attention.base.arrays import Array, numbers, single_array
+from wiki_attention.base.arrays import Array, Growing, numbers, single_array
 from wiki_attention.base.atomic import atomic_path
 from wiki_attention.store.arrow_files import map_arrow, save_arrow
 from wiki_attention.store.snapshot import ABSENT, UNRESOLVED, Snapshot
@@ -70,9 +70,15 @@ class Resolver:
             placed = (of_group[rows] != UNRESOLVED) | (page_ids != 0)
             return page_ids[placed].astype(np.uint64) << 32 | (bounds[group] + rows[placed]).astype(np.uint64)
 
-        pairs = np.concatenate([np.empty(0, np.uint64), *file.map_row_groups(match, self.threads)])
+        # A month without ids has 60 million of these, so each step frees what the last one needed.
+        found = Growing(np.uint64)
+        for piece in file.map_row_groups(match, self.threads):
+            found.append(piece)
+        pairs = found.finish()
         pairs.sort()
         rows = pairs.astype(np.uint32)
+        page_ids = np.right_shift(pairs, 32, out=pairs).astype(np.uint32)
+        del pairs
         with atomic_path(self.path(file)) as draft:
-            save_arrow(draft, {"page_id": (pairs >> 32).astype(np.uint32), "outcome": outcomes[rows], "row": rows})
+            save_arrow(draft, {"page_id": page_ids, "outcome": outcomes[rows], "row": rows})
         return outcomes
