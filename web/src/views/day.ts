@@ -16,7 +16,7 @@ import { SeedCard } from "./seed-card";
 const HEAD_HEIGHT = 24;
 
 /** A ranking, or the reason why there is none. */
-type Answer = { ranking: Ranking | string; summary: string };
+type Answer = { ranking: Ranking | string; summary: string; fell: boolean };
 
 /** Wide rows are one line: seed, bar, leading page. Narrow rows put the last two under the seed. */
 interface Columns {
@@ -97,9 +97,11 @@ function drawSeed(
   const [id, title, , , value] = seed.pages[0] ?? [];
   card.attach(main, seed);
   if (id === undefined || title === undefined || value === undefined) return;
-  // Other pages may have fallen, so the leader's excess can be more than the seed's.
-  if (seed.value > 0 && value > 0)
-    drawBar(main, layout, 0, Math.min(value, seed.value)).attr("fill", strong(app.colour()));
+  // Other pages may have moved the other way, so the leader's change can be larger than the seed's.
+  drawBar(main, layout, 0, Math.abs(value) < Math.abs(seed.value) ? value : seed.value).attr(
+    "fill",
+    strong(app.colour()),
+  );
   const link = row.append("a").attr("href", app.pageLink(id)).attr("data-key", `page ${seed.name}`);
   link.on("click", (event) => app.followPageLink(event, id));
   const text = shorten(spaced(title), layout.width - layout.pageLeft - 6, 14);
@@ -110,7 +112,7 @@ function drawSeed(
 function drawHead(app: App, svg: Svg, { narrow, width, nameWidth, pageLeft }: Columns): void {
   const head = svg.append("g").attr("class", "axis");
   label(head, "Seed category", 6, 9);
-  if (!narrow) label(head, app.state.rank === "read" ? "Views" : "Views above normal", nameWidth, 9);
+  if (!narrow) label(head, app.state.rank === "read" ? "Views" : "Difference from normal", nameWidth, 9);
   const left = narrow ? width - textWidth("Leading page", 12) - 19 : pageLeft;
   rectangle(head, "", { left, right: left + 9, top: 4.5, bottom: 13.5 }).attr("fill", strong(app.colour()));
   label(head, "Leading page", left + 13, 9);
@@ -144,7 +146,7 @@ function table(app: App, { seeds, rest }: Ranking): Table {
 function draw(app: App, { svg, width }: Canvas, card: SeedCard, ranking: Answer["ranking"]): Drawn {
   card.reset();
   if (typeof ranking === "string") return { empty: ranking };
-  if (!ranking.seeds.length) return { empty: "This theme had no views on this day." };
+  if (!ranking.seeds.length) return { empty: "No seed of this theme has anything to rank on this day." };
   const layout = columns(app, ranking, width);
   drawHead(app, svg, layout);
   ranking.seeds.forEach((seed, index) => {
@@ -188,7 +190,7 @@ function dayPicker(app: App): HTMLElement {
   );
 }
 
-function rankChoice(app: App): HTMLElement {
+function rankChoice(app: App) {
   const buttons = choice(app, "rank", "Rank by", { read: "Most read", excess: "Above normal" });
   const excess = buttons.lastElementChild as HTMLButtonElement;
   app.watch(
@@ -200,11 +202,12 @@ function rankChoice(app: App): HTMLElement {
         : "";
     },
   );
-  return buttons;
+  return { buttons, excess };
 }
 
 export function dayView(app: App): void {
   const card = new SeedCard(app);
+  const rank = rankChoice(app);
   const panel = new Panel<Answer>(app, byId("day"), {
     depends: ({ theme, day, rank }) => [theme, day, rank],
     heading: (answer) => ({
@@ -212,14 +215,21 @@ export function dayView(app: App): void {
       subject: spaced(app.theme.name),
       subtitle: answer?.summary ?? "\u00a0",
     }),
-    controls: [rankChoice(app), dayPicker(app)],
+    controls: [rank.buttons, dayPicker(app)],
     hint: "Pick a row to pin its top pages, or a page to open it.",
     load: async () => {
       const series = api.series(app.state.theme);
       const [ranking, loaded] = await Promise.all([loadRanking(app, series), series]);
-      return { ranking, summary: summary(app, loaded) };
+      return {
+        ranking,
+        summary: summary(app, loaded),
+        fell: (app.valueOn(loaded.excess, app.state.day) ?? 0) < 0,
+      };
     },
-    draw: (canvas, { ranking }) => draw(app, canvas, card, ranking),
+    draw: (canvas, { ranking, fell }) => {
+      rank.excess.textContent = fell ? "Below normal" : "Above normal";
+      return draw(app, canvas, card, ranking);
+    },
   });
   panel.body.append(card.element);
 }

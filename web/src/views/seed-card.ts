@@ -85,7 +85,7 @@ export class SeedCard {
       ),
       ...pages.map(pageRow),
       row("row muted", "All other pages", rest),
-      row("row total", app.state.rank === "read" ? "Views" : "Views above normal", value),
+      row("row total", app.state.rank === "read" ? "Views" : "Difference from normal", value),
     );
   }
 

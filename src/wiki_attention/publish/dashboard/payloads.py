@@ -45,8 +45,8 @@ class Payloads:
         return rankings.most_read(self.themes, _find(self._theme_numbers, "theme", theme), series)
 
     def above_normal(self, theme: str, day: str) -> Payload:
-        name = self.themes.themes[_find(self._theme_numbers, "theme", theme)]
-        return rankings.above_normal(self.workspace, name, _find(self._days, "day", day))
+        number = _find(self._theme_numbers, "theme", theme)
+        return rankings.above_normal(self.themes, number, _find(self._days, "day", day))
 
     def page(self, page_id: str) -> Payload:
         return next(pages(self.themes, [int(page_id) if page_id.isdecimal() and len(page_id) <= 10 else 0]))

@@ -10,7 +10,6 @@ from wiki_attention.analysis.changes.theme_days import ThemeDays
 from wiki_attention.analysis.rankings import SeedRanking
 from wiki_attention.analysis.series import DEFAULT_TOP_PAGES, Series
 from wiki_attention.publish.dashboard.encoding import Payload, day_number, number
-from wiki_attention.workspace import Workspace
 
 _SEEDS = 15
 _VIEW_DIGITS, _WEIGHT_DIGITS = 3, 6
@@ -30,13 +29,15 @@ def most_read(themes: ThemeDays, theme: int, month: Series) -> dict[int, Payload
     return {day: _ranking(float(totals[day - first]), listed) for day, listed in seeds.items()}
 
 
-def above_normal(workspace: Workspace, theme: str, day: date) -> Payload:
-    explanation, seeds = Explanation(workspace, theme, [day]), []
+def above_normal(themes: ThemeDays, theme: int, day: date) -> Payload:
+    """On a day when the theme was below normal, it ranks what fell."""
+    fell = themes.residuals.excess[(day - themes.days[0]).days, theme] < 0
+    explanation = Explanation(themes.workspace, themes.themes[theme], [day], "fall" if fell else "excess")
+    seeds = []
     for seed in explanation.seeds(_SEEDS):
-        if seed.part.views or seed.part.baseline:
-            pages = explanation.pages(DEFAULT_TOP_PAGES, seed)
-            rows = [(p.page_id, p.title, p.views, p.weight, p.part.excess) for p in pages if any(p.part)]
-            seeds.append(_seed(seed.title, seed.part.excess, rows))
+        pages = explanation.pages(DEFAULT_TOP_PAGES, seed)
+        rows = [(page.page_id, page.title, page.views, page.weight, page.part.excess) for page in pages]
+        seeds.append(_seed(seed.title, seed.part.excess, rows))
     return _ranking(explanation.whole.excess, seeds)
 
 

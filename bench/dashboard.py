@@ -1,0 +1,106 @@
+"""python -m bench.dashboard --config FILE --data DIR
+
+Times the dashboard in Chromium on a project that has been run: its first draw, and each kind of interaction
+from the input event to the frame that shows the answer. Every round has an empty browser cache and asks about
+other themes, days and pages.
+"""
+
+import argparse
+import statistics
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+
+from playwright.sync_api import Browser
+
+from bench.timing import hardware
+from tests.dashboard.browser import Reader, chromium, live, static
+from wiki_attention import Project
+
+# `window.answered` resolves, once nothing is loading and a frame has been painted, to the time that took.
+_STOPWATCH = """
+const frame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+const busy = () => !document.querySelector("#pages .panel") || document.querySelector("[aria-busy=true]");
+async function since(start) {
+  await new Promise((done) => setTimeout(done));
+  while (busy()) await new Promise((done) => setTimeout(done, 2));
+  await frame();
+  return performance.now() - start;
+}
+window.answered = since(0);
+for (const type of ["mouseup", "keydown", "input", "pointermove"]) {
+  addEventListener(type, (event) => { window.answered = since(event.timeStamp); }, true);
+}
+"""
+_BYTES = "performance.getEntries().reduce((sum, entry) => sum + (entry.decodedBodySize ?? 0), 0)"
+
+
+def interactions(reader: Reader, number: int) -> Iterator[tuple[str, Callable[[], object]]]:
+    mouse, across = reader.page.mouse, 0.1 + number * 0.23 % 0.8
+
+    def press(panel: str, name: str) -> Callable[[], object]:
+        return reader[panel].get_by_role("button", name=name, exact=True).click
+
+    yield "hover over the overview", lambda: mouse.move(*reader.point("#overview .pointer", across))
+    yield "pick a theme and week", lambda: mouse.click(*reader.point("#overview .pointer", across, across))
+    yield "shares to views", press("#overview", "Views")
+    yield "pick a day", lambda: mouse.click(*reader.point("#daily .pointer", 1 - across))
+    yield "next day", press("#day", "Next day")
+    yield "residual mode", press("#daily", "Residual")
+    yield "align weekdays", press("#years", "Weekday")
+    yield "rank an ordinary day against normal", reader["#day"].get_by_role("button", name="normal").click
+    yield "move the brush", lambda: reader[".range .handle--w"].press("ArrowRight")
+    yield "open an event", reader[".event"].nth(number).click
+    yield "zoom", press("#daily", "Year")
+    yield "pin a seed", reader[".seed [role=button]"].first.click
+    title = reader[".seed-card a"].first.inner_text()
+    yield "open a page", reader[".seed-card a"].first.click
+    yield "search", lambda: reader["#pages input"].fill(title[:4])
+
+
+def measure(browser: Browser, address: str, rounds: int) -> dict[str, list[float]]:
+    results = defaultdict(list)
+    for number in range(rounds):
+        reader = Reader(browser.new_page(viewport={"width": 1440, "height": 900}, reduced_motion="reduce"), address)
+        reader.page.add_init_script(_STOPWATCH)
+        reader.page.goto(address)
+        results["first draw (ms)"].append(reader.page.evaluate("window.answered"))
+        results["first draw, uncompressed (kB)"].append(reader.page.evaluate(_BYTES) / 1000)
+        for name, act in interactions(reader, number):
+            act()
+            results[f"{name} (ms)"].append(reader.page.evaluate("window.answered"))
+        reader.page.close()
+        if reader.complaints:
+            raise SystemExit("\n".join(reader.complaints))
+    return results
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m bench.dashboard", description=__doc__.split("\n\n")[1])
+    parser.add_argument("--config", type=Path)
+    parser.add_argument("--data", type=Path)
+    parser.add_argument("--rounds", type=int, default=7)
+    args = parser.parse_args()
+    project, columns = Project(args.config, args.data), []
+    with chromium() as browser, tempfile.TemporaryDirectory() as folder:
+        for host in (lambda: live(project), lambda: static(project, Path(folder))):
+            with ExitStack() as stack:
+                started = time.perf_counter()
+                address = stack.enter_context(host())
+                ready = {"start the server, or write the copy (ms)": [(time.perf_counter() - started) * 1000]}
+                columns.append(ready | measure(browser, address, args.rounds))
+        megabytes = sum(file.stat().st_size for file in Path(folder).rglob("*.*")) / 1e6
+    workspace = project.workspace()
+    print(f"{len(workspace.views.days):,} days, {len(workspace.snapshot.articles):,} articles, ", end="")
+    print(f"{len(workspace.weights.seeds)} seeds; the static copy takes {megabytes:.0f} MB\n{hardware()}\n")
+    print("| | Live, median | Live, worst | Static, median | Static, worst |\n|---|---:|---:|---:|---:|")
+    for name in columns[0]:
+        cells = (f"{figure(column[name]):,.0f}" for column in columns for figure in (statistics.median, max))
+        print(f"| {name} | {' | '.join(cells)} |")
+
+
+if __name__ == "__main__":
+    main()

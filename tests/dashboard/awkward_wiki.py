@@ -1,0 +1,63 @@
+"""A small wiki with what breaks dashboards: 30 themes in many scripts, markup in titles, gaps, a leap day."""
+
+import random
+from datetime import date
+
+from tests.kit.source import SourceFolder, Wiki, row
+from wiki_attention.base.dates import months_between
+
+FIRST, LAST = date(2023, 1, 1), date(2024, 3, 31)
+MISSING = [date(2023, 8, day) for day in range(5, 24)]
+SPIKE_DAY, SPIKE_VIEWS = date(2023, 11, 15), 900_000
+
+MARKUP = "<img_src=x_onerror=alert(1)>&amp;"
+FORMULA = "=1+1"
+SHARED = "AC/DC?"  # Half in each of the first two themes.
+THEMES = [
+    "Science",
+    "音楽と芸術",
+    "التاريخ_والأحداث",
+    "Πολιτική",
+    "धर्म_और_दर्शन",
+    "A_theme_whose_name_is_far_too_long_to_fit_beside_any_chart_at_all",
+    *(f"Theme_{number}" for number in range(7, 31)),
+]
+SEEDS = {theme: [f"Seed_{number}"] for number, theme in enumerate(THEMES)}
+SEEDS["Science"] = ["<b>Physics</b>", *(f"Field_{number}" for number in range(19))]
+
+
+def _wiki():
+    wiki = Wiki()
+    for seeds in SEEDS.values():
+        for seed in seeds:
+            wiki.category(seed)
+            wiki.page(f"About_{seed}", seed)
+    wiki.category("Optics", "<b>Physics</b>")
+    for title in (MARKUP, FORMULA, *(f"Particle_{number}" for number in range(5))):
+        wiki.page(title, "Optics")
+    wiki.page(SHARED, "Field_0", "Seed_1")
+    wiki.page("Uncategorised")
+    wiki.page("Main_Page")
+    return wiki
+
+
+def write(home, themes=SEEDS, last=LAST):
+    """Write the source, run the pipeline, and return the project."""
+    source, wiki, chance = SourceFolder(home), _wiki(), random.Random(1)
+    articles = sorted((title, page_id) for (namespace, title), page_id in wiki.ids.items() if namespace == 0)
+    levels = {title: chance.randint(500, 4000) for title, _ in articles} | {MARKUP: 9000, FORMULA: 8000}
+
+    def views(title, day):
+        usual = round(levels[title] * (1.2 if day.weekday() > 4 else 1) * chance.uniform(0.95, 1.05))
+        return SPIKE_VIEWS if (title, day) == (MARKUP, SPIKE_DAY) else usual
+
+    for month in months_between(FIRST, last):
+        days = [day for day in month.days if day <= last and day not in MISSING]
+        source.views(
+            str(month), [row(title, id, {day.day: views(title, day) for day in days}) for title, id in articles]
+        )
+    source.dumps(wiki)
+    source.themes(themes)
+    project = source.project(str(FIRST), str(last))
+    project.run()
+    return project
