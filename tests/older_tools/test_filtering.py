@@ -38,6 +38,7 @@ def test_the_two_commands(tmp_path):
     [
         ["names_u", "Ada_Lovelace", "Antonín_Dvořák"],
         ["NAMES_Q", "Ada_Lovelace", "Anton%C3%ADn_Dvo%C5%99%C3%A1k"],
+        ["names_u,names_q", ",Ada_Lovelace", ",Anton%C3%ADn_Dvo%C5%99%C3%A1k"],
         ["names_q;names_u", ";Ada Lovelace", "", ";Antonín Dvořák"],
         ["Ada Lovelace", "https://en.wikipedia.org/wiki/Anton%C3%ADn_Dvo%C5%99%C3%A1k", "Ada_Lovelace"],
     ],

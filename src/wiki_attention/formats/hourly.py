@@ -18,11 +18,11 @@ from wiki_attention.formats.text_files import open_text
 from wiki_attention.formats.view_rows import NO_ID, ViewRows, put_cell
 
 # The largest published hour holds about 0.5 GB of text.
-MAX_HOUR_BYTES = 4 * 2**30
+MAX_HOUR_BYTES = 2 * 2**30
 
 _CHUNK_BYTES = 4 * 2**20
 _SAMPLE_BYTES = 2**16
-_SHORTEST_LINE = len(b"e t 1 0\n")
+_SHORTEST_LINE = len(b" t 1 0\n")  # When every wiki is read, so is a line that lost its code.
 _LINE = re.compile(rb"^\S* .* \d+ \d+\s*$", re.M)
 
 
@@ -65,9 +65,10 @@ class HourReader:
     def __iter__(self) -> Iterator[HourRows]:
         """Batches of rows. Damage may show only after the last, so use none of them before then."""
         lines, head = 0, b""
+        size = min(_CHUNK_BYTES, _SAMPLE_BYTES + 8 * self.path.stat().st_size)  # Excerpts come by the thousand.
         with open_text(self.path, self.name) as stream:
             watched = _Watched(stream, self.name)
-            for text in line_chunks(watched, self.name, _CHUNK_BYTES):
+            for text in line_chunks(watched, self.name, size):
                 head = head or text[:_SAMPLE_BYTES].tobytes()
                 table = np.empty((scanner.TABLE_SIZE, len(text) // _SHORTEST_LINE + 1), np.int64)
                 tally = np.zeros(scanner.TALLY_SIZE, np.int64)

@@ -1,11 +1,12 @@
 """`pagecounts list` and `pagecounts download`."""
 
+import re
 import shutil
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 import pyarrow as pa
 
@@ -26,6 +27,7 @@ from wiki_attention.sources.hourly_transfer import Transfer
 from wiki_attention.sources.source import Source, file_name
 
 _MEGABYTE = 2**20
+_URL = re.compile(r"(\w+://[^/]*)/+([^?#]*)")
 
 
 def open_servers(
@@ -97,9 +99,8 @@ def _paths_by_source(listing: Path) -> dict[str, list[str]]:
     table = read_user_table(listing, {"url": ("url", "urls")})
     paths, seen = defaultdict(list), dict[str, str]()
     for row, url in enumerate(table.columns["url"]):
-        if "://" in url:
-            parts = urlsplit(url)
-            source, path = f"{parts.scheme}://{parts.netloc}", unquote(parts.path).lstrip("/")
+        if parts := _URL.match(url):
+            source, path = parts[1], unquote(parts[2])
         else:
             source, path = str(Path(url).parent), Path(url).name
         if not hour_of(name := file_name(path)):

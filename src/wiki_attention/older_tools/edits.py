@@ -1,7 +1,7 @@
 """`edits`: SNAP's edit history to a table."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import BinaryIO
 
@@ -10,7 +10,7 @@ import pyarrow as pa
 from wiki_attention.base.arrays import Array
 from wiki_attention.base.errors import DamagedFileError
 from wiki_attention.base.reporter import Advance, Reporter
-from wiki_attention.base.resources import Resources, ordered_map
+from wiki_attention.base.resources import Resources, ordered_map, read_ahead
 from wiki_attention.formats.scanning import Readable
 from wiki_attention.formats.snap_edits import SCHEMA, Converted, as_table, convert, record_chunks
 from wiki_attention.formats.text_files import open_text
@@ -58,6 +58,8 @@ def convert_edits(
         else:
             source = stack.enter_context(open_text(path, path))
         chunks = record_chunks(source, tally.name, _PIECE_BYTES)
+        if path:  # A thread that waits for standard input would outlast Ctrl-C.
+            chunks = stack.enter_context(closing(read_ahead(chunks)))
         results = tally.counted(ordered_map(work, chunks, resources.workers))
         if is_parquet:
             _write_parquet(results, stream)

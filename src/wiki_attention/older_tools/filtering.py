@@ -26,7 +26,8 @@ from wiki_attention.older_tools.hours import Coverage, codes_of
 from wiki_attention.older_tools.job import LOGGER, WHOLE_MACHINE, PathLike
 from wiki_attention.older_tools.names import Names, PageFinder, number_pages, read_names
 from wiki_attention.older_tools.redirect_map import RedirectMap
-from wiki_attention.sources.hourly_files import RAW, Hour, by_hour, hours_of_days, in_folder, published
+from wiki_attention.sources.hourly_choice import MISSING
+from wiki_attention.sources.hourly_files import RAW, Hour, by_hour, in_folder, published, span_of_days
 from wiki_attention.store.lookups import NOT_FOUND, KeyIndex
 
 Fetch = Callable[[list[Hour]], Iterable[Hour]]
@@ -60,7 +61,7 @@ def filter_files(
         reporter.warn(f"names that stand for the same page as an earlier one, and get the same views: {shared:,}")
 
     with _opened(str(files), Path(out), dataset, first, last, failures, reporter) as (hours, fetch):
-        asked = hours_of_days(first or hours[0].day, last or hours[-1].day)
+        asked = span_of_days(first or hours[0].day, last or hours[-1].day)
         span = (asked[0] if first else hours[0].end), (asked[-1] if last else hours[-1].end)
         record = FilterRecord(project, listed.plain, listed.quoted, sieve.labels, sieve.rule, list(map(str, span)))
         folder, coverage = FilteredFolder(Path(out), record, hours), Coverage(hours, reporter, *span)
@@ -73,6 +74,8 @@ def filter_files(
                     folder.write(hour, file, lines)
         finally:
             folder.save()
+    if totals:  # They name the missing hours themselves.
+        coverage.findings = [finding for finding in coverage.findings if finding.problem != MISSING]
     coverage.report(sieve.codes, failures)
     if totals:
         from wiki_attention.older_tools.totals import write_totals

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from wiki_attention.base.arrays import Array
+from wiki_attention.base.errors import UsageError
 from wiki_attention.base.reporter import Reporter
 from wiki_attention.formats.titles import canonical_titles, clean_titles
 from wiki_attention.formats.user_table import TITLE_HEADINGS, read_user_table
@@ -15,6 +16,7 @@ from wiki_attention.store.lookups import NOT_FOUND, KeyIndex
 from wiki_attention.themes.theme_file import title_of_url
 
 _PLAIN, _QUOTED = ("names_u", "name_u"), ("names_q", "name_q")
+_OTHER = (*TITLE_HEADINGS, "names")
 _SIEVE_BITS_A_KEY = 6
 
 
@@ -27,7 +29,10 @@ class Names:
 
 def read_names(path: Path, reporter: Reporter, *, capitalised: bool) -> Names:
     """Either column is enough. With both, the quoted one is matched, as no spreadsheet can have spoilt it."""
-    table = read_user_table(path, {"name": (*_PLAIN, *_QUOTED, *TITLE_HEADINGS, "names")}, {"quoted": _QUOTED})
+    try:
+        table = read_user_table(path, {"name": (*_PLAIN, *_QUOTED, *_OTHER)}, {"quoted": _QUOTED})
+    except UsageError:  # The plain column may have been left empty.
+        table = read_user_table(path, {"name": (*_QUOTED, *_PLAIN, *_OTHER)}, {"quoted": _QUOTED})
     names = [title_of_url(name) for name in table.columns["name"]]
     given = table.columns.get("quoted", [""] * len(names))
     plain = clean_titles(names)

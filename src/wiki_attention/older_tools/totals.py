@@ -27,7 +27,7 @@ from wiki_attention.older_tools.names import PageFinder, number_pages
 from wiki_attention.older_tools.redirect_map import RedirectMap, normal_titles
 from wiki_attention.publish.tables import table_writer
 from wiki_attention.sources.hourly_choice import Finding, missing_hours, read_hours, report_findings
-from wiki_attention.sources.hourly_files import Hour, HourlyFile, by_hour, day_of, hours_of_days, in_folder
+from wiki_attention.sources.hourly_files import HOURS_IN_A_DAY, Hour, HourlyFile, by_hour, day_of, in_folder
 from wiki_attention.store.views import DAMAGED_AT_SOURCE, DayStatus
 
 PERIOD_LENGTHS = {"year": len("2008"), "month": len("2008-01"), "day": len("2008-01-01")}
@@ -145,7 +145,7 @@ def _period_tables(
     of_period = {name: list(group) for name, group in itertools.groupby(hours, lambda hour: str(hour.day)[:length])}
     for period in dict.fromkeys(str(day)[:length] for day in days_between(first, last)):
         columns, count = panel.sum(of_period.get(period, []), findings)
-        whole = len(hours_of_days(parse_date(period), parse_date(period, end=True)))
+        whole = HOURS_IN_A_DAY * len(days_between(parse_date(period), parse_date(period, end=True)))
         is_whole = count == whole and not any(str(day).startswith(period) for day in DAMAGED_AT_SOURCE)
         status = DayStatus.COMPLETE if is_whole else DayStatus.PARTIAL if count else DayStatus.MISSING
         table = pa.table(columns, _TOTALS)

@@ -12,13 +12,14 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
 
-from wiki_attention.base.dates import Month, months_between
+from wiki_attention.base.dates import Month, months_between, today
 from wiki_attention.base.errors import UsageError
 from wiki_attention.sources.source import Source, file_name
 
 RAW, ALL_SITES, PAGEVIEWS = DATASETS = ("pagecounts-raw", "pagecounts-all-sites", "pageviews")
 FIRST_DAY = date(2007, 12, 9)
 HOUR = timedelta(hours=1)
+HOURS_IN_A_DAY = 24
 FILTER_RECORD = "filter.json"
 
 # A browser saves a second copy as `name (1).gz`.
@@ -83,12 +84,9 @@ def day_of(end: datetime) -> date:
     return (end - HOUR).date()
 
 
-def hours_of_days(first: date, last: date) -> list[datetime]:
-    return hours_between(datetime.combine(first, time(1)), datetime.combine(last, time(23)) + HOUR)
-
-
-def hours_between(first: datetime, last: datetime) -> list[datetime]:
-    return [first + offset * HOUR for offset in range((last - first) // HOUR + 1)]
+def span_of_days(first: date, last: date) -> tuple[datetime, datetime]:
+    """The ends of their first and last hour. Days that are yet to come have none."""
+    return datetime.combine(first, time(1)), datetime.combine(min(last, today()) + timedelta(1), time())
 
 
 def by_hour(files: Iterable[HourlyFile]) -> list[Hour]:
@@ -153,5 +151,5 @@ def in_month(source: Source, dataset: str, month: Month) -> list[HourlyFile]:
 
 def published(source: Source, dataset: str, first: date, last: date) -> list[HourlyFile]:
     """The source's files of those days. A day's last hour may be in the next month's folder."""
-    months = months_between(first, last + timedelta(1))
+    months = months_between(max(first, FIRST_DAY), min(last, today()) + timedelta(1))
     return _in_days([file for month in months for file in in_month(source, dataset, month)], first, last)

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
 from pathlib import Path
 
-from wiki_attention.base.dates import days_between, describe_days
+from wiki_attention.base.dates import days_between, describe_days, today
 from wiki_attention.base.errors import DamagedFileError, Failures, UsageError
 from wiki_attention.formats.hourly import HourReader, HourReport, as_view_rows
 from wiki_attention.formats.hourly_codes import project_codes
 from wiki_attention.formats.view_rows import ACCESS_METHODS
 from wiki_attention.sources import hourly_files, view_files
 from wiki_attention.sources.hourly_choice import DAMAGED, Finding, HourRead, missing_hours, read_hours, report_findings
-from wiki_attention.sources.hourly_files import DATASETS, RAW, Hour, HourlyFile, by_hour, hours_of_days
+from wiki_attention.sources.hourly_files import DATASETS, HOURS_IN_A_DAY, RAW, Hour, HourlyFile, by_hour, span_of_days
 from wiki_attention.sources.hourly_transfer import Transfer
 from wiki_attention.sources.source import Source
 from wiki_attention.store.view_file import ViewFile, ViewFileInfo
@@ -22,7 +22,6 @@ from wiki_attention.store.view_writer import ViewWriter
 from wiki_attention.workspace import Workspace
 
 AGENT = "user"
-HOURS_IN_A_DAY = 24
 
 # A title is in about this many of a day's files.
 _RECORDS_PER_PAGE = 4
@@ -42,8 +41,7 @@ def ingest_early_days(workspace: Workspace, source: Source, first: date, last: d
         return []
     hours = by_hour(hourly_files.published(source, RAW, unfinished[0], unfinished[-1]))
     listed = [hour.end for hour in hours if hour.end]
-    span = hours_of_days(unfinished[0], unfinished[-1])
-    run.findings += missing_hours(listed, span[0], span[-1])
+    run.findings += missing_hours(listed, *span_of_days(unfinished[0], unfinished[-1]))
     hours = run.not_yet_stored([hour for hour in hours if run.stored_hours(hour.day) < HOURS_IN_A_DAY])
     transfer = Transfer(source, config.paths.raw / RAW, run.failures)
     return run.store(transfer.hours(hours, keep=config.keep_raw), hours)
@@ -58,9 +56,8 @@ def ingest_own_files(workspace: Workspace, folder: Path, first: date | None, las
         raise UsageError(f"hourly files do not tell {_MOBILE_WEB} from {_MOBILE_APP}; ask for both or for neither")
     run = _Run(workspace)
     hours = by_hour(run.of_one_dataset_a_day(hourly_files.in_folder(folder, first, last)))
-    first, last = first or hours[0].day, last or hours[-1].day
-    span = hours_of_days(first, last)
-    run.findings += missing_hours((hour.end for hour in hours if hour.end), span[0], span[-1])
+    first, last = first or hours[0].day, min(last, today()) if last else hours[-1].day
+    run.findings += missing_hours((hour.end for hour in hours if hour.end), *span_of_days(first, last))
     store.remember_sought(first, last)
     unread = run.not_yet_stored(hours)
     if not unread:
