@@ -11,7 +11,7 @@ import { label, shorten, textWidth } from "./text";
 const LANES = [0, 1];
 const LANE_HEIGHT = 17;
 export const FLAGS_HEIGHT = LANES.length * LANE_HEIGHT + 11;
-const WIDEST_NAME = 150;
+const WIDEST_NAME = 190;
 const PIXELS_PER_EVENT = 55;
 /** Rearranging more names than this for one newcomer takes long and seldom helps. */
 const MOST_REARRANGED = 4;

@@ -18,7 +18,7 @@ import { type Canvas, type Drawn, Panel } from "../ui/panel";
 const PLOT_HEIGHT = 180;
 const SUBTITLES = {
   raw: "Views per day",
-  baseline: "Views per day and, in grey, their normal level",
+  baseline: "Views, and normal in grey",
   residual: "Views above or below normal",
 };
 
