@@ -4,7 +4,6 @@ import codecs
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from gzip import BadGzipFile
 from io import BufferedIOBase, BufferedReader
 from pathlib import Path
 from typing import cast
@@ -28,5 +27,5 @@ def open_text(path: Path | None, name: object) -> Iterator[BufferedIOBase]:
         try:
             with gzip_ng.GzipNGFile(fileobj=file) as stream:
                 yield stream
-        except (EOFError, BadGzipFile, zlib_ng.error) as error:
+        except (EOFError, gzip_ng.BadGzipFile, zlib_ng.error) as error:  # type: ignore[misc]
             raise DamagedFileError(name, f"cut or damaged before byte {file.tell():,}: {error}") from None
