@@ -5,7 +5,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -65,6 +65,12 @@ def remove(path: Path) -> None:
         shutil.rmtree(path, ignore_errors=True)
     else:
         path.unlink(missing_ok=True)
+
+
+def discard_file(file: Path) -> None:
+    """Remove an outdated file, unless Windows refuses because a dashboard has it open. The next run tries again."""
+    with suppress(PermissionError):
+        file.unlink(missing_ok=True)
 
 
 def discard_folder(folder: Path) -> None:

@@ -103,6 +103,11 @@ def _spilling_beside(out: PathLike, resources: Resources) -> Resources:
     return replace(resources, tempdir=folder)
 
 
+def _matches(pattern: str) -> list[Path]:
+    """Brackets are a set of letters, or failing that part of a name, as in `data [old]/*.txt`."""
+    return sorted(map(Path, glob.glob(pattern) or glob.glob(pattern.replace("[", "[[]"))))  # noqa: PTH207
+
+
 def _expand(inputs: Iterable[PathLike], *, raw: bool) -> list[Path]:
     """Windows leaves patterns to the program, and a year of names is too long for some shells."""
     paths: dict[Path, Path] = {}
@@ -110,7 +115,7 @@ def _expand(inputs: Iterable[PathLike], *, raw: bool) -> list[Path]:
         if given.is_dir() and raw:
             found = [Path(file.name) for file in in_folder(given)]
         else:
-            found = [] if given.exists() else sorted(map(Path, glob.glob(str(given))))  # noqa: PTH207
+            found = [] if given.exists() else _matches(str(given))
         for path in found or [given]:
             paths.setdefault(require_file(path).resolve(), path)
     if not paths:

@@ -7,7 +7,7 @@ from datetime import date
 from pathlib import Path
 
 from wiki_attention.analysis.series import DEFAULT_TOP_PAGES, SeriesStore
-from wiki_attention.base.atomic import write_json
+from wiki_attention.base.atomic import discard_file, write_json
 from wiki_attention.base.dates import Month, describe_days, months_between
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.fingerprint import fingerprint
@@ -106,9 +106,9 @@ def _drop_outdated_months(workspace: Workspace) -> None:
     current = {series.path(Month.of(file.days[0])).name.partition(".top")[0] for file in files}
     for path in list(series.folder.glob("*.npz")):
         if path.name.partition(".top")[0] not in current:
-            path.unlink()
+            discard_file(path)
     matched = set(map(workspace.resolver.path, files))
     for agent in workspace.views.agents:
         for path in list((workspace.resolver.folder / workspace.views.agent_folder(agent).name).glob("*.arrow")):
             if path not in matched:
-                path.unlink()
+                discard_file(path)
