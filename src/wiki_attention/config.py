@@ -21,6 +21,8 @@ Access = Literal["desktop", "mobile-web", "mobile-app"]
 
 _PATH_KEYS = ("themes", "tempdir")
 _SOURCE_KEYS = ("source", "sql_source")
+_ODD_DATABASES = {"be-tarask.wikipedia": "be_x_oldwiki"}
+_CONTROL = re.compile(r"[\x00-\x1f]")
 
 
 def _words(value: Any) -> Any:
@@ -38,6 +40,17 @@ def _day(value: Any, *, end: bool = False) -> date:
         return parse_date(value, end=end)
     except UsageError as error:
         raise ValueError(error) from None
+
+
+def _printable(value: Any) -> Any:
+    """In double quotes, YAML reads the `\\t` of `C:\\temp` as a tab."""
+    if isinstance(value, str) and _CONTROL.search(value.strip()):
+        raise ValueError(f"{value!r} holds a control character; put text with backslashes in single quotes")
+    return value
+
+
+Place = Annotated[Path, BeforeValidator(_printable)]
+Address = Annotated[str, BeforeValidator(_printable)]
 
 
 def _is_latest(value: Any) -> bool:
@@ -78,17 +91,17 @@ class Retry(Section):
 
 
 class Paths(Section):
-    raw: Path = Path("data/raw")
-    wikidumps: Path = Path("data/raw/wikidumps")
-    intermediate: Path = Path("data/intermediate")
-    processed: Path = Path("data/processed")
+    raw: Place = Path("data/raw")
+    wikidumps: Place = Path("data/raw/wikidumps")
+    intermediate: Place = Path("data/intermediate")
+    processed: Place = Path("data/processed")
 
 
 class Config(Section):
     project: str = "en.wikipedia"
-    source: str = WIKIMEDIA
-    sql_source: str | None = None
-    themes: Path | None = None
+    source: Address = WIKIMEDIA
+    sql_source: Address | None = None
+    themes: Place | None = None
     main_page: str | None = None
     synthetic: bool = False
     pageviews: Pageviews = Field(default_factory=Pageviews)
@@ -101,7 +114,7 @@ class Config(Section):
     keep_raw: bool = False
     threads: Annotated[int, Field(ge=1, le=1024, default_factory=available_cores)]
     memory: ByteSize = ByteSize(DEFAULT_MEMORY)
-    tempdir: Path | None = None
+    tempdir: Place | None = None
 
     @field_validator("project")
     @classmethod
@@ -122,7 +135,9 @@ class Config(Section):
     def wiki(self) -> str:
         """The database name, under which the SQL dumps are filed."""
         language, _, family = self.project.replace("-", "_").partition(".")
-        return self.snapshot.wiki or language + ("wiki" if family in ("", "wikipedia", "wikimedia") else family)
+        # commons.wikimedia is commonswiki, but a chapter, nl.wikimedia, must not be taken for nlwiki.
+        is_plain = family in ("", "wikipedia") or (family == "wikimedia" and len(language) > 3)
+        return self.snapshot.wiki or _ODD_DATABASES.get(self.project) or language + ("wiki" if is_plain else family)
 
     @property
     def downloads(self) -> Path:
@@ -212,9 +227,10 @@ def _anchored(layer: dict[str, Any], folder: Path) -> dict[str, Any]:
     """The layer without its blanks, and with its relative paths starting at `folder`."""
 
     def absolute(value: Any) -> Any:
-        if not isinstance(value, str | Path):
+        if not isinstance(value, str | Path) or _CONTROL.search(text := str(value).strip()):
             return value
-        return str((folder / Path(str(value).strip().replace("\\", "/")).expanduser()).resolve())
+        # Path.expanduser would raise on a name such as `~old`.
+        return str((folder / os.path.expanduser(text.replace("\\", "/"))).resolve())  # noqa: PTH111
 
     anchored = {}
     for key, value in tidy_keys(layer).items():

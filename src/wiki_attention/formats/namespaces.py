@@ -49,7 +49,7 @@ def read_siteinfo(path: Path) -> tuple[Namespaces, dict[int, str]]:
             query = json.loads(file.read(_MAX_SITEINFO_BYTES))["query"]
         entries = [*query["namespaces"].values(), *query.get("namespacealiases", [])]
         names = [
-            (int(entry["id"]), entry[key].replace(" ", "_"))
+            (int(entry["id"]), entry[key].replace(" ", "_").encode().decode())  # A lone surrogate fails here.
             for entry in entries
             for key in ("*", "name", "canonical", "alias")
             if entry.get(key) and int(entry["id"]) != ARTICLE_NAMESPACE
@@ -60,6 +60,7 @@ def read_siteinfo(path: Path) -> tuple[Namespaces, dict[int, str]]:
         EOFError,
         zlib.error,
         ValueError,
+        OverflowError,
         KeyError,
         TypeError,
         AttributeError,

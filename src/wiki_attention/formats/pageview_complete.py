@@ -23,7 +23,7 @@ Result = TypeVar("Result")
 # The title `-` has a row for each of up to a million page ids.
 MAX_TITLE_GROUP_BYTES = 256 * 2**20
 
-_LAST_ROW = re.compile(rb".*(\n" + PROJECT_CODE + rb" [^ \n]*)[^\n]*\n", re.S)
+_LAST_ROW = re.compile(rb".*(\n" + PROJECT_CODE + rb" [^ \n]*+)[^\n]*+\n", re.S)
 _TAIL_BYTES = 2**16
 _SHORTEST_ROW = len(b" - desktop 1 A1\n")
 _STRAY_FOREIGN_ROWS = 20

@@ -39,6 +39,7 @@ HOURS = 24
 _DESKTOP, _MOBILE_WEB, _MOBILE_APP = range(3)
 _QUOTE, _BACKSLASH, _RETURN, _DOT, _HYPHEN, _FIRST_LETTER = b'"\\\r.-A'
 _MAX_BROKEN_TITLE_BYTES = 8192
+_MAX_TOTAL = 31 * MAX_COUNT
 
 
 def _word(text: bytes) -> np.uint64:
@@ -66,7 +67,7 @@ def _starts_row(text: Array, at: int) -> bool:
 @helper
 def _starts_with(text: Array, at: int, prefix: Array) -> bool:
     """`prefix` has a column for each eight bytes: the word above its mask."""
-    for index in range(prefix.shape[1]):
+    for index in range(prefix.shape[1]):  # noqa: SIM110 (Numba compiles no generator)
         if word_at(text, at + 8 * index) & prefix[1, index] != prefix[0, index]:
             return False
     return True
@@ -126,7 +127,7 @@ def _read_fields(text: Array, at: int) -> tuple[int, int, int, int]:
     else:
         return 0, 0, -1, at
     total, at = read_number(text, at)
-    return page_id, access, (total if byte_at(text, at) == SPACE else -1), at + 1
+    return page_id, access, (total if total <= _MAX_TOTAL and byte_at(text, at) == SPACE else -1), at + 1
 
 
 @helper

@@ -9,7 +9,7 @@ from wiki_attention.sources.source import ListedSize, Listing
 # A link, and the rest of its row.
 _ROW = re.compile(r"""<a\s[^<>]*?href=["']([^"'<>]+)["'][^<>]*>[^<]*</a>((?:(?!<a\s|</tr|</li)[^\n])*)""", re.I)
 _TAG = re.compile(r"<[^<>]*>")
-_SIZE = re.compile(r"(?<![\w:.-])(\d{1,18}(?:\.\d+)?) ?(?:([KMGT])i?B?|B|bytes)?(?![\w:.-])", re.I)
+_SIZE = re.compile(r"(?<![\w:.-])(\d{1,18}(?:\.\d+)?) ?(?:([KMGT])i?B?|B|bytes)?(?![\w:.-])", re.I | re.A)
 
 
 def parse_listing(page: str, url: str) -> Listing:
