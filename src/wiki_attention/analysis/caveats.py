@@ -38,6 +38,11 @@ def require_days(workspace: Workspace, days: Sequence[date], *, partial: bool = 
     )
 
 
+def describe_span(days: Sequence[date]) -> str:
+    """The days that an answer counted. Their gaps are for `report_caveats` to name."""
+    return f"{days[0]} to {days[-1]} ({len(days):,} days)" if len(days) > 1 else str(days[0])
+
+
 def report_caveats(
     workspace: Workspace, days: Sequence[date], *, partial: bool = False, against: Sequence[date] = ()
 ) -> None:
@@ -57,5 +62,9 @@ def report_caveats(
             if len(named) > _LONGEST_LIST:
                 named = f"{named[:_LONGEST_LIST].rpartition(', ')[0]} and more, {len(found):,} in all"
             warn(f"{status} days, {fate}: {named}")
+    if store.files and (min(days) < store.days[0] or max(days) > store.days[-1]):
+        workspace.reporter.note(
+            f"The store spans {store.days[0]} to {store.days[-1]}; `run` with --start and --end reads more."
+        )
     for entry in breaks_between(min([*days, *against]), max([*days, *against]), store.agents):
         warn(f"a break in the series, {entry}")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from wiki_attention.cli.options import FILE, FOLDER, date_options, with_project
-from wiki_attention.cli.output import print_table, table_options
+from wiki_attention.cli.output import print_answer, print_table, table_options
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -33,10 +33,8 @@ _HEADINGS = {
 @table_options
 @with_project
 def why(project: "Project", titles: tuple[str, ...], categories: bool, form: str | None, out: Path | None) -> None:
-    """Show an article's themes, and the category path from each seed."""
-    from wiki_attention.project.frames import table_of
-
-    print_table(table_of(project.why, titles, categories=categories), form, out)
+    """Show an article's themes, and the category paths to them."""
+    print_answer(project, "why", form, out, titles=titles, categories=categories)
 
 
 @click.command()
@@ -53,14 +51,16 @@ def why(project: "Project", titles: tuple[str, ...], categories: bool, form: str
 @table_options
 @with_project
 def audit(project: "Project", form: str | None, out: Path | None, **options: Any) -> None:
-    """Check the themes: coverage, ties, dead seeds, top pages, and the effect of each rule."""
+    """Check how sound the themes are.
+
+    Shows coverage, ties, dead seeds, top pages, and the effect of each rule.
+    """
     from wiki_attention.project.frames import table_of
 
-    table = table_of(project.audit, **options)
     if out or not (form == "table" or (form is None and sys.stdout.isatty())):
-        print_table(table, form, out)
+        print_answer(project, "audit", form, out, **options)
         return
-    rows = table.to_pylist()
+    rows = table_of(project.audit, **options).to_pylist()
     for section in dict.fromkeys(row["section"] for row in rows):
         click.secho(_HEADINGS[section], bold=True)
         print_table(_for_reading(section, [row for row in rows if row["section"] == section]), "table", None)

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,17 +14,28 @@ from wiki_attention.cli.options import FILE, together
 if TYPE_CHECKING:
     import pyarrow as pa
 
+    from wiki_attention.project import Project
+
 _FILE_FORMATS = ("csv", "json", "parquet")
 _CONTROL_CHARACTERS = dict.fromkeys([*range(32), *range(127, 160)], "\ufffd")
+
+
+def _named_for_its_format(context: click.Context, _: click.Parameter, out: Path | None) -> Path | None:
+    """CSV under a name such as `top.xlsx` is a file that no program opens."""
+    if out and not context.params["form"] and out.suffix[1:].lower() not in (*_FILE_FORMATS, "txt", ""):
+        raise click.BadParameter(f"{out.suffix} is not written; end the name in .csv, .json or .parquet.")
+    return out
+
 
 table_options = together(
     click.option(
         "--format",
         "form",
         type=click.Choice(["table", *_FILE_FORMATS], case_sensitive=False),
+        is_eager=True,
         help="[default: table on a terminal, by its ending for --out, else csv]",
     ),
-    click.option("--out", type=FILE, help="Write to this file instead of stdout."),
+    click.option("--out", type=FILE, callback=_named_for_its_format, help="Write to this file instead of stdout."),
 )
 
 facts_option = click.option(
@@ -33,6 +45,15 @@ facts_option = click.option(
     default="table",
     show_default=True,
 )
+
+
+def print_answer(project: "Project", command: str, form: str | None, out: Path | None, **arguments: Any) -> None:
+    """Print what the project's method of that name gives. A file gets its provenance beside it."""
+    from wiki_attention.project.answers.provenance import recorded
+    from wiki_attention.project.frames import table_of
+
+    with recorded(project, command, arguments, out) if out else nullcontext():
+        print_table(table_of(getattr(project, command), **arguments), form, out)
 
 
 def print_table(table: "pa.Table", form: str | None, out: Path | None) -> None:

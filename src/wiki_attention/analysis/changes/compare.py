@@ -25,18 +25,24 @@ YEAR = timedelta(weeks=52)
 def year_on_year(workspace: Workspace, days: list[date]) -> tuple[list[date], list[date]]:
     """The same weekdays 52 weeks earlier, and `days`. A day counts only if its partner is complete too."""
     earlier = set(require_days(workspace, [day - YEAR for day in days]))
-    recent = [day for day in require_days(workspace, days) if day - YEAR in earlier]
+    stored = require_days(workspace, days)
+    recent = [day for day in stored if day - YEAR in earlier]
     if not recent:
         raise UsageError(f"no day of {describe_days(days)} is complete both then and 52 weeks earlier")
+    if 2 * len(recent) < len(stored):
+        raise UsageError(
+            f"only {len(recent):,} of these {len(stored):,} days have a complete day 52 weeks earlier, too few to "
+            f"stand for the period. Read the year before, or compare {recent[0]}..{recent[-1]}."
+        )
     return [day - YEAR for day in recent], recent
 
 
 class Comparison:
     def __init__(self, workspace: Workspace, earlier: list[date], recent: list[date]) -> None:
         self._workspace, self._themes = workspace, [*workspace.weights.themes, OTHER]
-        self._windows = [require_days(workspace, days) for days in (earlier, recent)]
+        self.windows = [require_days(workspace, days) for days in (earlier, recent)]
         self._earlier, self._recent = (
-            SeriesStore(workspace).read(days).theme_views(workspace.weights).mean(axis=0) for days in self._windows
+            SeriesStore(workspace).read(days).theme_views(workspace.weights).mean(axis=0) for days in self.windows
         )
 
     def themes(self, pages: int) -> pa.Table:
@@ -76,8 +82,8 @@ class Comparison:
     @cached_property
     def _totals(self) -> tuple[Array, Array, dict[int, Array]]:
         """Each article's views in both windows, and whole numbers in proportion to its rise and to its fall."""
-        earlier, recent = window_totals(self._workspace, self._windows)
-        rise = recent * len(self._windows[0]) - earlier * len(self._windows[1])
+        earlier, recent = window_totals(self._workspace, self.windows)
+        rise = recent * len(self.windows[0]) - earlier * len(self.windows[1])
         return earlier, recent, {1: rise, -1: -rise}
 
     def _movers(self, theme: str, sign: int, count: int) -> list[dict[str, Any]]:
@@ -86,8 +92,8 @@ class Comparison:
         pages, weights = workspace.snapshot.articles.take(members.articles), members.weights / WHOLE
         columns = {
             "title": pages["title"],
-            "earlier": earlier[members.articles] * weights / len(self._windows[0]),
-            "recent": recent[members.articles] * weights / len(self._windows[1]),
+            "earlier": earlier[members.articles] * weights / len(self.windows[0]),
+            "recent": recent[members.articles] * weights / len(self.windows[1]),
             "weight": weights,
             "page_id": pages["page_id"],
         }

@@ -28,6 +28,8 @@ from wiki_attention.store.views import DayStatus
 from wiki_attention.workspace import Workspace
 
 MAX_OFFSET = 3660
+# Below this many times the baseline, a half-life would time the daily noise.
+_LEAST_RISE = 2
 
 
 def peak_days(workspace: Workspace, selection: Selection, days: list[date]) -> list[date | None]:
@@ -94,6 +96,7 @@ class Aligned:
         """A row for each title. The window must start at the event."""
         rows, measured = np.arange(len(self.views)), np.isfinite(self.excess)
         none, peaks = measured.sum(axis=1) == 0, np.where(measured, self.excess, -np.inf).argmax(axis=1)
+        is_noise = self.views[rows, peaks] < _LEAST_RISE * self.baseline[rows, peaks]
         statuses = np.select([none, measured.all(axis=1)], [DayStatus.MISSING, DayStatus.COMPLETE], DayStatus.PARTIAL)
         columns = {
             "title": pa.array(self._chosen.selection.titles, pa.string()),
@@ -103,7 +106,7 @@ class Aligned:
             "peak_day": pa.array(peaks, mask=none),
             "peak_views": pa.array(self.views[rows, peaks], mask=none),
             "excess": floats(np.nansum(self.excess, axis=1), none),
-            "half_life": floats(np.array(list(map(_half_life, self.excess, peaks))), none),
+            "half_life": floats(np.array(list(map(_half_life, self.excess, peaks))), none | is_noise),
         }
         return pa.table(columns | page_columns(self._chosen, 1, details=details))
 

@@ -1,5 +1,6 @@
 """The list of titles that a question is about: typed, read from a file, or gathered from categories."""
 
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -54,6 +55,7 @@ class PageRequest:
         if not entries:
             raise UsageError("name at least one title, a file of titles or a category")
         selection = look_up(workspace, [*(entry.text for entry in entries), *self.exclude_titles])
+        _refuse_files(self.entries, selection)
         left_out = set(selection.slots[len(entries) :].tolist()) - {NO_SLOT}
         for text, slot in zip(self.exclude_titles, selection.slots[len(entries) :], strict=True):
             if slot == NO_SLOT:
@@ -89,6 +91,16 @@ class PageRequest:
             workspace.reporter.note(f"Category {name}, to a depth of {self.depth}: {len(articles):,} articles{deeper}.")
             titles = sorted(snapshot.articles["title"].take(articles).to_pylist())
             yield from (Entry(title, name if len(self.categories) > 1 else None) for title in titles)
+
+
+def _refuse_files(typed: Sequence[Entry], selection: Selection) -> None:
+    """A file's name in place of a title would be answered with empty rows.
+
+    `Path.is_file` would raise on a title that is too long for a file's name.
+    """
+    for entry, page_id in zip(typed, selection.page_ids, strict=False):
+        if not page_id and entry.text.lower().endswith((".csv", ".tsv", ".txt")) and os.path.isfile(entry.text):  # noqa: PTH113
+            raise UsageError(f"{entry.text} is a file, not a title. Give it as --titles, or as `file` in Python.")
 
 
 def _file_entries(path: Path, dated: bool) -> Iterable[Entry]:

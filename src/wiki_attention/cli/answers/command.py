@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from wiki_attention.cli.options import Command, date_options, together, with_project
-from wiki_attention.cli.output import print_table, table_options
+from wiki_attention.cli.output import print_answer, table_options
 
 if TYPE_CHECKING:
     from wiki_attention.project import Project
@@ -21,9 +21,7 @@ def answering(documented: Command) -> Command:
     """Make a command's body: print the answer of the `Project` method with the same name and arguments."""
 
     def answer(project: "Project", form: str | None, out: Path | None, **arguments: Any) -> None:
-        from wiki_attention.project.frames import table_of
-
-        print_table(table_of(getattr(project, documented.__name__), **arguments), form, out)
+        print_answer(project, documented.__name__, form, out, **arguments)
 
     answer.__name__, answer.__doc__ = documented.__name__, documented.__doc__
     return together(date_options, table_options, with_project)(answer)

@@ -12,11 +12,15 @@ _scope_options = together(
 
 
 @click.command()
+@click.argument("period", required=False)
 @count_option
 @_scope_options
 @answering
 def top() -> None:
-    """The most-viewed articles, with likely bot traffic flagged."""
+    """The most-viewed articles, with likely bot traffic flagged.
+
+    PERIOD is a day, a month, a year or FIRST..LAST; by default all that is stored.
+    """
 
 
 @click.command()

@@ -1,7 +1,7 @@
 """Questions about what changed in the themes."""
 
 from wiki_attention.analysis.baselines import THRESHOLD
-from wiki_attention.analysis.caveats import report_caveats, require_days
+from wiki_attention.analysis.caveats import describe_span, report_caveats, require_days
 from wiki_attention.base.dates import DateLike, describe_days
 from wiki_attention.base.errors import UsageError
 from wiki_attention.project.answers.arguments import Names, Period, at_least, listed, period_days, range_days
@@ -81,7 +81,7 @@ class ChangeMethods(ProjectBase):
         if not seeds and not pages:
             raise UsageError("seeds and pages cannot both be 0")
         workspace = self.workspace()
-        days, name = period_days(workspace, date, start, end), workspace.weights.theme_named(theme)
+        name, days = workspace.weights.theme_named(theme), period_days(workspace, date, start, end)
         explanation = Explanation(workspace, name, days, by)
         whole, references = explanation.whole, explanation.reference_days
         report_caveats(workspace, days, against=references)
@@ -122,5 +122,5 @@ class ChangeMethods(ProjectBase):
             asked = windows = earlier, recent
         comparison = Comparison(workspace, *windows)
         report_caveats(workspace, [*asked[0], *asked[1]])
-        self.reporter.note("Mean views a day. Earlier: {}. Recent: {}.".format(*map(describe_days, asked)))
+        self.reporter.note("Mean views a day. Earlier: {}. Recent: {}.".format(*map(describe_span, comparison.windows)))
         return comparison.pages(name, count) if name else comparison.themes(count)

@@ -2,10 +2,10 @@
 
 from datetime import timedelta
 
-from wiki_attention.analysis.caveats import days_asked, report_caveats, require_days
-from wiki_attention.base.dates import DateLike, parse_range
+from wiki_attention.analysis.caveats import days_asked, describe_span, report_caveats, require_days
+from wiki_attention.base.dates import DateLike, describe_days, parse_range
 from wiki_attention.base.errors import UsageError
-from wiki_attention.project.answers.arguments import at_least, range_days
+from wiki_attention.project.answers.arguments import Period, at_least, period_days, range_days
 from wiki_attention.project.base import ProjectBase
 from wiki_attention.project.frames import Answer, as_frame
 
@@ -20,21 +20,24 @@ class LeaderMethods(ProjectBase):
         start: DateLike | None = None,
         end: DateLike | None = None,
         *,
+        period: Period | None = None,
         theme: str | None = None,
         seed: str | None = None,
     ) -> Answer:
         """The most-viewed articles, with theme, peak day, desktop share and a flag on likely bot traffic.
 
         Within a `theme` or a `seed`, they are ranked by the share of their views that goes to it.
+        A `period` stands for `start` and `end`.
         """
         from wiki_attention.analysis.leaders.scope import Scope
         from wiki_attention.analysis.leaders.top import top_table
 
         at_least(1, n=n)
         workspace = self.workspace()
-        days, scope = range_days(workspace, start, end), Scope(workspace, theme, seed)
-        counted = require_days(workspace, days, partial=True)
+        days = range_days(workspace, start, end) if period is None else period_days(workspace, period, start, end)
+        scope, counted = Scope(workspace, theme, seed), require_days(workspace, days, partial=True)
         report_caveats(workspace, days, partial=True)
+        self.reporter.note(f"Views of {describe_span(counted)}.")
         return top_table(workspace, scope, counted, n)
 
     @as_frame
@@ -71,4 +74,5 @@ class LeaderMethods(ProjectBase):
             workspace, Scope(workspace, theme, seed), days[:window], days[window:], n, falling=falling
         )
         report_caveats(workspace, days)
+        self.reporter.note(f"Earlier: {describe_days(days[:window])}. Recent: {describe_days(days[window:])}.")
         return table

@@ -1,0 +1,59 @@
+"""A table in a file says how it was made."""
+
+import hashlib
+import json
+
+import pytest
+
+from tests.kit import cli
+from tests.kit.source import Wiki, row
+
+
+@pytest.fixture
+def project(source):
+    wiki = Wiki()
+    wiki.category("Animals")
+    source.views("2024-01", [row("Gone", None, {1: 25}), row("Otter", wiki.page("Otter", "Animals"), {1: 75})])
+    source.dumps(wiki)
+    source.themes({"Nature": ["Animals"]})
+    return source.project()
+
+
+def record_of(source, *arguments):
+    cli(*arguments, "--out", "table.csv", cwd=source.home)
+    return (source.home / "table.csv.provenance.json").read_bytes()
+
+
+def described(path):
+    return {"name": path.name, "sha256": hashlib.sha256(path.read_bytes()).hexdigest()}
+
+
+def test_the_record_names_the_question_its_files_and_its_warnings(source, project):
+    project.run()
+    (source.home / "titles.txt").write_text("Otter\nYeti\n")
+    question = "views", "--titles", "titles.txt", "--by", "month", "--start", "2023"
+    written = record_of(source, *question)
+    record = json.loads(written)
+    assert record["table"] == described(source.home / "table.csv")
+    assert (record["command"], record["arguments"]["by"]) == ("views", "month")
+    assert record["arguments"]["file"] == described(source.home / "titles.txt")
+    assert "Warning: not in the snapshot: Yeti" in record["messages"]
+    assert record["unresolved_share"] == {"2024-01": 0.25}
+    exported = json.loads((source.processed / "provenance.json").read_bytes())
+    assert [key for key in exported if record.get(key) != exported[key]] == ["export"]
+    assert record_of(source, *question) == written
+    assert json.loads(record_of(source, "audit"))["command"] == "audit"
+
+
+def test_a_store_without_snapshot_or_themes_has_a_record_too(source, project):
+    project.ingest()
+    record = json.loads(record_of(source, "top"))
+    assert record["snapshot_date"] is None and record["redirect_rule"].startswith("not followed")
+    assert [entry["path"].rpartition("/")[2] for entry in record["inputs"]] == ["pageviews-202401-user.bz2"]
+    project.snapshot()
+    assert project.provenance()["snapshot_date"] == "20240201"
+
+
+def test_a_store_without_views_has_a_record_too(source, project):
+    project.snapshot()
+    assert json.loads(record_of(source, "why", "Otter"))["theme_file_hash"] == project.workspace().theme_file.hash
