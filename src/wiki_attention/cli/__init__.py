@@ -12,11 +12,12 @@ import click
 from wiki_attention import __version__
 from wiki_attention.base.errors import WikiAttentionError
 from wiki_attention.cli import answers, dashboard, mapping, older_tools, pipeline
+from wiki_attention.cli.sections import SectionedGroup
 
 _INTERRUPTED = 130
 
 cli = click.version_option(__version__, prog_name="wiki-attention")(
-    click.Group(
+    SectionedGroup(
         "wiki-attention",
         help="What the world read about on Wikipedia, and why. Try `wiki-attention demo`.",
         commands=[*pipeline.COMMANDS, *answers.COMMANDS, *mapping.COMMANDS, *dashboard.COMMANDS, *older_tools.COMMANDS],

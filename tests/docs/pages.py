@@ -1,0 +1,57 @@
+"""Runs the examples of a page as its reader would."""
+
+import contextlib
+import io
+import re
+import shlex
+from pathlib import Path
+
+import pandas as pd
+
+from tests.kit import cli
+
+ROOT = Path(__file__).parents[2]
+DOCS = ROOT / "docs"
+FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)
+
+
+def text_of(path):
+    return path.read_text(encoding="utf-8")
+
+
+class Reader:
+    """Types the commands, saves the tables and runs the Python of a text, starting in `folder`."""
+
+    def __init__(self, folder):
+        self.folder, self.names, self.done = folder, {}, []
+
+    def follow(self, text):
+        self.done = []
+        for block in FENCED.finditer(text):
+            language, body = block.groups()
+            if language == "csv":
+                name = re.search(r"Save this as `(.+)`:\s*$", text[: block.start()])[1]
+                (self.folder / name).write_text(body, encoding="utf-8")
+            elif language == "python":
+                self.execute(body)
+            else:
+                for line in body.splitlines():
+                    self._type(*shlex.split(line))
+
+    def execute(self, code):
+        with contextlib.chdir(self.folder):
+            exec(code, self.names)
+
+    def printed(self, number):
+        """The table on the stdout of the text's command with that number."""
+        return pd.read_csv(io.StringIO(self.done[number].stdout))
+
+    def saved(self, name):
+        return pd.read_csv(self.folder / name)
+
+    def _type(self, program, *arguments):
+        if program == "cd":
+            self.folder /= arguments[0]
+        else:
+            assert program == "wiki-attention"
+            self.done.append(cli(*arguments, cwd=self.folder))

@@ -1,0 +1,116 @@
+"""Each study runs as printed, and finds what the demo's story planted."""
+
+import shutil
+from datetime import date
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.docs.pages import DOCS, text_of
+from tests.kit import cli
+from tests.kit.source import Wiki, row
+from wiki_attention import Project
+
+OPENING, LOCKDOWN, YEAR, JUMP, CHILL, FADING, SEASONS = text_of(DOCS / "cookbook.md").split("\n## ")
+QUAKE = "2021_Brobdingnag_earthquake_and_tsunami"
+
+
+@pytest.fixture(scope="module")
+def cook(reader):
+    reader.follow(OPENING)
+    shutil.rmtree(reader.folder / "source")  # No study may read a dump.
+    return reader
+
+
+def test_lockdown(cook):
+    cook.follow(LOCKDOWN)
+    ratios = cook.printed(0).set_index("theme")["ratio"]
+    assert ratios.idxmax() == "Health_and_fitness" and ratios.max() > 2
+    changes = cook.printed(1).set_index("title")["change"]
+    assert changes["Baking"] > 0 and changes["Compost"] > 0 and changes["Association_football"] < 0
+    assert len(cook.saved("themes.csv")) == 13 * len(cook.saved("totals.csv")) == 13 * 731
+    assert all("2020-04-29: Automated traffic" in done.stderr for done in cook.done)
+
+
+def test_summing_both_agents_removes_the_step(source):
+    wiki = Wiki()
+    wiki.category("Animals")
+    otter = wiki.page("Otter", "Animals")
+    source.dumps(wiki)
+    source.themes({"Nature": ["Animals"]})
+    source.views("2020-04", [row("Otter", otter, {28: 1000, 29: 900})])
+    source.views("2020-04", [row("Otter", otter, {29: 100})], agent="automated")
+    for agent, expected in (("user", [1000, 900]), (["user", "automated"], [1000, 1000])):
+        project = source.project("2020-04-28", "2020-04-29", pageviews={"agent": agent})
+        project.run()
+        source.messages.text = ""
+        assert project.series("Nature", "2020-04-28", "2020-04-29")["views"].tolist() == expected
+        assert ("a break in the series, 2020-04-29" in source.messages.text) == (agent == "user")
+
+
+def test_the_years_list(cook, demo):
+    cook.follow(YEAR)
+    year, technology = cook.saved("year.csv"), cook.printed(1)
+    assert year["title"][0] == "Laputan_fever_pandemic"
+    assert technology.dropna(subset="flag")[["rank", "title"]].values.tolist() == [[5, "Paper_clip"]]
+    assert not {"Main_Page", "-", "USA"} & set(year["title"])
+    assert year["views"].tolist() == demo.views(year["title"], "2020", "2020", by="year")["views"].tolist()
+
+
+def test_a_jump(cook, demo):
+    cook.follow(JUMP)
+    assert cook.printed(0).set_index("title")["peak"][QUAKE] == "2021-04-13"
+    pages, theme = cook.printed(1), demo.series("history", "2021-04-13", "2021-04-13")
+    assert pages["title"][0] == QUAKE
+    assert pages["excess"].sum() == pytest.approx(theme["excess"][0], abs=0.001)
+    assert cook.printed(2)[["theme", "seed"]].values.tolist() == [["History_and_events", "Disasters"]]
+
+
+def test_a_panel_with_controls(cook):
+    cook.follow(CHILL)
+    panel = cook.saved("panel.csv")
+    assert panel.groupby("title").size().tolist() == [48] * 5
+    first = panel[panel["period"] == "2019-01"].set_index("title")
+    assert first["status"].tolist() == ["complete", "complete", "unknown", "complete", "complete"]
+    assert np.isnan(first["views"]["Dirty_bomb"]) and first["page"]["USA"] == "United_States"
+    assert set(panel["hours"][panel["period"] == "2021-08"]) == {28 * 24}
+    assert (
+        cook.printed(1).set_index(["period", "group"])["views"]["2019-01", "sensitive"]
+        == (first["views"]["Money_laundering"])
+    )
+    crossing = cli("views", "--titles", "pages.csv", "--by", "year", "--start", "2014", cwd=cook.folder)
+    assert "2015-05-01: The definition of a page view changed" in crossing.stderr
+
+
+def test_fading(cook):
+    cook.follow(FADING)
+    curves = cook.saved("curves.csv").query("0 <= period <= 10")
+    for title, planted in (("2021_Lorbrulgrud_tremor", 3), ("Strelsau_Cathedral_fire", 1.5)):
+        curve = curves[curves["title"] == title]
+        (slope, _), (misfit,), *_ = np.polyfit(curve["period"], np.log2(curve["excess"]), 1, full=True)
+        assert -1 / slope == pytest.approx(planted, rel=0.1) and misfit < 0.3
+    assert cook.printed(1)["half_life"].round(1).tolist() == [2.4, 1.4]
+    by_peak = cook.printed(2).set_index("title")
+    assert by_peak["event_date"]["Great_Fire_of_London"] == "2019-11-12"
+    assert np.isnan(by_peak["half_life"]["Chernobyl_disaster"])  # Nothing happened to it.
+
+
+def test_seasons(cook):
+    cook.follow(SEASONS)
+    assert cook.names["swallow"].idxmax().tolist() == ["04"] * 4
+    assert cook.names["daily"]["views"].sum() == pd.read_parquet(cook.folder / "birds.parquet")["views"].sum()
+
+
+def test_a_theme_of_30000_pages_reads_no_dump(source):
+    wiki, titles = Wiki(), [f"Species_{number:05}" for number in range(30_000)]
+    wiki.category("Animals")
+    wiki.page("Otter", "Animals")
+    source.views("2024-01", [row(title, wiki.page(title, id=2000 + n), {1: 2}) for n, title in enumerate(titles)])
+    source.dumps(wiki)
+    source.themes({"Nature": ["Animals"]})
+    source.project().run()
+    shutil.rmtree(source.root)
+    pd.DataFrame({"title": titles, "theme": "Species"}).to_csv(source.home / "species.csv", index=False)
+    project, day = Project(source.config, themes=source.home / "species.csv"), date(2024, 1, 1)
+    assert project.series("Species", day, day)["views"].tolist() == [60_000]
