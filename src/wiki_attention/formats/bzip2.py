@@ -66,7 +66,8 @@ class Bzip2File:
         while True:
             stream = self.file.stream(start // 8, min(self.file.size, _byte_after(span.end + 2 * END_BITS + 32)))
             batches = self._batches(stream, Block(start, span.end), _BATCH_BLOCKS)
-            with closing(ordered_map(attempt, batches, (threads + 1) // 2)) as results:
+            # Each decoder has two threads. One more than fits keeps the cores busy while a batch starts or ends.
+            with closing(ordered_map(attempt, batches, threads // 2 + 1)) as results:
                 for blocks, text in results:
                     if text is None:
                         break
