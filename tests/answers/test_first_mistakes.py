@@ -1,5 +1,6 @@
 """What a newcomer types gets the right answer, or a message that leads to it."""
 
+import pandas as pd
 import pytest
 
 from tests.kit import cli
@@ -41,6 +42,16 @@ def test_a_file_is_not_taken_for_a_title(project, tmp_path):
     with pytest.raises(UsageError, match="is a file, not a title"):
         project.views(str(tmp_path / "pages.csv"))
     assert set(project.views("x" * 300 + ".csv", by="year")["status"]) == {"unknown"}
+
+
+def test_a_frames_headings_are_not_taken_for_titles(project):
+    with pytest.raises(UsageError, match="one column"):
+        project.views(pd.DataFrame({"title": ["Pi"]}))
+
+
+def test_text_in_place_of_a_count_is_named(project):
+    with pytest.raises(UsageError, match="n must be a whole number, not 'people'"):
+        project.events("people")
 
 
 def test_explain_without_a_theme_lists_the_themes(project):

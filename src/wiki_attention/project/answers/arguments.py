@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import date
+from typing import SupportsIndex
 
 from wiki_attention.analysis.caveats import days_asked
 from wiki_attention.base.dates import DateLike, parse_range
@@ -15,6 +16,8 @@ Period = DateLike | tuple[DateLike, DateLike]
 
 def listed(names: Names) -> list[str]:
     """One name or many."""
+    if hasattr(names, "columns"):  # Its headings would pass for titles.
+        raise UsageError('give one column of the table, such as `frame["title"]`')
     given = list(names) if isinstance(names, Iterable) and not isinstance(names, str | bytes) else [names]
     for name in given:
         if not isinstance(name, str):
@@ -27,6 +30,8 @@ def listed(names: Names) -> list[str]:
 
 def at_least(least: int, **counts: int) -> None:
     for name, count in counts.items():
+        if not isinstance(count, SupportsIndex):
+            raise UsageError(f"{name} must be a whole number, not {count!r}")
         if count < least:
             raise UsageError(f"{name} must be at least {least}, not {count}")
 
