@@ -51,7 +51,8 @@ def interactions(reader: Reader, number: int) -> Iterator[tuple[str, Callable[[]
     yield "next day", press("#day", "Next day")
     yield "residual mode", press("#daily", "Residual")
     yield "align weekdays", press("#years", "Weekday")
-    yield "rank an ordinary day against normal", reader["#day"].get_by_role("button", name="normal").click
+    if (against_normal := reader["#day"].get_by_role("button", name="normal")).is_enabled():
+        yield "rank an ordinary day against normal", against_normal.click
     yield "move the brush", lambda: reader[".range .handle--w"].press("ArrowRight")
     yield "open an event", reader[".event"].nth(number).click
     yield "zoom", press("#daily", "Year")
@@ -98,7 +99,11 @@ def main() -> None:
     print(f"{len(workspace.weights.seeds)} seeds; the static copy takes {megabytes:.0f} MB\n{hardware()}\n")
     print("| | Live, median | Live, worst | Static, median | Static, worst |\n|---|---:|---:|---:|---:|")
     for name in columns[0]:
-        cells = (f"{figure(column[name]):,.0f}" for column in columns for figure in (statistics.median, max))
+        cells = (
+            f"{figure(column[name]):,.0f}" if name in column else ""
+            for column in columns
+            for figure in (statistics.median, max)
+        )
         print(f"| {name} | {' | '.join(cells)} |")
 
 

@@ -6,7 +6,10 @@ const MS_PER_DAY = 86_400_000;
 export const toDate = (day: Day) => new Date(day * MS_PER_DAY);
 export const toDay = (date: Date): Day => Math.floor(date.getTime() / MS_PER_DAY);
 export const yearOf = (day: Day) => toDate(day).getUTCFullYear();
-export const dayFormat = (pattern: string) => (day: Day) => utcFormat(pattern)(toDate(day));
+export function dayFormat(pattern: string): (day: Day) => string {
+  const write = utcFormat(pattern);
+  return (day) => write(toDate(day));
+}
 
 export const isoDate = dayFormat("%Y-%m-%d");
 export const isoMonth = dayFormat("%Y-%m");

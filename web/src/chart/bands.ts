@@ -13,9 +13,10 @@ export function roomInside(slices: (Slice | null)[], length: number, thickness: 
   const ends = slices.filter((slice) => slice !== null);
   const [first, last] = [ends[0]?.at ?? 0, ends.at(-1)?.at ?? 0];
   let best: { at: number; across: number; room: number; score: number } | null = null;
+  let [from, to] = [0, 0];
   for (let start = first + 6; start + length <= last - 6; start += 8) {
-    const from = slices.findLastIndex((slice) => slice !== null && slice.at <= start);
-    const to = slices.findIndex((slice) => slice !== null && slice.at >= start + length);
+    while ((slices[to]?.at ?? -Infinity) < start + length) to++;
+    for (let i = from; i < to && (slices[i]?.at ?? -Infinity) <= start; i++) if (slices[i]) from = i;
     const covered = slices.slice(from, to + 1);
     if (covered.includes(null)) continue;
     const low = max(covered as Slice[], (slice) => slice.low) ?? 0;

@@ -54,6 +54,7 @@ function arrange(taken: Flag[], [places, ...later]: Flag[][]): Flag[] | null {
 
 /** Largest first. A name may shift its neighbours, but never push one out or repeat one. */
 function placeFlags(episodes: Episode[], frame: Frame): Flag[] {
+  const placesOf = new Map(episodes.map((episode) => [episode, placesFor(episode, frame)]));
   return episodes.reduce((flags: Flag[], episode) => {
     const distance = ({ x }: Flag) => Math.abs(x - frame.x(episode.day));
     const name = episodeName(episode);
@@ -61,7 +62,7 @@ function placeFlags(episodes: Episode[], frame: Frame): Flag[] {
       return flags;
     const byDistance = flags.toSorted((a, b) => distance(a) - distance(b));
     const moved = [...byDistance.slice(0, MOST_REARRANGED).map((flag) => flag.episode), episode];
-    const places = moved.map((one) => placesFor(one, frame));
+    const places = moved.map((one) => placesOf.get(one) ?? []);
     return arrange(byDistance.slice(MOST_REARRANGED), places) ?? flags;
   }, []);
 }

@@ -3,9 +3,13 @@ import type { BaseType, Selection } from "d3";
 
 export const FONT_FAMILY = '"Source Sans 3 Variable", system-ui, sans-serif';
 const ruler = new OffscreenCanvas(1, 1).getContext("2d") as OffscreenCanvasRenderingContext2D;
+let rulerFont = "";
 
 export function textWidth(text: string, size = 13, weight = 400): number {
-  ruler.font = `${weight} ${size}px ${FONT_FAMILY}`;
+  const font = `${weight} ${size}px ${FONT_FAMILY}`;
+  // Setting a font costs more than measuring with it.
+  if (font !== rulerFont) ruler.font = font;
+  rulerFont = font;
   return ruler.measureText(text).width;
 }
 

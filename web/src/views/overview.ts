@@ -1,5 +1,5 @@
 /** View 1: every theme's share of each week, as a streamgraph. */
-import { area, bisector, curveMonotoneX, max, mean, scaleLinear, sum } from "d3";
+import { area, bisector, cumsum, curveLinear, curveMonotoneX, max, mean, scaleLinear } from "d3";
 import type { Day, Overview } from "../api";
 import type { App } from "../app";
 import { isoDate, lengthOf, overlaps, spanText } from "../calendar";
@@ -29,6 +29,8 @@ import { rangeBrush } from "./range";
 
 const NAME_HEIGHT = 15;
 const LONGEST_LEADER = 70;
+/** With more periods than this, curves cannot be told from straight lines, which are quicker to draw. */
+const MOST_SMOOTHED = 300;
 const MOST_TIP_ROWS = 14;
 
 type Period = Overview["periods"][0] & { index: number };
@@ -65,7 +67,10 @@ function stations(periods: Period[], frame: Frame): ({ at: number; index: number
 function layOut(app: App, periods: Period[], frame: Frame) {
   const { themes } = app.overview;
   const { scale } = app.state;
-  const fromBelow = (theme: number, index: number) => sum(themes.slice(theme), (one) => one[scale][index]);
+  const tops = app.overview.periods.map((_, index) =>
+    cumsum(themes.map((one) => one[scale][index]).reverse()),
+  );
+  const fromBelow = (theme: number, index: number) => tops[index]?.[themes.length - 1 - theme] ?? 0;
   const highest = scale === "share" ? 1 : max(periods, ({ index }) => fromBelow(0, index)) || 1;
   const y = scaleLinear([0, highest], [frame.bottom, frame.top]);
   const places = stations(periods, frame);
@@ -99,7 +104,7 @@ function drawBands(app: App, svg: Svg, bands: Band[]): void {
     .x((slice) => slice?.at ?? 0)
     .y0((slice) => slice?.high ?? 0)
     .y1((slice) => slice?.low ?? 0)
-    .curve(curveMonotoneX)
+    .curve((bands[0]?.slices.length ?? 0) > MOST_SMOOTHED ? curveLinear : curveMonotoneX)
     .digits(1);
   const group = svg.append("g");
   for (const { theme, slices } of bands) {
