@@ -12,9 +12,8 @@ import click
 from wiki_attention import __version__
 from wiki_attention.base.errors import WikiAttentionError
 from wiki_attention.cli import answers, dashboard, mapping, older_tools, pipeline
+from wiki_attention.cli.interrupts import INTERRUPTED, STOPPED
 from wiki_attention.cli.sections import SectionedGroup
-
-_INTERRUPTED = 130
 
 cli = click.version_option(__version__, prog_name="wiki-attention")(
     SectionedGroup(
@@ -56,8 +55,8 @@ def _run() -> int:
         error.show()
         return error.exit_code
     except (click.Abort, KeyboardInterrupt):
-        click.echo("Stopped. What was finished is kept; the same command goes on from there.", err=True)
-        return _INTERRUPTED
+        click.echo(STOPPED, err=True)
+        return INTERRUPTED
     except WikiAttentionError as error:
         click.echo(f"Error: {error}", err=True)
         return error.exit_status

@@ -13,7 +13,7 @@ from wiki_attention.base.errors import UsageError
 from wiki_attention.base.fingerprint import fingerprint
 from wiki_attention.publish import category_exports
 from wiki_attention.publish.exports import DailyExport
-from wiki_attention.publish.provenance import provenance
+from wiki_attention.publish.provenance import provenance, unresolved_shares
 from wiki_attention.stages.manifest import Manifest
 from wiki_attention.store.views import DayStatus
 from wiki_attention.workspace import Workspace
@@ -67,7 +67,7 @@ def export(workspace: Workspace, first: date | None, last: date | None, options:
             category_exports.write_category_map(workspace, folder)
     if options.categories:
         _export_categories(workspace, manifest, store.with_status(DayStatus.COMPLETE, days), months)
-    record = provenance(workspace) | {"export": settings}
+    record = unresolved_shares(workspace, days) | provenance(workspace) | {"export": settings}
     if manifest.is_due([PROVENANCE], data, record):
         with manifest.writing({PROVENANCE: (data, record)}):
             write_json(folder / PROVENANCE, record)
