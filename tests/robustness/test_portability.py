@@ -36,7 +36,7 @@ def test_odd_paths_in_a_spawned_process_and_on_the_command_line(odd):
 
     for number in (1, 2):
         (odd.home / f"counts{number}.txt").write_bytes(f"Zoë {number}\n".encode())
-    assert cli("pagecounts", "join", "-", odd.home / "counts*.txt").stdout == "Zoë 1 2\n"
+    assert cli("pagecounts", "join", "-i", "-", odd.home / "counts*.txt").stdout == "Zoë 1 2\n"
 
 
 def test_locale_console_and_time_zone_change_nothing(odd, tmp_path):
