@@ -1,7 +1,8 @@
 """MediaWiki's SQL dumps, gzipped or plain, read by column name because the layouts change over the years."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -117,15 +118,16 @@ class SqlDump:
 
         self.rows_read, unfinished = 0, False
         # Inflating cannot be split and sets the pace, so it gets a core to itself.
-        chunks, scanners = read_ahead(self._chunks(advance), 4), max(1, threads - 1)
-        for result, count, is_open in ordered_map(scan_chunk, chunks, scanners, in_flight=scanners + 1):
-            self.rows_read += count
-            unfinished = unfinished if is_open < 0 else bool(is_open)
-            yield result
+        scanners = max(1, threads - 1)
+        with closing(self._chunks(advance)) as inflated, closing(read_ahead(inflated, 4)) as chunks:
+            for result, count, is_open in ordered_map(scan_chunk, chunks, scanners, in_flight=scanners + 1):
+                self.rows_read += count
+                unfinished = unfinished if is_open < 0 else bool(is_open)
+                yield result
         if unfinished:
             raise DamagedFileError(self.path, f"it is cut: it ends inside an INSERT, after {self.rows_read:,} rows")
 
-    def _chunks(self, advance: Advance) -> Iterator[tuple[int, Array]]:
+    def _chunks(self, advance: Advance) -> Generator[tuple[int, Array], None, None]:
         with open_text(self.path, self.path) as stream:
             position = getattr(stream, "fileobj", stream).tell  # In the file, not in its unpacked text.
             offset, reported = len(stream.read(self._data_start)), 0

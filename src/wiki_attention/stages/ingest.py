@@ -3,6 +3,7 @@
 from datetime import date
 from typing import TYPE_CHECKING
 
+from wiki_attention.base.atomic import discard_file
 from wiki_attention.base.dates import Month, describe_days
 from wiki_attention.base.errors import Failures, WikiAttentionError
 from wiki_attention.sources.errors import FileFailures
@@ -48,7 +49,7 @@ def _drop_hidden_days(store: ViewStore, agent: str) -> None:
     """A monthly file replaces that month's daily ones."""
     for path in store.agent_folder(agent).glob("????-??-??.parquet"):
         if store.path(agent, Month.of(date.fromisoformat(path.stem))).is_file():
-            path.unlink()
+            discard_file(path)
 
 
 def _record_coverage(workspace: Workspace, source: Source, plan: IngestPlan) -> None:

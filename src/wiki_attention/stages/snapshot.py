@@ -2,7 +2,6 @@
 
 import itertools
 import threading
-import traceback
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
@@ -96,7 +95,6 @@ def _build(workspace: Workspace, source: Source, run: SqlRun) -> Snapshot:
             )
     except DamagedFileError as error:
         # Without a checksum, damage on the way shows only now. The next run must not trust that copy.
-        traceback.clear_frames(error.__traceback__)  # Its readers hold the file open, and Windows would not delete it.
         for path in paths.values():
             if source.is_remote and path.parent == config.downloads and str(error).startswith(str(path)):
                 path.unlink()
