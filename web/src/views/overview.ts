@@ -98,6 +98,15 @@ function fit(app: App, periods: Period[], width: number) {
   return within(width - Math.min(longest + 36, width * 0.27));
 }
 
+let lastFit: { key: string; layout: ReturnType<typeof fit> } | undefined;
+
+/** Picking a theme or a day redraws the chart but moves nothing in it. */
+function rememberedFit(app: App, periods: Period[], width: number) {
+  const key = JSON.stringify([app.state.range, app.state.scale, width]);
+  if (lastFit?.key !== key) lastFit = { key, layout: fit(app, periods, width) };
+  return lastFit.layout;
+}
+
 function drawBands(app: App, svg: Svg, bands: Band[]): void {
   const shape = area<Slice | null>()
     .defined((slice) => slice !== null)
@@ -213,7 +222,7 @@ function table({ overview, state }: App, periods: Period[]): Table {
 function draw(app: App, canvas: Canvas): Drawn {
   const { svg, width } = canvas;
   const periods = shownPeriods(app);
-  const { frame, y, bands, outside } = fit(app, periods, width);
+  const { frame, y, bands, outside } = rememberedFit(app, periods, width);
   const [topBand] = bands;
   if (!topBand) return { empty: "No views are stored for these dates." };
   const share = app.state.scale === "share";
