@@ -35,10 +35,10 @@ SeriesStore(workspace).read(workspace.views.days, pages=True)
 
 
 class Bench:
-    def __init__(self, corpus: Path, scratch: Path) -> None:
+    def __init__(self, corpus: Path, scratch: Path, data: Path) -> None:
         self.source, self.scratch = corpus / "source", scratch
-        self.project = Project(corpus / "config.yaml", scratch / "data")
-        self.arguments = [corpus / "config.yaml", scratch / "data"]
+        self.project = Project(corpus / "config.yaml", data)
+        self.arguments = [corpus / "config.yaml", data]
         (self.monthly,) = self.source.glob("other/pageview_complete/monthly/*/*/*.bz2")
 
     def product(self, command: str, output: str) -> Timing:
@@ -114,9 +114,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpus", type=Path, help="a folder from bench.corpus, with one month")
     parser.add_argument("steps", nargs="*", help=f"any of {', '.join(steps)}; by default all")
+    parser.add_argument(
+        "--data", type=Path, help="a data folder of that corpus to use, and change, in place of a new one"
+    )
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(arguments.corpus, Path(scratch))
+        bench = Bench(arguments.corpus, Path(scratch), arguments.data or Path(scratch, "data"))
         for step in arguments.steps or steps:
             getattr(bench, step)()
 

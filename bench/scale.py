@@ -45,6 +45,9 @@ def main() -> None:
     stage("snapshot", "snapshot")
     for first, last in [(months[0], months[-1])] if arguments.together else zip(months, months, strict=True):
         stage(f"ingest {first}" + f" to {last}" * (first != last), "ingest", "--start", first, "--end", last)
+    (last_file,) = arguments.corpus.glob(f"source/other/pageview_complete/monthly/*/{months[-1]}/*.bz2")
+    floor = measure("floor", [sys.executable, "-m", "bench.baselines.floor", last_file])
+    print(f"| indexed_bzip2 alone, on the file of {months[-1]} | {floor.wall:.1f} | {floor.cpu:.1f} | | |")
     stage("themes", "themes")
     stage(f"export, {len(months)} months, titles matched for the first time", "export")
 

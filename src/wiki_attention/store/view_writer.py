@@ -76,7 +76,8 @@ class ViewWriter:
                 draft,
                 self._schema,
                 compression="zstd",
-                compression_level=1,
+                # Titles are half the file and gain an eighth from level 3. Counts gain nothing.
+                compression_level={"title": 3},
                 use_dictionary=False,
                 column_encoding={
                     "page_id": "DELTA_BINARY_PACKED",
