@@ -14,7 +14,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 DEFAULT_MEMORY = 4 * 10**9
-_MEMORY_PER_THREAD = 200 * 10**6
+_MEMORY_PER_THREAD = 300 * 10**6
 
 
 def available_cores() -> int:
