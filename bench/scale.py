@@ -49,13 +49,13 @@ def main() -> None:
     floor = measure("floor", [sys.executable, "-m", "bench.baselines.floor", last_file])
     print(f"| indexed_bzip2 alone, on the file of {months[-1]} | {floor.wall:.1f} | {floor.cpu:.1f} | | |")
     stage("themes", "themes")
-    stage(f"export, {len(months)} months, titles matched for the first time", "export")
+    stage("export of every month, titles matched for the first time", "export")
 
     other_themes = arguments.data / "themes.yaml"
     other_themes.write_bytes(BUILT_IN.read_bytes().replace(b"depth: 10", b"depth: 9"))
     changed = {"WIKI_ATTENTION_THEMES": str(other_themes)}
     stage("themes, changed", "themes", env=changed)
-    stage(f"export, {len(months)} months, after that change", "export", env=changed)
+    stage("export of every month, after that change", "export", env=changed)
 
     truth = json.loads((arguments.corpus / "truth.json").read_bytes())
     with (arguments.data / "processed" / "ledger.csv").open(newline="") as ledger:

@@ -45,7 +45,8 @@ class Workspace:
         snapshot, wanted = self.shelf.current(), self.config.snapshot.dump_date
         if snapshot is None:
             raise WikiAttentionError(
-                f"no snapshot of {self.config.wiki} is stored under {self.root}. Make one with `wiki-attention snapshot`."
+                f"no snapshot of {self.config.wiki} is stored under {self.root}. "
+                "Make one with `wiki-attention snapshot`."
             )
         if wanted not in ("latest", snapshot.info.date) or snapshot.info.configured_main_page != self.config.main_page:
             raise WikiAttentionError(
