@@ -50,7 +50,10 @@ def test_flags_win_over_variables_and_those_over_dotenv_and_the_file(home, monke
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_config_as_people_type_it(home, encoding):
-    text = "Project: ZH-YUE.wikipedia.org\r\nthemes:\r\nsource: dumps\\é\r\nPageviews:\r\n  Agent: User\r\n  end_date: 2020-02\r\nsnapshot: {dump_date: 2024-02-01}"
+    text = (
+        "Project: ZH-YUE.wikipedia.org\r\nthemes:\r\nsource: dumps\\é\r\n"
+        "Pageviews:\r\n  Agent: User\r\n  end_date: 2020-02\r\nsnapshot: {dump_date: 2024-02-01}"
+    )
     config = load(home, text.encode(encoding))
     assert (config.wiki, config.themes, config.source) == ("zh_yuewiki", None, str(home / "dumps" / "é"))
     assert (config.pageviews.end_date, config.snapshot.dump_date) == (date(2020, 2, 29), "20240201")
