@@ -22,6 +22,8 @@ from wiki_attention.workspace import Workspace
 # Bytes on disk for each compressed byte that is read, on a synthetic English Wikipedia.
 _STORED_PER_SQL_BYTE = 0.35
 _STORED_PER_MONTHLY_BYTE, _STORED_PER_DAILY_BYTE = 0.6, 0.9
+_STORED_PER_UNCLEANED_BYTE = 1.8  # Older files have no page ids, and a long tail of junk titles.
+_FIRST_MONTH_WITH_IDS = Month(2015, 12)
 _STORED_PER_HOURLY_BYTE = 0.1  # An hourly file holds all wikis, and a day's 24 repeat each other's titles.
 _TEMPORARY_PER_VIEW_BYTE = 2.7
 _EXPORTED_BYTES_PER_DAY = 75_000
@@ -53,6 +55,12 @@ class Work:
     @property
     def dumps(self) -> list[ViewDump]:
         return self.plan.dumps if self.plan else []
+
+
+def _stored_per_byte(dump: ViewDump) -> float:
+    if Month.of(dump.days[0]) < _FIRST_MONTH_WITH_IDS:
+        return _STORED_PER_UNCLEANED_BYTE
+    return _STORED_PER_MONTHLY_BYTE if isinstance(dump.period, Month) else _STORED_PER_DAILY_BYTE
 
 
 class Costs:
@@ -102,10 +110,7 @@ class Costs:
         held = sum(path.stat().st_size for path in config.downloads.glob("*/*"))
         snapshot = paths.intermediate, (work.run.size if work.run else 0) * _STORED_PER_SQL_BYTE
         sql = paths.wikidumps if config.keep_raw else paths.raw, sum(self._sql_downloads)
-        stored = sum(
-            size * (_STORED_PER_MONTHLY_BYTE if isinstance(dump.period, Month) else _STORED_PER_DAILY_BYTE)
-            for dump, size in zip(work.dumps, self._read, strict=True)
-        )
+        stored = sum(size * _stored_per_byte(dump) for dump, size in zip(work.dumps, self._read, strict=True))
         days = sum(len(dump.days) for dump in work.dumps)
         views = [
             (paths.intermediate, stored + sum(self._hourly) * _STORED_PER_HOURLY_BYTE),
