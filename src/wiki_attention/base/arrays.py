@@ -55,6 +55,11 @@ def run_starts(values: Array) -> Array:
     return np.flatnonzero(changes)
 
 
+def positions_among(values: Array, wanted: Array) -> Array:
+    """Where the wanted numbers occur. Left to itself, NumPy would sort where a table of bytes is far quicker."""
+    return np.flatnonzero(np.isin(values, wanted, kind="table" if wanted.max(initial=0) < 2**28 else None))
+
+
 def read_only(array: Array) -> Array:
     """Numba compiles a kernel once more for each mix of writable and read-only arguments; this avoids it."""
     view = np.ascontiguousarray(array).view()

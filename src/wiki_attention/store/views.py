@@ -95,10 +95,6 @@ class ViewStore:
         known = [*self._files_by_day, *self._read_days(self._sought_path)]
         return days_between(min(known), max(known))
 
-    def days_in(self, first: date | None, last: date | None) -> list[date]:
-        """The days of a range. An open end stops where the store does."""
-        return days_between(first or self.days[0], last or self.days[-1]) if self.days else []
-
     def with_status(self, status: DayStatus, days: Iterable[date] | None = None) -> list[date]:
         return [day for day in (self.days if days is None else days) if self.status(day) == status]
 

@@ -11,9 +11,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wiki_attention.analysis.pages.rows import positions_among
 from wiki_attention.analysis.pages.selection import NO_SLOT, Selection, look_up, report_selection, suggestions
-from wiki_attention.base.arrays import Array, expand_ranges, numbers
+from wiki_attention.base.arrays import Array, expand_ranges, numbers, positions_among
 from wiki_attention.base.dates import parse_date
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.near import near_matches

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wiki_attention.base.arrays import Array, expand_ranges, numbers
+from wiki_attention.base.arrays import Array, expand_ranges, numbers, positions_among
 from wiki_attention.formats.hourly_codes import is_capitalised
 from wiki_attention.formats.namespaces import Namespaces
 from wiki_attention.formats.titles import canonical_titles
@@ -92,11 +92,6 @@ class RowsByTitle:
             return numbers(pc.indices_nonzero(slots.is_valid())).astype(np.int64), numbers(slots.drop_null())
 
         return list(range(len(file.info.row_groups))), locate
-
-
-def positions_among(values: Array, wanted: Array) -> Array:
-    """Where the wanted numbers occur. Left to itself, NumPy would sort where a table of bytes is far quicker."""
-    return np.flatnonzero(np.isin(values, wanted, kind="table" if wanted.max(initial=0) < 2**28 else None))
 
 
 def assumed_namespaces(workspace: Workspace) -> Namespaces:

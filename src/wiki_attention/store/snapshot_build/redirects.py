@@ -1,10 +1,8 @@
 """The `redirect` table, whose targets are titles, joined to the pages that have those titles."""
 
-from typing import Literal
-
 import numpy as np
 
-from wiki_attention.base.arrays import Array, Growing
+from wiki_attention.base.arrays import Array, Growing, positions_among
 from wiki_attention.formats.sql_dump import SqlRows
 from wiki_attention.store.lookups import NOT_FOUND, KeyIndex
 from wiki_attention.store.snapshot_build.dumps import Dumps
@@ -51,17 +49,12 @@ class Redirects:
         del self._sources, self._wanted, self._target_ids  # A third of a gigabyte on English Wikipedia.
 
         # Each round doubles the length of chain that is followed, so what outlasts 32 is in a loop.
-        pending = np.flatnonzero(np.isin(ends.astype(np.uint32), redirect_ids, kind=_lookup_kind(redirect_ids)))
+        pending = positions_among(ends.astype(np.uint32), redirect_ids)
         for _ in range(32):
             ends[pending] = ends[_rows_of(redirect_ids, ends[pending])[0]]
             pending = pending[_rows_of(redirect_ids, ends[pending])[1]]
         ends[pending] = LOOP
         return ends
-
-
-def _lookup_kind(ids: Array) -> Literal["table"] | None:
-    """A table of a byte for each possible id is far quicker than a sort, while it is small."""
-    return "table" if ids[-1] < 2**28 else None
 
 
 def _rows_of(sorted_ids: Array, ids: Array) -> tuple[Array, Array]:
