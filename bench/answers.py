@@ -23,7 +23,7 @@ import pyarrow as pa
 from bench.timing import Timing, hardware, measure
 from wiki_attention import Project
 from wiki_attention.base.dates import days_between
-from wiki_attention.project.frames import table_of
+from wiki_attention.publish.frames import table_of
 
 REPEATS = 3
 MANY_PAGES = 30_000

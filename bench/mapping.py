@@ -20,7 +20,7 @@ import yaml
 
 from bench import mapping_samples as samples
 from wiki_attention import Project
-from wiki_attention.analysis.audit.agreement import ALL
+from wiki_attention.answers.audit.agreement import ALL
 from wiki_attention.formats.namespaces import Namespaces
 from wiki_attention.themes.theme_file import BUILT_IN, ThemeFile
 

@@ -20,7 +20,7 @@ from bench.baselines import inputs
 from bench.baselines.summary import Summary, ids_by_title, summarise
 from bench.timing import Timing, measure, print_ratios
 from wiki_attention import Project
-from wiki_attention.analysis.series import SeriesStore
+from wiki_attention.counts.series import SeriesStore
 
 # What `export` does for a month before it writes any table.
 _SERIES = """
@@ -28,7 +28,7 @@ import sys
 from wiki_attention.cli import lean_start
 lean_start()
 from wiki_attention import Project
-from wiki_attention.analysis.series import SeriesStore
+from wiki_attention.counts.series import SeriesStore
 workspace = Project(*sys.argv[1:]).workspace()
 SeriesStore(workspace).read(workspace.views.days, pages=True)
 """

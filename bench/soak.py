@@ -20,9 +20,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tests.kit import tree_bytes
+from tests.kit.dumps import END, START, fill
+from tests.kit.server import DumpServer
 from tests.kit.source import SourceFolder
-from tests.network.dumps import END, START, fill
-from tests.network.server import DumpServer
 from wiki_attention import Project
 
 # Each stage, and how the line that it ends with begins.

@@ -33,6 +33,10 @@ class Workspace:
         self.shelf = SnapshotShelf(self.root / "snapshot", config.wiki)
         self.views = ViewStore(self.root / "views", config.project, config.pageviews.agent, config.pageviews.access)
 
+    def reopened(self) -> "Workspace":
+        """Give a workspace that sees the disk as it is now."""
+        return Workspace(self.config, self.reporter)
+
     def require_views(self) -> ViewStore:
         if not self.views.files:
             raise WikiAttentionError(

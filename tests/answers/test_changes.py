@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from tests.answers.wikis import BOT, GAP, QUAKE, records
 from tests.kit import cli
 from tests.kit.source import Wiki, row
-from wiki_attention.analysis.baselines import NO_DAY, Residuals, baseline, frozen_reference_days, reference_days
-from wiki_attention.analysis.breaks import breaks_between
 from wiki_attention.base.errors import UsageError
+from wiki_attention.counts.baselines import NO_DAY, Residuals, baseline, frozen_reference_days, reference_days
+from wiki_attention.counts.breaks import breaks_between
 
 
 @given(st.lists(st.tuples(st.booleans(), st.integers(0, 10**9)), min_size=1, max_size=120), st.booleans())

@@ -3,7 +3,7 @@ import pytest
 from tests.answers.wikis import BOT, records
 from tests.kit.source import Wiki, row
 from wiki_attention import Project, WikiAttentionError
-from wiki_attention.analysis.pages.search import TitleSearch
+from wiki_attention.dashboard.search import TitleSearch
 
 
 @pytest.mark.parametrize("edges", [("2020-03", "2020-03"), (BOT, BOT), ("2020-02-20", "2020-04-02")])

@@ -10,8 +10,8 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 
 from playwright.sync_api import expect, sync_playwright
 
-from wiki_attention.publish.dashboard.payloads import Payloads
-from wiki_attention.publish.dashboard.server import serving
+from wiki_attention.dashboard.payloads import Payloads
+from wiki_attention.dashboard.server import serving
 
 PATIENCE_MS = 60_000  # For a busy machine; nothing here is timed.
 expect.set_options(timeout=PATIENCE_MS)

@@ -1,7 +1,7 @@
 import pytest
 
+from tests.kit.server import DumpServer
 from tests.kit.source import Messages
-from tests.network.server import DumpServer
 
 
 @pytest.fixture

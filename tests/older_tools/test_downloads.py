@@ -4,7 +4,7 @@ import random
 import pytest
 
 from tests.kit import cli, read_csv, tree_bytes
-from tests.network import server as faults
+from tests.kit import server as faults
 from tests.older_tools.hourly import lines_of, put, put_day
 from wiki_attention.base.errors import UsageError, WikiAttentionError
 from wiki_attention.older_tools import download_files, filter_files, list_files

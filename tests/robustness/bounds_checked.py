@@ -28,11 +28,11 @@ from wiki_attention.formats.hourly import HourReader, as_view_rows
 from wiki_attention.formats.scanning import join_spans, padded
 from wiki_attention.formats.sql_dump import SqlDump
 from wiki_attention.formats.title_spans import respell
+from wiki_attention.ingest.snapshot_build import build_snapshot
+from wiki_attention.ingest.view_file import ingest_file
 from wiki_attention.sources.folder import FolderSource
 from wiki_attention.sources.view_files import ViewDump
-from wiki_attention.stages.ingest_file import ingest_file
 from wiki_attention.store.snapshot import Snapshot
-from wiki_attention.store.snapshot_build import build_snapshot
 from wiki_attention.store.view_file import ViewFile
 from wiki_attention.store.view_records import pack_records
 

@@ -12,8 +12,8 @@ import psutil
 import pytest
 
 from tests.kit import cli, read_csv, tree_bytes
+from tests.kit.server import DumpServer
 from tests.kit.source import DUMP_DATE, row
-from tests.network.server import DumpServer
 from wiki_attention import Project
 from wiki_attention.base import atomic
 from wiki_attention.base.errors import DamagedFileError, WikiAttentionError

@@ -7,7 +7,7 @@ from tests.kit import cli
 from tests.kit.random_wiki import random_wiki, write
 from tests.kit.reference import Reference
 from tests.themes.kit import THEMES
-from wiki_attention.analysis.why import page_routes
+from wiki_attention.answers.why import page_routes
 from wiki_attention.base.errors import UsageError
 
 

@@ -9,6 +9,8 @@ from datetime import UTC, date, datetime, timedelta
 from wiki_attention.base.errors import UsageError
 
 DateLike = date | str
+# A day, a month, a year, `FIRST..LAST`, or a pair.
+Period = DateLike | tuple[DateLike, DateLike]
 
 _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.](\d{1,2})(?:[-/.](\d{1,2})(?:[T ]00:00(?::00)?Z?)?)?)?")
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)")

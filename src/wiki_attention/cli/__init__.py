@@ -11,7 +11,7 @@ import click
 
 from wiki_attention import __version__
 from wiki_attention.base.errors import WikiAttentionError
-from wiki_attention.cli import answers, dashboard, mapping, older_tools, pipeline
+from wiki_attention.cli import dashboard, older_tools, pages, pipeline, stories, studies, themes
 from wiki_attention.cli.interrupts import INTERRUPTED, STOPPED
 from wiki_attention.cli.sections import SectionedGroup
 
@@ -19,7 +19,11 @@ cli = click.version_option(__version__, prog_name="wiki-attention")(
     SectionedGroup(
         "wiki-attention",
         help="What the world read about on Wikipedia, and why. Try `wiki-attention demo`.",
-        commands=[*pipeline.COMMANDS, *answers.COMMANDS, *mapping.COMMANDS, *dashboard.COMMANDS, *older_tools.COMMANDS],
+        commands=[
+            command
+            for group in (pipeline, pages, stories, studies, themes, dashboard, older_tools)
+            for command in group.COMMANDS
+        ],
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
 )

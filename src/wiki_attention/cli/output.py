@@ -2,7 +2,6 @@
 
 import json
 import sys
-from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +13,6 @@ from wiki_attention.cli.options import FILE, together
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from wiki_attention.project import Project
 
 _FILE_FORMATS = ("csv", "json", "parquet")
 _CONTROL_CHARACTERS = dict.fromkeys([*range(32), *range(127, 160)], "\ufffd")
@@ -47,18 +45,9 @@ facts_option = click.option(
 )
 
 
-def print_answer(project: "Project", command: str, form: str | None, out: Path | None, **arguments: Any) -> None:
-    """Print what the project's method of that name gives. A file gets its provenance beside it."""
-    from wiki_attention.project.answers.provenance import recorded
-    from wiki_attention.project.frames import table_of
-
-    with recorded(project, command, arguments, out) if out else nullcontext():
-        print_table(table_of(getattr(project, command), **arguments), form, out)
-
-
 def print_table(table: "pa.Table", form: str | None, out: Path | None) -> None:
     from wiki_attention.base.atomic import atomic_path
-    from wiki_attention.publish.tables import table_writer, write_table
+    from wiki_attention.formats.tables import table_writer, write_table
 
     ending = out.suffix[1:].lower() if out else ""
     form = form or (ending if ending in _FILE_FORMATS else "table" if not out and sys.stdout.isatty() else "csv")

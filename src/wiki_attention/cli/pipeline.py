@@ -148,7 +148,7 @@ def check(project: "Project", form: str, **options: Any) -> None:
 
 
 def _in_words(name: str, value: Any) -> tuple[str, Any]:
-    from wiki_attention.stages.costs import describe_bytes
+    from wiki_attention.ingest.costs import describe_bytes
 
     if name == "seconds":
         hours, minutes = divmod(round(value / 60), 60)

@@ -15,9 +15,9 @@ from wiki_attention.base.dates import Month, today
 from wiki_attention.base.errors import DamagedFileError, Failures, UsageError, WikiAttentionError
 from wiki_attention.base.reporter import Advance, Reporter
 from wiki_attention.config import load_config
+from wiki_attention.formats.tables import write_table
 from wiki_attention.formats.user_table import read_user_table
 from wiki_attention.older_tools.job import LOGGER, PathLike
-from wiki_attention.publish.tables import write_table
 from wiki_attention.sources import open_sources
 from wiki_attention.sources.checksums import file_chunks, verify
 from wiki_attention.sources.etiquette import WIKIMEDIA_CONNECTIONS, Manners

@@ -104,7 +104,7 @@ class _Bzip2Text:
 
 
 def _write_parquet(tables: Iterator[pa.Table], stream: BinaryIO) -> None:
-    from wiki_attention.publish.tables import table_writer
+    from wiki_attention.formats.tables import table_writer
 
     with table_writer(stream, SCHEMA, "parquet") as write:
         waiting, size = [], 0

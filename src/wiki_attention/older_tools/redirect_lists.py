@@ -11,10 +11,10 @@ from wiki_attention.base.reporter import Reporter
 from wiki_attention.base.resources import Resources, ordered_map
 from wiki_attention.formats.namespaces import ARTICLE_NAMESPACE
 from wiki_attention.formats.sql_dump import SqlRows
+from wiki_attention.ingest.snapshot_build.dumps import Dumps
+from wiki_attention.ingest.snapshot_build.redirects import DEAD_END, LOOP, Redirects
 from wiki_attention.older_tools.job import LOGGER, WHOLE_MACHINE, PathLike, output_stream, require_file
 from wiki_attention.store.lookups import NOT_FOUND, IdMap
-from wiki_attention.store.snapshot_build.dumps import Dumps
-from wiki_attention.store.snapshot_build.redirects import DEAD_END, LOOP, Redirects
 
 _PAGES = pa.schema({"page_id": pa.uint32(), "title": pa.string(), "is_redirect": pa.bool_()})
 _BATCH_LINES = 2**18

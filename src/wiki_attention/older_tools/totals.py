@@ -19,13 +19,13 @@ from wiki_attention.base.resources import Resources
 from wiki_attention.formats.count_lines import split_lines
 from wiki_attention.formats.hourly_codes import is_capitalised
 from wiki_attention.formats.scanning import padded, span_column, title_keys
+from wiki_attention.formats.tables import table_writer
 from wiki_attention.formats.text_files import open_text
 from wiki_attention.older_tools.count_files import CountReader
 from wiki_attention.older_tools.filtered_folder import FilterRecord, read_record
 from wiki_attention.older_tools.job import LOGGER, WHOLE_MACHINE, PathLike, output_stream
 from wiki_attention.older_tools.names import PageFinder, number_pages
 from wiki_attention.older_tools.redirect_map import RedirectMap, normal_titles
-from wiki_attention.publish.tables import table_writer
 from wiki_attention.sources.hourly_choice import Finding, missing_hours, read_hours, report_findings
 from wiki_attention.sources.hourly_files import HOURS_IN_A_DAY, Hour, HourlyFile, by_hour, day_of, in_folder
 from wiki_attention.store.views import DAMAGED_AT_SOURCE, DayStatus

@@ -1,1 +1,1 @@
-"""What leaves the tool: exports, the dashboard's server and the static site."""
+"""What leaves the tool: exports, data frames and their provenance."""

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from wiki_attention.base.arrays import run_starts
 from wiki_attention.base.dates import Month
-from wiki_attention.publish.tables import table_file, write_table
+from wiki_attention.formats.tables import table_file, write_table
 from wiki_attention.themes.walk import WHOLE
 from wiki_attention.workspace import Workspace
 
@@ -60,7 +60,7 @@ def month_name(month: Month) -> str:
 
 
 def write_category_views(workspace: Workspace, folder: Path, days: list[date], *, edges: bool) -> None:
-    from wiki_attention.analysis.category_views import CategoryViews
+    from wiki_attention.counts.category_views import CategoryViews
 
     depth = workspace.config.hierarchy.depth
     views = CategoryViews(workspace, depth)

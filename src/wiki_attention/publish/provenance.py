@@ -5,13 +5,23 @@ from itertools import groupby
 from typing import Any
 
 from wiki_attention import __version__
-from wiki_attention.analysis.series import SeriesStore
+from wiki_attention.base.dates import DateLike
+from wiki_attention.base.errors import WikiAttentionError
+from wiki_attention.counts.days import range_days
+from wiki_attention.counts.series import SeriesStore
 from wiki_attention.store.snapshot import Snapshot
-from wiki_attention.store.view_file import ViewFile
 from wiki_attention.store.views import DayStatus, ViewStore
 from wiki_attention.workspace import Workspace
 
 Record = dict[str, Any]
+
+
+def range_provenance(workspace: Workspace, start: DateLike | None, end: DateLike | None) -> Record:
+    """Give the store's record, with the unresolved share of each month in a range."""
+    themed = _is_themed(workspace)
+    has_ledger = themed and workspace.views.files
+    shares = unresolved_shares(workspace, range_days(workspace, start, end)) if has_ledger else {}
+    return shares | provenance(workspace, themed=themed)
 
 
 def provenance(workspace: Workspace, *, themed: bool = True) -> Record:
@@ -45,10 +55,6 @@ def unresolved_shares(workspace: Workspace, days: list[date]) -> Record:
     return {"unresolved_share": shares}
 
 
-def malformed_rows(file: ViewFile) -> int:
-    return file.info.faults.get("unreadable_lines", 0) + file.info.faults.get("miscounted_rows", 0)
-
-
 def _of_snapshot(snapshot: Snapshot | None) -> Record:
     if snapshot is None:
         return {"snapshot_date": None, "redirect_rule": "not followed, for want of a snapshot"}
@@ -76,6 +82,14 @@ def _of_views(store: ViewStore) -> Record:
         "missing_days": [str(day) for day in store.with_status(DayStatus.MISSING)],
         "partial_days": [str(day) for day in store.with_status(DayStatus.PARTIAL)],
         "matched_by_title": sorted({file.path.stem[:7] for file in store.files if file.rows and not file.has_ids}),
-        "malformed_rows": sum(map(malformed_rows, store.files)),
+        "malformed_rows": sum(file.malformed_rows for file in store.files),
         "faults": {file.info.inputs[0]["path"]: file.info.faults for file in store.files if file.info.faults},
     }
+
+
+def _is_themed(workspace: Workspace) -> bool:
+    """Whether the themes are worked out already; a record is no reason to do that."""
+    try:
+        return workspace.weights_folder.is_dir()
+    except WikiAttentionError:  # No snapshot, or no themes for this wiki.
+        return False

@@ -12,8 +12,8 @@ import httpx
 
 from wiki_attention.base.atomic import remove
 from wiki_attention.base.fingerprint import fingerprint
+from wiki_attention.sources.byte_ranges import Piece, Pieces
 from wiki_attention.sources.errors import FileChangedError, NetworkError, TransientError
-from wiki_attention.sources.pieces import Piece, Pieces
 from wiki_attention.sources.server import ABSENT, Server, http_time
 from wiki_attention.sources.source import file_name
 from wiki_attention.sources.waiting import POLL_SECONDS

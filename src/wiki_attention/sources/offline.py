@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from wiki_attention.sources.byte_ranges import Pieces
 from wiki_attention.sources.errors import NotDownloadedError
 from wiki_attention.sources.folder import FolderFile
-from wiki_attention.sources.pieces import Pieces
 
 
 @dataclass(frozen=True)

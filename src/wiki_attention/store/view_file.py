@@ -93,6 +93,10 @@ class ViewFile:
     def has_ids(self) -> bool:
         return any(highest for _, highest, _ in self.info.row_groups)
 
+    @property
+    def malformed_rows(self) -> int:
+        return self.info.faults.get("unreadable_lines", 0) + self.info.faults.get("miscounted_rows", 0)
+
     def open(self) -> "RowGroups":
         return RowGroups(self.path)
 

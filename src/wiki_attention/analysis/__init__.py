@@ -1,1 +1,0 @@
-"""Numbers made from the store: series, baselines, events and rankings."""

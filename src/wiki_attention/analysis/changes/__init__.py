@@ -1,1 +1,0 @@
-"""What changed: themes against their baselines, events, and the pages behind them."""

@@ -1,1 +1,0 @@
-"""Rankings of all pages over a range of days."""

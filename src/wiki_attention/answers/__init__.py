@@ -1,0 +1,1 @@
+"""One module for each question that a command answers. No answer imports another."""

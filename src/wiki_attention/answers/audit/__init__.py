@@ -1,0 +1,55 @@
+"""An audit's sections as one table."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pyarrow as pa
+
+from wiki_attention.answers.audit.agreement import Agreement
+from wiki_attention.answers.audit.sections import Audit
+from wiki_attention.base.dates import DateLike
+from wiki_attention.base.errors import UsageError
+from wiki_attention.counts.article_totals import window_totals
+from wiki_attention.counts.days import range_days, report_caveats, require_days
+from wiki_attention.themes.labels import Labels
+from wiki_attention.workspace import Workspace
+
+SECTIONS = ("coverage", "ties", "themes", "dead_seeds", "pages", "depth", "rules")
+LABEL_SECTIONS = ("agreement", "disagreements")
+
+_SCHEMA = pa.schema(
+    dict.fromkeys(("section", "theme", "item"), pa.string())
+    | dict.fromkeys(("articles", "article_share", "views", "share"), pa.float64())
+    | {"note": pa.string()}
+)
+
+
+def audit(
+    workspace: Workspace,
+    start: DateLike | None,
+    end: DateLike | None,
+    labels: Path | None,
+    pages: int,
+    sections: Sequence[str],
+) -> pa.Table:
+    """Over those of the days that are complete. No `sections` stands for all."""
+    days = range_days(workspace, start, end)
+    possible = SECTIONS + LABEL_SECTIONS * (labels is not None)
+    for name in set(sections).difference(possible):
+        cause = "needs a file of labels" if name in LABEL_SECTIONS else f"is not one of {', '.join(possible)}"
+        raise UsageError(f"the section {name!r} {cause}")
+    table = Labels(labels) if labels else None
+    complete = require_days(workspace, days)
+    report_caveats(workspace, days)
+    for warning in workspace.weights.warnings[len(workspace.weights.dead_seeds) :]:
+        workspace.reporter.warn(warning)
+
+    general = Audit(workspace, window_totals(workspace, [complete])[0], pages)
+    agreement = Agreement(workspace, general, table) if table else None
+    wanted, rows = [name for name in possible if name in sections or not sections], []
+    with workspace.reporter.task("Auditing", len(wanted)) as advance:
+        for name in wanted:
+            findings = getattr(general if name in SECTIONS else agreement, name)()
+            rows += [{"section": name, **finding._asdict()} for finding in findings]
+            advance(1)
+    return pa.Table.from_pylist(rows, _SCHEMA)

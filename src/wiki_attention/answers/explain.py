@@ -1,0 +1,200 @@
+"""What a theme's views on some days are made of: its seeds and their pages, each against its own baseline.
+
+Every page of the theme is weighed, so the rankings are exact. Medians do not add up, so what the listed
+rows leave of the whole is a remainder, not a sum over the other pages.
+"""
+
+from collections.abc import Sequence
+from datetime import date, timedelta
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from wiki_attention.base.arguments import at_least
+from wiki_attention.base.arrays import Array, run_starts
+from wiki_attention.base.dates import DateLike, Period, days_between, describe_days
+from wiki_attention.base.errors import UsageError
+from wiki_attention.counts.article_totals import window_totals
+from wiki_attention.counts.baselines import NO_DAY, REACH, baseline, frozen_reference_days
+from wiki_attention.counts.days import period_days, report_caveats, require_days
+from wiki_attention.counts.membership import OTHER_PAGES, Members
+from wiki_attention.counts.order import highest
+from wiki_attention.counts.series import SeriesStore
+from wiki_attention.store.views import DayStatus
+from wiki_attention.themes.walk import WHOLE
+from wiki_attention.workspace import Workspace
+
+ORDERS = ("excess", "volume", "fall")
+OTHER_SEEDS = "(other seeds)"
+
+
+def explain(
+    workspace: Workspace,
+    theme: str,
+    date: Period | None,
+    *,
+    by: str,
+    seeds: int,
+    pages: int,
+    start: DateLike | None,
+    end: DateLike | None,
+) -> pa.Table:
+    """Answer `Project.explain`."""
+    at_least(0, seeds=seeds, pages=pages)
+    if not seeds and not pages:
+        raise UsageError("seeds and pages cannot both be 0")
+    name, days = workspace.weights.theme_named(theme), period_days(workspace, date, start, end)
+    explanation = Explanation(workspace, name, days, by)
+    whole, references = explanation.whole, explanation.reference_days
+    report_caveats(workspace, days, against=references)
+    workspace.reporter.note(
+        f"{name}, {describe_days(explanation.days)}: {whole.views:,.0f} views"
+        + (f", {whole.excess:+,.0f} against a baseline from {describe_days(references)}." if references else ".")
+    )
+    if not references:
+        workspace.reporter.warn("no other day is stored to make a baseline from, so this is ranked by volume")
+    return explanation_table(explanation, seeds, pages)
+
+
+class Part(NamedTuple):
+    """Some of a theme's views. Both numbers are weighted; the baseline is NaN if no other day is stored."""
+
+    views: float
+    baseline: float
+
+    @property
+    def excess(self) -> float:
+        return self.views - self.baseline
+
+    def without(self, parts: Sequence["Part"]) -> "Part":
+        return Part(self.views - sum(p.views for p in parts), self.baseline - sum(p.baseline for p in parts))
+
+
+class SeedPart(NamedTuple):
+    number: int
+    title: str
+    part: Part
+
+
+class PagePart(NamedTuple):
+    page_id: int
+    title: str
+    seed: str
+    views: int  # Unweighted.
+    weight: float
+    part: Part
+
+
+class Explanation:
+    """Of the complete ones among `days`. For several days, the baseline is frozen before the first."""
+
+    def __init__(self, workspace: Workspace, theme: str, days: Sequence[date], order: str = "excess") -> None:
+        if order not in ORDERS:
+            raise UsageError(f"by: {order!r} is not one of {', '.join(ORDERS)}")
+        self._workspace, self._order = workspace, order
+        self._seeds = workspace.weights.seeds_of(theme)
+        self.days = require_days(workspace, days)
+        self.reference_days, self._references, self._repeats = _references(workspace, self.days)
+        units = SeriesStore(workspace).read(self.days + self.reference_days).units[:, self._seeds]
+        views = np.column_stack([units, units.sum(axis=1)]) / WHOLE
+        self._views = views[: len(self.days)].sum(axis=0)
+        self._baselines = self._baseline(views[len(self.days) :])
+        self.whole = Part(float(self._views[-1]), float(self._baselines[-1]))
+
+    def seeds(self, count: int) -> list[SeedPart]:
+        titles = self._workspace.weights.seed_titles[self._seeds]
+        scores = self._score(self._views, self._baselines)[:-1]
+        return [
+            SeedPart(self._seeds.start + at, titles[at], Part(float(self._views[at]), float(self._baselines[at])))
+            for at in highest(scores, count, pa.chunked_array([titles])).tolist()
+        ]
+
+    def pages(self, count: int, seed: SeedPart | None = None) -> list[PagePart]:
+        """Of one seed, or of the whole theme."""
+        members, articles, views, baselines = self._pages
+        if seed is None:
+            members, rows = members.merged(), np.arange(len(articles))
+        else:
+            members = members.take(np.flatnonzero(members.seeds == seed.number))
+            rows = np.searchsorted(articles, members.articles)
+        views, baselines, shares = views[rows], baselines[rows], members.weights / WHOLE
+        table, seed_titles = self._workspace.snapshot.articles, self._workspace.weights.seed_titles
+        best = highest(self._score(views, baselines) * shares, count, table["title"], members.articles)
+        return [
+            PagePart(
+                page["page_id"],
+                page["title"],
+                seed_titles[members.seeds[at]],
+                int(views[at]),
+                float(shares[at]),
+                Part(float(views[at] * shares[at]), float(baselines[at] * shares[at])),
+            )
+            for at, page in zip(best, table.take(members.articles[best]).to_pylist(), strict=True)
+        ]
+
+    @cached_property
+    def _pages(self) -> tuple[Members, Array, Array, Array]:
+        members = Members.of(self._workspace.weights, self._seeds)
+        articles = members.articles[run_starts(members.articles)]
+        windows = [self.days, *([day] for day in self.reference_days)]
+        views = window_totals(self._workspace, windows, articles)
+        return members, articles, views[0].copy(), self._baseline(views[1:])
+
+    def _baseline(self, on_reference_days: Array) -> Array:
+        return (self._repeats[:, None] * baseline(on_reference_days, self._references)).sum(axis=0)
+
+    def _score(self, views: Array, baselines: Array) -> Array:
+        """Without a baseline, volume is all there is to go by."""
+        if self._order == "volume" or not self.reference_days:
+            return views
+        return views - baselines if self._order == "excess" else baselines - views
+
+
+def _references(workspace: Workspace, days: list[date]) -> tuple[list[date], Array, Array]:
+    """The reference days, the distinct sets of them as positions, and how many of `days` each set serves."""
+    around = days_between(days[0] - timedelta(REACH), days[-1] + timedelta(REACH))
+    complete = np.array([workspace.views.status(day) == DayStatus.COMPLETE for day in around])
+    references = frozen_reference_days(complete, np.array([(day - around[0]).days for day in days]))
+    sets, repeats = np.unique(references, axis=0, return_counts=True)
+    used = np.unique(sets[sets != NO_DAY])
+    return [around[day] for day in used], np.where(sets == NO_DAY, NO_DAY, used.searchsorted(sets)), repeats
+
+
+def explanation_table(explanation: Explanation, seeds: int, pages: int) -> pa.Table:
+    """Each seed's pages and its remainder, then the theme's remainder: the rows add up to the whole.
+
+    With no `seeds`, pages are ranked across the theme. With no `pages`, there is a row for each seed.
+    """
+
+    def row(part: Part, **names: Any) -> dict[str, Any]:
+        numbers = {"weighted_views": part.views, "baseline": part.baseline, "excess": part.excess}
+        return names | {name: None if np.isnan(value) else value for name, value in numbers.items()}
+
+    def page_rows(whole: Part, seed: SeedPart | None) -> list[dict[str, Any]]:
+        listed = explanation.pages(pages, seed)
+        rest = row(whole.without([page.part for page in listed]), seed=seed and seed.title, title=OTHER_PAGES)
+        return [*(row(**page._asdict(), rank=rank) for rank, page in enumerate(listed, 1)), rest]
+
+    if not seeds:
+        return pa.Table.from_pylist(page_rows(explanation.whole, None), _SCHEMA)
+    listed, rows = explanation.seeds(seeds), []
+    for rank, seed in enumerate(listed, 1):
+        rows += page_rows(seed.part, seed) if pages else [row(seed.part, seed=seed.title, rank=rank)]
+    rows.append(row(explanation.whole.without([seed.part for seed in listed]), seed=OTHER_SEEDS))
+    table = pa.Table.from_pylist(rows, _SCHEMA)
+    return table if pages else table.drop_columns(["title", "views", "weight", "page_id"])
+
+
+_SCHEMA = pa.schema(
+    {
+        "seed": pa.string(),
+        "rank": pa.int64(),
+        "title": pa.string(),
+        **dict.fromkeys(("excess", "weighted_views", "baseline"), pa.float64()),
+        "views": pa.int64(),
+        "weight": pa.float64(),
+        "page_id": pa.int64(),
+    }
+)

@@ -1,0 +1,182 @@
+"""The store as named views for DuckDB. Only those that a query names are prepared."""
+
+import itertools
+import re
+from datetime import date
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wiki_attention.base.arrays import numbers
+from wiki_attention.base.dates import DateLike, Month
+from wiki_attention.base.errors import UsageError
+from wiki_attention.counts.article_totals import window_totals
+from wiki_attention.counts.breaks import known_breaks
+from wiki_attention.counts.database import database
+from wiki_attention.counts.days import range_days, report_caveats, require_days
+from wiki_attention.counts.series import SeriesStore
+from wiki_attention.counts.theme_days import ThemeDays
+from wiki_attention.counts.wiki_totals import wiki_totals
+from wiki_attention.store.view_file import day_column
+from wiki_attention.themes.theme_file import OTHER
+from wiki_attention.themes.walk import WHOLE
+from wiki_attention.themes.weights import EXCLUDED
+from wiki_attention.workspace import Workspace
+
+_PLAIN_TYPES = re.compile(r"BOOLEAN|U?(TINY|SMALL|BIG)INT|U?INTEGER|VARCHAR|DATE|TIMESTAMP")
+
+
+def sql(workspace: Workspace, query: str, start: DateLike | None, end: DateLike | None) -> pa.Table:
+    """Answer `Project.sql`."""
+    dated = views_named(query).intersection(DATED_VIEWS)
+    days = range_days(workspace, start, end) if dated else []
+    table = run_query(workspace, query, days)
+    if dated:
+        report_caveats(workspace, days, partial=dated <= {"page_totals", "daily_views", "totals"})
+    return table
+
+
+class _Views:
+    """Each public method gives the SQL of the view that it is named after."""
+
+    def __init__(self, workspace: Workspace, connection: duckdb.DuckDBPyConnection, days: list[date]) -> None:
+        self._workspace, self._connection, self._days = workspace, connection, days
+
+    def _add(self, name: str, table: pa.Table) -> str:
+        self._connection.register(f"_{name}", table)
+        return f"_{name}"
+
+    def pages(self) -> str:
+        articles = self._add("articles", self._workspace.snapshot.articles)
+        return f"SELECT page_id, title, 'Q' || nullif(wikidata, 0) AS wikidata FROM {articles}"
+
+    def redirects(self) -> str:
+        snapshot = self._workspace.snapshot
+        return (
+            "SELECT page_id, title, nullif(target_id, 0) AS target_id "
+            f"FROM {self._add('redirects', snapshot.redirects)} "
+            f"JOIN {self._add('other_titles', snapshot.other_titles)} USING (page_id)"
+        )
+
+    def page_totals(self) -> str:
+        workspace = self._workspace
+        views = window_totals(workspace, [require_days(workspace, self._days, partial=True)])[0]
+        totals = workspace.snapshot.articles.append_column("views", pa.array(views, pa.int64()))
+        return f"SELECT page_id, title, views FROM {self._add('page_totals', totals)}"
+
+    def daily_views(self) -> str:
+        """A branch for each month, so that a test of the date skips files, and one of the page row groups."""
+        redirects = self._add("redirects", self._workspace.snapshot.redirects)
+        days = require_days(self._workspace, self._days, partial=True)
+        months = [self._month(list(of_month)) for _, of_month in itertools.groupby(days, Month.of)]
+        return f"""
+            WITH articles AS MATERIALIZED ({self.pages()}),
+            sources AS MATERIALIZED (
+                SELECT page_id AS source_id, page_id, title FROM articles UNION ALL
+                SELECT r.page_id, a.page_id, a.title FROM {redirects} r JOIN articles a ON a.page_id = r.target_id
+            )
+            {" UNION ALL ".join(months)}"""
+
+    def _month(self, days: list[date]) -> str:
+        workspace, columns, rows = self._workspace, [day_column(day) for day in days], []
+        for file in workspace.views.files_for(days):
+            matches = workspace.resolver.title_matches(file)
+            matches = matches.filter(pc.greater_equal(matches["outcome"], 0))
+            page_ids = workspace.snapshot.articles["page_id"].take(matches["outcome"])
+            titled = self._add(file.key, pa.table({"row": matches["row"], "page_id": page_ids}))
+            # DuckDB reads a path as a pattern.
+            path = re.sub(r"([*?\[])", r"[\1]", file.path.as_posix()).replace("'", "''")
+            stored = f"read_parquet('{path}', hive_partitioning = false) v"
+            counts = ", ".join(day_column(day) if day in file.days else f"0 AS {day_column(day)}" for day in days)
+            rows += [
+                f"SELECT s.page_id, s.title, {counts} FROM {stored} JOIN sources s ON s.source_id = v.page_id",
+                f"SELECT a.page_id, a.title, {counts} FROM {titled} m JOIN articles a USING (page_id) "
+                f"JOIN {stored} ON v.file_row_number = m.row",
+            ]
+        return f"""SELECT * FROM (
+            SELECT unnest({[str(day) for day in days]}::DATE[]) AS date, page_id, title,
+                unnest([{", ".join(f"sum({name})::BIGINT" for name in columns)}]) AS views
+            FROM ({" UNION ALL ".join(rows)}) GROUP BY page_id, title
+        ) WHERE views > 0 AND date BETWEEN '{days[0]}' AND '{days[-1]}'"""
+
+    def weights(self) -> str:
+        weights, articles = self._workspace.weights, self._workspace.snapshot.articles
+        links = weights.article_seeds
+        page_ids = numbers(articles["page_id"]).repeat(np.diff(links.offsets))
+        entries = pa.table({"page_id": page_ids, "number": links.targets, "weight": weights.article_weights})
+        return (
+            f"SELECT page_id, title, theme, seed, weight / {WHOLE} AS weight FROM {self._add('weights', entries)} "
+            f"JOIN {self._seed_names()} USING (number) JOIN ({self.pages()}) USING (page_id)"
+        )
+
+    def _seed_names(self) -> str:
+        weights = self._workspace.weights
+        themes = pa.array([*weights.themes, OTHER, EXCLUDED]).take(weights.seed_themes)
+        return self._add(
+            "seeds", pa.table({"number": range(len(themes)), "theme": themes, "seed": weights.seed_titles})
+        )
+
+    def themes(self) -> str:
+        themes = ThemeDays(self._workspace)
+        return f"FROM {self._add('themes', themes.table(themes.themes, self._days))}"
+
+    def seeds(self) -> str:
+        series = SeriesStore(self._workspace).read(self._days)
+        count = series.units.shape[1]
+        columns = {
+            "date": series.days.repeat(count),
+            "number": np.tile(np.arange(count), len(series.days)),
+            "views": pa.array(series.units.ravel() / WHOLE, mask=~series.complete.repeat(count)),
+        }
+        seed_days = self._add("seed_days", pa.table(columns))
+        return f"SELECT date, theme, seed, views FROM {seed_days} JOIN {self._seed_names()} USING (number)"
+
+    def ledger(self) -> str:
+        return f"FROM {self._add('ledger', SeriesStore(self._workspace).read(self._days).ledger_table())}"
+
+    def totals(self) -> str:
+        totals = self._add("totals", wiki_totals(self._workspace.views, self._days, "day"))
+        return f"SELECT period AS date, * EXCLUDE (period) FROM {totals}"
+
+    def breaks(self) -> str:
+        breaks = self._add("breaks", pa.Table.from_pylist([vars(entry) for entry in known_breaks()]))
+        return f'SELECT start AS first_day, "end" AS last_day, label, note FROM {breaks}'
+
+
+VIEWS = [name for name in vars(_Views) if not name.startswith("_")]
+DATED_VIEWS = ("page_totals", "daily_views", "themes", "seeds", "ledger", "totals")
+
+
+def views_named(query: str) -> set[str]:
+    """A query about the catalogue names them all."""
+    words = set(re.findall(r"\w+", query.lower()))
+    return set(VIEWS) if words & {"tables", "information_schema", "duckdb_views"} else words.intersection(VIEWS)
+
+
+def run_query(workspace: Workspace, query: str, days: list[date]) -> pa.Table:
+    with database(workspace.resources) as connection:
+        views = _Views(workspace, connection, days)
+        try:
+            for name in views_named(query):
+                connection.execute(f"CREATE VIEW {name} AS {getattr(views, name)()}")
+            result = connection.sql(query)
+            if result is None:
+                raise UsageError("that statement gives no table")
+            if repeated := [name for name in result.columns if result.columns.count(name) > 1]:
+                raise UsageError(f"two columns are called {repeated[0]}; rename one with AS")
+            casts = (_plain(f"#{at}", str(kind)) for at, kind in enumerate(result.types, 1))
+            return result.project(", ".join(casts)).to_arrow_table().rename_columns(result.columns)
+        except duckdb.Error as error:
+            hint = f"\nThe views are {', '.join(VIEWS)}." if isinstance(error, duckdb.CatalogException) else ""
+            raise UsageError(f"{error}{hint}") from None
+
+
+def _plain(column: str, kind: str) -> str:
+    """The column as the nearest type that every output format has."""
+    if re.fullmatch(r"FLOAT|DOUBLE|DECIMAL\(.*\)", kind):
+        return f"if(isfinite({column}::DOUBLE), {column}::DOUBLE, NULL)"
+    if kind in ("HUGEINT", "UHUGEINT"):
+        return f"{column}::BIGINT"
+    return column if _PLAIN_TYPES.fullmatch(kind) else f"{column}::VARCHAR"

@@ -1,0 +1,51 @@
+"""Writing one project's theme file in the language of another."""
+
+from collections import Counter
+from pathlib import Path
+
+import pyarrow as pa
+import yaml
+
+from wiki_attention.base.atomic import atomic_path
+from wiki_attention.base.errors import UsageError
+from wiki_attention.formats.tables import write_table
+from wiki_attention.themes.translate import CARRIED, Entry, Translation
+from wiki_attention.workspace import Workspace
+
+_HEADING = """\
+# Carried from {name} through Wikidata: {origin.wiki} of {origin.date} to {target.wiki} of {target.date}.
+# Each wiki has its own category graph, so check the result with `wiki-attention audit`.
+
+"""
+
+
+def translate(origin: Workspace, target: Workspace, path: Path) -> pa.Table:
+    """Write the theme file, and beside it its table if it has one. Gives what became of each name."""
+    table_path = path.with_suffix(".csv")
+    if path.suffix.lower() not in (".yaml", ".yml"):
+        raise UsageError(f"{path}: give the new theme file a name that ends in .yaml")
+    for file in (path, table_path) if origin.theme_file.table else (path,):
+        if file.exists():
+            raise UsageError(f"{file} already exists; move it, or choose another name")
+    translation = Translation(origin.theme_file, origin.snapshot, target.snapshot)
+    rules = translation.rules
+    if translation.table:
+        write_table(table_path, translation.table, "csv")
+        rules = {"table": table_path.name} | rules
+    heading = _HEADING.format(
+        name=origin.theme_file.path.name, origin=origin.snapshot.info, target=target.snapshot.info
+    )
+    with atomic_path(path) as draft:
+        draft.write_bytes((heading + yaml.safe_dump(rules, allow_unicode=True, sort_keys=False, width=2**20)).encode())
+    _report(target, translation, path)
+    schema = pa.schema(dict.fromkeys(Entry._fields, pa.string()))
+    return pa.Table.from_pylist([entry._asdict() for entry in translation.report], schema)
+
+
+def _report(target: Workspace, translation: Translation, path: Path) -> None:
+    reporter, seeds = target.reporter, [entry for entry in translation.report if entry.key == "themes"]
+    reporter.note(f"Wrote {path}, with {sum(entry.status == CARRIED for entry in seeds)} of {len(seeds)} seeds.")
+    if lost := Counter(entry.key for entry in translation.report if entry.status != CARRIED):
+        reporter.warn("not carried, or only in part: " + ", ".join(f"{n:,} under {key}" for key, n in lost.items()))
+    if translation.lost_themes:
+        reporter.warn(f"nothing is left of these themes, so the file lacks them: {', '.join(translation.lost_themes)}")

@@ -1,0 +1,1 @@
+"""What the answers share: pages by day, theme series, rankings, baselines, the bot rule and known breaks."""

@@ -1,0 +1,150 @@
+"""Every article's views over ranges of days. A whole month's are worked out once, then kept."""
+
+import itertools
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from wiki_attention import __version__
+from wiki_attention.base.arrays import Array, numbers
+from wiki_attention.base.atomic import atomic_path
+from wiki_attention.base.dates import Month
+from wiki_attention.base.fingerprint import fingerprint
+from wiki_attention.base.resources import ordered_map
+from wiki_attention.counts.pages.reading import covers
+from wiki_attention.store.view_file import RowGroups, ViewFile, day_column
+from wiki_attention.store.views import DayStatus
+from wiki_attention.workspace import Workspace
+
+_GROUP_ROWS = 2**17
+_FEW_MONTHS = 2  # So few are summed sooner than they are kept.
+
+
+def window_totals(workspace: Workspace, windows: Sequence[Sequence[date]], articles: Array | None = None) -> Array:
+    """By window of days, the views of every article or of those given. Each file is read once."""
+    count, store = len(workspace.snapshot.articles), MonthTotals(workspace)
+    months, loose = zip(*map(store.split, windows), strict=True)
+    if len(store.due(itertools.chain(*months))) > _FEW_MONTHS:
+        store.prepare(itertools.chain(*months))
+    totals = np.zeros((len(windows), count if articles is None else len(articles)), np.int64)
+    for total, whole, days in zip(totals, months, loose, strict=True):
+        due = store.due(whole)
+        days += [day for month in due for day in store.days(month)]
+        for views in ordered_map(store.views, set(whole) - set(due), workspace.resources.workers):
+            total += views if articles is None else views[articles]
+
+    slots = np.full(count + 1, -1, np.int32)  # Its last is for every outcome that is no article.
+    slots[slice(count) if articles is None else articles] = np.arange(totals.shape[1])
+    for file in workspace.views.files_for(itertools.chain(*loose)):
+        _add_file(workspace, file, slots, loose, totals)
+    return totals
+
+
+def _add_file(workspace: Workspace, file: ViewFile, slots: Array, windows: Sequence[list[date]], totals: Array) -> None:
+    """A row's days are summed before it is folded into its article, which spares a matrix and the compiler."""
+    outcomes, bounds = workspace.resolver.outcomes(file), file.row_group_bounds
+
+    def read(groups: RowGroups, group: int) -> tuple[Array, dict[int, Array]]:
+        targets = slots.take(outcomes[bounds[group] : bounds[group + 1]].clip(min=-1))
+        rows = np.flatnonzero(targets >= 0)
+        sums = sum_windows(file, groups, group, windows) if len(rows) else {}
+        return targets[rows].astype(np.intp), {window: views[rows].astype(np.int64) for window, views in sums.items()}
+
+    for targets, sums in file.map_row_groups(read, workspace.resources.workers):
+        for window, views in sums.items():
+            np.add.at(totals[window], targets, views)
+
+
+def sum_windows(file: ViewFile, groups: RowGroups, group: int, windows: Sequence[Sequence[date]]) -> dict[int, Array]:
+    """Each row's views in each window that the file has days of."""
+    sums: dict[int, Array] = {}
+    held = [[day for day in days if day in file.daily_totals] for days in windows]
+    table = groups.read(group, sorted({day_column(day) for days in held for day in days}))
+    for window, days in enumerate(held):
+        if days:
+            fits = sum(map(file.daily_totals.__getitem__, days)) < 2**32
+            sums[window] = np.zeros(len(table), np.uint32 if fits else np.int64)
+            for day in days:
+                sums[window] += numbers(table[day_column(day)])
+    return sums
+
+
+class MonthTotals:
+    """A file for each month with a row for each article: `views`, `desktop`, `peak_views`, `peak_day` (of the
+    month), and the views on one-sided days, `all_desktop` and `all_mobile`."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._store = workspace, workspace.views
+        self._folder = workspace.resolver.folder / "totals" / workspace.views.selection
+
+    def split(self, days: Sequence[date]) -> tuple[list[Month], list[date]]:
+        """The months that `days` hold all views of, and the days left over."""
+        months, loose = [], []
+        for month, group in itertools.groupby(days, Month.of):
+            own = list(group)
+            is_whole = own == self.days(month) and all(covers(file, own) for file in self._store.files_for(month.days))
+            if is_whole:
+                months.append(month)
+            else:
+                loose += own
+        return months, loose
+
+    def views(self, month: Month) -> Array:
+        with RowGroups(self._path(month)) as groups:
+            parts = (groups.read(group, ["views"]) for group in range(groups.footer.num_row_groups))
+            return np.concatenate([numbers(part.column(0)) for part in parts])
+
+    def details(self, month: Month, articles: Array) -> dict[str, Array]:
+        """Every column, for those articles."""
+        with RowGroups(self._path(month)) as groups:
+            columns = {name: np.zeros(len(articles), np.int64) for name in groups.footer.schema.names}
+            for group in np.unique(articles // _GROUP_ROWS).tolist():
+                inside, table = np.flatnonzero(articles // _GROUP_ROWS == group), groups.read(group)
+                for name, column in columns.items():
+                    column[inside] = numbers(table[name])[articles[inside] % _GROUP_ROWS]
+        return columns
+
+    def due(self, months: Iterable[Month]) -> list[Month]:
+        return sorted({month for month in months if not self._path(month).is_file()})
+
+    def prepare(self, months: Iterable[Month]) -> None:
+        due = self.due(months)
+        if not due:
+            return
+        from wiki_attention.counts.month_pass import month_tables
+
+        with self._workspace.reporter.task("Summing months", len(due)) as advance:
+            for month, table in month_tables(self._workspace, [self.days(month) for month in due]):
+                self._write(month, table)
+                advance(1)
+
+    def _write(self, month: Month, table: pa.Table) -> None:
+        with atomic_path(self._path(month)) as draft:
+            pq.write_table(
+                table,
+                draft,
+                row_group_size=_GROUP_ROWS,
+                compression="zstd",
+                compression_level=1,
+                use_dictionary=False,
+                column_encoding="BYTE_STREAM_SPLIT",
+                write_statistics=False,
+                write_page_checksum=True,
+                write_batch_size=2**16,
+                max_rows_per_page=_GROUP_ROWS,
+            )
+        for outdated in set(self._folder.glob(f"{month}.*")) - {self._path(month)}:
+            with suppress(OSError):  # On Windows, while another process reads it.
+                outdated.unlink()
+
+    def days(self, month: Month) -> list[date]:
+        return [day for day in month.days if self._store.status(day) != DayStatus.MISSING]
+
+    def _path(self, month: Month) -> Path:
+        inputs = [file.key for file in self._store.files_for(month.days)]
+        return self._folder / f"{month}.{fingerprint(__version__, inputs)}.parquet"

@@ -1,0 +1,92 @@
+"""Which articles a theme or a seed holds, and how much of each."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from wiki_attention.base.arrays import Array, expand_ranges, run_starts
+from wiki_attention.base.errors import UsageError
+from wiki_attention.base.near import near_matches
+from wiki_attention.counts.order import highest
+from wiki_attention.themes.theme_file import OTHER, category_titles
+from wiki_attention.themes.walk import WHOLE
+from wiki_attention.themes.weights import EXCLUDED, Weights
+from wiki_attention.workspace import Workspace
+
+OTHER_PAGES = "(other pages)"
+
+_SAMPLE_STEP = 64
+
+
+class Members(NamedTuple):
+    """An entry for each pair of an article and a seed, in order of article. Weights are out of WHOLE."""
+
+    articles: Array
+    seeds: Array
+    weights: Array
+
+    @classmethod
+    def of(cls, weights: Weights, seeds: slice) -> "Members":
+        links = weights.article_seeds
+        entries = np.flatnonzero((links.targets >= seeds.start) & (links.targets < seeds.stop))
+        articles = np.searchsorted(links.offsets, entries.astype(links.offsets.dtype), "right") - 1
+        return cls(articles, links.targets[entries], weights.article_weights[entries])
+
+    @classmethod
+    def among(cls, weights: Weights, articles: Array) -> "Members":
+        """Every entry of those articles."""
+        links = weights.article_seeds
+        entries, owners = expand_ranges(links.offsets[articles], links.offsets[articles + 1])
+        return cls(articles[owners], links.targets[entries], weights.article_weights[entries])
+
+    def take(self, entries: Array) -> "Members":
+        return Members(self.articles[entries], self.seeds[entries], self.weights[entries])
+
+    def merged(self) -> "Members":
+        """An entry for each article, with its whole weight, under its heaviest seed."""
+        firsts = run_starts(self.articles)
+        keyed = self.weights.astype(np.int64) << 16 | (0xFFFF - self.seeds)
+        heaviest = 0xFFFF - (np.maximum.reduceat(keyed, firsts) & 0xFFFF)
+        return Members(self.articles[firsts], heaviest, np.add.reduceat(self.weights, firsts, dtype=np.int64))
+
+
+def leading_members(workspace: Workspace, seeds: slice, scores: Array, count: int) -> Members:
+    """The merged entries, under those seeds, of the articles with the highest weighted scores above zero.
+
+    A weight is at most 1, so only articles with high scores are looked at, and more until no other could win.
+    """
+    titles, bars = workspace.snapshot.articles["title"], np.sort(scores[::_SAMPLE_STEP])[::-1]
+    place = count
+    while True:
+        bar = max(0, bars[place]) if place < len(bars) else 0
+        members = Members.among(workspace.weights, np.flatnonzero(scores > bar))
+        members = members.take((members.seeds >= seeds.start) & (members.seeds < seeds.stop)).merged()
+        weighted = scores[members.articles] * (members.weights / WHOLE)
+        best = highest(weighted, count, titles, members.articles)
+        if bar == 0 or (len(best) == count and weighted[best[-1]] > bar):
+            return members.take(best)
+        place *= 8
+
+
+def main_themes(weights: Weights, articles: Array) -> list[str]:
+    """The theme with most of each article's weight; of equals, the first in the theme file."""
+    names, members = [*weights.themes, OTHER, EXCLUDED], Members.among(weights, articles)
+    shares = np.zeros((len(articles), len(names)), np.int64)
+    owners = np.cumsum(np.diff(members.articles, prepend=-1) != 0) - 1
+    np.add.at(shares, (owners, weights.seed_themes[members.seeds]), members.weights)
+    return [names[theme] for theme in shares.argmax(axis=1)]
+
+
+def seeds_named(workspace: Workspace, theme: str | None, seed: str | None) -> slice:
+    """The seed numbers of a theme, or of one seed."""
+    weights = workspace.weights
+    seeds = weights.seeds_of(weights.theme_named(theme)) if theme else slice(0, weights.other)
+    if not seed:
+        return seeds
+    titles, (wanted,) = weights.seed_titles[seeds], category_titles([seed], workspace.snapshot.namespaces)
+    for title in (seed, wanted):
+        if title in titles:
+            return slice(seeds.start + titles.index(title), seeds.start + titles.index(title) + 1)
+    near = " or ".join(near_matches([wanted], pa.array(titles))[0])
+    raise UsageError(f"{wanted} is not a seed{f' of {theme}' if theme else ''}" + (near and f"; did you mean {near}?"))

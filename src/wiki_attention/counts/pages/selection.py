@@ -1,0 +1,176 @@
+"""From the titles that a user gives to the pages that they mean."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from urllib.parse import parse_qs, quote, urlsplit
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wiki_attention.base.arrays import Array, numbers
+from wiki_attention.base.near import near_matches
+from wiki_attention.counts.pages.rows import PageRows, RowsById, RowsByTitle, assumed_namespaces
+from wiki_attention.formats.titles import canonical_titles, clean_titles
+from wiki_attention.store.snapshot import MAIN_PAGE, NOT_ARTICLE, UNRESOLVED, Snapshot
+from wiki_attention.themes.theme_file import title_of_url
+from wiki_attention.workspace import Workspace
+
+FAULTS = {
+    "unknown": "not in the snapshot",
+    "not_article": "outside the article namespace",
+    "broken_redirect": "a redirect that leads to no page",
+    "other_wiki": "on another wiki",
+}
+NO_SLOT = -1
+
+_MAX_SUGGESTED = 100
+_MAX_NAMED = 10
+_WIKI_URL = re.compile(r"(?:https?://)?((?:[\w-]+\.)+org)/(?:wiki/|w/index\.php\?)", re.I)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """By requested title. One with a fault has no page, and NO_SLOT."""
+
+    titles: list[str]  # As the wiki spells them.
+    faults: list[str | None]  # Keys of FAULTS.
+    pages: list[str | None]  # The titles that redirects lead to.
+    page_ids: Array  # Theirs; 0 if not known.
+    wikidata: Array
+    slots: Array  # In `rows`.
+    rows: PageRows
+
+    def take(self, kept: list[int]) -> "Selection":
+        return Selection(
+            [self.titles[row] for row in kept],
+            [self.faults[row] for row in kept],
+            [self.pages[row] for row in kept],
+            self.page_ids[kept],
+            self.wikidata[kept],
+            self.slots[kept],
+            self.rows,
+        )
+
+    def spread(self, by_slot: Array) -> Array:
+        """Rows by slot as rows by requested title. Those without a page get zeros."""
+        result = np.zeros((len(self.slots), *by_slot.shape[1:]), by_slot.dtype)
+        result[self.slots != NO_SLOT] = by_slot[self.slots[self.slots != NO_SLOT]]
+        return result
+
+
+def look_up(workspace: Workspace, texts: Sequence[str]) -> Selection:
+    """`texts` are titles in any spelling that the wiki would take, or URLs."""
+    addresses = [_address(text.strip()) for text in texts]
+    cleaned = clean_titles(title for _, title in addresses)
+    foreign = np.array([project not in (None, workspace.config.project) for project, _ in addresses], np.bool_)
+    if workspace.shelf.current() is None:
+        return _by_title(workspace, cleaned, foreign)
+
+    snapshot = workspace.snapshot
+    own_ids, outcomes = snapshot.resolve(cleaned)
+    page_ids = _follow_redirects(snapshot, own_ids)
+    faults = np.select(
+        [foreign, (page_ids != 0) | (outcomes == MAIN_PAGE), own_ids != 0, outcomes == NOT_ARTICLE],
+        ["other_wiki", "", "broken_redirect", "not_article"],
+        "unknown",
+    )
+    found = faults == ""
+    page_ids[~found], outcomes[~found] = 0, UNRESOLVED
+    distinct, inverse = np.unique(page_ids[found], return_inverse=True)
+    slots = np.full(len(texts), NO_SLOT)
+    slots[found] = inverse
+    articles = snapshot.articles.take(pa.array(outcomes, mask=outcomes < 0))
+    return Selection(
+        canonical_titles(cleaned, capitalised=snapshot.namespaces.capitalised).to_pylist(),
+        [fault or None for fault in faults.tolist()],
+        _page_titles(snapshot, articles["title"].to_pylist(), page_ids, outcomes),
+        page_ids,
+        numbers(articles["wikidata"].fill_null(0)),
+        slots,
+        RowsById(workspace, distinct),
+    )
+
+
+def _address(text: str) -> tuple[str | None, str]:
+    """The project that a URL names, and its title."""
+    match = _WIKI_URL.match(text)
+    if not match:
+        return None, title_of_url(text)
+    url = urlsplit(text[match.end(1) :])
+    in_query = quote(parse_qs(url.query).get("title", [text])[0])
+    project = re.sub(r"^www\.|\.m(?=\.)|\.org$", "", match[1].lower())
+    return project, url.path[len("/wiki/") :] if match[0].endswith("/") else in_query
+
+
+def _by_title(workspace: Workspace, cleaned: pa.Array, foreign: Array) -> Selection:
+    titles = canonical_titles(cleaned, capitalised=assumed_namespaces(workspace).capitalised)
+    pages = pc.if_else(foreign, None, titles)
+    encoded, unknown = pages.dictionary_encode(), np.zeros(len(titles), np.int64)
+    return Selection(
+        titles.to_pylist(),
+        ["other_wiki" if is_foreign else None for is_foreign in foreign],
+        pages.to_pylist(),
+        unknown,
+        unknown,
+        numbers(encoded.indices.fill_null(NO_SLOT)),
+        RowsByTitle(workspace, encoded.dictionary),
+    )
+
+
+def _follow_redirects(snapshot: Snapshot, page_ids: Array) -> Array:
+    sources, targets = (numbers(snapshot.redirects[name]) for name in ("page_id", "target_id"))
+    if not len(sources):
+        return page_ids.copy()
+    rows = np.searchsorted(sources, page_ids.astype(sources.dtype)).clip(max=len(sources) - 1)
+    return np.where(sources[rows] == page_ids, targets[rows], page_ids)
+
+
+def _page_titles(snapshot: Snapshot, titles: list[str | None], page_ids: Array, outcomes: Array) -> list[str | None]:
+    """Add the main page and disambiguation pages to the titles of articles."""
+    for row in np.flatnonzero(outcomes == MAIN_PAGE):
+        titles[row] = snapshot.info.main_page
+    if len(rows := np.flatnonzero(outcomes == NOT_ARTICLE)):
+        others = snapshot.other_titles
+        wanted = others.filter(pc.is_in(others["page_id"], pa.array(page_ids[rows], pa.uint32())))
+        by_id = dict(zip(*wanted.to_pydict().values(), strict=True))
+        for row in rows:
+            titles[row] = by_id.get(page_ids[row])
+    return titles
+
+
+def suggestions(workspace: Workspace, selection: Selection) -> dict[str, str]:
+    """For unknown titles, the nearest article's. It takes a pass over all titles, so only the first get one."""
+    unknown = [title for title, fault in zip(selection.titles, selection.faults, strict=True) if fault == "unknown"]
+    wanted = list(dict.fromkeys(filter(None, unknown)))[:_MAX_SUGGESTED]
+    matches = near_matches(wanted, workspace.snapshot.articles["title"], 1) if wanted else []
+    return {title: near[0] for title, near in zip(wanted, matches, strict=True) if near}
+
+
+def report_selection(workspace: Workspace, selection: Selection, suggested: dict[str, str]) -> None:
+    """Say which titles have no page, and which stand for another."""
+    by_fault: dict[str, list[str]] = {fault: [] for fault in FAULTS}
+    by_slot: dict[int, list[str]] = {}
+    redirects = []
+    entries = zip(selection.titles, selection.faults, selection.pages, selection.slots.tolist(), strict=True)
+    for title, fault, page, slot in dict.fromkeys(entries):
+        if fault:
+            by_fault[fault].append(f"{title} (did you mean {suggested[title]}?)" if title in suggested else title)
+            continue
+        by_slot.setdefault(slot, []).append(title)
+        if page != title:
+            redirects.append(f"{title} -> {page or 'a page outside the article namespace'}")
+    reporter = workspace.reporter
+    for fault, titles in by_fault.items():
+        if titles:
+            reporter.warn(f"{FAULTS[fault]}: {some_of(titles)}")
+    if redirects:
+        reporter.note(f"Redirects, given their target's views: {some_of(redirects)}")
+    if same := [" = ".join(titles) for titles in by_slot.values() if len(titles) > 1]:
+        reporter.warn(f"these are the same page, so do not add up their rows: {some_of(same)}")
+
+
+def some_of(names: Sequence[str]) -> str:
+    more = len(names) - _MAX_NAMED
+    return "; ".join(names[:_MAX_NAMED]) + (f"; and {more:,} more" if more > 0 else "")

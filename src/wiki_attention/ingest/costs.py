@@ -1,0 +1,182 @@
+"""What a run will fetch, the disk it needs and how long it takes, estimated from the sizes of its inputs."""
+
+import shutil
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from wiki_attention.base.dates import Month, describe_days
+from wiki_attention.base.errors import DamagedFileError, WikiAttentionError
+from wiki_attention.config import Config
+from wiki_attention.ingest.plan import IngestPlan
+from wiki_attention.ingest.snapshot import copy_folder
+from wiki_attention.sources.errors import NetworkError
+from wiki_attention.sources.hourly_files import day_of
+from wiki_attention.sources.source import Source, file_name
+from wiki_attention.sources.sql_runs import SqlRun
+from wiki_attention.sources.view_files import ViewDump
+from wiki_attention.workspace import Workspace
+
+# Bytes on disk for each compressed byte that is read, on a synthetic English Wikipedia.
+_STORED_PER_SQL_BYTE = 0.35
+_STORED_PER_MONTHLY_BYTE, _STORED_PER_DAILY_BYTE = 0.6, 0.9
+_STORED_PER_UNCLEANED_BYTE = 1.8  # Older files have no page ids, and a long tail of junk titles.
+_FIRST_MONTH_WITH_IDS = Month(2015, 12)
+_STORED_PER_HOURLY_BYTE = 0.1  # An hourly file holds all wikis, and a day's 24 repeat each other's titles.
+_TEMPORARY_PER_VIEW_BYTE = 2.7
+_EXPORTED_BYTES_PER_DAY = 75_000
+
+_SQL_BYTES_PER_CORE_SECOND, _VIEW_BYTES_PER_CORE_SECOND, _HOURLY_BYTES_PER_CORE_SECOND = 50e6, 12e6, 30e6
+# What Wikimedia's limit leaves in practice. A mirror may well be faster.
+_BYTES_PER_CONNECTION_SECOND = 4.5e6
+# English Wikipedia's, which is the largest.
+_ASSUMED_SHARE = 0.15
+
+
+@dataclass(frozen=True)
+class Disk:
+    folder: Path
+    needed: int
+    free: int
+
+
+@dataclass(frozen=True)
+class Work:
+    """What is left to read."""
+
+    config: Config
+    sql_source: Source
+    view_source: Source
+    run: SqlRun | None = None
+    plan: IngestPlan | None = None
+
+    @property
+    def dumps(self) -> list[ViewDump]:
+        return self.plan.dumps if self.plan else []
+
+
+def _stored_per_byte(dump: ViewDump) -> float:
+    if Month.of(dump.days[0]) < _FIRST_MONTH_WITH_IDS:
+        return _STORED_PER_UNCLEANED_BYTE
+    return _STORED_PER_MONTHLY_BYTE if isinstance(dump.period, Month) else _STORED_PER_DAILY_BYTE
+
+
+class Costs:
+    def __init__(self, work: Work, share: float | None) -> None:
+        """`share` is the wiki's part of a view file; None if the server sends only whole files."""
+        self._work, self._config = work, work.config
+        self._read = [dump.file.size * (share or _ASSUMED_SHARE) for dump in work.dumps]
+        fetched = self._read if share else [dump.file.size for dump in work.dumps]
+        self._hourly = [file.size for file in work.plan.hourly] if work.plan else []
+        self._view_downloads = sorted([*fetched, *self._hourly], reverse=True) if work.view_source.is_remote else []
+        files = work.run.files.values() if work.run and work.sql_source.is_remote else []
+        self._sql_downloads = [
+            file.size for file in files if not (copy_folder(work.config, file) / file_name(file.path)).exists()
+        ]
+
+    @property
+    def download_bytes(self) -> int:
+        return round(sum(self._sql_downloads) + sum(self._view_downloads))
+
+    @property
+    def seconds(self) -> int:
+        """Views are decoded while they download. SQL dumps are read afterwards."""
+        connections = max(self._work.sql_source.connections, self._work.view_source.connections)
+        rate, cores = connections * _BYTES_PER_CONNECTION_SECOND, self._config.resources.workers
+        sql_size = self._work.run.size if self._work.run else 0
+        sql = sum(self._sql_downloads) / rate + sql_size / _SQL_BYTES_PER_CORE_SECOND / min(cores, 4)
+        decoding = sum(self._read) / _VIEW_BYTES_PER_CORE_SECOND + sum(self._hourly) / _HOURLY_BYTES_PER_CORE_SECOND
+        return round(sql + max(sum(self._view_downloads) / rate, decoding / cores))
+
+    def disks(self) -> list[Disk]:
+        """Each disk that the data folders are on, at its fullest; the one with the least to spare first."""
+        peaks: Counter[int] = Counter()
+        folders: dict[int, Path] = {}
+        for phase in self._phases():
+            needs: Counter[int] = Counter()
+            for folder, size in phase:
+                existing = next(each for each in (folder, *folder.parents) if each.exists())
+                folders.setdefault(existing.stat().st_dev, existing)
+                needs[existing.stat().st_dev] += round(size)
+            peaks |= needs
+        disks = [Disk(folder, peaks[device], shutil.disk_usage(folder).free) for device, folder in folders.items()]
+        return sorted(disks, key=lambda disk: disk.free - disk.needed)
+
+    def _phases(self) -> list[list[tuple[Path, float]]]:
+        """What is on disk at the end of the snapshot, and at the end of the run."""
+        config, work, paths = self._config, self._work, self._config.paths
+        held = sum(path.stat().st_size for path in config.downloads.glob("*/*"))
+        snapshot = paths.intermediate, (work.run.size if work.run else 0) * _STORED_PER_SQL_BYTE
+        sql = paths.wikidumps if config.keep_raw else paths.raw, sum(self._sql_downloads)
+        stored = sum(size * _stored_per_byte(dump) for dump, size in zip(work.dumps, self._read, strict=True))
+        days = sum(len(dump.days) for dump in work.dumps)
+        views = [
+            (paths.intermediate, stored + sum(self._hourly) * _STORED_PER_HOURLY_BYTE),
+            (paths.raw, max(0, sum(self._view_downloads[: None if config.keep_raw else 2]) - held)),
+            (config.tempdir or paths.intermediate, max(self._read, default=0) * _TEMPORARY_PER_VIEW_BYTE),
+            (paths.processed, min(days * _EXPORTED_BYTES_PER_DAY, 10 * stored)),
+        ]
+        # A file is joined from its pieces, so for a moment it is there twice.
+        joining = paths.raw, max(self._sql_downloads, default=0) - held
+        return [[snapshot, sql, joining], [snapshot, *views, *([sql] if config.keep_raw else [])]]
+
+
+def _measured_costs(work: Work) -> Costs:
+    """It searches the largest view file, to learn how much of it is the wiki's."""
+    share: float | None = _ASSUMED_SHARE
+    if work.dumps:
+        from wiki_attention.ingest.prefetch import sample
+
+        dump = max(work.dumps, key=lambda each: each.file.size)
+        with suppress(DamagedFileError, NetworkError):  # Reading it will report that.
+            bits = sample(work.view_source, dump, work.config.project, lambda _, span: span.end - span.start)
+            share = bits and bits / 8 / dump.file.size
+    return Costs(work, share)
+
+
+def require_room(work: Work) -> None:
+    """No search is needed if there is room even for a wiki that fills every file."""
+    if (disk := Costs(work, 1).disks()[0]).needed > disk.free:
+        disk = _measured_costs(work).disks()[0]
+    if disk.needed > disk.free:
+        raise WikiAttentionError(_lack_of_room(disk) + " Nothing was started.")
+
+
+def _lack_of_room(disk: Disk) -> str:
+    return (
+        f"not enough disk space at {disk.folder}: this needs about {describe_bytes(disk.needed)}, and "
+        f"{describe_bytes(disk.free)} is free. Make room, use another disk with --data, or ask for fewer days."
+    )
+
+
+def describe_bytes(size: float) -> str:
+    for unit in ("bytes", "kB", "MB", "GB"):
+        if size < 999.5:
+            return f"{size:.3g} {unit}"
+        size /= 1000
+    return f"{size:.3g} TB"
+
+
+def plan_facts(workspace: Workspace, work: Work, plan: IngestPlan) -> dict[str, Any]:
+    costs, store = _measured_costs(work), workspace.views
+    disk = costs.disks()[0]
+    if disk.needed > disk.free:
+        workspace.reporter.warn(_lack_of_room(disk))
+    absent = plan.absent_until(max((file.days[-1] for file in store.files), default=None))
+    days = [day for dump in plan.dumps for day in dump.days]
+    monthly = sum(isinstance(dump.period, Month) for dump in plan.dumps)
+    return {
+        "source": work.view_source.name,
+        "sql_dumps": work.run and f"{work.run.wiki} {work.run.date}",
+        "monthly_files": monthly,
+        "daily_files": len(plan.dumps) - monthly,
+        "hourly_files": len(plan.hourly),
+        "days_to_read": describe_days(days + [day_of(file.hour) for file in plan.hourly if file.hour]) or None,
+        "absent_days": describe_days(day for days in absent.values() for day in days) or None,
+        "download_bytes": costs.download_bytes,
+        "disk_needed_bytes": disk.needed,
+        "disk_free_bytes": disk.free,
+        "seconds": costs.seconds,
+    }

@@ -1,0 +1,181 @@
+"""The stages that fill the store and export it, each under the store's lock."""
+
+import errno
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from datetime import date
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+from wiki_attention.answers.themes import report_themes
+from wiki_attention.base.arguments import PathLike
+from wiki_attention.base.atomic import UNFINISHED, remove
+from wiki_attention.base.dates import DateLike, parse_range
+from wiki_attention.base.errors import DamagedFileError, Failures, UsageError, WikiAttentionError
+from wiki_attention.ingest import costs
+from wiki_attention.ingest.check import check_all
+from wiki_attention.ingest.plan import plan_ingest, wanted_range
+from wiki_attention.ingest.snapshot import store_snapshot, unread_run, wanted_snapshot
+from wiki_attention.ingest.views import ingest_views
+from wiki_attention.publish.export import ExportOptions, write_exports
+from wiki_attention.sources import open_sources
+from wiki_attention.sources.etiquette import Manners
+from wiki_attention.sources.source import Source
+from wiki_attention.workspace import Workspace
+
+if TYPE_CHECKING:
+    from wiki_attention.ingest.cluster import Cluster
+
+_NO_ROOM = (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
+
+
+def plan(workspace: Workspace, start: DateLike | None, end: DateLike | None) -> dict[str, Any]:
+    """What `run` would fetch, the disk it needs and about how long it takes. It changes nothing."""
+    dates, failures, run = parse_range(start, end), Failures(), None
+    with _sources(workspace, scratch=True) as (sql_source, view_source):
+        plan = plan_ingest(workspace, view_source, *dates)
+        with failures.collect():
+            run = unread_run(wanted_snapshot(workspace, sql_source))
+        facts = costs.plan_facts(workspace, costs.Work(workspace.config, sql_source, view_source, run, plan), plan)
+    return facts | _problems(failures.errors + plan.failures.errors)
+
+
+def run(
+    workspace: Workspace, start: DateLike | None, end: DateLike | None, scheduler: str | None, **options: Any
+) -> Path:
+    """Do `snapshot`, `ingest`, `themes` and `export`, and return the folder of the exports."""
+    dates, export_options, failures = parse_range(start, end), ExportOptions(**options), Failures()
+    # Mistakes that need no data to be seen should not wait for an evening of downloads.
+    _ = workspace.theme_file, wanted_range(workspace, *dates)
+    with _locked(workspace) as workspace:
+        if _fill_store(workspace, dates, scheduler, failures):
+            workspace = workspace.reopened()
+            with failures.collect():
+                report_themes(workspace)
+                if workspace.views.files:
+                    write_exports(workspace, None, None, export_options)
+    failures.errors = list(dict.fromkeys(failures.errors))  # A server that is down fails both stages alike.
+    failures.raise_any()
+    return workspace.config.paths.processed
+
+
+def snapshot(workspace: Workspace, *, refresh: bool) -> None:
+    """Read the SQL dumps."""
+    with _locked(workspace) as workspace, _sources(workspace) as (source, view_source):
+        wanted = wanted_snapshot(workspace, source, refresh=refresh)
+        costs.require_room(costs.Work(workspace.config, source, view_source, unread_run(wanted)))
+        store_snapshot(workspace, source, wanted)
+
+
+def ingest(
+    workspace: Workspace,
+    start: DateLike | None,
+    end: DateLike | None,
+    *,
+    files: PathLike | None,
+    refresh: bool,
+    scheduler: str | None,
+) -> None:
+    """Read the view files of those days, by default the config's, that are not yet stored."""
+    dates = parse_range(start, end)
+    if files is not None:
+        from wiki_attention.ingest.hourly import ingest_own_files
+
+        if refresh or scheduler:
+            raise UsageError("--files goes with neither --refresh nor --scheduler")
+        with _locked(workspace) as workspace:
+            ingest_own_files(workspace, Path(files), *dates)
+        return
+    with (
+        _locked(workspace) as workspace,
+        _sources(workspace) as (sql_source, source),
+        _cluster(workspace, scheduler) as cluster,
+    ):
+        plan = plan_ingest(workspace, source, *dates, refresh=refresh)
+        costs.require_room(costs.Work(workspace.config, sql_source, source, plan=plan))
+        ingest_views(workspace, source, plan, cluster)
+
+
+def themes(workspace: Workspace) -> None:
+    """Walk the categories from the theme file's seeds, and weigh every article."""
+    with _locked(workspace) as workspace:
+        report_themes(workspace)
+
+
+def export(workspace: Workspace, start: DateLike | None, end: DateLike | None, **options: Any) -> Path:
+    """Write the tables, and return their folder."""
+    with _locked(workspace) as workspace:
+        for warning in workspace.weights.warnings:
+            workspace.reporter.warn(warning)
+        return write_exports(workspace, *parse_range(start, end), ExportOptions(**options))
+
+
+def check(workspace: Workspace, *, remote: bool) -> dict[str, Any]:
+    """Validate the snapshot, the store and the source. Gives counts, and under `problems` what is wrong."""
+    failures = Failures()
+    with _sources(workspace, scratch=True) as (sql_source, view_source):
+        facts = check_all(workspace, sql_source, view_source, failures, remote=remote)
+    return facts | _problems(failures.errors)
+
+
+def _fill_store(
+    workspace: Workspace, dates: tuple[date | None, date | None], scheduler: str | None, failures: Failures
+) -> bool:
+    """`snapshot` and `ingest`, after one check of the disk for both. Tells whether there is a snapshot."""
+    with _sources(workspace) as (sql_source, view_source), _cluster(workspace, scheduler) as cluster:
+        wanted = None
+        with failures.collect():
+            wanted = wanted_snapshot(workspace, sql_source)
+        plan = plan_ingest(workspace, view_source, *dates)
+        costs.require_room(costs.Work(workspace.config, sql_source, view_source, unread_run(wanted), plan))
+        if wanted:
+            with failures.collect():
+                store_snapshot(workspace, sql_source, wanted)
+        has_snapshot = not failures.errors
+        with failures.collect():
+            ingest_views(workspace, view_source, plan, cluster)
+    return has_snapshot
+
+
+@contextmanager
+def _locked(workspace: Workspace) -> Iterator[Workspace]:
+    """The data, for this process alone. A store of a newer format is refused before anything is touched."""
+    before = workspace
+    for opened in (before.shelf.current, lambda: before.views.files):
+        with suppress(DamagedFileError):  # The stage that needs the file reports it.
+            opened()
+    workspace = workspace.reopened()
+    with workspace.locked():
+        for folder in (workspace.config.downloads, workspace.config.paths.wikidumps):
+            for draft in list(folder.glob(f".*{UNFINISHED}")):
+                remove(draft)
+        try:
+            yield workspace
+        except OSError as error:
+            # Every other file is named by whoever writes it, but a temporary one has no name.
+            if error.errno in _NO_ROOM and not error.filename:
+                error.filename = str(workspace.resources.tempdir)
+            raise
+
+
+@contextmanager
+def _sources(workspace: Workspace, *, scratch: bool = False) -> Iterator[list[Source]]:
+    """Those of the SQL dumps and of the views. With `scratch`, the data folder is left alone."""
+    config = workspace.config
+    with TemporaryDirectory(ignore_cleanup_errors=True) if scratch else nullcontext(config.downloads) as downloads:
+        locations = [config.sql_source or config.source, config.source]
+        with open_sources(locations, Path(downloads), Manners.of(config), workspace.reporter) as sources:
+            yield sources
+
+
+def _cluster(workspace: Workspace, scheduler: str | None) -> AbstractContextManager["Cluster | None"]:
+    if scheduler is None:
+        return nullcontext()
+    from wiki_attention.ingest.cluster import Cluster
+
+    return Cluster(scheduler, workspace.config, workspace.reporter)
+
+
+def _problems(errors: list[WikiAttentionError]) -> dict[str, list[str]]:
+    return {"problems": list(dict.fromkeys(map(str, errors)))}

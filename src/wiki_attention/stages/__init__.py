@@ -1,1 +1,0 @@
-"""The pipeline's steps. Each skips what is current and redoes what its inputs outdated."""
