@@ -16,7 +16,7 @@ from tests.kit.dumps import FEBRUARY, JANUARY, QUICK, month_lines
 from tests.kit.server import FOREVER, DumpServer, status
 from tests.kit.source import row
 from wiki_attention.base.errors import WikiAttentionError
-from wiki_attention.sources import pieces
+from wiki_attention.sources import byte_ranges
 
 PAGE = "enwiki-20240201-page.sql.gz"
 # Larger than any read of the search.
@@ -249,7 +249,7 @@ def test_a_full_disk_is_named_and_a_rerun_keeps_the_pieces(remote, monkeypatch):
             return written
 
     with monkeypatch.context() as patch, pytest.raises(OSError, match=JANUARY) as failure:
-        patch.setattr(pieces, "FileIO", SmallDisk)
+        patch.setattr(byte_ranges, "FileIO", SmallDisk)
         remote.project().run()
     assert failure.value.errno == errno.ENOSPC
     remote.server.requests.clear()
