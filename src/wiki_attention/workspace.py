@@ -1,16 +1,17 @@
 """One config's data on disk, opened as it is needed."""
 
+import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
-from wiki_attention import __version__
-from wiki_attention.base.atomic import atomic_path, sweep_unfinished
+from wiki_attention.base.atomic import UNFINISHED, remove, sweep_unfinished
 from wiki_attention.base.errors import UsageError, WikiAttentionError
 from wiki_attention.base.fingerprint import fingerprint
 from wiki_attention.base.reporter import Reporter
 from wiki_attention.config import Config
+from wiki_attention.store.derived import Cache, Entry
 from wiki_attention.store.resolution import Resolver
 from wiki_attention.store.snapshot import Snapshot, SnapshotShelf
 from wiki_attention.store.views import ViewStore
@@ -18,18 +19,21 @@ from wiki_attention.themes.labels import read_themes
 from wiki_attention.themes.theme_file import ThemeFile
 from wiki_attention.themes.weights import Weights
 
+# Trying a theme file and going back should not redo a decade.
+THEME_FILES_KEPT = 3
+
 
 class Workspace:
     """It sees the disk as it was when each part was first used, so each command makes a new one.
 
-    `views/` and `snapshot/` come from the dumps. `resolved/` and `weights/` are derived from those, are named
-    after their inputs, and are made by whichever command first needs them.
+    `views/` and `snapshot/` come from the dumps. `cache/` is derived from those, by whichever command first needs it.
     """
 
     def __init__(self, config: Config, reporter: Reporter) -> None:
         self.config, self.reporter = config, reporter
         self.resources = config.resources
         self.root = config.paths.intermediate
+        self.cache = Cache(self.root, config.project)
         self.shelf = SnapshotShelf(self.root / "snapshot", config.wiki)
         self.views = ViewStore(self.root / "views", config.project, config.pageviews.agent, config.pageviews.access)
 
@@ -75,24 +79,43 @@ class Workspace:
             read_themes(theme_file)  # A fault in the table should not wait for the first downloads.
         return theme_file
 
-    @property
-    def weights_folder(self) -> Path:
-        return (
-            self.root / "weights" / self.config.wiki / fingerprint(__version__, self.snapshot.key, self.theme_file.hash)
-        )
+    @cached_property
+    def weights_entry(self) -> Entry:
+        return self.cache.entry("weights", "themes", self.snapshot.key, self.theme_file.hash, keep=THEME_FILES_KEPT)
 
     @cached_property
     def weights(self) -> Weights:
-        folder = self.weights_folder
-        if not folder.is_dir():
+        def fill(folder: Path) -> None:
             from wiki_attention.themes.build import build_weights
 
-            with (
-                self.reporter.task("Weighing articles", len(self.snapshot.articles)) as advance,
-                atomic_path(folder) as draft,
-            ):
-                build_weights(draft, self.theme_file, self.snapshot, self.resources.workers, advance)
-        return Weights(folder)
+            folder.rmdir()
+            with self.reporter.task("Weighing articles", len(self.snapshot.articles)) as advance:
+                build_weights(folder, self.theme_file, self.snapshot, self.resources.workers, advance)
+
+        return Weights(self.weights_entry.folder(fill))
+
+    @property
+    def weights_folder(self) -> Path:
+        return self.weights_entry.find() or self.root / "absent"
+
+    @property
+    def state(self) -> str:
+        """Give a fingerprint of the primary data as it is on disk now. It looks at each file, and reads none."""
+        found = []
+        for path in sorted([*self.root.glob(f"snapshot/{self.config.wiki}/*.json"), *self.views.folder.rglob("[!.]*")]):
+            with suppress(FileNotFoundError):
+                status = path.stat()
+                if stat.S_ISREG(status.st_mode):
+                    found.append((path, status.st_size, status.st_mtime_ns))
+        return fingerprint(found)
+
+    def sweep(self) -> None:
+        """Remove what killed processes left, and outdated caches. Only the holder of the lock may call this."""
+        for folder in (self.root / "views", self.root / "snapshot", self.config.paths.processed):
+            sweep_unfinished(folder)
+        for draft in list(self.root.glob(f".*{UNFINISHED}")):
+            remove(draft)
+        self.cache.sweep()
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -106,8 +129,7 @@ class Workspace:
         except Timeout:
             raise WikiAttentionError(f"another wiki-attention run is using {self.root}. Wait for it to end.") from None
         try:
-            for folder in (self.root, self.config.paths.processed):
-                sweep_unfinished(folder)
+            self.sweep()
             yield
         finally:
             lock.release()

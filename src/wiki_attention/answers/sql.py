@@ -156,7 +156,7 @@ def views_named(query: str) -> set[str]:
 
 
 def run_query(workspace: Workspace, query: str, days: list[date]) -> pa.Table:
-    with database(workspace.resources) as connection:
+    with database(workspace) as connection:
         views = _Views(workspace, connection, days)
         try:
             for name in views_named(query):

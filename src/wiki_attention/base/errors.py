@@ -26,6 +26,13 @@ class DamagedFileError(WikiAttentionError):
         return "{}: {}".format(*self.args)
 
 
+class StoreChangedError(WikiAttentionError):
+    """A stored file was replaced or removed while it was in use. Asking again, of a new workspace, mends that."""
+
+    def __str__(self) -> str:
+        return f"{self.args[0]}: it was replaced or removed while it was being read. Ask again."
+
+
 class Failures:
     """Holds errors back until all that can be done is done."""
 

@@ -6,16 +6,16 @@ from contextlib import contextmanager
 
 import duckdb
 
-from wiki_attention.base.atomic import UNFINISHED
-from wiki_attention.base.resources import Resources
+from wiki_attention.workspace import Workspace
 
 
 @contextmanager
-def database(resources: Resources) -> Iterator[duckdb.DuckDBPyConnection]:
-    """What outgrows the memory goes to a temporary folder. No extension is ever downloaded."""
-    if resources.tempdir:
-        resources.tempdir.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".", suffix=UNFINISHED, dir=resources.tempdir) as spill:
+def database(workspace: Workspace) -> Iterator[duckdb.DuckDBPyConnection]:
+    """Open a database in memory. What outgrows that goes to a temporary folder. No extension is ever downloaded."""
+    resources, chosen = workspace.resources, workspace.config.tempdir
+    if chosen:
+        chosen.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=chosen) if chosen else workspace.cache.draft() as spill:
         settings = {
             "threads": resources.threads,
             "memory_limit": f"{resources.memory * 3 // 4}B",

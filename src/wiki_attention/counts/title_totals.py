@@ -31,7 +31,7 @@ def leading_titles(workspace: Workspace, windows: Mapping[str, Sequence[date]], 
         with failures.collect():  # DuckDB would wrap the error in one of its own.
             yield from _batches(workspace, list(windows.values()), schema)
 
-    with database(workspace.resources) as connection:
+    with database(workspace) as connection:
         connection.register("stored", pa.RecordBatchReader.from_batches(schema, batches()))
         table = connection.sql(
             f"FROM (SELECT title, {sums} FROM stored GROUP BY title) WHERE {score} > 0 "

@@ -1,5 +1,6 @@
 """Uncompressed Arrow files. They are mapped, not read, so opening a gigabyte of them costs nothing."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from wiki_attention.base.errors import DamagedFileError
+from wiki_attention.base.errors import DamagedFileError, StoreChangedError
 
 
 @contextmanager
@@ -24,9 +25,12 @@ def save_arrow(path: Path, columns: dict[str, Any] | pa.Table) -> None:
 
 
 def map_arrow(path: Path) -> pa.Table:
+    """Map a file whose checksum was tested. If it has gone since, raise StoreChangedError."""
     try:
         return pa.ipc.open_file(pa.memory_map(str(path))).read_all()
-    except (pa.ArrowInvalid, OSError) as error:
-        raise DamagedFileError(
-            path, f"this stored file is damaged ({error}). Delete its folder, and `run` makes it anew."
-        ) from None
+    except FileNotFoundError:
+        raise StoreChangedError(path) from None
+    except (pa.ArrowException, OSError) as error:
+        if number := getattr(error, "errno", None):
+            raise OSError(number, os.strerror(number), str(path)) from None
+        raise DamagedFileError(path, f"this stored file is damaged ({error})") from None

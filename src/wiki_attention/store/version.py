@@ -4,7 +4,7 @@ from pathlib import Path
 
 from wiki_attention.base.errors import WikiAttentionError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def check_version(path: Path, version: int) -> None:
