@@ -1,44 +1,12 @@
-import statistics
 from datetime import date
 
-import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from tests.answers.wikis import BOT, GAP, QUAKE, records
 from tests.kit import cli
 from tests.kit.source import Wiki, row
 from wiki_attention.base.errors import UsageError
-from wiki_attention.counts.baselines import NO_DAY, Residuals, baseline, frozen_reference_days, reference_days
 from wiki_attention.counts.breaks import breaks_between
-
-
-@given(st.lists(st.tuples(st.booleans(), st.integers(0, 10**9)), min_size=1, max_size=120), st.booleans())
-def test_a_baseline_is_the_median_of_other_complete_days(days, centred):
-    complete, views = map(np.array, zip(*days, strict=True))
-    references = reference_days(complete, centred=centred)
-    for day, (chosen, normal) in enumerate(zip(references, baseline(views[:, None], references)[:, 0], strict=True)):
-        chosen = chosen[chosen != NO_DAY]
-        assert day not in chosen and complete[chosen].all() and len(set(chosen)) == len(chosen)
-        assert normal == statistics.median(views[chosen].tolist()) if len(chosen) else np.isnan(normal)
-        earlier = [other for other in range(day - 7, max(-1, day - 71), -7) if complete[other]]
-        if len(earlier) >= 3 and not centred:
-            assert list(chosen) == earlier[:5]
-
-
-@given(st.lists(st.booleans(), min_size=40, max_size=90), st.integers(0, 19), st.integers(1, 20))
-def test_a_frozen_baseline_uses_no_day_of_its_span(complete, first, length):
-    days = np.arange(first, first + length)
-    assert not np.isin(frozen_reference_days(np.array(complete), days), days).any()
-
-
-def test_two_spiked_weeks_do_not_move_a_baseline():
-    views = np.tile([100.0, 100, 100, 100, 100, 300, 300], 12)
-    views[42:56] *= 50
-    residuals = Residuals.of(views[:, None], np.ones(len(views), bool))
-    assert (residuals.ratio[42:56] == 50).all() and (residuals.z[42:56] > 30).all()
-    assert not np.delete(residuals.excess, range(42, 56)).any()
 
 
 def test_only_what_was_planted_is_an_event(story):

@@ -1,9 +1,10 @@
-"""What a day would normally bring: the median of the same weekday in nearby weeks.
+"""What a day would normally bring: the median of the same weekday in the weeks before it.
 
 One rule serves themes, seeds and pages. It needs only a handful of days, so it can be had for every page
 of a wiki. Days are positions in a run of consecutive days.
 """
 
+from collections.abc import Callable
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -15,45 +16,46 @@ from wiki_attention.store.views import ViewStore
 
 WEEKS = 5
 REACH = 7 * 2 * WEEKS  # How many days away a reference may be, when nearer ones are missing.
+LEAST_DAYS = 4  # With fewer days to go by there is no baseline.
 NO_DAY = -1
 THRESHOLD = 4.0  # The z that makes a day unusual.
 
 RULE = f"the median of the same weekday in the {WEEKS} weeks before"
 RESIDUAL_COLUMNS = ("baseline", "excess", "ratio", "z")
 
-_LEAST_EARLIER = 3
 _SPREAD_DAYS = 91
+RESIDUAL_REACH = 7 + _SPREAD_DAYS + REACH  # No earlier day bears on a day's z.
 _LEAST_SPREAD = 0.01
 _MAD_TO_SIGMA = 1.4826
 _BATCH_CELLS = 2**23
 
 
 def reference_days(complete: Array, *, centred: bool = False) -> Array:
-    """For every day, the days whose median is its baseline, padded with NO_DAY."""
+    """Give each day the days whose median is its baseline, padded with NO_DAY. They are earlier, unless `centred`."""
     days = np.arange(len(complete))
     return _choose(complete, days, days, centred)
 
 
 def frozen_reference_days(complete: Array, days: Array) -> Array:
-    """The same for days of one span, none of which is a reference: an event cannot raise its own baseline."""
-    first, last = days[0], days[-1]
-    return _choose(complete, first + (days - first) % 7, last - (last - days) % 7, False, (first, last))
+    """Give the days of one span references from before its first, so that an event cannot raise its own baseline."""
+    return _choose(complete, days[0] + (days - days[0]) % 7, np.full(len(days), days[0]), False)
 
 
-def _choose(complete: Array, first: Array, last: Array, centred: bool, span: tuple[int, int] | None = None) -> Array:
-    def usable(days: Array) -> Array:
-        return np.where((days >= 0) & (days < len(complete)) & complete.take(days, mode="clip"), days, NO_DAY)
+def _choose(complete: Array, days: Array, edges: Array, centred: bool) -> Array:
+    """Take the weekday of `days` from the nearest weeks or, if it is in none, the days nearest to `edges`."""
 
-    weeks = np.arange(7, REACH + 1, 7)
-    earlier, later = usable(first[:, None] - weeks), usable(last[:, None] + weeks)
-    if centred:
-        return _first_usable(np.stack([earlier, later], axis=2).reshape(len(first), -1), WEEKS + 1)
-    # Where a store begins, later weeks make up the number; in one of under a week, other weekdays do.
-    later[(earlier != NO_DAY).sum(axis=1) >= _LEAST_EARLIER] = NO_DAY
-    before, after = (np.full((len(first), 1), edge) for edge in span) if span else (first[:, None],) * 2
-    near = usable(np.hstack([before - np.arange(1, 7), after + np.arange(1, 7)]))
-    near[(np.hstack([earlier, later]) != NO_DAY).any(axis=1)] = NO_DAY
-    return _first_usable(np.hstack([earlier, later, near]), WEEKS)
+    def usable(origins: Array, distances: Array) -> Array:
+        found = origins[:, None] + (np.column_stack([-distances, distances]).ravel() if centred else -distances)
+        return np.where((found >= 0) & (found < len(complete)) & complete.take(found, mode="clip"), found, NO_DAY)
+
+    chosen = np.full((len(days), WEEKS + 1), NO_DAY)
+    weekdays = _first_usable(usable(days, np.arange(7, REACH + 1, 7)), WEEKS + centred)
+    chosen[:, : WEEKS + centred] = weekdays
+    scarce = np.flatnonzero(weekdays[:, LEAST_DAYS - 1] == NO_DAY)
+    near = _first_usable(usable(edges[scarce], np.arange(1, REACH + 1)), WEEKS + 1)
+    chosen[scarce] = np.where(chosen[scarce, :1] == NO_DAY, near, chosen[scarce])
+    chosen[scarce[near[:, LEAST_DAYS - 1] == NO_DAY]] = NO_DAY
+    return chosen
 
 
 def _first_usable(days: Array, count: int) -> Array:
@@ -61,7 +63,7 @@ def _first_usable(days: Array, count: int) -> Array:
 
 
 def baseline(views: Array, references: Array) -> Array:
-    """`views` is by day and series. Gives a row for each row of references: NaN where that has none."""
+    """Take the medians of `views`, which is by day and series: a row for each row of references, NaN if it has none."""
     result = np.full((len(references), views.shape[1]), np.nan)
     counts = (references != NO_DAY).sum(axis=1)
     for count in set(counts.tolist()) - {0}:
@@ -72,35 +74,52 @@ def baseline(views: Array, references: Array) -> Array:
 
 
 def _median(layers: list[Array]) -> Array:
-    """A bubble sort of whole arrays. For so few, it is many times quicker than sorting each cell's values."""
+    """Take the median of a few arrays, cell by cell. Of two it is the lower, since either may hold a spike."""
+    # A bubble sort of whole arrays is many times quicker than sorting each cell's values.
     for done in range(len(layers) // 2 + 1):
         for at in range(len(layers) - 1 - done):
             low, high = layers[at : at + 2]
             layers[at : at + 2] = np.minimum(low, high), np.maximum(low, high)
-    return (layers[len(layers) // 2].astype(np.float64) + layers[(len(layers) - 1) // 2]) / 2
+    upper = 0 if len(layers) == 2 else len(layers) // 2
+    return (layers[upper].astype(np.float64) + layers[(len(layers) - 1) // 2]) / 2
+
+
+def frozen_baseline(views: Array, complete: Array, days: Array) -> Array:
+    """Give the baselines of `days`, one span, from before its first. Each series passes over its own NaN days."""
+    return _by_series(views, complete, lambda usable: frozen_reference_days(usable, days))
+
+
+def _by_series(views: Array, complete: Array, references: Callable[[Array], Array]) -> Array:
+    """Take baselines with each series' own references. Series that lack the same days share the work."""
+    result, gaps = baseline(views, references(complete)), np.isnan(views) & complete[:, None]
+    alike: dict[bytes, list[int]] = {}
+    for column in np.flatnonzero(gaps.any(axis=0)).tolist():
+        alike.setdefault(gaps[:, column].tobytes(), []).append(column)
+    for columns in alike.values():
+        result[:, columns] = baseline(views[:, columns], references(complete & ~gaps[:, columns[0]]))
+    return result
 
 
 def days_for_residuals(store: ViewStore, days: list[date]) -> list[date]:
-    """A run around `days` that is long enough to give them the residuals that the whole store would."""
-    margin, origin = _SPREAD_DAYS + REACH + 7, min(store.days[0], days[0])
-    weeks = max(0, (days[0] - store.days[0]).days - margin) // 7
-    return days_between(
-        origin + timedelta(weeks=weeks), max(days[-1], min(store.days[-1], days[-1] + timedelta(margin)))
-    )
+    """Extend `days` back to a Monday, far enough to give them the residuals that the whole store would."""
+    first = min(days[0], max(store.days[0], days[0] - timedelta(RESIDUAL_REACH)))
+    return days_between(first - timedelta(first.weekday()), days[-1])
 
 
 class Residuals(NamedTuple):
-    """By day and series. NaN on days that are not complete."""
+    """Views beside their baselines, by day and series. NaN where a day has no count, or too few days before it."""
 
     views: Array
     baseline: Array
     spread: Array  # The usual size of a day's log ratio.
 
     @classmethod
-    def of(cls, views: Array, complete: Array, *, centred: bool = False) -> "Residuals":
+    def of(cls, views: Array, complete: Array, *, centred: bool = False, weekday: int = 0) -> "Residuals":
+        """Work them out. Each series passes over its own NaN days. `weekday` is the first day's, with Monday as 0."""
         views = np.where(complete[:, None], views, np.nan)
-        normal = np.where(complete[:, None], baseline(views, reference_days(complete, centred=centred)), np.nan)
-        return cls(views, normal, _spread(np.abs(np.log1p(views) - np.log1p(normal))))
+        normal = _by_series(views, complete, lambda usable: reference_days(usable, centred=centred))
+        normal[np.isnan(views)] = np.nan
+        return cls(views, normal, _spread(np.abs(np.log1p(views) - np.log1p(normal)), weekday))
 
     @property
     def excess(self) -> Array:
@@ -114,14 +133,25 @@ class Residuals(NamedTuple):
     def z(self) -> Array:
         """The log ratio over its usual size, which is never taken to be less than chance gives small counts."""
         floor = np.maximum(_LEAST_SPREAD, 1 / np.sqrt(self.baseline + 1))
-        return (np.log1p(self.views) - np.log1p(self.baseline)) / np.fmax(self.spread, floor)
+        return (np.log1p(self.views) - np.log1p(self.baseline)) / np.maximum(self.spread, floor)
 
 
-def _spread(sizes: Array) -> Array:
-    """From the median size in the quarter before each week; at the start, in the first quarter."""
+def _spread(sizes: Array, weekday: int) -> Array:
+    """Scale the median size in the 13 weeks before each day's Monday; if those hold too few, before the day itself."""
+
+    def before(day: int, columns: Array | slice) -> Array:
+        window = sizes[max(0, day - _SPREAD_DAYS) : max(0, day), columns]
+        if not len(window):
+            return np.full(window.shape[1], np.nan)
+        ordered = np.sort(window, axis=0)
+        counts = np.isfinite(ordered).sum(axis=0)
+        return np.where(counts >= LEAST_DAYS - 1, ordered[counts // 2, np.arange(len(counts))], np.nan)
+
     spread = np.empty_like(sizes)
-    for week in range(0, len(sizes), 7):
-        ordered = np.sort(sizes[max(0, week - _SPREAD_DAYS) :][:_SPREAD_DAYS], axis=0)
-        middle = np.isfinite(ordered).sum(axis=0, keepdims=True) // 2
-        spread[week : week + 7] = _MAD_TO_SIGMA * np.take_along_axis(ordered, middle, axis=0)
-    return spread
+    for monday in range(-weekday, len(sizes), 7):
+        week = slice(max(0, monday), monday + 7)
+        spread[week] = before(monday, slice(None))
+        young = np.flatnonzero(np.isnan(spread[week.start]) & np.isfinite(sizes[week]).any(axis=0))
+        for day in range(len(sizes))[week] if len(young) else ():
+            spread[day, young] = before(day, young)
+    return _MAD_TO_SIGMA * spread

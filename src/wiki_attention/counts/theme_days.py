@@ -21,7 +21,8 @@ class ThemeDays:
         self.themes = [*workspace.weights.themes, OTHER]
         series = SeriesStore(workspace).read(self.days)
         self.complete = series.complete
-        self.residuals = Residuals.of(series.theme_views(workspace.weights), self.complete, centred=centred)
+        views = series.theme_views(workspace.weights)
+        self.residuals = Residuals.of(views, self.complete, centred=centred, weekday=self.days[0].weekday())
 
     def table(self, themes: Sequence[str], days: Sequence[date]) -> pa.Table:
         """A row for each day and theme. `share` is of all themes and Other."""
