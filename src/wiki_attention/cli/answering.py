@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from wiki_attention.cli.options import Command, date_options, together, with_project
+from wiki_attention.cli.options import FILE, Command, date_options, together, with_project
 from wiki_attention.cli.output import print_table, table_options
 
 if TYPE_CHECKING:
@@ -16,6 +16,13 @@ by_option = click.option(
     "--by", type=click.Choice(["day", "week", "month", "year"], case_sensitive=False), default="day", show_default=True
 )
 count_option = click.option("-n", type=click.IntRange(1), default=25, show_default=True, help="Rows to give.")
+page_list_options = together(
+    click.option("--titles", "file", type=FILE, help="A list of titles or URLs, or a table: title[,group][,date]."),
+    click.option("--category", metavar="NAME", multiple=True, help="The articles in this category; repeatable."),
+    click.option("--depth", type=click.IntRange(0), default=0, show_default=True, help="Levels of subcategories."),
+    click.option("--exclude-category", metavar="NAME", multiple=True, help="Leave out this branch; repeatable."),
+    click.option("--exclude-title", metavar="TITLE", multiple=True, help="Leave out this page; repeatable."),
+)
 
 
 def answering(documented: Command) -> Command:
