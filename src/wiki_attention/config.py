@@ -6,12 +6,22 @@ from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, ByteSize, Field, ValidationError, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ByteSize,
+    Field,
+    PrivateAttr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
-from wiki_attention.base.dates import parse_date, parse_range
+from wiki_attention.base.dates import is_latest, parse_date, parse_range
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.resources import DEFAULT_MEMORY, Resources, available_cores
-from wiki_attention.base.user_yaml import Section, YamlFile, explain, tidy_keys
+from wiki_attention.base.user_yaml import MAX_YAML_BYTES, Section, YamlFile, explain, tidy_keys
+from wiki_attention.base.wikis import database_name, is_project, project_of_host
 
 WIKIMEDIA = "https://dumps.wikimedia.org"
 ENV_PREFIX = "WIKI_ATTENTION_"
@@ -21,12 +31,12 @@ Access = Literal["desktop", "mobile-web", "mobile-app"]
 
 _PATH_KEYS = ("themes", "tempdir")
 _SOURCE_KEYS = ("source", "sql_source")
-_ODD_DATABASES = {"be-tarask.wikipedia": "be_x_oldwiki"}
+_CONFIG_NAMES = ("config.yaml", "config/config.yaml")
 _CONTROL = re.compile(r"[\x00-\x1f]")
 
 
 def _words(value: Any) -> Any:
-    """One word, words with commas between them, or a list: all give the same sorted list."""
+    """Make a sorted list of one word, words with commas between them, or a list."""
     words = value.split(",") if isinstance(value, str) else value
     return sorted({str(word).strip().lower() for word in words}) if isinstance(words, list | tuple) else value
 
@@ -43,7 +53,7 @@ def _day(value: Any, *, end: bool = False) -> date:
 
 
 def _printable(value: Any) -> Any:
-    """In double quotes, YAML reads the `\\t` of `C:\\temp` as a tab."""
+    """Refuse control characters. In double quotes, YAML reads the `\\t` of `C:\\temp` as a tab."""
     if isinstance(value, str) and _CONTROL.search(value.strip()):
         raise ValueError(f"{value!r} holds a control character; put text with backslashes in single quotes")
     return value
@@ -53,21 +63,28 @@ Place = Annotated[Path, BeforeValidator(_printable)]
 Address = Annotated[str, BeforeValidator(_printable)]
 
 
-def _is_latest(value: Any) -> bool:
-    return str(value).strip().lower() == "latest"
+def _web_address(value: str) -> str:
+    if not re.fullmatch(r"https?://[^/\s]+\S*", value, re.I):
+        raise ValueError(f"{value!r} is not a URL that starts with https:// or http://")
+    return value.rstrip("/")
+
+
+Url = Annotated[Address, AfterValidator(_web_address)]
 
 
 class Pageviews(Section):
     agent: Annotated[tuple[Agent, ...], BeforeValidator(_words), Field(min_length=1)] = ("user",)
     access: Annotated[tuple[Access, ...], BeforeValidator(_access)] = ()
-    start_date: Annotated[date | None, BeforeValidator(_day)] = None
+    start_date: Annotated[
+        date | Literal["latest"] | None, BeforeValidator(lambda v: "latest" if is_latest(v) else _day(v))
+    ] = None
     # None stands for `latest`.
-    end_date: Annotated[date | None, BeforeValidator(lambda v: None if _is_latest(v) else _day(v, end=True))] = None
+    end_date: Annotated[date | None, BeforeValidator(lambda v: None if is_latest(v) else _day(v, end=True))] = None
 
     @model_validator(mode="after")
     def _in_order(self) -> "Pageviews":
         try:
-            parse_range(self.start_date, self.end_date)
+            parse_range(self.start_date, self.end_date, latest=lambda: date.min)
         except UsageError as error:
             raise ValueError(error) from None
         return self
@@ -75,7 +92,7 @@ class Pageviews(Section):
 
 class SnapshotChoice(Section):
     wiki: Annotated[str | None, Field(pattern=r"^[a-z0-9_]+$"), BeforeValidator(lambda v: str(v).lower())] = None
-    dump_date: Annotated[str, BeforeValidator(lambda v: "latest" if _is_latest(v) else f"{_day(v):%Y%m%d}")] = "latest"
+    dump_date: Annotated[str, BeforeValidator(lambda v: "latest" if is_latest(v) else f"{_day(v):%Y%m%d}")] = "latest"
 
 
 class Hierarchy(Section):
@@ -83,11 +100,18 @@ class Hierarchy(Section):
 
 
 class Retry(Section):
-    """In seconds."""
+    """How long to wait for a server, in seconds."""
 
     timeout: Annotated[float, Field(gt=0, le=3600)] = 30  # Of silence, after which a transfer has stalled.
     wait: Annotated[float, Field(gt=0, le=600)] = 1  # Before the first retry. It doubles with each.
     give_up_after: Annotated[float, Field(ge=0, le=7 * 86400)] = 1800  # Of waiting for a server to come back.
+
+
+class Api(Section):
+    """Where `--online` asks. `{project}` stands for a project code such as en.wikipedia."""
+
+    pageviews: Url = "https://wikimedia.org/api/rest_v1/metrics/pageviews"
+    wiki: Url = "https://{project}.org/w/api.php"
 
 
 class Paths(Section):
@@ -102,11 +126,14 @@ class Config(Section):
     source: Address = WIKIMEDIA
     sql_source: Address | None = None
     themes: Place | None = None
+    # None stands for `examples` where the theme file has any, and else for `walk`.
+    method: Annotated[Literal["examples", "walk"] | None, BeforeValidator(lambda v: str(v).strip().lower())] = None
     main_page: str | None = None
     synthetic: bool = False
     pageviews: Pageviews = Field(default_factory=Pageviews)
     snapshot: SnapshotChoice = Field(default_factory=SnapshotChoice)
     hierarchy: Hierarchy = Field(default_factory=Hierarchy)
+    api: Api = Field(default_factory=Api)
     paths: Paths = Field(default_factory=Paths)
     contact: Annotated[str | None, Field(pattern=r"^[ -~]+$")] = None
     connections: Annotated[int, Field(ge=1, le=64)] = 3
@@ -116,11 +143,14 @@ class Config(Section):
     memory: ByteSize = ByteSize(DEFAULT_MEMORY)
     tempdir: Place | None = None
 
+    _file: Path | None = PrivateAttr(None)
+    _has_store: bool = PrivateAttr(True)
+
     @field_validator("project")
     @classmethod
     def _project_code(cls, value: str) -> str:
-        code = value.lower().removeprefix("https://").removeprefix("www.").rstrip("/").removesuffix(".org")
-        if not re.fullmatch(r"[a-z0-9-]+\.wik[a-z]+|wikidata|mediawiki|wikifunctions|wikisource", code):
+        code = project_of_host(value)
+        if not is_project(code):
             raise ValueError(f"{value!r} is not a project code such as en.wikipedia or fr.wiktionary")
         return code
 
@@ -134,10 +164,21 @@ class Config(Section):
     @property
     def wiki(self) -> str:
         """The database name, under which the SQL dumps are filed."""
-        language, _, family = self.project.replace("-", "_").partition(".")
-        # commons.wikimedia is commonswiki, but a chapter, nl.wikimedia, must not be taken for nlwiki.
-        is_plain = family in ("", "wikipedia") or (family == "wikimedia" and len(language) > 3)
-        return self.snapshot.wiki or _ODD_DATABASES.get(self.project) or language + ("wiki" if is_plain else family)
+        return self.snapshot.wiki or database_name(self.project)
+
+    @property
+    def file(self) -> Path | None:
+        """The config file, if there is one."""
+        return self._file
+
+    def require_store(self) -> None:
+        """Refuse work on stored data when nothing says where that is. Online answers need no config."""
+        if not self._has_store:
+            raise UsageError(
+                "there is no config.yaml in this folder or above it. Write one with `wiki-attention init`, "
+                "name one with --config, or try `wiki-attention demo`. "
+                "`views`, `decay`, `top` and `totals` need none with --online."
+            )
 
     @property
     def downloads(self) -> Path:
@@ -151,23 +192,27 @@ class Config(Section):
 
 def load_config(file: Path | None = None, data: Path | None = None, **overrides: Any) -> Config:
     """Read the settings. `overrides` are shaped like the file; those that are None are ignored."""
-    file, home = _locate(file, required=data is None and not overrides.get("source"))
+    file = file or _find_config()
+    home = _home(file) if file else Path.cwd()
     written = YamlFile(file) if file else None
     defaults = {"paths": {name: str(field.default) for name, field in Paths.model_fields.items()}}
     layers = [(defaults, home), (written.content if written else {}, home), *_environment(home)]
     if data is not None:
         under_data = {name: data / Path(path).relative_to("data") for name, path in defaults["paths"].items()}
         layers.append(({"paths": under_data}, Path.cwd()))
-    return _merge([*layers, (overrides, Path.cwd())], written)
+    config = _merge([*layers, (overrides, Path.cwd())], written)
+    config._file = file.resolve() if file else None
+    config._has_store = bool(file or data or overrides.get("source"))
+    return config
 
 
 def config_from(settings: dict[str, Any]) -> Config:
-    """A config from these settings alone."""
+    """Make a config from these settings alone."""
     return _merge([(settings, Path.cwd())], None)
 
 
 def _merge(layers: list[tuple[dict[str, Any], Path]], written: YamlFile | None) -> Config:
-    """Later layers win. If there is a file, it is the second layer."""
+    """Merge layers of settings into a config. Later layers win; the file, if any, is the second."""
     settings: dict[str, Any] = {}
     for layer, folder in layers:
         for key, value in _anchored(layer, folder).items():
@@ -184,22 +229,31 @@ def _merge(layers: list[tuple[dict[str, Any], Path]], written: YamlFile | None) 
         raise UsageError("\n".join(faults)) from None
 
 
-def _locate(file: Path | None, *, required: bool) -> tuple[Path | None, Path]:
-    """The config file, and the folder at which its relative paths start."""
-    file = file or next((path for path in map(Path, ("config.yaml", "config/config.yaml")) if path.is_file()), None)
-    if file is None:
-        if required:
-            raise UsageError(
-                "there is no config.yaml in this folder. Write one with `wiki-attention init`, "
-                "name one with --config, or try `wiki-attention demo`."
-            )
-        return None, Path.cwd()
+def _find_config() -> Path | None:
+    """Find the config of this folder, or else of the nearest folder above it."""
+    here = (path for path in map(Path, _CONFIG_NAMES) if path.is_file())
+    above = (folder / name for folder in Path.cwd().parents for name in _CONFIG_NAMES)
+    return next(here, None) or next(filter(_is_our_config, above), None)
+
+
+def _is_our_config(path: Path) -> bool:
+    """Tell whether most of a file's keys are ours. Many programs call their settings config.yaml."""
+    try:
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            keys = re.findall(r"^[{\"']*(\w+)[\"']? *:", file.read(MAX_YAML_BYTES), re.M)
+    except OSError:
+        return False
+    return 2 * sum(key.lower() in Config.model_fields for key in keys) > len(keys)
+
+
+def _home(file: Path) -> Path:
+    """Give the folder at which a config's relative paths start."""
     path = file.resolve()
-    return file, path.parent.parent if path.parts[-2:] == ("config", "config.yaml") else path.parent
+    return path.parent.parent if path.parts[-2:] == ("config", "config.yaml") else path.parent
 
 
 def _environment(home: Path) -> list[tuple[dict[str, Any], Path]]:
-    """`WIKI_ATTENTION_PAGEVIEWS__AGENT=user` sets `pageviews.agent`."""
+    """Read `.env` and the environment. `WIKI_ATTENTION_PAGEVIEWS__AGENT=user` sets `pageviews.agent`."""
     layers: list[tuple[dict[str, Any], Path]] = []
     for variables, folder in ((_dotenv(home / ".env"), home), (dict(os.environ), Path.cwd())):
         layer: dict[str, Any] = {}
@@ -224,7 +278,7 @@ def _dotenv(path: Path) -> dict[str, Any]:
 
 
 def _anchored(layer: dict[str, Any], folder: Path) -> dict[str, Any]:
-    """The layer without its blanks, and with its relative paths starting at `folder`."""
+    """Give the layer without its blanks, and with its relative paths starting at `folder`."""
 
     def absolute(value: Any) -> Any:
         if not isinstance(value, str | Path) or _CONTROL.search(text := str(value).strip()):

@@ -15,6 +15,7 @@ project: {project}
 source: {source}   # or a mirror, or a folder laid out like it
 {contact}   # an e-mail address or URL; Wikimedia asks that downloads name one
 {themes}   # left out: the 12 built-in themes of English Wikipedia
+# method: walk   # themes by the category walk alone, without the editors' examples
 
 pageviews:
   agent: user   # [user, automated] has no step on 2020-04-29, when the two were split

@@ -2,20 +2,25 @@
 
 import calendar
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 
 from wiki_attention.base.errors import UsageError
 
 DateLike = date | str
-# A day, a month, a year, `FIRST..LAST`, or a pair.
+# A day, an ISO week, a month, a year, `FIRST..LAST`, or a pair.
 Period = DateLike | tuple[DateLike, DateLike]
+# Gives the day that `latest` stands for. It is called only if that word is used.
+Latest = Callable[[], date]
 
-_YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.](\d{1,2})(?:[-/.](\d{1,2})(?:[T ]00:00(?::00)?Z?)?)?)?")
+_TIME = r"(?:[T ]0?0:00(?::00(?:\.0+)?)?(?:Z|\+00:?00)?)?"  # Midnight, as spreadsheets and databases add it.
+_YEAR_FIRST = re.compile(rf"(\d{{4}})(?:[-/.](\d\d?)(?:[-/.](\d\d?){_TIME})?)?")
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)")
-_YEAR_LAST = re.compile(r"(\d{1,2})[-/.](\d{1,2})[-/.](\d{4})")
-_WITH_MONTH_NAME = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
+_YEAR_LAST = re.compile(rf"(\d\d?)[-/.](\d\d?)[-/.](\d{{4}}){_TIME}")
+_WEEK = re.compile(r"(\d{4})-?W(\d\d?)(?:-?(\d))?", re.I)
+_WITH_MONTH_NAME = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%B %Y", "%b %Y")
+_DAYS_AGO = {"today": 0, "yesterday": 1}
 
 
 @dataclass(frozen=True, order=True)
@@ -55,34 +60,73 @@ def months_between(first: date, last: date) -> list[Month]:
     return sorted({Month.of(day) for day in days_between(first, last)})
 
 
-def parse_date(value: DateLike, *, end: bool = False) -> date:
-    """Read a date as people type it. A bare year or month means its first day, or its last with `end`."""
-    if isinstance(value, date):
+def is_latest(value: object) -> bool:
+    return str(value).strip().lower() == "latest"
+
+
+def parse_date(
+    value: DateLike, *, end: bool = False, latest: Latest | None = None, day_first: bool | None = None
+) -> date:
+    """Read a date as people type it. A year, month or ISO week means its first day, or its last with `end`.
+
+    `day_first` settles the order of `01/02/2024`, which is refused without it.
+    """
+    if isinstance(value, date) and value == value:  # pandas' NaT passes for a date.
         return date(value.year, value.month, value.day)
-    text = str(value).strip()
+    text = " ".join(str(value).split())
+    if is_latest(text):
+        if latest is None:
+            raise UsageError("`latest` stands for no day here; write the date as YYYY-MM-DD")
+        return latest()
+    if text.lower() in _DAYS_AGO:
+        return today() - timedelta(_DAYS_AGO[text.lower()])
     try:
-        if match := _COMPACT.fullmatch(text) or _YEAR_FIRST.fullmatch(text):
-            year, number, day = match.groups()
-            month = Month(int(year), int(number or (12 if end else 1)))
-            return month.first.replace(day=int(day)) if day else month.last if end else month.first
-        if match := _YEAR_LAST.fullmatch(text):
-            low, high = sorted((int(match[1]), int(match[2])))
-            if low != high and high <= 12:
-                raise UsageError(f"{text!r} could be day/month or month/day; write it as YYYY-MM-DD")
-            return date(int(match[3]), low, high)
+        first, last = _first_and_last(text, day_first)
     except ValueError as error:
         raise UsageError(f"{text!r} is not a date: {error}") from None
+    return last if end else first
+
+
+def _first_and_last(text: str, day_first: bool | None) -> tuple[date, date]:
+    if match := _COMPACT.fullmatch(text) or _YEAR_FIRST.fullmatch(text):
+        year, number, day = match.groups()
+        first = date(int(year), int(number or 1), int(day or 1))
+        return first, first if day else Month(int(year), int(number or 12)).last
+    if match := _WEEK.fullmatch(text):
+        first = date.fromisocalendar(int(match[1]), int(match[2]), int(match[3] or 1))
+        return first, date.fromisocalendar(int(match[1]), int(match[2]), int(match[3] or 7))
+    if match := _YEAR_LAST.fullmatch(text):
+        left, right, order = int(match[1]), int(match[2]), _order(text) if day_first is None else day_first
+        if order is None and left != right:
+            raise UsageError(f"{text!r} could be day/month or month/day; write it as YYYY-MM-DD")
+        first = date(int(match[3]), *((right, left) if order else (left, right)))
+        return first, first
     for pattern in _WITH_MONTH_NAME:
         try:
-            return datetime.strptime(" ".join(re.split(r"[-, ]+", text)), pattern).date()
+            first = datetime.strptime(" ".join(re.split(r"[-,. ]+", text)), pattern).date()
         except ValueError:
             continue
+        return first, first if "%d" in pattern else Month.of(first).last
     raise UsageError(f"{text!r} is not a date; write it as YYYY-MM-DD")
 
 
-def parse_range(start: DateLike | None, end: DateLike | None) -> tuple[date | None, date | None]:
-    first = None if start is None else parse_date(start)
-    last = None if end is None else parse_date(end, end=True)
+def _order(text: str) -> bool | None:
+    """Tell whether a date that ends in its year starts with its day. None if it does not show."""
+    match = _YEAR_LAST.fullmatch(text)
+    return int(match[1]) > 12 if match and max(int(match[1]), int(match[2])) > 12 else None
+
+
+def is_day_first(column: Sequence[str]) -> bool | None:
+    """Tell the order of day and month in a column of dates, from the first that shows it, as 14/03/2024 does."""
+    return next((order for order in map(_order, column) if order is not None), None)
+
+
+def parse_range(
+    start: DateLike | None, end: DateLike | None, *, latest: Latest | None = None
+) -> tuple[date | None, date | None]:
+    """Read the first and last day of a range. Either may be left open."""
+    first = None if start is None else parse_date(start, latest=latest)
+    last = None if end is None else parse_date(end, end=True, latest=latest)
     if first and last and first > last:
         raise UsageError(f"the start, {first}, is after the end, {last}")
     return first, last

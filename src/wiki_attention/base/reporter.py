@@ -1,4 +1,4 @@
-"""How long work talks to whoever started it."""
+"""Notes, warnings and progress, from running work to whoever started it."""
 
 import logging
 from collections.abc import Callable, Iterator
@@ -10,7 +10,7 @@ _log = logging.getLogger("wiki_attention")
 
 
 def ignore_progress(amount: float) -> None:
-    """An `Advance` for work that nobody watches."""
+    """Drop the progress of work that nobody watches."""
 
 
 class Reporter:
@@ -21,6 +21,9 @@ class Reporter:
 
     def warn(self, message: str) -> None:
         _log.warning(message)
+
+    def record(self, **facts: object) -> None:
+        """Take facts for an answer's provenance record, such as the days that it covers."""
 
     @contextmanager
     def task(self, description: str, total: float) -> Iterator[Advance]:

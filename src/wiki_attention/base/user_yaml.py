@@ -97,6 +97,7 @@ def _hint(problem: str, content: bytes) -> str:
         "remove the ``` lines": b"```" in content,
         "it holds a no-break space; type a plain one": b"\xc2\xa0" in content,
         "put text with backslashes in single quotes": "escape" in problem or "hexdecimal" in problem,
+        "put a URL that holds {project} in quotes": b"{project}" in content and "expected ','" in problem,
         "indent with spaces, not tabs": b"\t" in content,
     }
     return next((f" ({advice})" for advice, applies in causes.items() if applies), "")

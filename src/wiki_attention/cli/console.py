@@ -17,18 +17,22 @@ _SECONDS_BETWEEN_LOG_LINES = 15
 
 
 class ConsoleReporter(Reporter):
-    def __init__(self) -> None:
+    """Prints to stderr. A `quiet` one prints only warnings."""
+
+    def __init__(self, *, quiet: bool = False) -> None:
+        self._quiet = quiet
         self._bars: Progress | None = None
 
     def note(self, message: str) -> None:
-        print(message, file=sys.stderr, flush=True)
+        if not self._quiet:
+            print(message, file=sys.stderr, flush=True)
 
     def warn(self, message: str) -> None:
-        self.note(f"Warning: {message}")
+        print(f"Warning: {message}", file=sys.stderr, flush=True)
 
     @contextmanager
     def task(self, description: str, total: float) -> Iterator[Advance]:
-        if not sys.stderr.isatty():
+        if self._quiet or not sys.stderr.isatty():
             yield self._log_lines(description, total)
             return
         with self._live_bars() as bars:
@@ -61,7 +65,7 @@ class ConsoleReporter(Reporter):
             self._bars = None
 
     def _log_lines(self, description: str, total: float) -> Advance:
-        """For a log file or a cron mail: a line now and then."""
+        """Report progress as a line now and then, for a log file or a cron mail."""
         lock, started = threading.Lock(), time.monotonic()
         done, last_line = 0.0, started
 

@@ -30,12 +30,23 @@ resource_options = together(
     click.option("--tempdir", type=FOLDER, help="Folder for temporary files.  [default: intermediate/]"),
 )
 
+quiet_option = click.option("-q", "--quiet", is_flag=True, help="Print no progress or notes, only warnings and errors.")
+
 _project_options = together(
-    click.option("--config", type=FILE, help="The config file.  [default: config.yaml]"),
+    click.option("--config", type=FILE, help="The config file.  [default: config.yaml, here or above]"),
     click.option("--data", type=FOLDER, help="Put raw/, intermediate/ and processed/ under this folder."),
     click.option("--source", metavar="URL|DIR", help="A server or folder laid out like Wikimedia's dumps."),
+    click.option("--themes", "theme_file", type=FILE, help="Use this theme file in place of the config's."),
     resource_options,
+    quiet_option,
 )
+# Each option's name, with the argument of `Project` that it gives. Only some commands have the last two.
+_SETTINGS = {
+    **{name: name for name in ("config", "data", "source", "threads", "memory", "tempdir")},
+    "theme_file": "themes",
+    "online_project": "project",
+    "online_contact": "contact",
+}
 
 
 def with_project(command: Command) -> Command:
@@ -46,7 +57,12 @@ def with_project(command: Command) -> Command:
         from wiki_attention.cli.console import ConsoleReporter
         from wiki_attention.project import Project
 
-        settings = {name: arguments.pop(name) for name in ("config", "data", "source", "threads", "memory", "tempdir")}
-        return command(Project(reporter=ConsoleReporter(), **settings), **arguments)
+        settings = {key: arguments.pop(name, None) for name, key in _SETTINGS.items()}
+        if settings["project"] and not arguments.get("online"):
+            raise click.UsageError("--project goes with --online. The wiki of a store is set in its config.")
+        project = Project(reporter=ConsoleReporter(quiet=arguments.pop("quiet")), **settings)
+        if not arguments.get("online"):
+            project.config.require_store()
+        return command(project, **arguments)
 
     return _project_options(opened)

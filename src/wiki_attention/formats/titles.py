@@ -4,6 +4,7 @@ The byte-level functions are plain Python that Numba can also compile (see `scan
 that handles a few titles calls them directly, and so never pays for loading the compiler.
 """
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -19,6 +20,8 @@ _PERCENT, _UNDERSCORE, _HASH, _COLON, _LETTER_U = b"%_#:u"
 _FNV_BASIS, _FNV_PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)
 # MediaWiki leaves these first letters alone although Unicode gives them capitals.
 _HAS_CAPITAL = r"^[^\P{Ll}ß\p{Georgian}]"
+_DOTTED_I_LANGUAGES = ("tr", "az", "kaa")  # The capital of i is İ.
+_NEEDS_CLEANING = re.compile(r"[%#]|__|^[_:]|_$")
 
 
 def hex_value(text: Any, start: int, digits: int, end: int) -> int:
@@ -129,14 +132,19 @@ def title_key(text: Any, start: int, end: int, namespace: int) -> np.uint64:
 COMPILED = (hex_value, put_utf8, next_point, percent_decode, is_blank, clean_title, title_key)
 
 
+def clean_title_text(title: str) -> str:
+    """Apply `clean_title` to one title given as text."""
+    title = title.strip().replace(" ", "_")
+    # Unusual blanks and direction marks are all unprintable.
+    if title.isprintable() and not _NEEDS_CLEANING.search(title):
+        return title
+    text = title.encode(errors="replace")
+    out = bytearray(3 * len(text))
+    return out[: clean_title(text, 0, len(text), out, 0)].decode()
+
+
 def clean_titles(titles: Iterable[str]) -> pa.Array:
-    """`clean_title` for titles that a user gave."""
-    cleaned = []
-    for title in titles:
-        text = title.strip().encode(errors="replace")
-        out = bytearray(3 * len(text))
-        cleaned.append(out[: clean_title(text, 0, len(text), out, 0)].decode())
-    return pa.array(cleaned, pa.string())
+    return pa.array([clean_title_text(title) for title in titles], pa.string())
 
 
 def few_title_keys(titles: pa.Array) -> Array:
@@ -146,7 +154,7 @@ def few_title_keys(titles: pa.Array) -> Array:
     return np.array(keys, np.uint64)
 
 
-def canonical_titles(cleaned: pa.Array, *, capitalised: bool = True) -> pa.Array:
+def canonical_titles(cleaned: pa.Array, *, capitalised: bool = True, language: str = "") -> pa.Array:
     """Finish cleaned titles with what needs Unicode tables: NFC and, on most wikis, a capital first letter."""
     titles = single_array(cleaned)
     accented = pc.invert(pc.string_is_ascii(titles))
@@ -156,4 +164,6 @@ def canonical_titles(cleaned: pa.Array, *, capitalised: bool = True) -> pa.Array
     small = pc.match_substring_regex(titles, _HAS_CAPITAL)
     chosen = titles.filter(small)
     initial, rest = pc.utf8_slice_codeunits(chosen, 0, 1), pc.utf8_replace_slice(chosen, 0, 1, "")
+    if language in _DOTTED_I_LANGUAGES:
+        initial = pc.replace_substring(initial, "i", "İ")
     return pc.replace_with_mask(titles, small, pc.binary_join_element_wise(pc.utf8_upper(initial), rest, ""))

@@ -1,0 +1,39 @@
+"""The names of a wiki: its host, its project code in the view files, and its database in the SQL dumps."""
+
+import re
+
+_HOST_EXTRAS = re.compile(r"^(https?://)?(www\.|m\.)?|\.(m|zero)(?=\.)|(\.org)?/*$")
+_PROJECT_CODE = re.compile(r"[a-z0-9-]+\.wik[a-z]+|wikidata|mediawiki|wikifunctions|wikisource")
+# Databases that kept an older name, or whose host has no language.
+_DATABASES = {
+    "be-tarask.wikipedia": "be_x_oldwiki",
+    "wikisource": "sourceswiki",
+    "beta.wikiversity": "betawikiversity",
+    "test.wikidata": "testwikidatawiki",
+    "api.wikimedia": "apiportalwiki",
+    "ee.wikimedia": "etwikimedia",
+    "nyc.wikimedia": "nycwikimedia",
+    "pa-us.wikimedia": "pa_uswikimedia",
+}
+
+
+def project_of_host(host: str) -> str:
+    """Give the project code of a host, mobile or not: `en.m.wikipedia.org` is `en.wikipedia`."""
+    return _HOST_EXTRAS.sub("", host.strip().lower())
+
+
+def is_project(code: str) -> bool:
+    return bool(_PROJECT_CODE.fullmatch(code))
+
+
+def database_name(project: str) -> str:
+    """Give the name under which a project's SQL dumps are filed."""
+    language, _, family = project.replace("-", "_").partition(".")
+    # commons.wikimedia is commonswiki, but a chapter, nl.wikimedia, must not be taken for nlwiki.
+    is_plain = family in ("", "wikipedia") or (family == "wikimedia" and len(language) > 3)
+    return _DATABASES.get(project) or language + ("wiki" if is_plain else family)
+
+
+def language_of(wiki: str) -> str:
+    """Give the language code that a project code, an hourly code or a database name starts with."""
+    return re.split(r"\.|(?<=.)wik", wiki, maxsplit=1)[0].replace("_", "-")

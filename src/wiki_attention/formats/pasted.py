@@ -1,0 +1,78 @@
+"""The one parser of what users paste or type for a page: a title, a URL, or a link in wikitext or Markdown."""
+
+import html
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from wiki_attention.base.errors import UsageError
+from wiki_attention.base.wikis import is_project, language_of, project_of_host
+from wiki_attention.formats.namespaces import Namespaces
+from wiki_attention.formats.titles import canonical_titles, clean_title_text
+
+_INVISIBLE = " \t\r\n\u00a0\u200b\u200e\u200f\u2060\ufeff"
+_NOT_A_BARE_TITLE = re.compile(r"[/\[&:]")
+# No title may hold a square or angle bracket, so these wrappers cannot be part of one.
+_LINK = re.compile(r"\[\[([^|\]]+)(?:\|.*)?\]\]|\[.*\]\((.+)\)|<(.+/.+)>")
+_ENTITY = re.compile(r"&#?\w+;")
+_URL = re.compile(r"(?:(?:https?:)?//)?((?:[\w-]+\.)+[a-z]+)(?::\d+)?(/[^?#]*)(?:\?([^#]*))?(?:#.*)?", re.I)
+_ARTICLE_PATH = re.compile(r"/wiki/(.*)")
+_VARIANT_PATH = re.compile(r"/[a-z]{2,3}(?:-[a-z]+)*/(.+)")  # /zh-tw/Title, /sr-el/Title
+_SCRIPT_PATHS = ("/", "/wiki", "/w/", "/w/index.php")
+_PAGE_ID = re.compile(r"[0-9]{1,10}")
+_BY_ID = "Special:Redirect/page/"
+_MAX_PAGE_ID = 2**32 - 1
+
+
+class Pasted(NamedTuple):
+    """A page as a user named it."""
+
+    title: str  # Cleaned, but not yet capitalised. `Special:Redirect/page/N` for a URL that has only an id.
+    page_id: int = 0  # From a URL. It wins over the title, as it does on the wiki.
+    other_wiki: str | None = None  # The project that a URL names, if it is not the one asked about.
+
+
+def parse_page(text: str, project: str) -> Pasted:
+    """Read one pasted page of the wiki `project`. Text that is no URL or link is a title."""
+    text = text.strip(_INVISIBLE)
+    if not _NOT_A_BARE_TITLE.search(text):
+        return Pasted(clean_title_text(text))
+    if link := _LINK.fullmatch(text):
+        text = link[link.lastindex or 0].strip()
+    text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    if (url := _URL.fullmatch(text)) and (page := _page_of_url(url, project)):
+        return page
+    return Pasted(clean_title_text(text).removeprefix(f"{language_of(project)}:"))
+
+
+def _page_of_url(url: re.Match[str], project: str) -> Pasted | None:
+    wiki, path = project_of_host(url[1]), url[2]
+    # Values stay percent-encoded, since cleaning a title decodes it once.
+    query = dict(pair.partition("=")[::2] for pair in (url[3] or "").replace("+", "_").split("&"))
+    in_path = _ARTICLE_PATH.fullmatch(path) or (_VARIANT_PATH.fullmatch(path) if is_project(wiki) else None)
+    if not in_path and path not in _SCRIPT_PATHS:
+        return None
+    title = clean_title_text(query.get("title") or (in_path[1] if in_path else ""))
+    number = query.get("curid") or (title.removeprefix(_BY_ID) if title.startswith(_BY_ID) else "")
+    page_id = int(number) if _PAGE_ID.fullmatch(number) and int(number) <= _MAX_PAGE_ID else 0
+    if not title and not page_id:
+        return None
+    return Pasted(title or f"{_BY_ID}{page_id}", page_id, None if wiki == project else wiki)
+
+
+def parse_categories(texts: Iterable[str], project: str, namespaces: Namespaces) -> list[str]:
+    """Give the titles of pasted categories as the wiki spells them, without a prefix. They may have one or not."""
+    titles = []
+    for text in texts:
+        page = parse_page(text, project)
+        if page.other_wiki:
+            raise UsageError(f"{text} is on another wiki, {page.other_wiki}; this is {project}")
+        if page.title.startswith(_BY_ID):
+            raise UsageError(f"{text} has only a page id; give the category's name")
+        prefix, colon, rest = page.title.partition(":")
+        is_prefixed = colon and prefix.rstrip("_").lower() in namespaces.category_prefixes
+        titles.append(rest.lstrip("_") if is_prefixed else page.title)
+    cleaned = pa.array(titles, pa.string())
+    return canonical_titles(cleaned, capitalised=namespaces.capitalised, language=language_of(project)).to_pylist()
