@@ -51,6 +51,16 @@ _FILLERS = {
     "cl_sortkey": b"\xff),(\n'\\\0",
     "page_restrictions": "",
 }
+# Spanish Wikipedia's, for `SourceFolder.siteinfo`. Its namespace 104 holds articles.
+SPANISH_NAMESPACES = {
+    -1: ["Especial", "Special"],
+    1: ["Discusión", "Talk"],
+    2: ["Usuario", "Usuaria", "User"],
+    4: ["Wikipedia", "Project", "WP"],
+    14: ["Categoría", "Category"],
+    104: ["Anexo", "Apéndice"],
+    105: "Anexo discusión",
+}
 
 
 def sql_value(value):
@@ -92,11 +102,17 @@ class Wiki:
     links: list = field(default_factory=list)  # (page id, category)
     redirects: dict = field(default_factory=dict)  # page id -> (namespace, title)
     properties: list = field(default_factory=list)  # (page id, name, value)
+    langlinks: list = field(default_factory=list)  # (page id, language, title)
 
-    def page(self, title, *categories, id=None, namespace=0, **properties):
+    def page(self, title, *categories, id=None, namespace=0, description=None, english=None, **properties):
+        """`english` is the title that a language link leads to; a category's gets its prefix here."""
         page_id = self.ids.setdefault((namespace, title), id or max(self.ids.values(), default=999) + 1)
         self.links += [(page_id, name) for name in dict.fromkeys(categories) if (page_id, name) not in self.links]
+        if description is not None:
+            properties["wikibase-shortdesc"] = description
         self.properties += [(page_id, name, value) for name, value in properties.items()]
+        if english is not None:
+            self.langlinks.append((page_id, "en", "Category:" * (namespace == 14) + english.replace("_", " ")))
         return page_id
 
     def category(self, title, *parents, **properties):
@@ -143,6 +159,9 @@ class Wiki:
                 for name, id in targets.items()
             ]
             tables["linktarget"] = (["lt_id", "lt_namespace", "lt_title"], rows)
+        if self.langlinks:
+            columns = ["ll_from", "ll_lang", "ll_title"]
+            tables["langlinks"] = (columns, [dict(zip(columns, link, strict=True)) for link in self.langlinks])
         return tables
 
 
@@ -184,8 +203,21 @@ class SourceFolder:
             jobs[table.replace("_", "") + "table"] = {"status": "done", "files": {file.name: entry}}
         self.put(f"{name}/{date}/dumpstatus.json", json.dumps({"jobs": jobs}).encode())
 
-    def table(self, table, date=DUMP_DATE):
-        return next((self.root / "enwiki" / date).glob(f"*-{table}.sql*"))
+    def siteinfo(self, names, content=(), case="first-letter", date=DUMP_DATE, name="enwiki"):
+        """`names` maps a namespace's number to its local name, or to a list of that and its aliases."""
+        names = {number: [each] if isinstance(each, str) else each for number, each in {0: "", **names}.items()}
+        namespaces = {
+            number: {"id": number, "case": case, "*": local} | ({"content": ""} if number in (0, *content) else {})
+            for number, (local, *_) in names.items()
+        }
+        aliases = [{"id": number, "*": alias} for number, (_, *others) in names.items() for alias in others]
+        text = json.dumps({"query": {"namespaces": namespaces, "namespacealiases": aliases}})
+        return self.put(
+            f"{name}/{date}/{name}-{date}-siteinfo-namespaces.json.gz", gzip.compress(text.encode(), mtime=0)
+        )
+
+    def table(self, table, date=DUMP_DATE, name="enwiki"):
+        return next((self.root / name / date).glob(f"*-{table}.sql*"))
 
     def views(self, period, lines, agent="user", level=9):
         """`period` is `2024-01` for a monthly file or `2024-01-05` for a daily one. Lines stay in their order."""

@@ -52,7 +52,7 @@ def read_table(path):
 
 
 def read_names(path):
-    write_json(path.with_name("stored.json"), read_siteinfo(path)[0].prefixes)
+    write_json(path.with_name("stored.json"), read_siteinfo(path).entries)
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ TABLES = ("page", "categorylinks", "linktarget", "redirect", "page_props")
 SITEINFO = "siteinfo"
 
 # Runs before about 2022 have no such table, and their categorylinks do not need it.
-_OPTIONAL_TABLE = "linktarget"
+_OPTIONAL_TABLES = ("linktarget", "langlinks")
 
 
 @dataclass(frozen=True)
@@ -65,13 +65,13 @@ def _dated_run(source: Source, wiki: str, date: str) -> SqlRun:
     stem = f"{wiki}/{date}/{wiki}-{date}"
     statuses, published = _dump_status(source, f"{wiki}/{date}/dumpstatus.json")
     files = {}
-    for table in TABLES:
+    for table in TABLES if re.fullmatch("enwik[a-z]+", wiki) else (*TABLES, "langlinks"):
         status = statuses.get(table.replace("_", "") + "table")
         if status not in (None, "done"):
             raise UnfinishedRunError(f"{stem}-{table}.sql.gz is not done: its status is {status}")
         if file := source.find(f"{stem}-{table}.sql.gz") or source.find(f"{stem}-{table}.sql"):
             files[table] = file
-        elif table != _OPTIONAL_TABLE or status is not None:
+        elif table not in _OPTIONAL_TABLES or status is not None:
             hint = ". Wikimedia keeps a run for a few months only." if source.is_remote else ""
             raise UnfinishedRunError(f"{stem}-{table}.sql.gz is not at {source.name}{hint}")
     if file := source.find(f"{stem}-siteinfo-namespaces.json.gz"):

@@ -6,15 +6,42 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+import pyarrow as pa
 
 from wiki_attention.base.arrays import Array, read_only, run_starts
+from wiki_attention.formats.titles import few_title_keys
 
 NOT_FOUND = -1
 
 _BLOCK_BITS = 6
 _BLOCK_SIZE = 1 << _BLOCK_BITS
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
-_FEW_KEYS = 50_000  # Fewer are looked up sooner than the compiler is loaded.
+
+
+class _CompilerRule:
+    """Chooses between the plain and the compiled form of a function.
+
+    Loading the compiler takes as long as handling this many items without it. So the plain form runs until
+    the process has asked for that many, in one call or in several.
+    """
+
+    items_left = 60_000
+
+    def pays_off(self, items: int) -> bool:
+        self.items_left -= items
+        return self.items_left < 0 or "numba" in sys.modules
+
+
+_compiler = _CompilerRule()
+
+
+def hash_titles(titles: pa.Array) -> Array:
+    """Return the 64-bit key of each title."""
+    if not _compiler.pays_off(len(titles)):
+        return few_title_keys(titles)
+    from wiki_attention.formats.scanning import title_keys
+
+    return title_keys(titles)
 
 
 class IdMap:
@@ -38,6 +65,11 @@ class IdMap:
         # The last block is always an empty one, and stands for all higher ids.
         blocks = self.blocks.take(ids >> _BLOCK_BITS, mode="clip").astype(np.int64)
         return blocks << _BLOCK_BITS | ids & (_BLOCK_SIZE - 1)
+
+    def largest_id(self) -> int:
+        """Return the largest id whose value is not the default, or 0."""
+        ids = np.arange(max(0, len(self.blocks) - 2) << _BLOCK_BITS, len(self.blocks) << _BLOCK_BITS)
+        return int(ids[self[ids] != self._values[0]].max(initial=0))
 
     def __getitem__(self, ids: Array) -> Array:
         return self._values.take(self._positions(ids))
@@ -63,7 +95,7 @@ class KeyIndex:
     """Finds 64-bit keys in an array of them, by open addressing. Of equal keys, the first is found."""
 
     keys: Array
-    slots: Array
+    slots: Array  # The hash table: positions in `keys`.
 
     @classmethod
     def build(cls, keys: Array) -> "KeyIndex":
@@ -72,12 +104,12 @@ class KeyIndex:
         return index
 
     def find(self, wanted: Array) -> Array:
-        """Each key's position, or NOT_FOUND."""
+        """Return each key's position, or NOT_FOUND."""
         return self._probe(wanted, insert=False)
 
     def _probe(self, wanted: Array, *, insert: bool) -> Array:
         found = np.empty(len(wanted), np.int32)
-        probe = _compiled_probe() if len(wanted) > (0 if "numba" in sys.modules else _FEW_KEYS) else _probe
+        probe = _compiled_probe() if _compiler.pays_off(len(wanted)) else _probe
         with np.errstate(over="ignore"):
             probe(
                 read_only(self.keys), read_only(self.slots), read_only(wanted), self.slots if insert else found, insert

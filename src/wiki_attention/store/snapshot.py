@@ -5,10 +5,11 @@ are followed: an article's number, or one of the negative codes below.
 """
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -17,18 +18,15 @@ import pyarrow.compute as pc
 from wiki_attention.base.arrays import Array, numbers
 from wiki_attention.base.atomic import write_json
 from wiki_attention.base.errors import DamagedFileError
-from wiki_attention.formats.namespaces import Namespaces
-from wiki_attention.formats.titles import UNKNOWN_TITLE, canonical_titles, few_title_keys
+from wiki_attention.formats.namespaces import CATEGORY_NAMESPACE, SPECIAL_NAMESPACE, Namespace, Namespaces, language_of
+from wiki_attention.formats.titles import UNKNOWN_TITLE
 from wiki_attention.store.arrow_files import map_arrow
-from wiki_attention.store.lookups import NOT_FOUND, IdMap, KeyIndex
+from wiki_attention.store.lookups import NOT_FOUND, IdMap, KeyIndex, hash_titles
 from wiki_attention.store.version import check_version
 
 UNRESOLVED, NOT_ARTICLE, MAIN_PAGE = -1, -2, -3
 ABSENT = -4  # The snapshot has no page with that id.
 INFO_FILE = "snapshot.json"
-
-# Past this many titles, loading the compiler is quicker than hashing without it.
-_FEW_TITLES = 40_000
 
 
 @dataclass(frozen=True)
@@ -54,7 +52,19 @@ class Links:
         return self.targets[self.offsets[item] : self.offsets[item + 1]]
 
 
+class EnglishTitles(NamedTuple):
+    """What English Wikipedia calls each article and each category, by their numbers here.
+
+    Titles have underscores and no `Category:`. A page without a counterpart has an empty one.
+    """
+
+    articles: pa.ChunkedArray
+    categories: pa.ChunkedArray
+
+
 class Snapshot:
+    """One stored snapshot. Its files are mapped when they are first used."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.key = folder.name
@@ -66,7 +76,12 @@ class Snapshot:
             raise DamagedFileError(
                 folder, f"this snapshot is damaged ({error}). Delete it, and `run` makes it anew."
             ) from None
-        self.namespaces = Namespaces(**self.info.namespaces)
+        self.namespaces = _stored_namespaces(self.info)
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether it is of format 1, which has no descriptions, language links or redirects between categories."""
+        return "prefixes" in self.info.namespaces
 
     def _table(self, name: str) -> pa.Table:
         return map_arrow(self.folder / f"{name}.arrow")
@@ -81,7 +96,11 @@ class Snapshot:
 
     @cached_property
     def other_titles(self) -> pa.Table:
-        """`page_id` and `title` of the redirects, disambiguation pages and main page in namespace 0."""
+        """`page_id` and `title` of the other pages that `resolve` finds.
+
+        These are the redirects, disambiguation pages and main page among the articles, and the redirects that
+        lead to an article from another namespace.
+        """
         return self._table("other_titles")
 
     @cached_property
@@ -95,6 +114,38 @@ class Snapshot:
         return self._table("categories")
 
     @cached_property
+    def descriptions(self) -> pa.ChunkedArray:
+        """Short descriptions by article number, empty where there is none. Few wikis but the English have any."""
+        return self._texts("descriptions", len(self.articles))
+
+    @cached_property
+    def english_titles(self) -> EnglishTitles:
+        """The targets of the language links to English. On an English wiki, its own titles."""
+        if self.namespaces.language == "en":
+            return EnglishTitles(self.articles["title"], self.categories["title"])
+        return EnglishTitles(
+            self._texts("english_articles", len(self.articles)), self._texts("english_categories", len(self.categories))
+        )
+
+    def _texts(self, name: str, length: int) -> pa.ChunkedArray:
+        """Return a stored column of text, filled up to `length` with empty strings."""
+        stored = [] if self.is_outdated else self._table(name).column(0).chunks
+        return pa.chunked_array([*stored, pa.repeat("", length - sum(map(len, stored)))], pa.string())
+
+    @cached_property
+    def category_targets(self) -> Array:
+        """For each category, the one that its page redirects to, or else its own number."""
+        return np.arange(len(self.categories), dtype=np.int32) if self.is_outdated else self._array("category_targets")
+
+    def find_categories(self, titles: Sequence[str] | pa.Array) -> Array:
+        """Return the number of each category, after redirects, or NOT_FOUND. Titles are canonical and unprefixed."""
+        wanted, known = pa.array(titles, pa.string()), self.categories["title"]
+        # Hashing the few wanted titles is far quicker than hashing all known ones.
+        rows = numbers(pc.indices_nonzero(pc.is_in(known, wanted)))
+        positions = numbers(pc.index_in(wanted, known.take(rows)).fill_null(len(rows)))
+        return np.append(self.category_targets[rows], NOT_FOUND)[positions]
+
+    @cached_property
     def article_categories(self) -> Links:
         return Links(self._array("article_category_offsets"), self._array("article_categories"))
 
@@ -104,8 +155,17 @@ class Snapshot:
 
     @cached_property
     def outcomes(self) -> IdMap:
-        """Index it with an array of page ids."""
+        """Each page's outcome. Index it with an array of page ids."""
+        return self._stored_outcomes
+
+    @cached_property
+    def _stored_outcomes(self) -> IdMap:
         return IdMap(self._array("outcome_blocks"), self._array("outcomes"))
+
+    @cached_property
+    def largest_id(self) -> int:
+        """The largest page id in the dump, of any namespace."""
+        return self._stored_outcomes.largest_id()
 
     @cached_property
     def _titles(self) -> tuple[KeyIndex, Array]:
@@ -113,17 +173,13 @@ class Snapshot:
         return KeyIndex(numbers(table["key"]), self._array("title_slots")), numbers(table["page_id"])
 
     def resolve(self, cleaned: pa.Array, *, bulk: bool = False) -> tuple[Array, Array]:
-        """For cleaned titles, the id of the page with that title (0 if none), and the outcome.
-
-        Pass `bulk` when there will be many calls.
-        """
-        bulk = bulk or len(cleaned) > _FEW_TITLES
-        page_ids = self._page_ids(cleaned, bulk)
+        """For cleaned titles, return the id of the page with that title (0 if none), and the outcome."""
+        page_ids = self._page_ids(cleaned)
         left = np.flatnonzero(page_ids == 0)
         spelled = cleaned.take(left)
-        canonical = canonical_titles(spelled, capitalised=self.namespaces.capitalised)
+        canonical = self.namespaces.canonical(spelled)
         changed = np.flatnonzero(~_equal(spelled, canonical))
-        page_ids[left[changed]] = self._page_ids(canonical.take(changed), bulk)
+        page_ids[left[changed]] = self._page_ids(canonical.take(changed))
 
         outcomes = np.where(page_ids == 0, UNRESOLVED, self.outcomes[page_ids]).astype(np.int32)
         outcomes[left[self.namespaces.prefixed(canonical) & (page_ids[left] == 0)]] = NOT_ARTICLE
@@ -133,14 +189,9 @@ class Snapshot:
         page_ids[unknown], outcomes[unknown] = 0, UNRESOLVED
         return page_ids, outcomes
 
-    def _page_ids(self, titles: pa.Array, bulk: bool) -> Array:
+    def _page_ids(self, titles: pa.Array) -> Array:
         index, page_ids = self._titles
-        if bulk:
-            from wiki_attention.formats.scanning import title_keys
-
-            positions = index.find(title_keys(titles))
-        else:
-            positions = index.find(few_title_keys(titles))
+        positions = index.find(hash_titles(titles))
         return np.where(positions == NOT_FOUND, 0, page_ids[positions])
 
 
@@ -148,7 +199,19 @@ def _equal(titles: pa.Array, other: pa.Array | str) -> Array:
     return pc.equal(titles, other).to_numpy(zero_copy_only=False)
 
 
-class SnapshotShelf:
+def _stored_namespaces(info: SnapshotInfo) -> Namespaces:
+    stored = info.namespaces
+    if "prefixes" in stored:  # Format 1 knew the prefixes, but not which of them name the same namespace.
+        entries = [
+            Namespace(CATEGORY_NAMESPACE, "", tuple(stored["category_prefixes"])),
+            Namespace(SPECIAL_NAMESPACE, "", tuple(stored["prefixes"])),
+        ]
+    else:
+        entries = [Namespace(number, name, tuple(aliases), holds) for number, name, aliases, holds in stored["entries"]]
+    return Namespaces(tuple(entries), stored["capitalised"], language_of(info.wiki))
+
+
+class SnapshotStore:
     """A wiki's snapshots. Each has its own folder, and a small file names the one in use."""
 
     def __init__(self, root: Path, wiki: str) -> None:
@@ -168,3 +231,6 @@ class SnapshotShelf:
         in_use = self.current()
         if in_use is None or in_use.key != snapshot.key:
             write_json(self._pointer, {"folder": snapshot.key})
+
+
+SnapshotShelf = SnapshotStore

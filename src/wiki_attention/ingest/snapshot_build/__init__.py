@@ -1,4 +1,4 @@
-"""Making a snapshot from the five SQL dumps, each read once."""
+"""Making a snapshot from the SQL dumps, each read once."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -6,11 +6,12 @@ from typing import Any
 
 from wiki_attention.base.atomic import write_json
 from wiki_attention.base.reporter import Advance
-from wiki_attention.formats.namespaces import Namespaces, read_siteinfo
+from wiki_attention.formats.namespaces import Namespaces, language_of, read_siteinfo
 from wiki_attention.ingest.snapshot_build.categories import build_categories
 from wiki_attention.ingest.snapshot_build.dumps import Dumps
 from wiki_attention.ingest.snapshot_build.pages import MainPage, build_pages
 from wiki_attention.ingest.snapshot_build.properties import read_properties
+from wiki_attention.ingest.snapshot_build.texts import save_descriptions, save_english_titles
 from wiki_attention.store.snapshot import INFO_FILE, SnapshotInfo
 from wiki_attention.store.version import FORMAT_VERSION
 
@@ -26,16 +27,18 @@ def build_snapshot(
     threads: int,
     advance: Advance,
 ) -> None:
-    """`files` has a path for each table, and perhaps one under `siteinfo`."""
+    """Write a snapshot into a new folder. `files` has a path for each table, and perhaps one under `siteinfo`."""
     folder.mkdir()
     dumps = Dumps(files, threads, advance)
     if dumps.links_by_name() and "linktarget" in files:
         advance(files["linktarget"].stat().st_size)  # It will not be read.
-    namespaces, names = read_siteinfo(files["siteinfo"]) if "siteinfo" in files else (Namespaces(), {4: "Wikipedia"})
-    properties = read_properties(dumps)
-    main = MainPage.choose(main_page, properties, namespaces, names)
-    pages = build_pages(folder, dumps, properties, main)
+    language = language_of(wiki)
+    namespaces = read_siteinfo(files["siteinfo"], language) if "siteinfo" in files else Namespaces(language=language)
+    properties = read_properties(folder, dumps)
+    main = MainPage.choose(main_page, properties, namespaces)
+    pages = build_pages(folder, dumps, properties, namespaces, main)
     counts = pages.counts | build_categories(folder, dumps, properties, pages)
+    counts |= save_descriptions(folder, pages.article_ids) | save_english_titles(folder, dumps, pages)
     counts |= {f"rows_in_{table}": dump.rows_read for table, dump in dumps.tables.items() if dump.rows_read}
     info = SnapshotInfo(wiki, date, inputs, main_page, main.title, main.page_id, asdict(namespaces), counts)
     write_json(folder / INFO_FILE, {"wiki_attention_format": FORMAT_VERSION, **asdict(info)})

@@ -32,11 +32,12 @@ class _Names:
         self._without_page: dict[str, int] = {}
 
     def look_up(self, rows: SqlRows, column: str, picked: Array) -> tuple[Array, pa.DictionaryArray]:
-        """The part that can run on any thread: known numbers, and the names that are yet to get one."""
+        """Return the known numbers, and the names that are yet to get one. Thread-safe."""
         found = self._index.find(rows.keys(column, picked))
         return found, rows.strings(column, picked[found == NOT_FOUND]).dictionary_encode()
 
     def complete(self, found: Array, new: pa.DictionaryArray) -> Array:
+        """Number the new names from `look_up`. Call it in the dump's order, so that threads change no number."""
         if len(new):
             extra = self._without_page
             assigned = np.array([extra.setdefault(name, len(extra)) for name in new.dictionary.to_pylist()])
@@ -55,6 +56,7 @@ class _Batch(NamedTuple):
 
 
 def build_categories(folder: Path, dumps: Dumps, properties: Properties, pages: Pages) -> dict[str, int]:
+    """Read `categorylinks`, save the categories and their links, and return what was counted."""
     names = _Names(pages.categories["title"])
     page_ids = numbers(pages.categories["page_id"])
     members = _member_numbers(pages, page_ids)
@@ -106,6 +108,7 @@ def build_categories(folder: Path, dumps: Dumps, properties: Properties, pages: 
     hidden[child_of[parent_of == pc.index(titles, _HIDDEN_PARENT).as_py()]] = True
     items = np.pad(properties.wikidata(page_ids), without_page)
     save_arrow(folder / "categories.arrow", {"title": titles, "hidden": hidden, "wikidata": items, "members": sizes})
+    save_arrow(folder / "category_targets.arrow", {"category": _redirect_targets(titles, members, pages)})
     return {
         "categories": int(np.count_nonzero(sizes)),
         "hidden_categories": int(np.count_nonzero(hidden)),
@@ -115,8 +118,23 @@ def build_categories(folder: Path, dumps: Dumps, properties: Properties, pages: 
     }
 
 
+def _redirect_targets(titles: pa.Array, members: IdMap, pages: Pages) -> Array:
+    """For each category, return the one at the end of its page's redirects. In a loop, that is itself."""
+    own = np.arange(len(titles), dtype=np.int32)
+    redirects = pages.redirects_to_categories
+    sources = members[numbers(redirects["page_id"])]
+    found = KeyIndex.build(title_keys(titles)).find(title_keys(redirects["title"]))
+    valid = (sources < 0) & (sources != _NO_MEMBER) & (found != NOT_FOUND)
+    sources, steps = -1 - sources[valid], own.copy()
+    steps[sources] = found[valid]
+    targets = steps.copy()
+    for _ in range(32):  # Each round doubles the length of chain that is followed.
+        targets[sources] = targets[targets[sources]]
+    return np.where(steps[targets] == targets, targets, own)
+
+
 def _member_numbers(pages: Pages, category_ids: Array) -> IdMap:
-    """A redirect's own categories do not count, nor do those of files and other pages."""
+    """Number the articles and categories by page id. The categories of redirects and other pages do not count."""
     members = IdMap.empty(_NO_MEMBER)
     members[pages.article_ids] = np.arange(len(pages.article_ids))
     members[category_ids] = -1 - np.arange(len(category_ids))
@@ -145,7 +163,7 @@ def _read_link_targets(dumps: Dumps, names: _Names) -> _LinkTargets:
 
 
 def _save_article_links(folder: Path, articles: Array, lengths: Array, categories: Array, count: int) -> None:
-    """The links came in runs of one article each, which real dumps have in order."""
+    """Save each article's categories. They came in runs of one article each, which real dumps have in order."""
     if np.any(articles[1:] < articles[:-1]):
         order, bounds = np.argsort(articles, kind="stable"), offsets_of(lengths)
         categories = categories[expand_ranges(bounds[order], bounds[order + 1])[0]]

@@ -1,42 +1,51 @@
 """The `redirect` table, whose targets are titles, joined to the pages that have those titles."""
 
 import numpy as np
+import pyarrow as pa
 
 from wiki_attention.base.arrays import Array, Growing, positions_among
+from wiki_attention.formats.namespaces import CATEGORY_NAMESPACE
 from wiki_attention.formats.sql_dump import SqlRows
 from wiki_attention.ingest.snapshot_build.dumps import Dumps
+from wiki_attention.ingest.snapshot_build.spill import TITLES, titled
 from wiki_attention.store.lookups import NOT_FOUND, KeyIndex
 
 DEAD_END, LOOP = 0, -1
 
 
 class Redirects:
-    """Show it every page with `note_pages`, then ask where the chains end."""
+    """All redirects of a wiki. Pass every page to `note_pages`, then call `chain_ends`."""
 
     def __init__(self, dumps: Dumps) -> None:
         has_interwiki = "rd_interwiki" in dumps.tables["redirect"].columns
 
-        def pick(rows: SqlRows) -> tuple[Array, Array]:
-            local = rows.is_empty("rd_interwiki") if has_interwiki else slice(None)
-            return rows.ids("rd_from")[local], rows.keys("rd_title", local, rows.numbers("rd_namespace")[local])
+        def pick(rows: SqlRows) -> tuple[Array, Array, pa.RecordBatch]:
+            local = np.flatnonzero(rows.is_empty("rd_interwiki")) if has_interwiki else np.arange(len(rows))
+            page_ids, namespaces = rows.ids("rd_from"), rows.numbers("rd_namespace")[local]
+            to_category = local[namespaces == CATEGORY_NAMESPACE]
+            categories = titled(page_ids[to_category], rows.strings("rd_title", to_category))
+            return page_ids[local], rows.keys("rd_title", local, namespaces), categories
 
-        sources, keys = Growing(np.uint32), Growing(np.uint64)
+        sources, keys, category_batches = Growing(np.uint32), Growing(np.uint64), []
         texts = ("rd_title", "rd_interwiki") if has_interwiki else ("rd_title",)
-        for source_ids, target_keys in dumps.scan("redirect", pick, ("rd_from", "rd_namespace"), texts):
+        for source_ids, target_keys, categories in dumps.scan("redirect", pick, ("rd_from", "rd_namespace"), texts):
             sources.append(source_ids)
             keys.append(target_keys)
+            category_batches.append(categories)
+        # These go by name, because a category can have members without having a page.
+        self.to_categories = pa.Table.from_batches(category_batches, TITLES)
         self._sources = sources.finish()
         self._wanted = KeyIndex.build(keys.finish())
         self._target_ids = np.full(len(self._sources), DEAD_END, np.uint32)
 
     def note_pages(self, page_ids: Array, keys: Array) -> None:
-        """Safe on several threads: each title has its own slot."""
+        """Record the ids of the pages that redirects lead to. Thread-safe, since no two pages share a title."""
         positions = self._wanted.find(keys)
         found = positions != NOT_FOUND
         self._target_ids[positions[found]] = page_ids[found]
 
     def chain_ends(self, redirect_ids: Array) -> Array:
-        """For the sorted ids of all pages marked as redirects, the id of the page at the end of each
+        """For the sorted ids of all pages marked as redirects, return the id of the page at the end of each
         chain, or DEAD_END or LOOP. Call it once."""
         ends = np.full(len(redirect_ids), DEAD_END, np.int64)
         if len(redirect_ids) == 0:
