@@ -133,3 +133,9 @@ def test_a_flipped_bit_never_changes_the_text_unseen(in_memory, lines):
 def test_a_file_that_expands_too_far_is_refused(in_memory):
     with pytest.raises(DamagedFileError, match="expand past the limit of 64 MB"):
         decode(in_memory(bz2.compress(bytes(40 * 2**20)) * 3))
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_randomised_blocks_of_hadoop_decode(real, in_memory, packed, threads):
+    content = (real / "hadoop/randomised-block.bz2").read_bytes() + packed
+    assert decode(in_memory(content), threads) == bz2.decompress(content)

@@ -6,6 +6,7 @@ import tracemalloc
 from contextlib import contextmanager
 from types import SimpleNamespace
 
+import pyarrow.parquet as pq
 import pytest
 
 from tests.kit.source import row, sql_header
@@ -65,7 +66,7 @@ def test_bzip2_expansion(tmp_path):
             pass
 
 
-@pytest.mark.parametrize("piece", [b"x" * 60_000, b"\nen.wikipedia - 1 desktop 1 A1" * 2000], ids=["line", "title"])
+@pytest.mark.parametrize("piece", [b"x" * 60_000, b"\nen.wikipedia B 1 desktop 1 A1" * 2000], ids=["line", "title"])
 def test_the_rows_of_one_title(monkeypatch, piece):
     monkeypatch.setattr(pageview_complete, "MAX_TITLE_GROUP_BYTES", 2 * MB)
     batches = iter([[b"en.wikipedia A 1 desktop 1 A1\nen.wikipedia ", piece], *[[piece]] * 1000])
@@ -73,6 +74,16 @@ def test_the_rows_of_one_title(monkeypatch, piece):
     with refused("views: one line, or the rows of one title, pass the limit", 64):
         list(pageview_complete.PageviewReader(file, "en.wikipedia", 31).scan(file.whole, len, 1))
     assert len(list(batches)) > 900
+
+
+def test_the_rows_of_the_unknown_title_have_no_limit(source, monkeypatch):
+    monkeypatch.setattr(pageview_complete, "MAX_TITLE_GROUP_BYTES", MB)
+    unknown = [row("-", page_id, {1: 1}) for page_id in range(1, 150_001)]
+    source.views("2024-01", [*unknown, row("Otter", 10, {1: 5})], level=1)
+    project = source.project()
+    project.ingest()
+    stored = pq.read_table(project.workspace().views.files[0].path).to_pydict()
+    assert dict(zip(stored["title"], stored["d01"], strict=True)) == {"-": 150_000, "Otter": 5}
 
 
 def test_views_on_one_day(source):

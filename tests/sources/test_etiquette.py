@@ -15,7 +15,7 @@ import pathlib, sys
 from wiki_attention import Project
 from wiki_attention.sources import etiquette
 etiquette._WIKIMEDIA_DOMAINS = (".127.0.0.1",)
-etiquette._slot_folder = lambda: pathlib.Path(sys.argv[1]).parent
+etiquette.lock_folder = lambda: pathlib.Path(sys.argv[1]).parent
 Project(sys.argv[1], sys.argv[2]).ingest("2024-01", "2024-01")
 """
 
@@ -68,7 +68,7 @@ def test_the_cap_holds_across_processes(remote):
 
 def test_the_cap_holds_when_a_mirror_redirects(remote, monkeypatch, tmp_path):
     monkeypatch.setattr(etiquette, "_WIKIMEDIA_DOMAINS", (".127.0.0.1",))
-    monkeypatch.setattr(etiquette, "_slot_folder", lambda: tmp_path)
+    monkeypatch.setattr(etiquette, "lock_folder", lambda: tmp_path)
     remote.source.views("2024-01", month_lines(5, 7), level=1)
     remote.server.delay = 0.005
     mirror = DumpServer(tmp_path / "nothing")
@@ -84,7 +84,7 @@ def test_the_cap_holds_when_a_mirror_redirects(remote, monkeypatch, tmp_path):
 
 def test_small_requests_do_not_outrun_wikimedias_rate(remote, monkeypatch, tmp_path):
     monkeypatch.setattr(etiquette, "_WIKIMEDIA_DOMAINS", (".127.0.0.1",))
-    monkeypatch.setattr(etiquette, "_slot_folder", lambda: tmp_path)
+    monkeypatch.setattr(etiquette, "lock_folder", lambda: tmp_path)
     remote.project(connections=1).ingest("2024-01", "2024-02")
     *earlier, last = remote.server.asked(".bz2")
     assert sum(each.sent for each in earlier) <= (last.time - earlier[0].time) * 5120 * 1024

@@ -3,6 +3,7 @@
 A block starts at any bit, after a 48-bit magic number, and decodes without the blocks before it.
 """
 
+import bz2
 import io
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ HEADER_BITS, END_BITS = 32, 80
 MAX_DECODED_BYTES = 64 * 2**20
 
 _READ_BYTES = 2**20
+_RANDOMISED_BIT = 80  # After a block's magic number and checksum.
 _IN_A_MAGIC = np.zeros(2**16, np.bool_)
 _IN_A_MAGIC[[(magic >> shift) & 0xFFFF for magic in (BLOCK_MAGIC, END_MAGIC) for shift in range(33)]] = True
 
@@ -112,12 +114,14 @@ def as_stream(window: Window, blocks: list[Block]) -> bytes:
 
 
 def decode_blocks(window: Window, blocks: list[Block], *, parallel: bool = False) -> list[bytes]:
-    """The blocks' text, in pieces. Every block's checksum is verified."""
+    """Decode blocks to their text, in chunks. Every block's checksum is verified."""
     stream = io.BytesIO(as_stream(window, blocks))
     pieces: list[bytes] = []
+    # Hadoop, which writes the view files, still randomises repetitive blocks. Only the slower library reads those.
+    is_randomised = any(_is_randomised(window, block) for block in blocks)
     try:
-        # The library lets go of the interpreter lock only when it runs two or more threads of its own.
-        with indexed_bzip2.open(stream, parallelization=2 if parallel else 1) as reader:
+        # indexed_bzip2 lets go of the interpreter lock only when it runs two or more threads of its own.
+        with bz2.open(stream) if is_randomised else indexed_bzip2.open(stream, 2 if parallel else 1) as reader:
             while piece := reader.read(_READ_BYTES):
                 pieces.append(piece)
                 if len(pieces) * _READ_BYTES > MAX_DECODED_BYTES:
@@ -125,3 +129,8 @@ def decode_blocks(window: Window, blocks: list[Block], *, parallel: bool = False
     except (ValueError, RuntimeError, OSError, IndexError, EOFError, OverflowError) as error:
         raise UndecodableError from error
     return pieces
+
+
+def _is_randomised(window: Window, block: Block) -> bool:
+    byte, bit = divmod(min(block.start + _RANDOMISED_BIT, block.end - 1), 8)
+    return bool(window.content[byte - window.offset] & 0x80 >> bit)

@@ -16,14 +16,15 @@ from wiki_attention.formats.bzip2 import Bzip2File
 from wiki_attention.formats.bzip2_blocks import Block
 from wiki_attention.formats.pageview_seek import PROJECT_CODE
 from wiki_attention.formats.scanning import padded
+from wiki_attention.formats.titles import UNKNOWN_TITLE
 from wiki_attention.formats.view_rows import ACCESS_METHODS, ViewRows
 
 Result = TypeVar("Result")
 
-# The title `-` has a row for each of up to a million page ids.
 MAX_TITLE_GROUP_BYTES = 256 * 2**20
 
 _LAST_ROW = re.compile(rb".*(\n" + PROJECT_CODE + rb" [^ \n]*+)[^\n]*+\n", re.S)
+_NO_TITLE = f" {UNKNOWN_TITLE}".encode()
 _TAIL_BYTES = 2**16
 _SHORTEST_ROW = len(b" - desktop 1 A1\n")
 _STRAY_FOREIGN_ROWS = 20
@@ -82,7 +83,7 @@ class PageviewReader:
     ) -> Generator[Result, None, None]:
         """Apply `work`, on several threads, to each batch of the wiki's rows, and yield in order.
 
-        In a sorted file all the rows of a title are in one batch. `report` is complete afterwards.
+        In a sorted file all the rows of a title, `-` aside, are in one batch. `report` is complete afterwards.
         """
         self.report = ScanReport(np.zeros_like(self.report.totals))
 
@@ -144,10 +145,12 @@ class PageviewReader:
 
 
 def _last_title_start(text: bytes, search_from: int) -> int:
-    """Where the rows of the last title begin; 0 if they may begin before the text that was searched."""
+    """Find where the rows of the last title begin; 0 if they may begin before the text that was searched."""
     last_row = _LAST_ROW.match(text, max(0, len(text) - _TAIL_BYTES))
     if last_row is None:
         return 0
+    if last_row[1].endswith(_NO_TITLE):  # It has a row for each of millions of ids, and they may be parted.
+        return last_row.start(1) + 1
     first = text.find(last_row[1], search_from)
     row_before = text.rfind(b"\n", search_from, first)
     return first + 1 if row_before >= 0 and not text.startswith(last_row[1][1:]) else 0

@@ -13,6 +13,7 @@ from wiki_attention.base.arrays import numbers, text_buffers
 from wiki_attention.base.atomic import UNFINISHED
 from wiki_attention.base.resources import Resources
 from wiki_attention.formats.scanning import padded, span_column
+from wiki_attention.formats.titles import UNKNOWN_TITLE
 from wiki_attention.formats.view_rows import ViewRows
 
 _SCHEMA = pa.schema({"title": pa.binary(), "id": pa.int64(), "views": pa.int64(), "cells": pa.binary()})
@@ -27,7 +28,7 @@ def as_batch(rows: ViewRows) -> pa.RecordBatch:
 
 
 def sorted_by_title(batches: Iterable[pa.RecordBatch], resources: Resources) -> Iterator[ViewRows]:
-    """Batches in which all the rows of a title stand together."""
+    """Sort rows into batches that keep the rows of each title together, `-` aside."""
     with tempfile.TemporaryDirectory(prefix=".", suffix=UNFINISHED, dir=resources.tempdir) as folder:
         limits: dict[str, Any] = {"memory_limit": f"{resources.memory // 2}B", "threads": resources.workers}
         with duckdb.connect(config={"temp_directory": folder, **limits}) as database:
@@ -37,7 +38,8 @@ def sorted_by_title(batches: Iterable[pa.RecordBatch], resources: Resources) -> 
             rest = _SCHEMA.empty_table()
             for batch in database.sql("FROM rows ORDER BY ALL").to_arrow_reader(_BATCH_ROWS):
                 table = pa.concat_tables([rest, pa.Table.from_batches([batch]).cast(_SCHEMA)])
-                cut = pc.index(table["title"], table["title"][-1]).as_py()
+                last = table["title"][-1]
+                cut = len(table) if last.as_py() == UNKNOWN_TITLE.encode() else pc.index(table["title"], last).as_py()
                 if cut:
                     yield _as_rows(table[:cut])
                 rest = table[cut:]

@@ -71,7 +71,7 @@ def take_wikimedia_slot() -> "BaseFileLock | None":
     from filelock import FileLock, Timeout
 
     for number in range(WIKIMEDIA_CONNECTIONS):
-        slot = FileLock(_slot_folder() / f"wikimedia-connection-{number}.lock")
+        slot = FileLock(lock_folder() / f"wikimedia-connection-{number}.lock")
         try:
             slot.acquire(blocking=False)
         except Timeout:
@@ -80,7 +80,7 @@ def take_wikimedia_slot() -> "BaseFileLock | None":
     return None
 
 
-def _slot_folder() -> Path:
+def lock_folder() -> Path:
     try:
         return platformdirs.user_cache_path("wiki-attention", ensure_exists=True)
     except OSError:

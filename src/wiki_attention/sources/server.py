@@ -74,7 +74,7 @@ class Server:
     def _judge(self, path: str, response: httpx.Response) -> None:
         status, answer = response.status_code, f"{response.status_code} {response.reason_phrase}".strip()
         if status in (408, 429) or status >= 500:
-            raise TransientError(f"the server answered {answer}", _retry_after(response))
+            raise TransientError(f"the server answered {answer}", retry_after_seconds(response))
         if status == 403:
             message = f"{self.name}/{path}: {self._explain_refusal()}"
             raise NetworkError(message) if self._has_answered else self._give_up(message)
@@ -185,7 +185,8 @@ def http_time(text: str) -> int:
         return 0
 
 
-def _retry_after(response: httpx.Response) -> float:
+def retry_after_seconds(response: httpx.Response) -> float:
+    """Give the wait that a response asks for, or 0."""
     text = response.headers.get("Retry-After", "").strip()
     try:
         return max(0, float(text))
