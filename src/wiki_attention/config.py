@@ -143,7 +143,8 @@ class Config(Section):
     memory: ByteSize = ByteSize(DEFAULT_MEMORY)
     tempdir: Place | None = None
 
-    _file: Path | None = PrivateAttr(None)
+    _files: tuple[Path, ...] = PrivateAttr(())
+    _other_themes: tuple[Path, ...] = PrivateAttr(())
     _has_store: bool = PrivateAttr(True)
 
     @field_validator("project")
@@ -167,9 +168,14 @@ class Config(Section):
         return self.snapshot.wiki or database_name(self.project)
 
     @property
-    def file(self) -> Path | None:
-        """The config file, if there is one."""
-        return self._file
+    def files(self) -> tuple[Path, ...]:
+        """The files that settings are read from: the config, if there is one, and `.env`."""
+        return self._files
+
+    @property
+    def theme_files(self) -> tuple[Path, ...]:
+        """The theme file in use, if it is the user's, and any that it overrides."""
+        return (*filter(None, [self.themes]), *self._other_themes)
 
     def require_store(self) -> None:
         """Refuse work on stored data when nothing says where that is. Online answers need no config."""
@@ -201,7 +207,9 @@ def load_config(file: Path | None = None, data: Path | None = None, **overrides:
         under_data = {name: data / Path(path).relative_to("data") for name, path in defaults["paths"].items()}
         layers.append(({"paths": under_data}, Path.cwd()))
     config = _merge([*layers, (overrides, Path.cwd())], written)
-    config._file = file.resolve() if file else None
+    config._files = (*([file.resolve()] if file else []), home / ".env")
+    overridden = (_anchored(layer, folder).get("themes") for layer, folder in layers)
+    config._other_themes = tuple(Path(name) for name in overridden if isinstance(name, str))
     config._has_store = bool(file or data or overrides.get("source"))
     return config
 

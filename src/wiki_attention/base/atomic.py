@@ -2,28 +2,27 @@
 
 import json
 import os
-import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
-from wiki_attention.base.errors import WikiAttentionError
+from wiki_attention.base.errors import UsageError, WikiAttentionError
 
 UNFINISHED = ".unfinished"
 _SECONDS_OF_PATIENCE = 3
 
 
 @contextmanager
-def atomic_path(target: Path) -> Iterator[Path]:
+def atomic_path(target: Path, ending: str = UNFINISHED) -> Iterator[Path]:
     """Yield a path at which to make a file or folder, which becomes `target` if the block succeeds.
 
     An existing file is replaced. A folder must be named after its inputs: if another process
     finished it first, theirs is kept.
     """
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{secrets.token_hex(6)}{UNFINISHED}")
+    draft = target.with_name(f".{os.urandom(6).hex()}{ending}")
     try:
         yield draft
         for file in draft.rglob("*") if draft.is_dir() else [draft]:
@@ -42,6 +41,49 @@ def atomic_path(target: Path) -> Iterator[Path]:
         raise
     finally:
         remove(draft)
+
+
+def is_stream(path: Path) -> bool:
+    """Tell whether a path is a pipe, a device or an open descriptor: something to write into, never to replace."""
+    return _descriptor(path) is not None or (path.exists() and not path.is_file() and not path.is_dir())
+
+
+def _descriptor(path: Path) -> int | None:
+    number = path.name if path.parent in (Path("/dev/fd"), Path("/proc/self/fd")) else ""
+    return int(number) if number.isdecimal() else {"/dev/stdout": 1, "/dev/stderr": 2}.get(str(path))
+
+
+@contextmanager
+def output_file(target: Path) -> Iterator[BinaryIO]:
+    """Open a file that the user named, which appears whole or not at all and keeps its permissions.
+
+    A pipe or a device is written into, and a symlink is followed.
+    """
+    if is_stream(target):
+        # Opening /dev/stdout anew would empty the file that the shell appends to.
+        descriptor = _descriptor(target)
+        with target.open("wb") if descriptor is None else os.fdopen(os.dup(descriptor), "wb") as stream:
+            yield stream
+        return
+    target = Path(os.path.realpath(target)) if target.is_symlink() else target
+    if target.exists() and not os.access(target, os.W_OK):
+        raise WikiAttentionError(f"{target}: cannot be written, as it is read-only")
+    # Its draft has an ending of its own, because a run sweeps the folders that it writes to.
+    with atomic_path(target, ".draft") as draft, draft.open("wb") as stream:
+        if target.is_file():
+            with suppress(OSError):  # Some file systems have no permissions.
+                shutil.copymode(target, draft)
+        yield stream
+
+
+def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
+    """Refuse to write to a file that is also an input, under any name or link."""
+    existing = [output for output in outputs if output.is_file()]
+    for source in inputs if existing else ():
+        for output in existing:
+            with suppress(OSError):
+                if output.samefile(source):
+                    raise UsageError(f"writing {output} would overwrite the input {source}; name another file")
 
 
 def _replace(draft: Path, target: Path) -> None:
@@ -75,7 +117,7 @@ def discard_file(file: Path) -> None:
 
 def discard_folder(folder: Path) -> None:
     """Remove an outdated folder so that no half of it is ever seen under its name."""
-    doomed = folder.with_name(f".{secrets.token_hex(6)}{UNFINISHED}")
+    doomed = folder.with_name(f".{os.urandom(6).hex()}{UNFINISHED}")
     try:
         folder.rename(doomed)
     except PermissionError:

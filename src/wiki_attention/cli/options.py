@@ -44,8 +44,8 @@ _project_options = together(
 _SETTINGS = {
     **{name: name for name in ("config", "data", "source", "threads", "memory", "tempdir")},
     "theme_file": "themes",
-    "online_project": "project",
-    "online_contact": "contact",
+    "project_code": "project",
+    "contact": "contact",
 }
 
 
@@ -58,10 +58,11 @@ def with_project(command: Command) -> Command:
         from wiki_attention.project import Project
 
         settings = {key: arguments.pop(name, None) for name, key in _SETTINGS.items()}
-        if settings["project"] and not arguments.get("online"):
+        online = arguments.get("online") or arguments.get("languages")
+        if settings["project"] and not online:
             raise click.UsageError("--project goes with --online. The wiki of a store is set in its config.")
         project = Project(reporter=ConsoleReporter(quiet=arguments.pop("quiet")), **settings)
-        if not arguments.get("online"):
+        if not online:
             project.config.require_store()
         return command(project, **arguments)
 

@@ -2,11 +2,13 @@
 
 import json
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from wiki_attention.base.atomic import is_stream, output_file
 from wiki_attention.base.errors import UsageError
 from wiki_attention.cli.options import FILE, together
 
@@ -19,8 +21,13 @@ _CONTROL_CHARACTERS = dict.fromkeys([*range(32), *range(127, 160)], "\ufffd")
 
 
 def _named_for_its_format(context: click.Context, _: click.Parameter, out: Path | None) -> Path | None:
-    """CSV under a name such as `top.xlsx` is a file that no program opens."""
-    if out and not context.params["form"] and out.suffix[1:].lower() not in (*_FILE_FORMATS, "txt", ""):
+    """Refuse a name such as `top.xlsx`, since no program would open CSV under it."""
+    if (
+        out
+        and not context.params["form"]
+        and out.suffix[1:].lower() not in (*_FILE_FORMATS, "txt", "")
+        and not is_stream(out)
+    ):
         raise click.BadParameter(f"{out.suffix} is not written; end the name in .csv, .json or .parquet.")
     return out
 
@@ -46,24 +53,22 @@ facts_option = click.option(
 
 
 def print_table(table: "pa.Table", form: str | None, out: Path | None) -> None:
-    from wiki_attention.base.atomic import atomic_path
-    from wiki_attention.formats.tables import table_writer, write_table
+    from wiki_attention.formats.tables import table_writer
 
     ending = out.suffix[1:].lower() if out else ""
     form = form or (ending if ending in _FILE_FORMATS else "table" if not out and sys.stdout.isatty() else "csv")
-    if form == "table" and out:
-        with atomic_path(out) as draft:
-            draft.write_bytes(_aligned(table).encode())
-    elif form == "table":
-        click.echo(_aligned(table), nl=False)
-    elif out:
-        write_table(out, table, form)
-    elif form == "parquet" and sys.stdout.isatty():
+    if form == "parquet" and not out and sys.stdout.isatty():
         raise UsageError("Parquet is not text; name a file with --out")
-    else:
-        with table_writer(sys.stdout.buffer, table.schema, form) as write:
-            write(table)
-        sys.stdout.buffer.flush()
+    if form == "table" and not out:
+        click.echo(_aligned(table), nl=False)
+        return
+    with output_file(out) if out else nullcontext(sys.stdout.buffer) as stream:
+        if form == "table":
+            stream.write(_aligned(table).encode())
+        else:
+            with table_writer(stream, table.schema, form) as write:
+                write(table)
+        stream.flush()
 
 
 def print_facts(facts: dict[str, Any], form: str) -> None:
@@ -76,7 +81,7 @@ def print_facts(facts: dict[str, Any], form: str) -> None:
 
 
 def _aligned(table: "pa.Table") -> str:
-    """Rich's own tables take a millisecond a row, and panels have a million."""
+    """Lay a table out in columns. Rich's own tables take a millisecond a row, and panels have a million."""
     import pyarrow as pa
     from rich.cells import cell_len
 

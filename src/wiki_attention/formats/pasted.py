@@ -10,7 +10,7 @@ import pyarrow as pa
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.wikis import is_project, language_of, project_of_host
 from wiki_attention.formats.namespaces import Namespaces
-from wiki_attention.formats.titles import canonical_titles, clean_title_text
+from wiki_attention.formats.titles import clean_title_text
 
 _INVISIBLE = " \t\r\n\u00a0\u200b\u200e\u200f\u2060\ufeff"
 _NOT_A_BARE_TITLE = re.compile(r"[/\[&:]")
@@ -74,5 +74,4 @@ def parse_categories(texts: Iterable[str], project: str, namespaces: Namespaces)
         prefix, colon, rest = page.title.partition(":")
         is_prefixed = colon and prefix.rstrip("_").lower() in namespaces.category_prefixes
         titles.append(rest.lstrip("_") if is_prefixed else page.title)
-    cleaned = pa.array(titles, pa.string())
-    return canonical_titles(cleaned, capitalised=namespaces.capitalised, language=language_of(project)).to_pylist()
+    return namespaces.capitalise(pa.array(titles, pa.string())).to_pylist()

@@ -5,16 +5,24 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain, repeat
 from pathlib import Path
 
 from wiki_attention.base.errors import UsageError
 
 MAX_TABLE_BYTES = 2**30
 TITLE_HEADINGS = ("title", "titles", "page_title", "article", "articles", "page", "pages", "url", "name")
+THEME_HEADINGS = ("theme", "themes", "macro", "label", "topic", "group")
 
 _SEPARATORS = "\t;,|"
 _HEADER_LINES = 30
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+_NAMESPACE_HEADINGS = ("namespace", "page_namespace", "ns")
+_ARTICLE_NAMESPACE = ("", "0", "main", "(main)", "article", "(article)")
+# By number, as Quarry gives them. Every wiki takes the English names; the next odd number is each one's talk.
+_NAMESPACES = {2: "User", 4: "Project", 6: "File", 8: "MediaWiki", 10: "Template", 12: "Help", 14: "Category"}
+_NAMESPACES |= {100: "Portal", 118: "Draft", 828: "Module"}
+_NAMESPACES |= {1: "Talk", **{number + 1: f"{name}_talk" for number, name in _NAMESPACES.items()}}
 
 Headings = Mapping[str, Sequence[str]]
 
@@ -24,6 +32,7 @@ class UserTable:
     path: Path
     columns: dict[str, list[str]]  # Only those that the file has.
     lines: list[int]  # Where each row is in the file.
+    others: dict[str, list[str]]  # The columns that were not asked for, by heading as written.
 
     def fault(self, row: int, cause: str) -> UsageError:
         return UsageError(f"{self.path}, line {self.lines[row]}: {cause}")
@@ -34,21 +43,44 @@ def read_user_table(path: Path, required: Headings, optional: Headings | None = 
 
     The separator, the headings' case, other columns, empty rows and lines above the header do not matter.
     If only one column is required, a bare list will do. No cell of a required column is empty.
+    The first required column holds titles: a column `namespace`, as PetScan writes it, becomes their prefix.
     """
     lines, headings = _read_lines(path), {**required, **(optional or {})}
     first, separator, places = _find_header(path, lines, required, headings)
     rows = _split_rows(path, lines, first, separator) if separator else _list_rows(path, lines, first)
-    table = UserTable(path, {name: [] for name in places}, [])
+    header = [cell.strip().strip('"') for cell in lines[first - 1].split(separator)] if separator else [""]
+    numbers: list[int] = []
+    columns: list[list[str]] = [[] for _ in header]
     for number, cells in rows:
-        table.lines.append(number)
-        for name, place in places.items():
-            cell = cells[place] if place < len(cells) else ""
-            if not cell and name in required:
-                raise table.fault(-1, f"the {name} is empty")
-            table.columns[name].append(cell)
-    if not table.lines:
+        numbers.append(number)
+        for column, cell in zip(columns, chain(cells, repeat("")), strict=False):
+            column.append(cell)
+    if not numbers:
         raise UsageError(f"{path}: it has no rows")
+
+    table = UserTable(path, {name: columns[place] for name, place in places.items()}, numbers, {})
+    for name in required:
+        if "" in table.columns[name]:
+            raise table.fault(table.columns[name].index(""), f"the {name} is empty")
+    for place, (heading, column) in enumerate(zip(header, columns, strict=True)):
+        if plain_heading(heading) in _NAMESPACE_HEADINGS:
+            titles = table.columns[next(iter(required))]
+            titles[:] = map(_with_namespace, titles, column)
+        elif place not in places.values() and any(column):
+            table.others[heading or f"column {place + 1}"] = column
     return table
+
+
+def plain_heading(heading: str) -> str:
+    """Spell a heading in lower case, with underscores."""
+    return re.sub(r"[\s_-]+", "_", heading.strip().strip('"').strip().lower())
+
+
+def _with_namespace(title: str, namespace: str) -> str:
+    if namespace.lower() in _ARTICLE_NAMESPACE or "://" in title:
+        return title
+    prefix = _NAMESPACES.get(int(namespace), namespace) if re.fullmatch(r"[0-9]{1,5}", namespace) else namespace
+    return title if plain_heading(title).startswith(f"{plain_heading(prefix)}:") else f"{prefix}:{title}"
 
 
 def _read_lines(path: Path) -> list[str]:
@@ -72,7 +104,7 @@ def _read_lines(path: Path) -> list[str]:
 def _find_header(
     path: Path, lines: list[str], required: Headings, headings: Headings
 ) -> tuple[int, str, dict[str, int]]:
-    """The first line after the header, the separator (none for a list), and each column's place."""
+    """Find the first line after the header, the separator (none for a list), and each column's place."""
     for number, line in enumerate(lines[:_HEADER_LINES]):
         for separator in filter(line.__contains__, _SEPARATORS):
             places = _places(line.split(separator), headings)
@@ -91,7 +123,7 @@ def _find_header(
 
 
 def _places(cells: list[str], headings: Headings) -> dict[str, int]:
-    names = [re.sub(r"[\s_-]+", "_", cell.strip().strip('"').strip().lower()) for cell in cells]
+    names = [plain_heading(cell) for cell in cells]
     found = {column: [name for name in options if name in names] for column, options in headings.items()}
     return {column: names.index(present[0]) for column, present in found.items() if present}
 
@@ -101,7 +133,7 @@ def _is_spreadsheet(path: Path) -> bool:
 
 
 def _has_columns(path: Path, lines: list[str]) -> bool:
-    """A title may hold a comma or a semicolon, but nearly always before a space, and never a tab."""
+    """Tell a table from a list. A title never holds a tab, and a comma or semicolon nearly always before a space."""
     filled = [re.sub(r'"[^"]*"', "x", line.strip()) for line in lines[:_HEADER_LINES] if line.strip()]
     separated = _is_spreadsheet(path) and len(filled) > 1
     return any("\t" in line for line in filled) or (
@@ -113,7 +145,8 @@ def _split_rows(path: Path, lines: list[str], first: int, separator: str) -> Ite
     width = lines[first - 1].count(separator) + 1
     # Tab-separated files are rarely quoted, and a title may start with a quotation mark.
     quote = None if separator == "\t" else '"'
-    reader = csv.reader(lines[first:], delimiter=separator, skipinitialspace=True, quotechar=quote)
+    body = (_with_doubled_quotes(line, separator) if '\\"' in line else line for line in lines[first:])
+    reader = csv.reader(body if quote else lines[first:], delimiter=separator, skipinitialspace=True, quotechar=quote)
     quote_all = separator == "\t" and lines[first - 1].startswith('"')
     number = first
     try:
@@ -132,6 +165,15 @@ def _split_rows(path: Path, lines: list[str], first: int, separator: str) -> Ite
         raise UsageError(f"{path}, line {number + 1}: {error}") from None
 
 
+def _with_doubled_quotes(line: str, separator: str) -> str:
+    """Rewrite a line in which quotation marks follow a backslash, as PetScan writes them, as plain CSV."""
+    try:
+        next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return line.replace('\\"', '""')
+    return line
+
+
 def _list_rows(path: Path, lines: list[str], first: int) -> Iterator[tuple[int, list[str]]]:
     is_spreadsheet = _is_spreadsheet(path)
     for number, line in enumerate(lines[first:], first + 1):
@@ -141,6 +183,6 @@ def _list_rows(path: Path, lines: list[str], first: int) -> Iterator[tuple[int, 
 
 
 def _unquoted(cell: str, surely_csv: bool) -> str:
-    """`"Heroes"` may be a title. Quotation marks around a comma or a doubled one are a spreadsheet's."""
+    """Remove a spreadsheet's quotation marks. Those of `"Heroes"` may be the title's own."""
     is_quoted = cell.startswith('"') and re.fullmatch(r'"([^"]|"")*"', cell)
     return cell[1:-1].replace('""', '"') if is_quoted and (surely_csv or re.search(',|""', cell)) else cell

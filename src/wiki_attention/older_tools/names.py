@@ -10,10 +10,10 @@ import pyarrow as pa
 from wiki_attention.base.arrays import Array
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.reporter import Reporter
+from wiki_attention.formats.pasted import parse_page
 from wiki_attention.formats.titles import canonical_titles, clean_titles
 from wiki_attention.formats.user_table import TITLE_HEADINGS, read_user_table
 from wiki_attention.store.lookups import NOT_FOUND, KeyIndex
-from wiki_attention.themes.theme_file import title_of_url
 
 _PLAIN, _QUOTED = ("names_u", "name_u"), ("names_q", "name_q")
 _OTHER = (*TITLE_HEADINGS, "names")
@@ -33,7 +33,7 @@ def read_names(path: Path, reporter: Reporter, *, capitalised: bool) -> Names:
         table = read_user_table(path, {"name": (*_PLAIN, *_QUOTED, *_OTHER)}, {"quoted": _QUOTED})
     except UsageError:  # The plain column may have been left empty.
         table = read_user_table(path, {"name": (*_QUOTED, *_PLAIN, *_OTHER)}, {"quoted": _QUOTED})
-    names = [title_of_url(name) for name in table.columns["name"]]
+    names = [parse_page(name, "").title for name in table.columns["name"]]
     given = table.columns.get("quoted", [""] * len(names))
     plain = clean_titles(names)
     cleaned = clean_titles(quoted or name for quoted, name in zip(given, names, strict=True)) if any(given) else plain

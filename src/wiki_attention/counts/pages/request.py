@@ -8,24 +8,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from wiki_attention.base.arguments import Names, PathLike, listed
-from wiki_attention.base.arrays import Array, expand_ranges, numbers, positions_among
-from wiki_attention.base.dates import DateLike, parse_date
+from wiki_attention.base.arrays import Array, expand_ranges, positions_among
+from wiki_attention.base.dates import DateLike, Latest, parse_date
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.near import near_matches
 from wiki_attention.counts.pages.selection import NO_SLOT, Selection, look_up, report_selection, suggestions
-from wiki_attention.formats.user_table import TITLE_HEADINGS, read_user_table
+from wiki_attention.formats.pasted import parse_categories
+from wiki_attention.formats.title_lists import read_title_list
+from wiki_attention.store.lookups import NOT_FOUND
 from wiki_attention.store.snapshot import Snapshot
-from wiki_attention.themes.theme_file import category_titles
 from wiki_attention.workspace import Workspace
-
-_TITLES = {"title": (*TITLE_HEADINGS, "names_q", "names_u")}
-_GROUPS: dict[str, Sequence[str]] = {"group": ("group", "groups")}
-_DATES: dict[str, Sequence[str]] = {"date": ("event_date", "date")}
-
 
 # Titles, or each with the date of its event.
 Titles = Names | Mapping[str, DateLike]
@@ -51,10 +45,15 @@ class PageRequest:
     depth: int
     exclude_categories: Sequence[str]
     exclude_titles: Sequence[str]
+    latest: Latest | None
 
     def resolve(self, workspace: Workspace, *, dated: bool) -> ChosenPages:
-        """Each entry once, in the order given. `dated` asks for the file's column of dates."""
-        from_file = _file_entries(self.file, dated) if self.file else ()
+        """Look up each entry once, in the order given. `dated` asks for the file's column of dates."""
+        from_file = (
+            map(Entry._make, read_title_list(self.file, workspace.reporter, dated=dated, latest=self.latest))
+            if self.file
+            else ()
+        )
         entries = [*self.entries, *from_file, *self._category_entries(workspace)]
         if not entries:
             raise UsageError("name at least one title, a file of titles or a category")
@@ -76,7 +75,7 @@ class PageRequest:
         return ChosenPages([entries[row] for row in kept.values()], selection, suggested)
 
     def _category_entries(self, workspace: Workspace) -> Iterable[Entry]:
-        """With several categories, each is a group."""
+        """List the articles of the categories. If there are several, each is a group."""
         if self.depth < 0:
             raise UsageError(f"depth must be at least 0, not {self.depth}")
         if not self.categories:
@@ -84,8 +83,8 @@ class PageRequest:
                 raise UsageError("a depth or an excluded category needs a category to start from")
             return
         snapshot = workspace.snapshot
-        barred = _category_numbers(snapshot, self.exclude_categories)
-        for number in _category_numbers(snapshot, self.categories).tolist():
+        barred = _category_numbers(workspace, self.exclude_categories)
+        for number in _category_numbers(workspace, self.categories).tolist():
             name = snapshot.categories["title"][number].as_py()
             reached, further = _descend(snapshot, number, self.depth, barred)
             articles = np.setdiff1d(_articles_in(snapshot, reached), _articles_in(snapshot, barred))
@@ -98,7 +97,7 @@ class PageRequest:
 
 
 def _refuse_files(typed: Sequence[Entry], selection: Selection) -> None:
-    """A file's name in place of a title would be answered with empty rows.
+    """Refuse a file's name in place of a title, which would be answered with empty rows.
 
     `Path.is_file` would raise on a title that is too long for a file's name.
     """
@@ -107,31 +106,19 @@ def _refuse_files(typed: Sequence[Entry], selection: Selection) -> None:
             raise UsageError(f"{entry.text} is a file, not a title. Give it as --titles, or as `file` in Python.")
 
 
-def _file_entries(path: Path, dated: bool) -> Iterable[Entry]:
-    table = read_user_table(path, _TITLES, _GROUPS | _DATES if dated else _GROUPS)
-    spellings: dict[str, str] = {}  # A group is spelled as where it first appears.
-    for row, title in enumerate(table.columns["title"]):
-        group = table.columns["group"][row] if "group" in table.columns else ""
-        try:
-            day = parse_date(table.columns["date"][row]) if "date" in table.columns else None
-        except UsageError as error:
-            raise table.fault(row, str(error)) from None
-        yield Entry(title, spellings.setdefault(group.casefold(), group) or None, day)
-
-
-def _category_numbers(snapshot: Snapshot, names: Sequence[str]) -> Array:
-    titles, known = category_titles(names, snapshot.namespaces), snapshot.categories["title"]
-    rows = numbers(pc.indices_nonzero(pc.is_in(known, pa.array(titles, pa.string()))))
-    found = dict(zip(known.take(rows).to_pylist(), rows.tolist(), strict=True))
-    for title in titles:
-        if title not in found:
-            near = " or ".join(near_matches([title], known)[0])
+def _category_numbers(workspace: Workspace, names: Sequence[str]) -> Array:
+    snapshot = workspace.snapshot
+    titles = parse_categories(names, workspace.config.project, snapshot.namespaces)
+    found = snapshot.find_categories(titles)
+    for title, number in zip(titles, found, strict=True):
+        if number == NOT_FOUND:
+            near = " or ".join(near_matches([title], snapshot.categories["title"])[0])
             raise UsageError(f"the snapshot has no category {title}" + (f"; did you mean {near}?" if near else ""))
-    return np.array([found[title] for title in titles], np.int64)
+    return found.astype(np.int64)
 
 
 def _descend(snapshot: Snapshot, start: int, depth: int, barred: Array) -> tuple[Array, int]:
-    """The categories within `depth` steps, and how many are one step further. Hidden ones are not entered."""
+    """Find the categories within `depth` steps, and count those one step further. Hidden ones are not entered."""
     links, is_open = snapshot.subcategories, ~snapshot.categories["hidden"].to_numpy()
     is_open[barred] = False
     levels: list[Array] = []
@@ -159,14 +146,22 @@ def page_request(
     depth: int = 0,
     exclude_category: Names = (),
     exclude_title: Names = (),
+    latest: Latest | None = None,
 ) -> PageRequest:
+    """Gather the arguments that name pages. `latest` gives the day that this word means as an event's date."""
     if isinstance(titles, Path):
         titles, file = (), titles
     dates = titles if isinstance(titles, Mapping) else {}
     entries = [
-        *(Entry(title, None, parse_date(dates[title]) if dates else None) for title in listed(titles)),
+        *(Entry(title, None, parse_date(dates[title], latest=latest) if dates else None) for title in listed(titles)),
         *(Entry(title, group) for group, members in (groups or {}).items() for title in listed(members)),
     ]
     return PageRequest(
-        entries, Path(file) if file else None, listed(category), depth, listed(exclude_category), listed(exclude_title)
+        entries,
+        Path(file) if file else None,
+        listed(category),
+        depth,
+        listed(exclude_category),
+        listed(exclude_title),
+        latest,
     )

@@ -1,20 +1,19 @@
 """From the titles that a user gives to the pages that they mean."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from urllib.parse import parse_qs, quote, urlsplit
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from wiki_attention.base.arrays import Array, numbers
+from wiki_attention.base.errors import UsageError
 from wiki_attention.base.near import near_matches
 from wiki_attention.counts.pages.rows import PageRows, RowsById, RowsByTitle, assumed_namespaces
-from wiki_attention.formats.titles import canonical_titles, clean_titles
+from wiki_attention.formats.pasted import parse_page
+from wiki_attention.store.pasted_pages import find_pages
 from wiki_attention.store.snapshot import MAIN_PAGE, NOT_ARTICLE, UNRESOLVED, Snapshot
-from wiki_attention.themes.theme_file import title_of_url
 from wiki_attention.workspace import Workspace
 
 FAULTS = {
@@ -27,12 +26,11 @@ NO_SLOT = -1
 
 _MAX_SUGGESTED = 100
 _MAX_NAMED = 10
-_WIKI_URL = re.compile(r"(?:https?://)?((?:[\w-]+\.)+org)/(?:wiki/|w/index\.php\?)", re.I)
 
 
 @dataclass(frozen=True)
 class Selection:
-    """By requested title. One with a fault has no page, and NO_SLOT."""
+    """The pages that requested titles mean, an item for each title. One with a fault has no page, and NO_SLOT."""
 
     titles: list[str]  # As the wiki spells them.
     faults: list[str | None]  # Keys of FAULTS.
@@ -54,22 +52,23 @@ class Selection:
         )
 
     def spread(self, by_slot: Array) -> Array:
-        """Rows by slot as rows by requested title. Those without a page get zeros."""
+        """Turn rows by slot into rows by requested title. Those without a page get zeros."""
         result = np.zeros((len(self.slots), *by_slot.shape[1:]), by_slot.dtype)
         result[self.slots != NO_SLOT] = by_slot[self.slots[self.slots != NO_SLOT]]
         return result
 
 
 def look_up(workspace: Workspace, texts: Sequence[str]) -> Selection:
-    """`texts` are titles in any spelling that the wiki would take, or URLs."""
-    addresses = [_address(text.strip()) for text in texts]
-    cleaned = clean_titles(title for _, title in addresses)
-    foreign = np.array([project not in (None, workspace.config.project) for project, _ in addresses], np.bool_)
+    """Find the pages that titles, in any spelling that the wiki would take, or URLs mean."""
     if workspace.shelf.current() is None:
-        return _by_title(workspace, cleaned, foreign)
+        return _by_title(workspace, texts)
 
-    snapshot = workspace.snapshot
-    own_ids, outcomes = snapshot.resolve(cleaned)
+    snapshot, project = workspace.snapshot, workspace.config.project
+    cleaned, own_ids, outcomes, other_wikis, is_by_id = find_pages(snapshot, project, texts)
+    foreign = np.array([wiki is not None for wiki in other_wikis], np.bool_)
+    if is_by_id.any():  # Only an id can name a page, such as a talk page, whose title the snapshot does not keep.
+        titled = np.isin(own_ids, numbers(snapshot.other_titles["page_id"]))
+        own_ids[is_by_id & (outcomes == NOT_ARTICLE) & ~titled] = 0
     page_ids = _follow_redirects(snapshot, own_ids)
     faults = np.select(
         [foreign, (page_ids != 0) | (outcomes == MAIN_PAGE), own_ids != 0, outcomes == NOT_ARTICLE],
@@ -82,10 +81,14 @@ def look_up(workspace: Workspace, texts: Sequence[str]) -> Selection:
     slots = np.full(len(texts), NO_SLOT)
     slots[found] = inverse
     articles = snapshot.articles.take(pa.array(outcomes, mask=outcomes < 0))
+    pages = _page_titles(snapshot, articles["title"].to_pylist(), page_ids, outcomes)
+    titles = snapshot.namespaces.canonical(cleaned).to_pylist()
+    for row in np.flatnonzero(is_by_id):
+        titles[row] = pages[row] or titles[row]
     return Selection(
-        canonical_titles(cleaned, capitalised=snapshot.namespaces.capitalised).to_pylist(),
+        titles,
         [fault or None for fault in faults.tolist()],
-        _page_titles(snapshot, articles["title"].to_pylist(), page_ids, outcomes),
+        pages,
         page_ids,
         numbers(articles["wikidata"].fill_null(0)),
         slots,
@@ -93,19 +96,16 @@ def look_up(workspace: Workspace, texts: Sequence[str]) -> Selection:
     )
 
 
-def _address(text: str) -> tuple[str | None, str]:
-    """The project that a URL names, and its title."""
-    match = _WIKI_URL.match(text)
-    if not match:
-        return None, title_of_url(text)
-    url = urlsplit(text[match.end(1) :])
-    in_query = quote(parse_qs(url.query).get("title", [text])[0])
-    project = re.sub(r"^www\.|\.m(?=\.)|\.org$", "", match[1].lower())
-    return project, url.path[len("/wiki/") :] if match[0].endswith("/") else in_query
-
-
-def _by_title(workspace: Workspace, cleaned: pa.Array, foreign: Array) -> Selection:
-    titles = canonical_titles(cleaned, capitalised=assumed_namespaces(workspace).capitalised)
+def _by_title(workspace: Workspace, texts: Sequence[str]) -> Selection:
+    """Take each title for a page of its own, in a store without a snapshot."""
+    project = workspace.config.project
+    pasted = [parse_page(text, project) for text in texts]
+    for text, page in zip(texts, pasted, strict=True):
+        if page.page_id and not page.other_wiki:
+            raise UsageError(f"{text} names a page by its id, which needs a snapshot; give its title")
+    foreign = np.array([page.other_wiki is not None for page in pasted], np.bool_)
+    cleaned = pa.array([page.title for page in pasted], pa.string())
+    titles = assumed_namespaces(workspace).capitalise(cleaned)
     pages = pc.if_else(foreign, None, titles)
     encoded, unknown = pages.dictionary_encode(), np.zeros(len(titles), np.int64)
     return Selection(
@@ -141,7 +141,7 @@ def _page_titles(snapshot: Snapshot, titles: list[str | None], page_ids: Array, 
 
 
 def suggestions(workspace: Workspace, selection: Selection) -> dict[str, str]:
-    """For unknown titles, the nearest article's. It takes a pass over all titles, so only the first get one."""
+    """Suggest the nearest article for unknown titles. It takes a pass over all titles, so only the first get one."""
     unknown = [title for title, fault in zip(selection.titles, selection.faults, strict=True) if fault == "unknown"]
     wanted = list(dict.fromkeys(filter(None, unknown)))[:_MAX_SUGGESTED]
     matches = near_matches(wanted, workspace.snapshot.articles["title"], 1) if wanted else []

@@ -1,0 +1,52 @@
+"""The guard that keeps an output off a project's config, theme files, stored data and other inputs."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from wiki_attention.base.atomic import is_stream, refuse_overwriting
+from wiki_attention.base.errors import UsageError
+from wiki_attention.base.user_yaml import YamlFile, tidy_keys
+from wiki_attention.config import Config
+
+_STORE_FOLDERS = ("views", "snapshot", "cache")
+_DUMP_ENDINGS = (".gz", ".bz2")
+
+
+def check_outputs(config: Config, outputs: Iterable[Path], inputs: Iterable[Path] = ()) -> None:
+    """Refuse outputs that would replace a file of the project, one of `inputs`, or each other."""
+    files: dict[Path, Path] = {}
+    for output in outputs:
+        real = Path(os.path.realpath(output))
+        if is_stream(output):
+            continue
+        if real in files:
+            raise UsageError(f"{output} is named for two outputs; give each a file of its own")
+        if output.is_dir():
+            raise UsageError(f"{output} is a folder; name a file")
+        if _is_stored(config, real):
+            raise UsageError(f"{output} is among the project's stored data; name a file elsewhere")
+        files[real] = output
+    refuse_overwriting(files.values(), _input_files(config, inputs))
+
+
+def _is_stored(config: Config, path: Path) -> bool:
+    store = config.paths.intermediate
+    sources = [Path(source) for source in (config.source, config.sql_source) if source and "://" not in source]
+    folders = [*(store / name for name in _STORE_FOLDERS), store / "run.lock", config.downloads]
+    folders += [source / name for source in sources for name in ("other", config.wiki)]
+    if path.suffix in _DUMP_ENDINGS:  # These folders may hold the user's own files too.
+        folders += [*sources, config.paths.raw, config.paths.wikidumps]
+    return any(path.is_relative_to(os.path.realpath(folder)) for folder in folders)
+
+
+def _input_files(config: Config, inputs: Iterable[Path]) -> Iterator[Path]:
+    yield from inputs
+    yield from config.files
+    for theme_file in config.theme_files:
+        yield theme_file
+        with suppress(UsageError):  # It is a table, or has a fault that is for its reader to report.
+            keys = tidy_keys(YamlFile(theme_file).content) if theme_file.suffix.lower() not in (".csv", ".tsv") else {}
+            for name in (keys[key] for key in ("table", "examples") if isinstance(keys.get(key), str)):
+                yield theme_file.parent / Path(name.replace("\\", "/")).expanduser()
