@@ -10,9 +10,9 @@ import pyarrow as pa
 from wiki_attention.base.errors import UsageError
 from wiki_attention.counts.pages.selection import FAULTS, look_up, report_selection, some_of, suggestions
 from wiki_attention.store.snapshot import NOT_ARTICLE
+from wiki_attention.themes.categories import Kind, did_you_mean
 from wiki_attention.themes.labels import resolve_pages
-from wiki_attention.themes.roles import Role, did_you_mean
-from wiki_attention.themes.routes import Route, heard_categories, routes
+from wiki_attention.themes.routes import Route, routes, voting_categories
 from wiki_attention.themes.theme_file import OTHER
 from wiki_attention.themes.walk import UNREACHED
 from wiki_attention.themes.weights import BIOGRAPHIES, EXCLUDED
@@ -29,7 +29,7 @@ _CATEGORIES = pa.schema(
 )
 _MAIN_PAGE = "the main page; the ledger counts it as main_page"
 _NOT_ARTICLE = "a disambiguation page, or a redirect to another namespace; the ledger counts it as not_article"
-_SILENCED = {Role.HIDDEN: "hidden", Role.BLOCKED: "blocked"}
+_SILENCED = {Kind.HIDDEN: "hidden", Kind.BLOCKED: "blocked"}
 
 
 def page_routes(workspace: Workspace, page_id: int) -> list[Route]:
@@ -89,15 +89,15 @@ class _Explainer:
 
     def _statuses(self, article: int) -> dict[int, str]:
         weights = self._weights
-        heard = heard_categories(weights, self._snapshot, article)
+        heard = voting_categories(weights, self._snapshot, article)
 
         def status(category: int) -> str:
             if category in heard:
                 return "votes"
-            if weights.roles[category] == Role.BIOGRAPHY:
+            if weights.kinds[category] == Kind.BIOGRAPHY:
                 return "biography marker"
             reached = weights.reach.depths[category] != UNREACHED
-            return _SILENCED.get(weights.roles[category], "overruled" if reached else "not reached")
+            return _SILENCED.get(weights.kinds[category], "overruled" if reached else "not reached")
 
         return {category: status(category) for category in self._snapshot.article_categories[article].tolist()}
 

@@ -14,7 +14,7 @@ from wiki_attention.base.arrays import Array, expand_ranges, offsets_of, read_on
 from wiki_attention.base.jit import kernel
 from wiki_attention.counts.article_views import map_article_views
 from wiki_attention.store.snapshot import Links
-from wiki_attention.themes.roles import Role
+from wiki_attention.themes.categories import Kind
 from wiki_attention.workspace import Workspace
 
 
@@ -44,7 +44,7 @@ class CategoryViews:
     def __init__(self, workspace: Workspace, depth: int) -> None:
         self._workspace, self._depth = workspace, depth
         self._titles = workspace.snapshot.categories["title"]
-        self._is_used = workspace.weights.roles < Role.BLOCKED
+        self._is_used = workspace.weights.kinds < Kind.BLOCKED
         down = workspace.snapshot.subcategories
         parents, children = np.repeat(np.arange(len(self._titles)), np.diff(down.offsets)), down.targets
         kept = self._is_used[parents] & self._is_used[children] & (parents != children)

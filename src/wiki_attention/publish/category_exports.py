@@ -20,7 +20,7 @@ _BATCH_CATEGORIES = 2**18
 
 def write_category_map(workspace: Workspace, folder: Path) -> None:
     """Each category that the walk reached, with its nearest seeds and their themes."""
-    batches = (_map_batch(workspace, first) for first in range(0, len(workspace.weights.roles), _BATCH_CATEGORIES))
+    batches = (_map_batch(workspace, first) for first in range(0, len(workspace.weights.kinds), _BATCH_CATEGORIES))
     first = next(batches)
     with (
         table_file(folder / BY_THEME, first[0].schema, "parquet") as write_themes,

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from wiki_attention.store.snapshot import Snapshot
-from wiki_attention.themes.ballots import Rank
+from wiki_attention.themes.category_votes import Rank
 from wiki_attention.themes.theme_file import OTHER
 from wiki_attention.themes.walk import WHOLE
 from wiki_attention.themes.weights import BIOGRAPHIES, EXCLUDED, NO_CATEGORY, Weights
@@ -24,7 +24,7 @@ def routes(weights: Weights, snapshot: Snapshot, article: int) -> list[Route]:
         snapshot.categories["title"],
         [*weights.themes, OTHER, EXCLUDED],
     )
-    heard = heard_categories(weights, snapshot, article)
+    heard = voting_categories(weights, snapshot, article)
     found = []
     for entry in range(links.offsets[article], links.offsets[article + 1]):
         seed = int(links.targets[entry])
@@ -47,7 +47,7 @@ def routes(weights: Weights, snapshot: Snapshot, article: int) -> list[Route]:
     return sorted(found, key=lambda route: -route.weight)
 
 
-def heard_categories(weights: Weights, snapshot: Snapshot, article: int) -> list[int]:
+def voting_categories(weights: Weights, snapshot: Snapshot, article: int) -> list[int]:
     """The article's categories that voted, by depth and then by title."""
     own, titles = snapshot.article_categories[article], snapshot.categories["title"]
     ranks = weights.ranks[own]

@@ -85,8 +85,8 @@ class ThemeRules(Section):
 class ThemeFile:
     """A table in place of the file stands for a file that names only that table."""
 
-    def __init__(self, path: Path | None) -> None:
-        self.path = path or BUILT_IN
+    def __init__(self, path: Path | None, project: str = "en.wikipedia", method: str | None = None) -> None:
+        self.path, self.project, self.method = path or BUILT_IN, project, method
         self._file = None if self.path.suffix.lower() in _TABLE_ENDINGS else YamlFile(self.path)
         self.rules = self._file.parse(ThemeRules) if self._file else ThemeRules(themes={}, table=self.path.name)
         table = self.rules.table

@@ -11,8 +11,15 @@ import pyarrow.compute as pc
 from wiki_attention.base.arrays import Array, numbers
 from wiki_attention.base.errors import UsageError
 from wiki_attention.store.snapshot import Snapshot
+from wiki_attention.themes.categories import (
+    KIND_KEYS,
+    Kind,
+    category_kinds,
+    find_categories,
+    matching,
+    unusable_as_seed,
+)
 from wiki_attention.themes.labels import Matches, read_themes, resolve_pages
-from wiki_attention.themes.roles import ROLE_KEYS, Role, category_roles, find_categories, matching, unusable_as_seed
 from wiki_attention.themes.theme_file import OTHER, ThemeFile, category_titles
 from wiki_attention.themes.walk import WHOLE
 
@@ -78,7 +85,7 @@ class Translation:
             self.rules["biography_theme"] = rules.people_theme
         else:
             self.rules.pop("biographies", None)
-        self.rules |= self._roles({title for titles in seeds.values() for title in titles}) | self._excluded()
+        self.rules |= self._kinds({title for titles in seeds.values() for title in titles}) | self._excluded()
         # Left out, `biography_patterns` would stand for the English ones.
         self.rules = {k: value for k, value in self.rules.items() if value not in ([], {}) or k == "biography_patterns"}
         kept = {*seeds, *(self.table["theme"].unique().to_pylist() if self.table else ())}
@@ -96,27 +103,27 @@ class Translation:
             self.report.append(Entry("themes", theme, title, translation, status))
         return dict(seeds)
 
-    def _roles(self, seeds: set[str]) -> dict[str, list[str]]:
+    def _kinds(self, seeds: set[str]) -> dict[str, list[str]]:
         """Patterns are in one language, so the categories that they match are carried instead."""
-        roles, crossing = category_roles(self._file, self._origin, []), self._categories.rows
+        kinds, crossing = category_kinds(self._file, self._origin, []), self._categories.rows
         titles = self._target.categories["title"]
         given = np.full(len(titles), _NONE, np.int8)
-        given[crossing[crossing != _NONE]] = roles[crossing != _NONE]
-        given[find_categories(self._target, list(seeds))] = Role.TOPIC
+        given[crossing[crossing != _NONE]] = kinds[crossing != _NONE]
+        given[find_categories(self._target, list(seeds))] = Kind.TOPIC
         rules = {}
-        for role, key in ROLE_KEYS.items():
-            self._report_role(role, roles)
-            rules[key.names], rules[key.patterns] = _condense(titles, given, role)
+        for kind, key in KIND_KEYS.items():
+            self._report_kind(kind, kinds)
+            rules[key.names], rules[key.patterns] = _condense(titles, given, kind)
         return rules
 
-    def _report_role(self, role: Role, roles: Array) -> None:
-        key, rules = ROLE_KEYS[role], self._file.rules
+    def _report_kind(self, kind: Kind, kinds: Array) -> None:
+        key, rules = KIND_KEYS[kind], self._file.rules
         names = category_titles(getattr(rules, key.names), self._origin.namespaces)
         for title, row in zip(names, find_categories(self._origin, names), strict=True):
             self.report.append(Entry(key.names, None, title, *self._categories.cross(row)))
         spaced = pc.replace_substring(self._origin.categories["title"], "_", " ")
         for pattern in getattr(rules, key.patterns):
-            crossed = self._categories.rows[matching(spaced, [pattern]) & (roles == role)] != _NONE
+            crossed = self._categories.rows[matching(spaced, [pattern]) & (kinds == kind)] != _NONE
             status = CARRIED if crossed.all() else f"{crossed.sum():,} of its {len(crossed):,} categories carried"
             self.report.append(Entry(key.patterns, None, pattern, None, status if len(crossed) else "is unused"))
 
@@ -142,12 +149,12 @@ class Translation:
         return pa.table({"title": titles, "theme": themes.filter(kept), "weight": labels.shares[kept] / WHOLE})
 
 
-def _condense(titles: pa.ChunkedArray, given: Array, role: Role) -> tuple[list[str], list[str]]:
-    """The categories given a role, as names and patterns. No pattern matches one that was given another."""
+def _condense(titles: pa.ChunkedArray, given: Array, kind: Kind) -> tuple[list[str], list[str]]:
+    """The categories given a kind, as names and patterns. No pattern matches one that was given another."""
     shapes = defaultdict(list)
-    for title in titles.filter(given == role).to_pylist():
+    for title in titles.filter(given == kind).to_pylist():
         shapes[tuple(re.split(r"[0-9]+", title.replace("_", " ")))].append(title)
-    others = pc.replace_substring(titles.filter((given != role) & (given != _NONE) & (given != Role.HIDDEN)), "_", " ")
+    others = pc.replace_substring(titles.filter((given != kind) & (given != _NONE) & (given != Kind.HIDDEN)), "_", " ")
     names: list[str] = []
     patterns: list[str] = []
     for words, members in sorted(shapes.items(), key=lambda shape: (-len(shape[1]), shape[0])):

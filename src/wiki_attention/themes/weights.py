@@ -1,6 +1,7 @@
 """How each article's views are divided between seeds: the sparse matrix that themes come down to."""
 
 import json
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from wiki_attention.base.errors import UsageError
 from wiki_attention.store.arrow_files import map_arrow
 from wiki_attention.store.snapshot import Links
 from wiki_attention.themes.theme_file import OTHER, spelling
-from wiki_attention.themes.walk import Reach
+from wiki_attention.themes.walk import WHOLE, Reach
 
 BIOGRAPHIES = "(biographies)"  # The seed of people who have no category but their birth year or the like.
 TABLE = "(table)"  # The seed of the articles that a table gives to a theme.
@@ -40,8 +41,8 @@ class Weights:
     """Seeds are numbered theme by theme, and by title within one. Two more numbers follow theirs: `other`
     and `excluded`. Every article has weights, and they add up to `walk.WHOLE`."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, new_articles: int = 0, new_excluded: Sequence[int] = ()) -> None:
+        self.folder, self._new_articles, self._new_excluded = folder, new_articles, list(new_excluded)
         self.key = folder.name
         info = json.loads((folder / INFO_FILE).read_bytes())
         self.themes: list[str] = info["themes"]
@@ -78,17 +79,26 @@ class Weights:
 
     @cached_property
     def article_seeds(self) -> Links:
-        return Links(self._array("article_offsets", "offset"), self._array("article_weights", "seed"))
+        offsets = self._array("article_offsets", "offset")
+        seeds = self._with_new(self._array("article_weights", "seed"), self.other)
+        if self._new_articles:
+            offsets = np.append(offsets, offsets[-1] + 1 + np.arange(self._new_articles))
+            seeds[offsets[self._new_excluded]] = self.excluded
+        return Links(offsets, seeds)
+
+    def _with_new(self, stored: Array, value: int) -> Array:
+        """Append `value` for each article made since the snapshot."""
+        return np.pad(stored, (0, self._new_articles), constant_values=value) if self._new_articles else stored
 
     @cached_property
     def article_weights(self) -> Array:
         """Beside `article_seeds.targets`."""
-        return self._array("article_weights", "weight")
+        return self._with_new(self._array("article_weights", "weight"), WHOLE)
 
     @cached_property
     def is_listed(self) -> Array:
         """By article: whether the table or `exclude` decided its weights, in place of its categories."""
-        return self._array("listed", "listed").view(np.bool_)
+        return self._with_new(self._array("listed", "listed"), 0).view(np.bool_)
 
     @cached_property
     def reach(self) -> Reach:
@@ -96,13 +106,13 @@ class Weights:
         return Reach(self._array("categories", "depth"), seeds, self._array("category_seeds", "share"))
 
     @cached_property
-    def roles(self) -> Array:
-        """Each category's `roles.Role`."""
-        return self._array("categories", "role")
+    def kinds(self) -> Array:
+        """Each category's `kinds.Kind`."""
+        return self._array("categories", "kind")
 
     @cached_property
     def ranks(self) -> Array:
-        """Each category's `ballots.Rank`."""
+        """Each category's `votes.Rank`."""
         return self._array("categories", "rank")
 
     @cached_property

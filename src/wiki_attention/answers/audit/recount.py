@@ -6,10 +6,10 @@ import numpy as np
 
 from wiki_attention.base.arrays import Array, offsets_of, run_starts
 from wiki_attention.store.snapshot import Links
-from wiki_attention.themes.ballots import Ballots, Rank, category_ballots
-from wiki_attention.themes.roles import Role, walk_from
+from wiki_attention.themes.categories import Kind, walk_from
+from wiki_attention.themes.category_votes import CategoryVotes, Rank, votes_of_categories
+from wiki_attention.themes.tally import vote_batches
 from wiki_attention.themes.theme_file import ThemeRules
-from wiki_attention.themes.votes import vote_batches
 from wiki_attention.themes.walk import UNREACHED, WHOLE
 from wiki_attention.workspace import Workspace
 
@@ -24,10 +24,10 @@ class Recount:
         self._views, self._threads = views, workspace.resources.workers
         weights = self._weights
         # A walk with a limit is the start of the one without.
-        self._reach = walk_from(workspace.snapshot, weights.themes, weights.seeds, weights.roles, None)
-        can_vote = (self._reach.depths != UNREACHED) | (weights.roles == Role.BIOGRAPHY)
+        self._reach = walk_from(workspace.snapshot, weights.themes, weights.seeds, weights.kinds, None)
+        can_vote = (self._reach.depths != UNREACHED) | (weights.kinds == Kind.BIOGRAPHY)
         self._links = _only(workspace.snapshot.article_categories, can_vote)
-        self._ballots = self._by_theme(self._rules)
+        self._votes = self._by_theme(self._rules)
         self.deepest = int(self._reach.depths.max(initial=0))
 
     def nearest_depths(self) -> Array:
@@ -40,44 +40,44 @@ class Recount:
     def theme_views(self, **changes: Any) -> Array:
         """By theme, with Other last, once `changes` are made to the theme file's rules."""
         rules = self._rules.model_copy(update=changes)
-        ballots = self._by_theme(rules) if changes.keys() & {"biographies", "depth_decay"} else self._ballots
+        votes = self._by_theme(rules) if changes.keys() & {"biographies", "depth_decay"} else self._votes
         themes = len(self._weights.themes) + 1
-        return self._count(self._limited(ballots, rules.depth), themes, rules.winner_takes_all)
+        return self._count(self._limited(votes, rules.depth), themes, rules.winner_takes_all)
 
     def tied_views(self) -> float:
         """The views that go through a category which is as near to one theme as to another."""
-        is_tied = np.diff(self._ballots.offsets) > 1
-        ballots = self._ballots._replace(
+        is_tied = np.diff(self._votes.offsets) > 1
+        votes = self._votes._replace(
             offsets=np.arange(len(is_tied) + 1),
             seeds=is_tied.astype(np.uint16),
             shares=np.full(len(is_tied), WHOLE, np.int32),
         )
-        return float(self._count(self._limited(ballots, self._rules.depth), 2, False)[1])
+        return float(self._count(self._limited(votes, self._rules.depth), 2, False)[1])
 
-    def _by_theme(self, rules: ThemeRules) -> Ballots:
-        """Ballots that name themes in place of seeds, which are quicker to count."""
+    def _by_theme(self, rules: ThemeRules) -> CategoryVotes:
+        """CategoryVotes that name themes in place of seeds, which are quicker to count."""
         weights = self._weights
-        ballots = category_ballots(self._reach, weights.roles, rules, weights.seeds)
-        categories = np.repeat(np.arange(len(ballots.ranks)), np.diff(ballots.offsets))
-        themes = weights.seed_themes[ballots.seeds]
+        votes = votes_of_categories(self._reach, weights.kinds, rules, weights.seeds)
+        categories = np.repeat(np.arange(len(votes.ranks)), np.diff(votes.offsets))
+        themes = weights.seed_themes[votes.seeds]
         firsts = run_starts(categories << 32 | themes)
-        return ballots._replace(
-            offsets=offsets_of(np.bincount(categories[firsts], minlength=len(ballots.ranks))),
+        return votes._replace(
+            offsets=offsets_of(np.bincount(categories[firsts], minlength=len(votes.ranks))),
             seeds=themes[firsts].astype(np.uint16),
-            shares=np.add.reduceat(ballots.shares, firsts, dtype=np.int32),
+            shares=np.add.reduceat(votes.shares, firsts, dtype=np.int32),
         )
 
-    def _limited(self, ballots: Ballots, depth: int | None) -> Ballots:
-        ranks = ballots.ranks.copy()
+    def _limited(self, votes: CategoryVotes, depth: int | None) -> CategoryVotes:
+        ranks = votes.ranks.copy()
         if depth is not None:
             ranks[np.flatnonzero(self._reach.depths > depth)] = Rank.SILENT
-        return ballots._replace(ranks=ranks)
+        return votes._replace(ranks=ranks)
 
-    def _count(self, ballots: Ballots, choices: int, winner_takes_all: bool) -> Array:
-        defaults = np.full(len(self._views), len(ballots.ranks) - 1, np.int32)
+    def _count(self, votes: CategoryVotes, choices: int, winner_takes_all: bool) -> Array:
+        defaults = np.full(len(self._views), len(votes.ranks) - 1, np.int32)
         totals, done = np.zeros(choices), 0
         for lengths, chosen, weights in vote_batches(
-            self._links, defaults, ballots, np.arange(choices), winner_takes_all, self._threads
+            self._links, defaults, votes, np.arange(choices), winner_takes_all, self._threads
         ):
             views, done = self._views[done : done + len(lengths)], done + len(lengths)
             totals += np.bincount(chosen, np.repeat(views, lengths) * weights, choices)

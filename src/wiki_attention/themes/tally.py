@@ -10,7 +10,7 @@ from wiki_attention.base.jit import helper, kernel
 from wiki_attention.base.reporter import Advance
 from wiki_attention.base.resources import ordered_map
 from wiki_attention.store.snapshot import Links
-from wiki_attention.themes.ballots import Ballots, Rank
+from wiki_attention.themes.category_votes import CategoryVotes, Rank
 from wiki_attention.themes.walk import WHOLE
 
 _BATCH_ARTICLES = 2**16
@@ -26,9 +26,9 @@ class _Tally(NamedTuple):
 
 
 @helper
-def _cast(ballots: Ballots, category: int, strength: int, tally: _Tally, voted: int) -> int:
-    for entry in range(ballots.offsets[category], ballots.offsets[category + 1]):
-        seed = ballots.seeds[entry]
+def _cast(votes: CategoryVotes, category: int, strength: int, tally: _Tally, voted: int) -> int:
+    for entry in range(votes.offsets[category], votes.offsets[category + 1]):
+        seed = votes.seeds[entry]
         if tally.by_seed[seed] == 0:
             at = voted
             while at and tally.voted[at - 1] > seed:
@@ -36,7 +36,7 @@ def _cast(ballots: Ballots, category: int, strength: int, tally: _Tally, voted: 
                 at -= 1
             tally.voted[at] = seed
             voted += 1
-        tally.by_seed[seed] += ballots.shares[entry] * strength
+        tally.by_seed[seed] += votes.shares[entry] * strength
     return voted
 
 
@@ -62,7 +62,7 @@ def _count(
     offsets: Array,
     categories: Array,
     defaults: Array,
-    ballots: Ballots,
+    votes: CategoryVotes,
     seed_themes: Array,
     winner_takes_all: bool,
     tally: _Tally,
@@ -72,17 +72,17 @@ def _count(
 ) -> int:
     out = 0
     for article in range(len(lengths)):
-        rank, nearest = ballots.ranks[defaults[article]], ballots.depths[defaults[article]]
+        rank, nearest = votes.ranks[defaults[article]], votes.depths[defaults[article]]
         for link in range(offsets[article], offsets[article + 1]):
-            own_rank, depth = ballots.ranks[categories[link]], ballots.depths[categories[link]]
+            own_rank, depth = votes.ranks[categories[link]], votes.depths[categories[link]]
             if own_rank > rank or (own_rank == rank and depth < nearest):
                 rank, nearest = own_rank, depth
         voted, strengths = 0, 0
         for link in range(offsets[article] - 1, offsets[article + 1]):
             category = categories[link] if link >= offsets[article] else defaults[article]
-            if ballots.ranks[category] == rank:
-                strength = ballots.strengths[ballots.depths[category] - nearest]
-                voted, strengths = _cast(ballots, category, strength, tally, voted), strengths + strength
+            if votes.ranks[category] == rank:
+                strength = votes.strengths[votes.depths[category] - nearest]
+                voted, strengths = _cast(votes, category, strength, tally, voted), strengths + strength
         has_winners = winner_takes_all and rank != _DECIDED
         divisor = _keep_winners(tally, voted, seed_themes) if has_winners else 0.0
 
@@ -100,13 +100,13 @@ def _count(
 
 
 def vote_batches(
-    links: Links, defaults: Array, ballots: Ballots, seed_themes: Array, winner_takes_all: bool, threads: int
+    links: Links, defaults: Array, votes: CategoryVotes, seed_themes: Array, winner_takes_all: bool, threads: int
 ) -> Iterator[tuple[Array, Array, Array]]:
     """For each run of articles: how many seeds each has, those seeds, and their weights.
 
     `defaults` gives each article one more category, of a rank above 0, so that every article has a vote.
     """
-    entries = (np.diff(ballots.offsets) * (ballots.ranks > 0)).astype(np.uint16)
+    entries = (np.diff(votes.offsets) * (votes.ranks > 0)).astype(np.uint16)
     categories, offsets = read_only(links.targets), read_only(links.offsets)
 
     def count_batch(start: int) -> tuple[Array, Array, Array]:
@@ -114,7 +114,7 @@ def vote_batches(
         room = int(entries[categories[bounds[0] : bounds[-1]]].sum() + entries[own].sum())
         lengths, seeds, weights = np.empty(len(own), np.int32), np.empty(room, np.uint16), np.empty(room, np.int32)
         tally = _Tally(*np.zeros((3, len(seed_themes)), np.int64))
-        size = _count(bounds, categories, own, ballots, seed_themes, winner_takes_all, tally, lengths, seeds, weights)
+        size = _count(bounds, categories, own, votes, seed_themes, winner_takes_all, tally, lengths, seeds, weights)
         return lengths, seeds[:size], weights[:size]
 
     return ordered_map(count_batch, range(0, len(defaults), _BATCH_ARTICLES), threads)

@@ -7,7 +7,7 @@ import numpy as np
 
 from wiki_attention.base.arrays import Array, offsets_of
 from wiki_attention.store.snapshot import Links
-from wiki_attention.themes.roles import Role
+from wiki_attention.themes.categories import Kind
 from wiki_attention.themes.theme_file import ThemeRules
 from wiki_attention.themes.walk import UNREACHED, WHOLE, Reach
 from wiki_attention.themes.weights import BIOGRAPHIES, Seed
@@ -27,7 +27,7 @@ class Rank(IntEnum):
     DECIDED = 6  # By a table, or by `exclude`.
 
 
-class Ballots(NamedTuple):
+class CategoryVotes(NamedTuple):
     ranks: Array
     depths: Array
     offsets: Array  # Into the next two.
@@ -36,23 +36,23 @@ class Ballots(NamedTuple):
     strengths: Array  # By how much deeper a category is than the article's nearest.
 
 
-def category_ballots(reach: Reach, roles: Array, rules: ThemeRules, seeds: list[Seed]) -> Ballots:
+def votes_of_categories(reach: Reach, kinds: Array, rules: ThemeRules, seeds: list[Seed]) -> CategoryVotes:
     """The snapshot's categories, then a made-up one that votes for Other."""
-    reached = np.where(roles == Role.TOPIC, Rank.TOPIC, Rank.FALLBACK)
+    reached = np.where(kinds == Kind.TOPIC, Rank.TOPIC, Rank.FALLBACK)
     ranks = np.where(reach.depths == UNREACHED, Rank.SILENT, reached)
     strengths = np.maximum(1, _FULL_STRENGTH * rules.depth_decay ** np.arange(reach.depths.max(initial=0) + 1))
     lengths, voted, shares = np.diff(reach.seeds.offsets), reach.seeds.targets, reach.shares
     if rules.people_theme:
-        markers = np.flatnonzero(roles == Role.BIOGRAPHY)
+        markers = np.flatnonzero(kinds == Kind.BIOGRAPHY)
         ranks[markers] = Rank.ALWAYS_BIOGRAPHY if rules.biographies == "always" else Rank.BIOGRAPHY
         lengths[markers] = 1
         people = seeds.index(Seed(rules.people_theme, BIOGRAPHIES))
         voted = np.insert(voted, reach.seeds.offsets[markers], people)
         shares = np.insert(shares, reach.seeds.offsets[markers], WHOLE)
-    real = Ballots(
+    real = CategoryVotes(
         ranks, reach.depths.clip(min=0), offsets_of(lengths), voted, shares, strengths.round().astype(np.int64)
     )
-    return with_made_up(real, Rank.OTHER, *whole_vote(len(seeds)))
+    return with_virtual(real, Rank.OTHER, *whole_vote(len(seeds)))
 
 
 def whole_vote(seed: int) -> tuple[Links, Array]:
@@ -60,14 +60,14 @@ def whole_vote(seed: int) -> tuple[Links, Array]:
     return Links(np.arange(2), np.array([seed])), np.array([WHOLE])
 
 
-def with_made_up(ballots: Ballots, rank: Rank, seeds: Links, shares: Array) -> Ballots:
+def with_virtual(votes: CategoryVotes, rank: Rank, seeds: Links, shares: Array) -> CategoryVotes:
     """Add categories that no wiki has, numbered after the rest."""
     count = len(seeds.offsets) - 1
-    return Ballots(
-        np.append(ballots.ranks, np.full(count, rank, np.int8)).astype(np.int8),
-        np.append(ballots.depths, np.zeros(count, np.int32)).astype(np.int32),
-        np.append(ballots.offsets, ballots.offsets[-1] + seeds.offsets[1:]),
-        np.append(ballots.seeds, seeds.targets).astype(np.uint16),
-        np.append(ballots.shares, shares).astype(np.int32),
-        ballots.strengths,
+    return CategoryVotes(
+        np.append(votes.ranks, np.full(count, rank, np.int8)).astype(np.int8),
+        np.append(votes.depths, np.zeros(count, np.int32)).astype(np.int32),
+        np.append(votes.offsets, votes.offsets[-1] + seeds.offsets[1:]),
+        np.append(votes.seeds, seeds.targets).astype(np.uint16),
+        np.append(votes.shares, shares).astype(np.int32),
+        votes.strengths,
     )

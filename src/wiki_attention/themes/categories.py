@@ -19,7 +19,7 @@ from wiki_attention.themes.weights import NO_CATEGORY, DeadSeed, Seed, number_th
 _MAX_SUGGESTED = 100
 
 
-class Role(IntEnum):
+class Kind(IntEnum):
     TOPIC = 0
     FALLBACK = 1  # Votes only for an article that no topic reaches.
     BIOGRAPHY = 2  # Marks a person, and casts no topical vote.
@@ -27,16 +27,16 @@ class Role(IntEnum):
     HIDDEN = 4
 
 
-class RoleKeys(NamedTuple):
+class KindKeys(NamedTuple):
     names: str
     patterns: str
 
 
-# The keys of a theme file that give each role. Where two apply, the later wins.
-ROLE_KEYS = {
-    Role.FALLBACK: RoleKeys("fallback", "fallback_patterns"),
-    Role.BLOCKED: RoleKeys("block", "block_patterns"),
-    Role.BIOGRAPHY: RoleKeys("biography_markers", "biography_patterns"),
+# The keys of a theme file that give each kind. Where two apply, the later wins.
+KIND_KEYS = {
+    Kind.FALLBACK: KindKeys("fallback", "fallback_patterns"),
+    Kind.BLOCKED: KindKeys("block", "block_patterns"),
+    Kind.BIOGRAPHY: KindKeys("biography_markers", "biography_patterns"),
 }
 
 
@@ -45,20 +45,20 @@ class FoundSeeds(NamedTuple):
     unusable: list[DeadSeed]
 
 
-def category_roles(theme_file: ThemeFile, snapshot: Snapshot, seeds: list[Seed]) -> Array:
+def category_kinds(theme_file: ThemeFile, snapshot: Snapshot, seeds: list[Seed]) -> Array:
     """A name outweighs a pattern."""
     rules, titles = theme_file.rules, snapshot.categories["title"]
     spaced = pc.replace_substring(titles, "_", " ")
-    roles = np.full(len(titles), Role.TOPIC, np.int8)
-    for role, key in ROLE_KEYS.items():
+    kinds = np.full(len(titles), Kind.TOPIC, np.int8)
+    for kind, key in KIND_KEYS.items():
         if patterns := getattr(rules, key.patterns):
-            roles[matching(spaced, patterns)] = role
-    for role, key in ROLE_KEYS.items():
+            kinds[matching(spaced, patterns)] = kind
+    for kind, key in KIND_KEYS.items():
         if names := category_titles(getattr(rules, key.names), snapshot.namespaces):
-            roles[pc.is_in(titles, pa.array(names)).to_numpy()] = role
-    roles[snapshot.categories["hidden"].to_numpy()] = Role.HIDDEN
-    roles[[seed.category for seed in seeds]] = Role.TOPIC
-    return roles
+            kinds[pc.is_in(titles, pa.array(names)).to_numpy()] = kind
+    kinds[snapshot.categories["hidden"].to_numpy()] = Kind.HIDDEN
+    kinds[[seed.category for seed in seeds]] = Kind.TOPIC
+    return kinds
 
 
 def matching(spaced: pa.ChunkedArray, patterns: Sequence[str]) -> Array:
@@ -67,11 +67,11 @@ def matching(spaced: pa.ChunkedArray, patterns: Sequence[str]) -> Array:
     return pc.match_substring_regex(spaced, either).to_numpy()
 
 
-def walk_from(snapshot: Snapshot, themes: list[str], seeds: list[Seed], roles: Array, depth: int | None) -> Reach:
+def walk_from(snapshot: Snapshot, themes: list[str], seeds: list[Seed], kinds: Array, depth: int | None) -> Reach:
     starts = np.array([seed.category for seed in seeds], np.int64)
     walking = np.flatnonzero(starts != NO_CATEGORY)
     seed_themes = number_themes(themes, seeds)
-    return walk(snapshot.subcategories, starts[walking], walking, seed_themes, roles <= Role.FALLBACK, depth)
+    return walk(snapshot.subcategories, starts[walking], walking, seed_themes, kinds <= Kind.FALLBACK, depth)
 
 
 def find_categories(snapshot: Snapshot, titles: Sequence[str]) -> list[int]:
