@@ -1,7 +1,6 @@
 """A wiki's namespaces: their prefixes, which of them hold articles, and how titles are spelled."""
 
 import json
-import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -97,7 +96,7 @@ class Namespaces:
 
     def capitalise(self, cleaned: pa.Array) -> pa.Array:
         """Finish cleaned titles that have no prefix, such as the names of categories."""
-        return canonical_titles(cleaned, capitalised=self.capitalised)
+        return canonical_titles(cleaned, capitalised=self.capitalised, language=self.language)
 
     def canonical(self, cleaned: pa.Array) -> pa.Array:
         """Spell cleaned titles as the wiki does: `anexo:_países` becomes `Anexo:Países`, and `WP:x` `Wikipedia:X`."""
@@ -136,11 +135,6 @@ class Namespaces:
         known = pa.array([prefix for prefix, _ in self._prefixes], pa.string())
         found = pc.index_in(pc.utf8_lower(pc.utf8_rtrim(heads, "_")), pc.utf8_lower(known))
         return rows[found.is_valid().to_numpy(zero_copy_only=False)], numbers(found.drop_null())
-
-
-def language_of(wiki: str) -> str:
-    """Return the language code in a project or database name: `tr` for `tr.wikipedia` and for `trwiki`."""
-    return re.sub(r"\.?wik[a-z]*$", "", wiki).replace("_", "-")
 
 
 def read_siteinfo(path: Path, language: str = "en") -> Namespaces:

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Generator, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 from typing import TypeVar
 
@@ -25,6 +26,8 @@ _CHUNK_BYTES = 4 * 2**20
 _MAX_HEADER_BYTES = 2**16
 _CREATE_TABLE = re.compile(rb"^CREATE TABLE (?:IF NOT EXISTS )?`?(\w+)`? ?\((.*?)\)[^()\n]*;", re.M | re.S)
 _COLUMN = re.compile(rb"(?:^|,)\s*`?([a-z][a-z0-9_]*)`? [a-zA-Z]", re.M)
+_COMPLETED = re.compile(rb"^-- Dump completed on (\d{4}-\d\d-\d\d)", re.M)
+_TAIL_BYTES = 256
 _ALL = slice(None)
 
 
@@ -34,32 +37,35 @@ class SqlRows:
 
     path: Path
     text: Array
-    slots: dict[str, Array]
+    columns: dict[str, Array]  # Numbers, or for text the starts and ends of its bytes.
 
     def __len__(self) -> int:
-        return int(next(iter(self.slots.values())).shape[-1])
+        return int(next(iter(self.columns.values())).shape[-1])
 
     def numbers(self, column: str) -> Array:
-        """NULL is `sql_scanner.NULL`."""
-        return self.slots[column]
+        """Return a column of numbers, in which NULL is `sql_scanner.NULL`."""
+        return self.columns[column]
 
     def ids(self, column: str) -> Array:
-        ids = self.slots[column]
+        """Return a column of page ids."""
+        ids = self.columns[column]
         if len(ids) and not 0 <= ids.min() <= ids.max() < 2**32:
             raise DamagedFileError(self.path, f"{column} holds a value that is not a page id")
         return ids
 
     def is_empty(self, column: str) -> Array:
-        """True for an empty string and for NULL."""
-        starts, ends = self.slots[column]
+        """Tell which values are empty strings or NULL."""
+        starts, ends = self.columns[column]
         return starts == ends
 
     def keys(self, column: str, rows: Selection = _ALL, namespaces: Array | None = None) -> Array:
-        starts, ends = self.slots[column]
+        """Return the 64-bit hash of each text, together with its namespace if those are given."""
+        starts, ends = self.columns[column]
         return span_keys(self.text, starts[rows], ends[rows], namespaces)
 
     def strings(self, column: str, rows: Selection = _ALL) -> pa.Array:
-        starts, ends = self.slots[column]
+        """Return a column of text."""
+        starts, ends = self.columns[column]
         strings = span_column(self.text, starts[rows], ends[rows])
         try:
             strings.validate(full=True)
@@ -69,8 +75,10 @@ class SqlRows:
 
 
 class SqlDump:
+    """One table's dump file."""
+
     def __init__(self, path: Path, table: str | None = None) -> None:
-        """`table` is the one that the file must hold."""
+        """Read the header. `table` is the one that the file must hold."""
         self.path = path
         self.rows_read = 0
         with open_text(path, path) as stream:
@@ -83,6 +91,17 @@ class SqlDump:
             raise DamagedFileError(path, f"it holds the table `{self.table}`, not `{table}`")
         self.columns = [name.decode() for name in _COLUMN.findall(re.sub(rb"\(.*?\)", b"", definition[2]))]
         self._data_start = definition.end()
+        self._tail: bytes | None = None
+
+    def completed_on(self) -> date | None:
+        """Return the date on the file's last line. Unless it was scanned, that takes a pass over the file."""
+        if self._tail is None:
+            for _ in self._chunks(ignore_progress):
+                pass
+        with suppress(ValueError):
+            if found := _COMPLETED.search(self._tail or b""):
+                return date.fromisoformat(found[1].decode())
+        return None
 
     def scan(
         self,
@@ -100,7 +119,7 @@ class SqlDump:
         if absent := [name for name in (*numbers, *texts) if name not in self.columns]:
             raise DamagedFileError(self.path, f"its CREATE TABLE has no column {absent[0]}")
         kinds = np.array([NUMBER if n in numbers else TEXT if n in texts else SKIP for n in self.columns])
-        first_slots = np.cumsum(kinds) - kinds  # A kind's value is also the number of slots that it takes.
+        first_rows = np.cumsum(kinds) - kinds  # A kind's value is also the number of rows that it takes in `values`.
 
         def scan_chunk(chunk: tuple[int, Array]) -> tuple[Result, int, int]:
             offset, text = chunk
@@ -109,12 +128,12 @@ class SqlDump:
             if fault:
                 near = text[position : position + 40].tobytes().split(b"\n")[0].decode(errors="replace")
                 raise DamagedFileError(self.path, f"{FAULTS[fault]} at offset {offset + position}, near {near!r}")
-            slots = {
-                name: values[slot, :count] if kind == NUMBER else values[slot : slot + 2, :count]
-                for name, kind, slot in zip(self.columns, kinds, first_slots, strict=True)
+            columns = {
+                name: values[row, :count] if kind == NUMBER else values[row : row + 2, :count]
+                for name, kind, row in zip(self.columns, kinds, first_rows, strict=True)
                 if kind != SKIP
             }
-            return work(SqlRows(self.path, text, slots)), count, is_open
+            return work(SqlRows(self.path, text, columns)), count, is_open
 
         self.rows_read, unfinished = 0, False
         # Inflating cannot be split and sets the pace, so it gets a core to itself.
@@ -131,8 +150,11 @@ class SqlDump:
         with open_text(self.path, self.path) as stream:
             position = getattr(stream, "fileobj", stream).tell  # In the file, not in its unpacked text.
             offset, reported = len(stream.read(self._data_start)), 0
+            tail = b""
             for text in line_chunks(stream, self.path, _CHUNK_BYTES):
+                tail = (tail + text[-_TAIL_BYTES - PADDING : -PADDING].tobytes())[-_TAIL_BYTES:]
                 yield offset, text
                 offset += len(text) - PADDING
                 advance(position() - reported)
                 reported = position()
+        self._tail = tail

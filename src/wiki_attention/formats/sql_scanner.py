@@ -40,7 +40,7 @@ _UNESCAPED = np.frombuffer(bytes.maketrans(b"0bnrtZ", b"\0\b\n\r\t\x1a"), np.uin
 
 @helper
 def _string_end(text: Array, at: int) -> tuple[int, bool]:
-    """Where the string that starts at `at` stops, and whether it has escapes."""
+    """Return where the string that starts at `at` stops, and whether it has escapes."""
     escaped = False
     while True:
         at = find_stop(text, at, _QUOTE, _BACKSLASH)
@@ -63,8 +63,8 @@ def _unescape(text: Array, start: int, end: int) -> int:
 
 @helper
 def _scan_row(text: Array, at: int, kinds: Array, values: Array, row: int) -> tuple[int, int]:
-    """Read the values after an opening bracket. Gives the position reached and a fault, or 0."""
-    slot = 0
+    """Read the values after an opening bracket. Return the position reached and a fault, or 0."""
+    field = 0
     for column in range(len(kinds)):
         kind = kinds[column]
         at += byte_at(text, at) == SPACE
@@ -73,27 +73,27 @@ def _scan_row(text: Array, at: int, kinds: Array, values: Array, row: int) -> tu
             negative = byte_at(text, at) == _MINUS
             number, at = read_number(text, at + negative)
             if number >= 0:
-                values[slot, row] = -number if negative else number
+                values[field, row] = -number if negative else number
             elif word_at(text, start) & _FOUR_BYTES == _NULL_WORD:
-                values[slot, row], at = NULL, start + 4
+                values[field, row], at = NULL, start + 4
             else:
                 return start, _NOT_A_NUMBER
-            slot += 1
+            field += 1
         elif quoted:
             end, escaped = _string_end(text, at + 1)
             if byte_at(text, end) != _QUOTE:
                 return start, _UNCLOSED
             at = end + 1
             if kind == TEXT:
-                values[slot, row] = start + 1
-                values[slot + 1, row] = _unescape(text, start + 1, end) if escaped else end
-                slot += 2
+                values[field, row] = start + 1
+                values[field + 1, row] = _unescape(text, start + 1, end) if escaped else end
+                field += 2
         else:
             at = find_stop(text, at, _COMMA, _CLOSE)
             if kind == TEXT:
                 is_null = word_at(text, start) & _FOUR_BYTES == _NULL_WORD
-                values[slot, row], values[slot + 1, row] = start, start if is_null else at
-                slot += 2
+                values[field, row], values[field + 1, row] = start, start if is_null else at
+                field += 2
         after = byte_at(text, at)
         if after != (_COMMA if column + 1 < len(kinds) else _CLOSE):
             # A lost quote shows only at the next one, which then seems to close the string.
@@ -107,7 +107,7 @@ def scan_inserts(text: Array, kinds: Array, values: Array) -> tuple[int, int, in
     """Read whole lines of a dump. A NUMBER column fills one row of `values`; a TEXT column fills two,
     with the start and end of its unescaped bytes in `text`.
 
-    Gives the number of rows, a fault and its position, and whether the last statement is still open
+    Return the number of rows, a fault and its position, and whether the last statement is still open
     (1), closed (0) or not in this text (-1). Dumps escape line feeds, so any line can be read alone.
     """
     at, rows, is_open = 0, 0, -1

@@ -8,91 +8,132 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from wiki_attention.base.atomic import atomic_path, discard_folder
-from wiki_attention.base.errors import DamagedFileError, Failures
+from wiki_attention.base.errors import DamagedFileError, Failures, WikiAttentionError
 from wiki_attention.base.fingerprint import fingerprint
 from wiki_attention.config import Config
 from wiki_attention.ingest.downloads import clear_downloads
+from wiki_attention.ingest.snapshot_runs import choose_run, mixed_runs
 from wiki_attention.sources.checksums import file_chunks, verify
 from wiki_attention.sources.copies import local_copies
+from wiki_attention.sources.errors import NetworkError
 from wiki_attention.sources.source import Source, SourceFile, describe, file_name
-from wiki_attention.sources.sql_runs import SqlRun, UnfinishedRunError, find_run
+from wiki_attention.sources.sql_runs import SITEINFO, SqlRun, UnfinishedRunError
 from wiki_attention.sources.waiting import result_of
-from wiki_attention.store.snapshot import Snapshot
+from wiki_attention.store.snapshot import Snapshot, SnapshotStore, record_checksums
+from wiki_attention.store.version import FORMAT_VERSION
 from wiki_attention.workspace import Workspace
 
 
 def wanted_snapshot(workspace: Workspace, source: Source, *, refresh: bool = False) -> Snapshot | SqlRun:
-    """A stored snapshot that is current, or else the run to read.
+    """Return the stored snapshot if it is current and whole, or else the run to read.
 
     Until `refresh`, `latest` stays pinned, and a server is not asked about a date that is stored.
     """
-    config, in_use = workspace.config, workspace.shelf.current()
+    config, store = workspace.config, workspace.shelf
+    in_use = _key_in_use(store)
     date = config.snapshot.dump_date
     if date == "latest" and in_use and not refresh:
-        date = in_use.info.date
-    stored = [each for each in workspace.shelf.of_date(date) if each.info.configured_main_page == config.main_page]
-    stored.sort(key=lambda each: in_use is None or each.key != in_use.key)
-    if stored and source.is_remote and not refresh:
-        return stored[0]
+        date = in_use.partition("-")[0]
+    damage = Failures()
+    whole = list(_whole_snapshots(store.folders("" if date == "latest" else date), damage))
+    stored = [each for each in whole if each.info.date == date and each.info.configured_main_page == config.main_page]
+    best = max(stored, key=lambda each: (not each.is_outdated, each.key == in_use), default=None)
+    if best and not best.is_outdated and source.is_remote and not refresh:
+        return best
     try:
-        run = find_run(source, config.wiki, date)
-    except UnfinishedRunError:
-        if not stored:
-            raise
-        return stored[0]  # Wikimedia deletes old runs, and users delete dumps that have been read.
+        run = choose_run(source, config.wiki, date, config.paths.wikidumps, whole, refresh=refresh)
+    except (UnfinishedRunError, NetworkError) as reason:
+        # Wikimedia deletes old runs, and users delete dumps that have been read.
+        if best and (isinstance(reason, UnfinishedRunError) or not refresh):
+            return best
+        if in_use and date != config.snapshot.dump_date:
+            advice = (
+                f"The snapshot of {date} cannot be built again. `wiki-attention snapshot --refresh` takes the newest."
+            )
+            raise WikiAttentionError("\n".join(map(str, [*damage.errors, reason, advice]))) from None
+        raise
     folder = _folder(workspace, run)
-    return Snapshot(folder) if folder.is_dir() else run
+    if best and not refresh and len(run.files) < len(best.info.inputs):
+        return best  # Some of its dumps have been deleted since, and the rest would make a poorer one.
+    return next((each for each in whole if each.folder == folder), run)
+
+
+def _key_in_use(store: SnapshotStore) -> str | None:
+    """Return the key of the snapshot in use. If the file that names it is damaged, the newest one takes its place."""
+    try:
+        return store.current_key()
+    except DamagedFileError:
+        return max((folder.name for folder in store.folders()), default=None)
+
+
+def _whole_snapshots(folders: list[Path], damage: Failures) -> Iterator[Snapshot]:
+    for folder in folders:
+        with damage.collect(DamagedFileError):
+            snapshot = Snapshot(folder)
+            snapshot.verify(thorough=False)
+            yield snapshot
 
 
 def unread_run(wanted: Snapshot | SqlRun | None) -> SqlRun | None:
+    """Return what `wanted_snapshot` chose if it is yet to be read."""
     return wanted if isinstance(wanted, SqlRun) else None
 
 
 def store_snapshot(workspace: Workspace, source: Source, wanted: Snapshot | SqlRun) -> None:
+    """Build the wanted snapshot if need be, and put it in use."""
     stored = wanted if isinstance(wanted, Snapshot) else _build(workspace, source, wanted)
+    if not stored.has_checksums:
+        record_checksums(stored.folder)
     workspace.shelf.use(stored)
-    _discard_others(workspace, stored)
+    # Those of other dates stay: the server deletes old dumps, so a snapshot may be all that is left of one.
+    for folder in workspace.shelf.folders(stored.info.date):
+        if folder != stored.folder:
+            discard_folder(folder)
     clear_downloads(workspace.config, f"{workspace.config.wiki}-*")
-    counts = stored.info.counts
+    info, counts = stored.info, stored.info.counts
     workspace.reporter.note(
-        f"Snapshot of {stored.info.wiki} {stored.info.date}{' is current' if stored is wanted else ''}: "
+        f"Snapshot of {info.wiki} {info.date}{' is current' if stored is wanted else ''}: "
         f"{counts['articles']:,} articles, {counts['categories']:,} categories, {counts['redirects']:,} redirects"
     )
+    for lacking in stored.shortcomings:
+        workspace.reporter.warn(f"the snapshot lacks {lacking}")
+    if stored.is_outdated:
+        workspace.reporter.warn("its dumps cannot be had; `wiki-attention snapshot --refresh` takes the newest ones")
 
 
 def copy_folder(config: Config, file: SourceFile) -> Path:
-    """A dump that the user already has is used where it lies, and is never removed."""
+    """Return the folder for a dump's local copy. One that the user already has is used where it lies, and stays."""
     is_kept = config.keep_raw or (config.paths.wikidumps / file_name(file.path)).exists()
     return config.paths.wikidumps if is_kept else config.downloads
 
 
 def _folder(workspace: Workspace, run: SqlRun) -> Path:
-    inputs = fingerprint([describe(file) for file in run.files.values()], workspace.config.main_page)
+    inputs = fingerprint(FORMAT_VERSION, [describe(file) for file in run.files.values()], workspace.config.main_page)
     return workspace.shelf.folder / f"{run.date}-{inputs}"
 
 
 def _build(workspace: Workspace, source: Source, run: SqlRun) -> Snapshot:
-    config, paths = workspace.config, _copies(workspace, run)
-    folder = _folder(workspace, run)
-
     from wiki_attention.ingest.snapshot_build import build_snapshot
+    from wiki_attention.ingest.snapshot_build.dumps import Dumps
 
+    config, paths, folder = workspace.config, _copies(workspace, run), _folder(workspace, run)
     try:
-        with (
-            workspace.reporter.task("Reading SQL dumps", run.size) as advance,
-            atomic_path(folder) as draft,
-            nullcontext() if source.is_remote else _verifying(run, paths),
-        ):
-            build_snapshot(
-                draft,
-                paths,
-                wiki=run.wiki,
-                date=run.date,
-                inputs=run.inputs,
-                main_page=config.main_page,
-                threads=workspace.resources.workers,
-                advance=advance,
-            )
+        with workspace.reporter.task("Reading SQL dumps", run.size) as advance, atomic_path(folder) as draft:
+            with nullcontext() if source.is_remote else _verifying(run, paths):
+                dumps = Dumps(paths, workspace.resources.workers, advance)
+                build_snapshot(
+                    draft,
+                    dumps,
+                    paths.get(SITEINFO),
+                    wiki=run.wiki,
+                    date=run.date,
+                    inputs=run.inputs,
+                    main_page=config.main_page,
+                )
+            if warning := mixed_runs([dumps.tables[table] for table in run.loose]):
+                workspace.reporter.warn(warning)
+            if folder.is_dir():  # It is damaged, or it would not have been built again.
+                discard_folder(folder)
     except DamagedFileError as error:
         # Without a checksum, damage on the way shows only now. The next run must not trust that copy.
         for path in paths.values():
@@ -128,12 +169,3 @@ def _verifying(run: SqlRun, paths: dict[str, Path]) -> Iterator[None]:
             result_of(verified)
         finally:
             stop.set()
-
-
-def _discard_others(workspace: Workspace, current: Snapshot) -> None:
-    """What was derived from other snapshots goes. They stay themselves, unless this one replaces their
-    date: the server deletes old dumps, so a snapshot may be all that is left of one."""
-    replaced = workspace.shelf.folder.glob(f"{current.info.date}-*")
-    for folder in [*replaced, *workspace.resolver.folder.parent.glob("*")]:
-        if folder.name != current.key:
-            discard_folder(folder)

@@ -6,22 +6,28 @@ from dataclasses import dataclass
 from typing import Any
 
 from wiki_attention.base.errors import DamagedFileError, WikiAttentionError
+from wiki_attention.base.wikis import language_of
 from wiki_attention.sources.checksums import ALGORITHMS, Checksums, parse_md5sums
+from wiki_attention.sources.errors import NetworkError, ServerDownError
 from wiki_attention.sources.source import Source, SourceFile, describe, file_name
 
 TABLES = ("page", "categorylinks", "linktarget", "redirect", "page_props")
 SITEINFO = "siteinfo"
 
-# Runs before about 2022 have no such table, and their categorylinks do not need it.
+# Runs before about 2022 have no linktarget, and their categorylinks do not need it. Only themes need langlinks.
 _OPTIONAL_TABLES = ("linktarget", "langlinks")
+_SITEINFO_FILE = "siteinfo-namespaces.json.gz"
 
 
 @dataclass(frozen=True)
 class SqlRun:
+    """The files that one snapshot is made from."""
+
     wiki: str
     date: str
     files: dict[str, SourceFile]  # By table, and under SITEINFO the namespaces.
     checksums: dict[str, Checksums]  # By the same keys; empty where none is published.
+    loose: frozenset[str] = frozenset()  # The tables whose files have no date in their names.
 
     @property
     def size(self) -> int:
@@ -37,44 +43,83 @@ class UnfinishedRunError(WikiAttentionError):
 
 
 def find_run(source: Source, wiki: str, date: str) -> SqlRun:
-    """The run of that date, or for `latest` the newest whose tables are all done."""
+    """Return the run of that date, or for `latest` the newest whose tables are all done."""
     if date != "latest":
         return _dated_run(source, wiki, date)
     reasons = []
-    for name in sorted(_run_dates(source, wiki), reverse=True):
+    for name in sorted(run_dates(source, wiki), reverse=True):
         try:
             return _dated_run(source, wiki, name)
         except UnfinishedRunError as reason:
             reasons.append(str(reason))
     if source.is_remote and not reasons:
         reasons.append("If the server does not list its folders, name a run in snapshot.dump_date.")
-    raise WikiAttentionError(
+    raise UnfinishedRunError(
         "\n".join([f"{source.name} has no finished SQL dump under {wiki}/YYYYMMDD/", *reasons[:3]])
     )
 
 
-def _run_dates(source: Source, wiki: str) -> set[str]:
-    """The server's own `latest` folder is moved file by file and can mix two runs, so it only gives a date."""
+def run_dates(source: Source, wiki: str) -> set[str]:
+    """List a wiki's runs. A server's `latest` folder is moved file by file and can mix two, so it only gives a date."""
     if listed := set(filter(re.compile(r"\d{8}").fullmatch, source.listing(wiki))):
         return listed
     names = parse_md5sums(source.document(f"{wiki}/latest/{wiki}-latest-md5sums.txt") or b"")
     return {match[1] for name in names if (match := re.match(rf"{wiki}-(\d{{8}})-", name))}
 
 
+def loose_files(folder: Source, wiki: str) -> dict[str, SourceFile]:
+    """Find the files named `enwiki-latest-page.sql.gz` and so on. Only `page` and `categorylinks` must be there."""
+    for place in ("", f"{wiki}/", f"{wiki}/latest/"):
+        stem = f"{place}{wiki}-latest"
+        found = {table: _find_table(folder, stem, table) for table in _tables_of(wiki)}
+        if found["page"] and found["categorylinks"]:
+            found[SITEINFO] = folder.find(f"{stem}-{_SITEINFO_FILE}")
+            return {table: file for table, file in found.items() if file}
+    return {}
+
+
+def _tables_of(wiki: str) -> tuple[str, ...]:
+    return TABLES if language_of(wiki) == "en" else (*TABLES, "langlinks")
+
+
+def _find_table(source: Source, stem: str, table: str) -> SourceFile | None:
+    return source.find(f"{stem}-{table}.sql.gz") or source.find(f"{stem}-{table}.sql")
+
+
+def _find_siteinfo(source: Source, path: str, status: str | None) -> SourceFile | None:
+    """Find a run's namespaces. None stands for a run without them, or for a folder that they were not copied to."""
+    if status not in (None, "done"):
+        raise UnfinishedRunError(f"{path} is not done: its status is {status}")
+    try:
+        content = source.document(path)
+    except ServerDownError:
+        raise
+    except NetworkError as error:  # As when the server sends a web page in its place.
+        raise UnfinishedRunError(str(error)) from None
+    if content is None and not (status and source.is_remote):
+        return None
+    if content and content.lstrip().startswith(b"<"):
+        raise UnfinishedRunError(f"{source.name}/{path} is a web page, not a list of namespaces")
+    if content is None or not (file := source.find(path)):
+        raise UnfinishedRunError(f"{path} is not at {source.name}")
+    return file
+
+
 def _dated_run(source: Source, wiki: str, date: str) -> SqlRun:
     stem = f"{wiki}/{date}/{wiki}-{date}"
     statuses, published = _dump_status(source, f"{wiki}/{date}/dumpstatus.json")
     files = {}
-    for table in TABLES if re.fullmatch("enwik[a-z]+", wiki) else (*TABLES, "langlinks"):
+    for table in _tables_of(wiki):
         status = statuses.get(table.replace("_", "") + "table")
         if status not in (None, "done"):
             raise UnfinishedRunError(f"{stem}-{table}.sql.gz is not done: its status is {status}")
-        if file := source.find(f"{stem}-{table}.sql.gz") or source.find(f"{stem}-{table}.sql"):
+        if file := _find_table(source, stem, table):
             files[table] = file
-        elif table not in _OPTIONAL_TABLES or status is not None:
+        # A folder may hold the status of langlinks and not the file, which counting does not need.
+        elif table not in _OPTIONAL_TABLES or (status and (source.is_remote or table != "langlinks")):
             hint = ". Wikimedia keeps a run for a few months only." if source.is_remote else ""
             raise UnfinishedRunError(f"{stem}-{table}.sql.gz is not at {source.name}{hint}")
-    if file := source.find(f"{stem}-siteinfo-namespaces.json.gz"):
+    if file := _find_siteinfo(source, f"{stem}-{_SITEINFO_FILE}", statuses.get("namespaces")):
         files[SITEINFO] = file
     if not any(published.values()):
         published = parse_md5sums(source.document(f"{stem}-md5sums.txt") or b"")
@@ -83,7 +128,7 @@ def _dated_run(source: Source, wiki: str, date: str) -> SqlRun:
 
 
 def _dump_status(source: Source, path: str) -> tuple[dict[str, str], dict[str, Checksums]]:
-    """Each job's status, and each file's checksums."""
+    """Return each job's status, and each file's checksums."""
     content = source.document(path)
     if content is None:
         return {}, {}

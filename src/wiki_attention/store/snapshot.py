@@ -5,8 +5,10 @@ are followed: an article's number, or one of the negative codes below.
 """
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,20 +19,31 @@ import pyarrow.compute as pc
 
 from wiki_attention.base.arrays import Array, numbers
 from wiki_attention.base.atomic import write_json
-from wiki_attention.base.errors import DamagedFileError
-from wiki_attention.formats.namespaces import CATEGORY_NAMESPACE, SPECIAL_NAMESPACE, Namespace, Namespaces, language_of
+from wiki_attention.base.errors import DamagedFileError, Failures, StoreChangedError
+from wiki_attention.base.wikis import language_of
+from wiki_attention.formats.namespaces import CATEGORY_NAMESPACE, SPECIAL_NAMESPACE, Namespace, Namespaces
 from wiki_attention.formats.titles import UNKNOWN_TITLE
 from wiki_attention.store.arrow_files import map_arrow
+from wiki_attention.store.checksums import checksum, is_intact
 from wiki_attention.store.lookups import NOT_FOUND, IdMap, KeyIndex, hash_titles
-from wiki_attention.store.version import check_version
+from wiki_attention.store.version import FORMAT_VERSION, check_version
 
 UNRESOLVED, NOT_ARTICLE, MAIN_PAGE = -1, -2, -3
 ABSENT = -4  # The snapshot has no page with that id.
-INFO_FILE = "snapshot.json"
+
+_INFO_FILE, _CHECKSUMS_FILE = "snapshot.json", "checksums.json"
+_FORMAT_KEY = "wiki_attention_format"
+_FOLDER_NAME = re.compile(r"\d{8}-\w+")
+_FORMAT_1_TABLES = (
+    "articles", "article_categories", "article_category_offsets", "categories", "other_titles", "outcomes",
+    "outcome_blocks", "redirects", "subcategories", "subcategory_offsets", "title_keys", "title_slots",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
 class SnapshotInfo:
+    """What a snapshot was made from, and what was counted in it."""
+
     wiki: str
     date: str
     inputs: list[dict[str, Any]]  # Each dump's path, size and time of change.
@@ -63,28 +76,85 @@ class EnglishTitles(NamedTuple):
 
 
 class Snapshot:
-    """One stored snapshot. Its files are mapped when they are first used."""
+    """One stored snapshot. Each file is held against its checksum and mapped when it is first used."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.key = folder.name
-        try:
-            fields = json.loads((folder / INFO_FILE).read_bytes())
-            check_version(folder, fields.pop("wiki_attention_format"))
+        with self._reading(_INFO_FILE):
+            fields = json.loads((folder / _INFO_FILE).read_bytes())
+            version = fields.pop(_FORMAT_KEY)
+            check_version(folder, version)
             self.info = SnapshotInfo(**fields)
-        except (FileNotFoundError, ValueError, KeyError, TypeError) as error:
-            raise DamagedFileError(
-                folder, f"this snapshot is damaged ({error}). Delete it, and `run` makes it anew."
-            ) from None
-        self.namespaces = _stored_namespaces(self.info)
+            self.is_outdated: bool = version < 2
+            self.namespaces = _stored_namespaces(self.info, self.is_outdated)
+        self.has_checksums = not self.is_outdated or (folder / _CHECKSUMS_FILE).exists()
+        with self._reading(_CHECKSUMS_FILE):
+            self._checksums = dict(json.loads((folder / _CHECKSUMS_FILE).read_bytes())) if self.has_checksums else {}
+        self._check(_INFO_FILE)
 
     @property
-    def is_outdated(self) -> bool:
-        """Whether it is of format 1, which has no descriptions, language links or redirects between categories."""
-        return "prefixes" in self.info.namespaces
+    def shortcomings(self) -> list[str]:
+        """What this snapshot lacks, each with what follows from that."""
+        names = " ".join(recorded["path"] for recorded in self.info.inputs)
+        is_english = self.namespaces.language in ("en", "simple")
+        lacks = {
+            "short descriptions, language links, redirects between categories and articles with a prefix, "
+            "because it is of store format 1": self.is_outdated,
+            "the table `redirect`, so views that name only a redirect are unresolved": "-redirect." not in names,
+            "the table `page_props`, so disambiguation pages count as articles": "-page_props." not in names,
+            "the table `langlinks`, so the built-in themes cannot reach it": not (
+                is_english or self.is_outdated or "-langlinks." in names
+            ),
+            "`siteinfo-namespaces.json.gz`, so only English prefixes are known": not (
+                is_english or "-siteinfo" in names
+            ),
+        }
+        return [what for what, is_lacking in lacks.items() if is_lacking]
 
-    def _table(self, name: str) -> pa.Table:
-        return map_arrow(self.folder / f"{name}.arrow")
+    def verify(self, *, thorough: bool = True) -> None:
+        """Raise an error that names every file that is missing or differs from its checksum.
+
+        Unless `thorough`, a large file that was found whole and not written since is not read again.
+        """
+        failures = Failures()
+        for name in self._checksums or [f"{table}.arrow" for table in _FORMAT_1_TABLES]:
+            with failures.collect(DamagedFileError):
+                self._check(name, thorough=thorough)
+                if not self.has_checksums:
+                    with self._reading(name):
+                        map_arrow(self.folder / name).validate(full=True)
+        if failures.errors:
+            raise DamagedFileError(self.folder, "\n".join(["this snapshot is damaged:", *map(str, failures.errors)]))
+
+    def _check(self, name: str, *, thorough: bool = False) -> None:
+        with self._reading(name):
+            if self.has_checksums and not is_intact(self.folder / name, self._checksums[name], thorough=thorough):
+                raise ValueError("it differs from its checksum")
+
+    @contextmanager
+    def _reading(self, name: str) -> Iterator[None]:
+        """Turn what a damaged or missing file raises into a clear error. Other refusals keep the system's reason."""
+        try:
+            yield
+        except (FileNotFoundError, StoreChangedError):
+            if not self.folder.is_dir():
+                raise StoreChangedError(self.folder) from None
+            cause = "it is missing"
+        except (DamagedFileError, ValueError, KeyError, TypeError, AttributeError):
+            cause = "it is cut or damaged"
+        else:
+            return
+        raise DamagedFileError(
+            self.folder / name,
+            f"{cause}. Restore it from a backup, or let `wiki-attention snapshot` build the snapshot again.",
+        )
+
+    def _table(self, table: str) -> pa.Table:
+        name = f"{table}.arrow"
+        self._check(name)
+        with self._reading(name):
+            return map_arrow(self.folder / name)
 
     def _array(self, name: str) -> Array:
         return numbers(self._table(name).column(0))
@@ -199,9 +269,9 @@ def _equal(titles: pa.Array, other: pa.Array | str) -> Array:
     return pc.equal(titles, other).to_numpy(zero_copy_only=False)
 
 
-def _stored_namespaces(info: SnapshotInfo) -> Namespaces:
+def _stored_namespaces(info: SnapshotInfo, is_outdated: bool) -> Namespaces:
     stored = info.namespaces
-    if "prefixes" in stored:  # Format 1 knew the prefixes, but not which of them name the same namespace.
+    if is_outdated:  # Format 1 knew the prefixes, but not which of them name the same namespace.
         entries = [
             Namespace(CATEGORY_NAMESPACE, "", tuple(stored["category_prefixes"])),
             Namespace(SPECIAL_NAMESPACE, "", tuple(stored["prefixes"])),
@@ -211,26 +281,63 @@ def _stored_namespaces(info: SnapshotInfo) -> Namespaces:
     return Namespaces(tuple(entries), stored["capitalised"], language_of(info.wiki))
 
 
+def finish_snapshot(folder: Path, info: SnapshotInfo) -> None:
+    """Describe a snapshot whose tables are written, and record the checksums of all its files."""
+    write_json(folder / _INFO_FILE, {_FORMAT_KEY: FORMAT_VERSION, **asdict(info)})
+    record_checksums(folder)
+
+
+def record_checksums(folder: Path) -> None:
+    """Record the checksums of a snapshot's files as they are now."""
+    files = [*sorted(folder.glob("*.arrow")), folder / _INFO_FILE]
+    write_json(folder / _CHECKSUMS_FILE, {path.name: checksum(path) for path in files})
+
+
 class SnapshotStore:
-    """A wiki's snapshots. Each has its own folder, and a small file names the one in use."""
+    """The snapshots of one wiki. Each has its own folder, and a small file names the one in use."""
 
     def __init__(self, root: Path, wiki: str) -> None:
         self.folder = root / wiki
         self._pointer = self.folder / "current.json"
 
     def current(self) -> Snapshot | None:
-        if not self._pointer.is_file():
+        """Open the snapshot in use, or return None if none was ever made."""
+        key = self.current_key()
+        if key is None:
             return None
-        folder = self.folder / json.loads(self._pointer.read_bytes())["folder"]
-        return Snapshot(folder) if folder.is_dir() else None
+        try:
+            return Snapshot(self.folder / key)
+        except StoreChangedError:
+            if self.current_key() != key:
+                return self.current()
+            raise DamagedFileError(
+                self.folder / key, "the snapshot in use is missing. `wiki-attention snapshot` builds it again."
+            ) from None
 
-    def of_date(self, date: str) -> list[Snapshot]:
-        return [Snapshot(folder) for folder in sorted(self.folder.glob(f"{date}-*"))]
+    def current_key(self) -> str | None:
+        """Return the name of the folder in use, which starts with its date."""
+        try:
+            key: str = json.loads(self._pointer.read_bytes())["folder"]
+            if _FOLDER_NAME.fullmatch(key):
+                return key
+        except FileNotFoundError:
+            return None
+        except (ValueError, KeyError, TypeError):
+            pass
+        raise DamagedFileError(
+            self._pointer, "it is damaged, so the snapshot in use is unknown. `wiki-attention snapshot` writes it anew."
+        )
+
+    def folders(self, date: str = "") -> list[Path]:
+        """List the folders of all snapshots, or of those of one date, oldest first."""
+        return sorted(path for path in self.folder.glob(f"{date}*") if _FOLDER_NAME.fullmatch(path.name))
 
     def use(self, snapshot: Snapshot) -> None:
-        in_use = self.current()
-        if in_use is None or in_use.key != snapshot.key:
-            write_json(self._pointer, {"folder": snapshot.key})
+        """Make a stored snapshot the one that answers read."""
+        with suppress(DamagedFileError):
+            if self.current_key() == snapshot.key:
+                return
+        write_json(self._pointer, {"folder": snapshot.key})
 
 
 SnapshotShelf = SnapshotStore

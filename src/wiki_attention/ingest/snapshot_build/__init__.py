@@ -4,41 +4,38 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from wiki_attention.base.atomic import write_json
-from wiki_attention.base.reporter import Advance
-from wiki_attention.formats.namespaces import Namespaces, language_of, read_siteinfo
+from wiki_attention.base.wikis import language_of
+from wiki_attention.formats.namespaces import Namespaces, read_siteinfo
 from wiki_attention.ingest.snapshot_build.categories import build_categories
 from wiki_attention.ingest.snapshot_build.dumps import Dumps
 from wiki_attention.ingest.snapshot_build.pages import MainPage, build_pages
 from wiki_attention.ingest.snapshot_build.properties import read_properties
 from wiki_attention.ingest.snapshot_build.texts import save_descriptions, save_english_titles
-from wiki_attention.store.snapshot import INFO_FILE, SnapshotInfo
-from wiki_attention.store.version import FORMAT_VERSION
+from wiki_attention.store.snapshot import SnapshotInfo, finish_snapshot
 
 
 def build_snapshot(
     folder: Path,
-    files: dict[str, Path],
+    dumps: Dumps,
+    siteinfo: Path | None,
     *,
     wiki: str,
     date: str,
     inputs: list[dict[str, Any]],
     main_page: str | None,
-    threads: int,
-    advance: Advance,
 ) -> None:
-    """Write a snapshot into a new folder. `files` has a path for each table, and perhaps one under `siteinfo`."""
+    """Write a snapshot into a new folder. Without `siteinfo`, the namespaces are English Wikipedia's."""
     folder.mkdir()
-    dumps = Dumps(files, threads, advance)
-    if dumps.links_by_name() and "linktarget" in files:
-        advance(files["linktarget"].stat().st_size)  # It will not be read.
+    if dumps.links_by_name() and "linktarget" in dumps.tables:
+        dumps.advance(dumps.tables["linktarget"].path.stat().st_size)  # It will not be read.
     language = language_of(wiki)
-    namespaces = read_siteinfo(files["siteinfo"], language) if "siteinfo" in files else Namespaces(language=language)
+    namespaces = read_siteinfo(siteinfo, language) if siteinfo else Namespaces(language=language)
     properties = read_properties(folder, dumps)
     main = MainPage.choose(main_page, properties, namespaces)
     pages = build_pages(folder, dumps, properties, namespaces, main)
     counts = pages.counts | build_categories(folder, dumps, properties, pages)
     counts |= save_descriptions(folder, pages.article_ids) | save_english_titles(folder, dumps, pages)
     counts |= {f"rows_in_{table}": dump.rows_read for table, dump in dumps.tables.items() if dump.rows_read}
-    info = SnapshotInfo(wiki, date, inputs, main_page, main.title, main.page_id, asdict(namespaces), counts)
-    write_json(folder / INFO_FILE, {"wiki_attention_format": FORMAT_VERSION, **asdict(info)})
+    finish_snapshot(
+        folder, SnapshotInfo(wiki, date, inputs, main_page, main.title, main.page_id, asdict(namespaces), counts)
+    )

@@ -15,12 +15,14 @@ _ESSENTIAL = ("page", "categorylinks", "linktarget")
 
 
 class Dumps:
+    """The SQL files of one run, by table."""
+
     def __init__(self, files: dict[str, Path], threads: int, advance: Advance) -> None:
         self.tables = {table: SqlDump(path, table) for table, path in files.items() if table != "siteinfo"}
         self.threads, self.advance = threads, advance
 
     def links_by_name(self) -> bool:
-        """Whether categorylinks names its categories itself. In 2025 it had a name and an id that could be NULL."""
+        """Tell whether categorylinks names its categories itself. In 2025 it had a name, and an id or NULL."""
         links = self.tables["categorylinks"]
         if "cl_to" not in links.columns and "linktarget" not in self.tables:
             missing = links.path.name.replace("categorylinks", "linktarget")
@@ -34,7 +36,9 @@ class Dumps:
         numbers: tuple[str, ...],
         texts: tuple[str, ...] = (),
     ) -> Iterator[Result]:
-        dump = self.tables[table]
+        """Apply `work` to each batch of a table's rows, as `SqlDump.scan` does. An absent table has none."""
+        if (dump := self.tables.get(table)) is None:
+            return
         yield from dump.scan(work, numbers=numbers, texts=texts, threads=self.threads, advance=self.advance)
         if table in _ESSENTIAL and not dump.rows_read:
             raise DamagedFileError(dump.path, "it has no rows")

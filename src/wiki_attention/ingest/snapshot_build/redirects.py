@@ -17,7 +17,7 @@ class Redirects:
     """All redirects of a wiki. Pass every page to `note_pages`, then call `chain_ends`."""
 
     def __init__(self, dumps: Dumps) -> None:
-        has_interwiki = "rd_interwiki" in dumps.tables["redirect"].columns
+        has_interwiki = "redirect" in dumps.tables and "rd_interwiki" in dumps.tables["redirect"].columns
 
         def pick(rows: SqlRows) -> tuple[Array, Array, pa.RecordBatch]:
             local = np.flatnonzero(rows.is_empty("rd_interwiki")) if has_interwiki else np.arange(len(rows))

@@ -33,10 +33,7 @@ def save_english_titles(folder: Path, dumps: Dumps, pages: Pages) -> dict[str, i
         picked = np.flatnonzero(rows.keys("ll_lang") == _ENGLISH)
         return titled(rows.ids("ll_from")[picked], pc.replace_substring(rows.strings("ll_title", picked), " ", "_"))
 
-    batches = (
-        dumps.scan("langlinks", pick, ("ll_from",), ("ll_lang", "ll_title")) if "langlinks" in dumps.tables else ()
-    )
-    links = pa.Table.from_batches(batches, TITLES)
+    links = pa.Table.from_batches(dumps.scan("langlinks", pick, ("ll_from",), ("ll_lang", "ll_title")), TITLES)
     # A link to a section leads to an article about something wider.
     links = links.filter(pc.invert(pc.match_substring(links["title"], "#")))
     to_category = pc.starts_with(links["title"], _CATEGORY)
