@@ -2,25 +2,27 @@
 
 import os
 import re
+from dataclasses import dataclass, field, fields, replace
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
-from pydantic import (
-    AfterValidator,
-    BeforeValidator,
-    ByteSize,
-    Field,
-    PrivateAttr,
-    ValidationError,
-    field_validator,
-    model_validator,
-)
+from click import BOOL, IntRange
 
 from wiki_attention.base.dates import is_latest, parse_date, parse_range
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.resources import DEFAULT_MEMORY, Resources, available_cores
-from wiki_attention.base.user_yaml import MAX_YAML_BYTES, Section, YamlFile, explain, tidy_keys
+from wiki_attention.base.settings import (
+    SettingsError,
+    byte_size,
+    choice,
+    list_of,
+    number,
+    read_settings,
+    text,
+    tidy_keys,
+)
+from wiki_attention.base.user_yaml import MAX_YAML_BYTES, YamlFile
 from wiki_attention.base.wikis import database_name, is_project, project_of_host
 
 WIKIMEDIA = "https://dumps.wikimedia.org"
@@ -33,153 +35,157 @@ _PATH_KEYS = ("themes", "tempdir")
 _SOURCE_KEYS = ("source", "sql_source")
 _CONFIG_NAMES = ("config.yaml", "config/config.yaml")
 _CONTROL = re.compile(r"[\x00-\x1f]")
+_LEAST_MEMORY = 100 * 10**6
 
 
-def _words(value: Any) -> Any:
-    """Make a sorted list of one word, words with commas between them, or a list."""
-    words = value.split(",") if isinstance(value, str) else value
-    return sorted({str(word).strip().lower() for word in words}) if isinstance(words, list | tuple) else value
+def _words(value: Any, *allowed: str) -> tuple[str, ...]:
+    """Parse one word, words with commas between them, or a list, into a sorted tuple."""
+    return tuple(sorted(set(list_of(choice(*allowed))(value.split(",") if isinstance(value, str) else value))))
 
 
-def _access(value: Any) -> Any:
-    return [] if _words(value) in (["all"], ["all-access"]) else _words(value)
+def _agents(value: Any) -> tuple[str, ...]:
+    if not (agents := _words(value, *get_args(Agent))):
+        raise ValueError("name at least one agent")
+    return agents
 
 
-def _day(value: Any, *, end: bool = False) -> date:
-    try:
-        return parse_date(value, end=end)
-    except UsageError as error:
-        raise ValueError(error) from None
+def _access(value: Any) -> tuple[str, ...]:
+    words = _words(value, *get_args(Access), "all", "all-access")
+    return () if {"all", "all-access"} & set(words) else words
 
 
-def _printable(value: Any) -> Any:
-    """Refuse control characters. In double quotes, YAML reads the `\\t` of `C:\\temp` as a tab."""
-    if isinstance(value, str) and _CONTROL.search(value.strip()):
+def _address(value: Any) -> str:
+    """Parse a path or URL. In double quotes, YAML reads the `\\t` of `C:\\temp` as a tab."""
+    if _CONTROL.search(address := text(value)):
         raise ValueError(f"{value!r} holds a control character; put text with backslashes in single quotes")
-    return value
+    return address
 
 
-Place = Annotated[Path, BeforeValidator(_printable)]
-Address = Annotated[str, BeforeValidator(_printable)]
+def _path(value: Any) -> Path:
+    return Path(_address(value))
 
 
-def _web_address(value: str) -> str:
-    if not re.fullmatch(r"https?://[^/\s]+\S*", value, re.I):
-        raise ValueError(f"{value!r} is not a URL that starts with https:// or http://")
-    return value.rstrip("/")
+def _url(value: Any) -> str:
+    if not re.fullmatch(r"https?://[^/\s]+\S*", url := _address(value), re.I):
+        raise ValueError(f"{url!r} is not a URL that starts with https:// or http://")
+    return url.rstrip("/")
 
 
-Url = Annotated[Address, AfterValidator(_web_address)]
+def _project(value: Any) -> str:
+    if not is_project(code := project_of_host(text(value))):
+        raise ValueError(f"{value!r} is not a project code such as en.wikipedia or fr.wiktionary")
+    return code
 
 
-class Pageviews(Section):
-    agent: Annotated[tuple[Agent, ...], BeforeValidator(_words), Field(min_length=1)] = ("user",)
-    access: Annotated[tuple[Access, ...], BeforeValidator(_access)] = ()
-    start_date: Annotated[
-        date | Literal["latest"] | None, BeforeValidator(lambda v: "latest" if is_latest(v) else _day(v))
-    ] = None
+def _database(value: Any) -> str:
+    if not re.fullmatch(r"[a-z0-9_]+", name := text(value).lower()):
+        raise ValueError(f"{value!r} is not a database name such as enwiki")
+    return name
+
+
+def _contact(value: Any) -> str:
+    if not re.fullmatch(r"[ -~]+", contact := text(value)):
+        raise ValueError(f"{value!r} goes into an HTTP header, so write it in plain ASCII")
+    return contact
+
+
+def _memory(value: Any) -> int:
+    if (size := byte_size(value)) < _LEAST_MEMORY:
+        raise ValueError("give at least 100MB, with its unit, such as 2GB")
+    return size
+
+
+@dataclass(frozen=True)
+class Pageviews:
+    agent: Annotated[tuple[Agent, ...], _agents] = ("user",)
+    access: Annotated[tuple[Access, ...], _access] = ()  # Empty for all.
+    start_date: Annotated[date | Literal["latest"] | None, lambda v: "latest" if is_latest(v) else parse_date(v)] = None
     # None stands for `latest`.
-    end_date: Annotated[date | None, BeforeValidator(lambda v: None if is_latest(v) else _day(v, end=True))] = None
+    end_date: Annotated[date | None, lambda v: None if is_latest(v) else parse_date(v, end=True)] = None
 
-    @model_validator(mode="after")
-    def _in_order(self) -> "Pageviews":
-        try:
-            parse_range(self.start_date, self.end_date, latest=lambda: date.min)
-        except UsageError as error:
-            raise ValueError(error) from None
-        return self
+    def __post_init__(self) -> None:
+        parse_range(self.start_date, self.end_date, latest=lambda: date.min)
 
 
-class SnapshotChoice(Section):
-    wiki: Annotated[str | None, Field(pattern=r"^[a-z0-9_]+$"), BeforeValidator(lambda v: str(v).lower())] = None
-    dump_date: Annotated[str, BeforeValidator(lambda v: "latest" if is_latest(v) else f"{_day(v):%Y%m%d}")] = "latest"
+@dataclass(frozen=True)
+class SnapshotChoice:
+    wiki: Annotated[str | None, _database] = None
+    dump_date: Annotated[str, lambda v: "latest" if is_latest(v) else f"{parse_date(v):%Y%m%d}"] = "latest"
 
 
-class Hierarchy(Section):
-    depth: Annotated[int, Field(ge=0, le=10)] = 1
+@dataclass(frozen=True)
+class Hierarchy:
+    depth: Annotated[int, IntRange(0, 10)] = 1
 
 
-class Retry(Section):
+@dataclass(frozen=True)
+class Retry:
     """How long to wait for a server, in seconds."""
 
-    timeout: Annotated[float, Field(gt=0, le=3600)] = 30  # Of silence, after which a transfer has stalled.
-    wait: Annotated[float, Field(gt=0, le=600)] = 1  # Before the first retry. It doubles with each.
-    give_up_after: Annotated[float, Field(ge=0, le=7 * 86400)] = 1800  # Of waiting for a server to come back.
+    timeout: Annotated[float, number(0, 3600, above=True)] = 30  # Of silence, after which a transfer has stalled.
+    wait: Annotated[float, number(0, 600, above=True)] = 1  # Before the first retry. It doubles with each.
+    give_up_after: Annotated[float, number(0, 7 * 86400)] = 1800  # Of waiting for a server to come back.
 
 
-class Api(Section):
+@dataclass(frozen=True)
+class Api:
     """Where `--online` asks. `{project}` stands for a project code such as en.wikipedia."""
 
-    pageviews: Url = "https://wikimedia.org/api/rest_v1/metrics/pageviews"
-    wiki: Url = "https://{project}.org/w/api.php"
+    pageviews: Annotated[str, _url] = "https://wikimedia.org/api/rest_v1/metrics/pageviews"
+    wiki: Annotated[str, _url] = "https://{project}.org/w/api.php"
 
 
-class Paths(Section):
-    raw: Place = Path("data/raw")
-    wikidumps: Place = Path("data/raw/wikidumps")
-    intermediate: Place = Path("data/intermediate")
-    processed: Place = Path("data/processed")
+@dataclass(frozen=True)
+class Paths:
+    raw: Annotated[Path, _path] = Path("data/raw")
+    wikidumps: Annotated[Path, _path] = Path("data/raw/wikidumps")
+    intermediate: Annotated[Path, _path] = Path("data/intermediate")
+    processed: Annotated[Path, _path] = Path("data/processed")
 
 
-class Config(Section):
-    project: str = "en.wikipedia"
-    source: Address = WIKIMEDIA
-    sql_source: Address | None = None
-    themes: Place | None = None
+@dataclass(frozen=True)
+class Config:
+    """All settings. docs/configuration.md describes the keys."""
+
+    project: Annotated[str, _project] = "en.wikipedia"
+    source: Annotated[str, _address] = WIKIMEDIA
+    sql_source: Annotated[str | None, _address] = None
+    themes: Annotated[Path | None, _path] = None
     # None stands for `examples` where the theme file has any, and else for `walk`.
-    method: Annotated[Literal["examples", "walk"] | None, BeforeValidator(lambda v: str(v).strip().lower())] = None
-    main_page: str | None = None
-    synthetic: bool = False
-    pageviews: Pageviews = Field(default_factory=Pageviews)
-    snapshot: SnapshotChoice = Field(default_factory=SnapshotChoice)
-    hierarchy: Hierarchy = Field(default_factory=Hierarchy)
-    api: Api = Field(default_factory=Api)
-    paths: Paths = Field(default_factory=Paths)
-    contact: Annotated[str | None, Field(pattern=r"^[ -~]+$")] = None
-    connections: Annotated[int, Field(ge=1, le=64)] = 3
-    retry: Retry = Field(default_factory=Retry)
-    keep_raw: bool = False
-    threads: Annotated[int, Field(ge=1, le=1024, default_factory=available_cores)]
-    memory: ByteSize = ByteSize(DEFAULT_MEMORY)
-    tempdir: Place | None = None
+    method: Annotated[Literal["examples", "walk"] | None, choice("examples", "walk")] = None
+    main_page: Annotated[str | None, text] = None
+    synthetic: Annotated[bool, BOOL] = False
+    pageviews: Pageviews = field(default_factory=Pageviews)
+    snapshot: SnapshotChoice = field(default_factory=SnapshotChoice)
+    hierarchy: Hierarchy = field(default_factory=Hierarchy)
+    api: Api = field(default_factory=Api)
+    paths: Paths = field(default_factory=Paths)
+    contact: Annotated[str | None, _contact] = None
+    connections: Annotated[int, IntRange(1, 64)] = 3
+    retry: Retry = field(default_factory=Retry)
+    keep_raw: Annotated[bool, BOOL] = False
+    threads: Annotated[int, IntRange(1, 1024)] = field(default_factory=available_cores)
+    memory: Annotated[int, _memory] = DEFAULT_MEMORY
+    tempdir: Annotated[Path | None, _path] = None
 
-    _files: tuple[Path, ...] = PrivateAttr(())
-    _other_themes: tuple[Path, ...] = PrivateAttr(())
-    _has_store: bool = PrivateAttr(True)
+    # These are no keys: they tell where the settings came from.
+    given: frozenset[str] = frozenset()  # The keys that were set.
+    files: tuple[Path, ...] = ()  # The config file, if there is one, and `.env`.
+    theme_files: tuple[Path, ...] = ()  # The user's theme file, and any that it overrides.
+    has_store: bool = True
 
-    @field_validator("project")
-    @classmethod
-    def _project_code(cls, value: str) -> str:
-        code = project_of_host(value)
-        if not is_project(code):
-            raise ValueError(f"{value!r} is not a project code such as en.wikipedia or fr.wiktionary")
-        return code
-
-    @field_validator("memory")
-    @classmethod
-    def _enough_memory(cls, value: ByteSize) -> ByteSize:
-        if value < 100 * 10**6:
-            raise ValueError("give at least 100MB, with its unit, such as 2GB")
-        return value
+    @property
+    def model_fields_set(self) -> frozenset[str]:
+        return self.given
 
     @property
     def wiki(self) -> str:
         """The database name, under which the SQL dumps are filed."""
         return self.snapshot.wiki or database_name(self.project)
 
-    @property
-    def files(self) -> tuple[Path, ...]:
-        """The files that settings are read from: the config, if there is one, and `.env`."""
-        return self._files
-
-    @property
-    def theme_files(self) -> tuple[Path, ...]:
-        """The theme file in use, if it is the user's, and any that it overrides."""
-        return (*filter(None, [self.themes]), *self._other_themes)
-
     def require_store(self) -> None:
         """Refuse work on stored data when nothing says where that is. Online answers need no config."""
-        if not self._has_store:
+        if not self.has_store:
             raise UsageError(
                 "there is no config.yaml in this folder or above it. Write one with `wiki-attention init`, "
                 "name one with --config, or try `wiki-attention demo`. "
@@ -193,7 +199,7 @@ class Config(Section):
 
     @property
     def resources(self) -> Resources:
-        return Resources(self.threads, int(self.memory), self.tempdir or self.paths.intermediate)
+        return Resources(self.threads, self.memory, self.tempdir or self.paths.intermediate)
 
 
 def load_config(file: Path | None = None, data: Path | None = None, **overrides: Any) -> Config:
@@ -201,17 +207,19 @@ def load_config(file: Path | None = None, data: Path | None = None, **overrides:
     file = file or _find_config()
     home = _home(file) if file else Path.cwd()
     written = YamlFile(file) if file else None
-    defaults = {"paths": {name: str(field.default) for name, field in Paths.model_fields.items()}}
+    defaults = {"paths": {name: str(path) for name, path in vars(Paths()).items()}}
     layers = [(defaults, home), (written.content if written else {}, home), *_environment(home)]
     if data is not None:
         under_data = {name: data / Path(path).relative_to("data") for name, path in defaults["paths"].items()}
         layers.append(({"paths": under_data}, Path.cwd()))
     config = _merge([*layers, (overrides, Path.cwd())], written)
-    config._files = (*([file.resolve()] if file else []), home / ".env")
-    overridden = (_anchored(layer, folder).get("themes") for layer, folder in layers)
-    config._other_themes = tuple(Path(name) for name in overridden if isinstance(name, str))
-    config._has_store = bool(file or data or overrides.get("source"))
-    return config
+    themes = (_anchored(layer, folder).get("themes") for layer, folder in layers)
+    return replace(
+        config,
+        files=(*([file.resolve()] if file else []), home / ".env"),
+        theme_files=tuple(Path(name) for name in (config.themes, *themes) if isinstance(name, str | Path)),
+        has_store=bool(file or data or overrides.get("source")),
+    )
 
 
 def config_from(settings: dict[str, Any]) -> Config:
@@ -227,10 +235,10 @@ def _merge(layers: list[tuple[dict[str, Any], Path]], written: YamlFile | None) 
             both_sections = isinstance(value, dict) and isinstance(settings.get(key), dict)
             settings[key] = settings[key] | value if both_sections else value
     try:
-        return Config.model_validate(settings)
-    except ValidationError as error:
+        return replace(read_settings(Config, settings), given=frozenset(settings))
+    except SettingsError as error:
         faults = []
-        for keys, cause in explain(error, Config):
+        for keys, cause in error.explained():
             overridden = keys and any(_holds(layer, keys) for layer, _ in layers[2:])
             place = written and not overridden and (written.place(keys) or written.place(keys[:-1]))
             faults.append(f"{place or f'flags, .env or {ENV_PREFIX}* variables'}: {cause}")
@@ -251,7 +259,8 @@ def _is_our_config(path: Path) -> bool:
             keys = re.findall(r"^[{\"']*(\w+)[\"']? *:", file.read(MAX_YAML_BYTES), re.M)
     except OSError:
         return False
-    return 2 * sum(key.lower() in Config.model_fields for key in keys) > len(keys)
+    known = {each.name for each in fields(Config)}
+    return 2 * sum(key.lower() in known for key in keys) > len(keys)
 
 
 def _home(file: Path) -> Path:
@@ -289,10 +298,10 @@ def _anchored(layer: dict[str, Any], folder: Path) -> dict[str, Any]:
     """Give the layer without its blanks, and with its relative paths starting at `folder`."""
 
     def absolute(value: Any) -> Any:
-        if not isinstance(value, str | Path) or _CONTROL.search(text := str(value).strip()):
+        if not isinstance(value, str | Path) or _CONTROL.search(name := str(value).strip()):
             return value
         # Path.expanduser would raise on a name such as `~old`.
-        return str((folder / os.path.expanduser(text.replace("\\", "/"))).resolve())  # noqa: PTH111
+        return str((folder / os.path.expanduser(name.replace("\\", "/"))).resolve())  # noqa: PTH111
 
     anchored = {}
     for key, value in tidy_keys(layer).items():

@@ -8,12 +8,12 @@ import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from wiki_attention.base.errors import UsageError
+from wiki_attention.base.settings import KeyPath, Settings, SettingsError, read_settings, tidy_keys
 
 MAX_YAML_BYTES = 8 * 2**20
 MAX_YAML_DEPTH = 20
 
 Model = TypeVar("Model", bound=BaseModel)
-KeyPath = tuple[str | int, ...]
 
 
 class Section(BaseModel):
@@ -27,12 +27,8 @@ class Section(BaseModel):
         return tidy_keys(given) if isinstance(given, dict) else given
 
 
-def tidy_keys(given: dict[str, Any]) -> dict[str, Any]:
-    return {key.lower(): value for key, value in given.items() if value not in (None, "", "null", "~")}
-
-
 class YamlFile:
-    """Every scalar stays text, so that `1984`, `No` and `007` are titles until a model says otherwise."""
+    """A parsed file. Every scalar stays text, so that `1984`, `No` and `007` can be titles."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -79,9 +75,17 @@ class YamlFile:
         return mapping
 
     def place(self, path: KeyPath) -> str | None:
-        """The file and line of a key, or None if the file does not have it."""
+        """Name the file and line of a key. None if the file does not have it."""
         line = self._lines.get(tuple(key.lower() if isinstance(key, str) else key for key in path))
         return None if line is None else f"{self.path}, line {line}"
+
+    def read(self, kind: type[Settings]) -> Settings:
+        """Make the dataclass `kind` from the file's settings."""
+        try:
+            return read_settings(kind, self.content)
+        except SettingsError as error:
+            lines = (f"{self.place(keys) or self.path}: {cause}" for keys, cause in error.explained())
+            raise UsageError("\n".join(lines)) from None
 
     def parse(self, model: type[Model]) -> Model:
         try:
@@ -92,7 +96,7 @@ class YamlFile:
 
 
 def _hint(problem: str, content: bytes) -> str:
-    """The likely cause behind a parser's complaint."""
+    """Guess the cause behind a parser's complaint."""
     causes = {
         "remove the ``` lines": b"```" in content,
         "it holds a no-break space; type a plain one": b"\xc2\xa0" in content,

@@ -29,26 +29,30 @@ cli = click.version_option(__version__, prog_name="wiki-attention")(
 )
 
 
-class _WithoutPandas:
-    """Arrow imports pandas if it can, and that takes longer than most commands. None of them needs it."""
+# Arrow imports each of these if it can. No command needs them, and pandas alone takes longer than most commands.
+_UNUSED_MODULES = ("pandas", "pyarrow._s3fs", "pyarrow._gcsfs", "pyarrow._azurefs", "pyarrow._hdfs")
 
+
+class _WithoutUnusedModules:
     def find_spec(self, name: str, *_: object) -> None:
-        if name == "pandas":
-            raise ModuleNotFoundError("the command line does not load pandas", name=name)
+        if name in _UNUSED_MODULES:
+            raise ModuleNotFoundError(f"the command line does not load {name}", name=name)
 
 
 def lean_start() -> None:
     """Spare a short process what it would pay for and not use. Together this halves its start-up."""
     gc.set_threshold(200_000)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    sys.meta_path.insert(0, _WithoutPandas())
+    sys.meta_path.insert(0, _WithoutUnusedModules())
 
 
 def main() -> None:
     lean_start()
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    sys.exit(_run())
+    status = _run()
+    gc.freeze()  # Else the interpreter searches every loaded module for garbage as it ends.
+    sys.exit(status)
 
 
 def _run() -> int:

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from wiki_attention.base.atomic import is_stream, refuse_overwriting
 from wiki_attention.base.errors import UsageError
-from wiki_attention.base.user_yaml import YamlFile, tidy_keys
+from wiki_attention.base.settings import tidy_keys
+from wiki_attention.base.user_yaml import YamlFile
 from wiki_attention.config import Config
 
 _STORE_FOLDERS = ("views", "snapshot", "cache")
