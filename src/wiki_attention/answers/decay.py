@@ -1,5 +1,7 @@
 """`decay`: how high attention to each page rose at its event, and how fast it faded."""
 
+import itertools
+import warnings
 from typing import Any
 
 import numpy as np
@@ -7,15 +9,19 @@ import pyarrow as pa
 
 from wiki_attention.base.arrays import Array
 from wiki_attention.base.dates import DateLike
+from wiki_attention.base.errors import UsageError
+from wiki_attention.base.reporter import Reporter
 from wiki_attention.counts.days import range_days
 from wiki_attention.counts.pages.aligned import Aligned, event_days
 from wiki_attention.counts.pages.columns import floats, page_columns, status_column
+from wiki_attention.counts.pages.groups import UNGROUPED
 from wiki_attention.counts.pages.request import Titles, page_request
+from wiki_attention.counts.pages.selection import some_of
 from wiki_attention.store.views import DayStatus
 from wiki_attention.workspace import Workspace
 
 # Below this many times the baseline, a half-life would time the daily noise.
-_LEAST_RISE = 2
+_LEAST_LIFT = 2
 
 
 def decay(
@@ -27,22 +33,29 @@ def decay(
     align: DateLike | None,
     after: int,
     details: bool,
+    curve: bool = False,
     **pages: Any,
 ) -> pa.Table:
     """Answer `Project.decay`."""
     days = range_days(workspace, start, end)
     chosen = page_request(titles, **pages).resolve(workspace, dated=align in (None, "given"))
     align = align or ("given" if any(entry.day for entry in chosen.entries) else "peak")
-    return _decay_table(
-        Aligned(workspace, chosen, event_days(workspace, chosen, align, days), 0, after), details=details
-    )
+    aligned = Aligned(workspace, chosen, event_days(workspace, chosen, align, days), 0, after)
+    return _curve_table(aligned, workspace.reporter) if curve else _decay_table(aligned, details=details)
+
+
+def _peaks(aligned: Aligned) -> tuple[Array, Array]:
+    """Give each page's day of greatest excess, and whether it stands clear of the daily noise."""
+    peaks = np.where(np.isfinite(aligned.excess), aligned.excess, -np.inf).argmax(axis=1)
+    cells = np.arange(len(peaks)), peaks
+    return peaks, (aligned.excess[cells] > 0) & ~(aligned.views[cells] < _LEAST_LIFT * aligned.baseline[cells])
 
 
 def _decay_table(aligned: Aligned, *, details: bool) -> pa.Table:
-    """A row for each title. The window must start at the event."""
-    rows, measured = np.arange(len(aligned.views)), np.isfinite(aligned.excess)
-    none, peaks = measured.sum(axis=1) == 0, np.where(measured, aligned.excess, -np.inf).argmax(axis=1)
-    is_noise = aligned.views[rows, peaks] < _LEAST_RISE * aligned.baseline[rows, peaks]
+    """Give a row for each title. The window must start at the event."""
+    (peaks, rose), measured = _peaks(aligned), np.isfinite(aligned.excess)
+    cells, none = (np.arange(len(peaks)), peaks), ~measured.any(axis=1)
+    peak_views, usual = aligned.views[cells], aligned.baseline[cells]
     statuses = np.select([none, measured.all(axis=1)], [DayStatus.MISSING, DayStatus.COMPLETE], DayStatus.PARTIAL)
     columns = {
         "title": pa.array(aligned.chosen.selection.titles, pa.string()),
@@ -50,15 +63,45 @@ def _decay_table(aligned: Aligned, *, details: bool) -> pa.Table:
         "status": status_column(aligned.faults, statuses[:, None]),
         "baseline": floats(aligned.baseline[:, :7].mean(axis=1), none),
         "peak_day": pa.array(peaks, mask=none),
-        "peak_views": pa.array(aligned.views[rows, peaks], mask=none),
+        "peak_views": pa.array(peak_views, mask=none),
         "excess": floats(np.nansum(aligned.excess, axis=1), none),
-        "half_life": floats(np.array(list(map(_half_life, aligned.excess, peaks))), none | is_noise),
+        "half_life": floats(np.array(list(map(_half_life, aligned.excess, peaks))), ~rose),
+        "lift": floats(peak_views / np.where(usual > 0, usual, np.nan), none),
     }
     return pa.table(columns | page_columns(aligned.chosen, 1, details=details))
 
 
+def _curve_table(aligned: Aligned, reporter: Reporter) -> pa.Table:
+    """Give a row for each group and day. Each event is scaled to its own peak, so that the largest does not rule."""
+    (peaks, rose), selection = _peaks(aligned), aligned.chosen.selection
+    if not rose.any():
+        raise UsageError(f"no page reached {_LEAST_LIFT} times its baseline after its event, so there is no curve")
+    if not rose.all():
+        flat = some_of(list(itertools.compress(selection.titles, ~rose)))
+        reporter.warn(f"left out of the curve, as they did not reach {_LEAST_LIFT} times their baseline: {flat}")
+    groups: dict[str, dict[object, int]] = {}  # An event counts once, however many of its page's titles are listed.
+    for row in np.flatnonzero(rose).tolist():
+        event = selection.slots[row], aligned.dates[row, 0]
+        groups.setdefault(aligned.chosen.entries[row].group or UNGROUPED, {})[event] = row
+    tables = []
+    for group, events in groups.items():
+        rows = list(events.values())
+        excess = aligned.excess[rows]
+        shares = excess / aligned.excess[rows, peaks[rows]][:, None]
+        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # Days with too few events are NaN.
+            summary = {
+                "mean": np.nanmean(shares, axis=0),
+                "sd": np.nanstd(shares, axis=0, ddof=1),
+                **dict(zip(("q25", "median", "q75"), np.nanquantile(shares, [0.25, 0.5, 0.75], axis=0), strict=True)),
+                "mean_excess": np.nanmean(excess, axis=0),
+            }
+        counts = {"group": [group] * excess.shape[1], "day": aligned.offsets, "events": np.isfinite(excess).sum(axis=0)}
+        tables.append(pa.table(counts | {name: pa.array(values, from_pandas=True) for name, values in summary.items()}))
+    return pa.concat_tables(tables)
+
+
 def _half_life(excess: Array, peak: int) -> float:
-    """Days from the peak until the excess first falls to half. Between two days it is taken to fall exponentially."""
+    """Count days from the peak until the excess first falls to half. Between two days it falls exponentially."""
     days = peak + np.flatnonzero(np.isfinite(excess[peak:]))
     halved = np.flatnonzero(excess[days] <= excess[peak] / 2)
     if not excess[peak] > 0 or not len(halved):

@@ -1,6 +1,5 @@
 """What the answering commands share."""
 
-from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,6 +7,7 @@ import click
 
 from wiki_attention.cli.options import FILE, Command, date_options, together, with_project
 from wiki_attention.cli.output import print_table, table_options
+from wiki_attention.publish.charts import CHARTED, OVER_TIME, STYLES
 
 if TYPE_CHECKING:
     from wiki_attention.project import Project
@@ -23,22 +23,39 @@ page_list_options = together(
     click.option("--exclude-category", metavar="NAME", multiple=True, help="Leave out this branch; repeatable."),
     click.option("--exclude-title", metavar="TITLE", multiple=True, help="Leave out this page; repeatable."),
 )
+_chart_option = click.option("--chart", type=FILE, help="Also draw the answer in this .png, .svg or .pdf file.")
+_style_option = click.option(
+    "--chart-style",
+    type=click.Choice(STYLES, case_sensitive=False),
+    help="Use a logarithmic scale, or lay the years over each other.",
+)
 
 
 def answering(documented: Command) -> Command:
     """Make a command's body: print the answer of the `Project` method with the same name and arguments."""
+    name = documented.__name__
 
     def answer(project: "Project", form: str | None, out: Path | None, **arguments: Any) -> None:
-        print_answer(project, documented.__name__, form, out, **arguments)
+        print_answer(project, name, form, out, **arguments)
 
-    answer.__name__, answer.__doc__ = documented.__name__, documented.__doc__
-    return together(date_options, table_options, with_project)(answer)
+    answer.__name__, answer.__doc__ = name, documented.__doc__
+    chart_options = [_chart_option] * (name in CHARTED) + [_style_option] * (name in OVER_TIME)
+    return together(date_options, table_options, *chart_options, with_project)(answer)
 
 
-def print_answer(project: "Project", command: str, form: str | None, out: Path | None, **arguments: Any) -> None:
-    """Print what the project's method of that name gives. A file gets its provenance beside it."""
-    from wiki_attention.cli.records import recorded
-    from wiki_attention.publish.frames import table_of
+def print_answer(
+    project: "Project",
+    command: str,
+    form: str | None,
+    out: Path | None,
+    chart: Path | None = None,
+    chart_style: str | None = None,
+    **arguments: Any,
+) -> None:
+    """Print what the project's method of that name gives. Each file gets its provenance beside it."""
+    from wiki_attention.publish.question import Question
 
-    with recorded(project, command, arguments, out) if out else nullcontext():
-        print_table(table_of(getattr(project, command), **arguments), form, out)
+    method = getattr(project, command).__wrapped__
+    question = Question(project, method, arguments, out=out, chart=chart, chart_style=chart_style)
+    print_table(question.answer(), form, out)
+    question.record_table()

@@ -12,6 +12,7 @@ class Break:
     start: date
     label: str
     note: str
+    advice: str = ""
     end: date | None = None  # None for a lasting step.
     mended_by: Sequence[str] = ()  # With these agents summed, it leaves no mark.
 
@@ -19,7 +20,7 @@ class Break:
         return first <= self.end and self.start <= last if self.end else first < self.start <= last
 
     def __str__(self) -> str:
-        return f"{self.start}{f' to {self.end}' if self.end else ''}: {self.note}"
+        return f"{self.start}{f' to {self.end}' if self.end else ''}: {self.note} {self.advice}".rstrip()
 
 
 def known_breaks() -> list[Break]:
@@ -28,7 +29,7 @@ def known_breaks() -> list[Break]:
 
 
 def breaks_between(first: date, last: date, agents: Sequence[str]) -> list[Break]:
-    """Those that mark a series of these agents' summed views."""
+    """Give the breaks that mark a series of these agents' summed views."""
     return [
         entry
         for entry in known_breaks()

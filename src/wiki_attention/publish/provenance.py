@@ -1,12 +1,14 @@
 """How the numbers were made, for whoever must repeat or review them."""
 
+from collections.abc import Sequence
 from datetime import UTC, date, datetime
 from itertools import groupby
 from typing import Any
 
 from wiki_attention import __version__
-from wiki_attention.base.dates import DateLike
+from wiki_attention.base.dates import DateLike, describe_days
 from wiki_attention.base.errors import WikiAttentionError
+from wiki_attention.counts.breaks import breaks_between
 from wiki_attention.counts.days import range_days
 from wiki_attention.counts.series import SeriesStore
 from wiki_attention.store.snapshot import Snapshot
@@ -17,27 +19,40 @@ Record = dict[str, Any]
 
 
 def range_provenance(workspace: Workspace, start: DateLike | None, end: DateLike | None) -> Record:
-    """Give the store's record, with the unresolved share of each month in a range."""
+    """Give the store's record, with the gaps, breaks and unresolved shares of a range."""
+    store = workspace.views
+    if not store.files:
+        return provenance(workspace, themed=_is_themed(workspace))
+    days = range_days(workspace, start, end)
+    gaps = {status.value: store.with_status(status, days) for status in (DayStatus.MISSING, DayStatus.PARTIAL)}
+    return answer_provenance(workspace, {}, {"days": days, **gaps})
+
+
+def answer_provenance(workspace: Workspace, arguments: Record, facts: Record) -> Record:
+    """Give the record of an answer. `facts` are what it passed to `Reporter.record`."""
+    facts = dict(facts)
+    if "days" not in facts and not arguments.get("online"):
+        return range_provenance(workspace, arguments.get("start"), arguments.get("end")) | facts
+    days = sorted(facts.pop("days", ()))
+    of_days = _of_days(days, facts.pop("missing", ()), facts.pop("partial", ()), workspace) if days else {}
+    if arguments.get("online"):
+        return of_days | _of_config(workspace) | facts
     themed = _is_themed(workspace)
-    has_ledger = themed and workspace.views.files
-    shares = unresolved_shares(workspace, range_days(workspace, start, end)) if has_ledger else {}
-    return shares | provenance(workspace, themed=themed)
+    shares = unresolved_shares(workspace, days) if themed else {}
+    return of_days | facts | shares | provenance(workspace, themed=themed)
 
 
 def provenance(workspace: Workspace, *, themed: bool = True) -> Record:
-    """A store can be without views, a snapshot or, if not `themed`, themes; the record has what there is."""
-    config, store, snapshot = workspace.config, workspace.views, workspace.shelf.current()
+    """Give what a store says of itself. It can be without views, a snapshot or, if not `themed`, themes."""
+    store, snapshot = workspace.views, workspace.shelf.current()
     inputs = [
         *(snapshot.info.inputs if snapshot else ()),
         *(entry for file in store.files for entry in file.info.inputs),
     ]
     return {
-        "version": __version__,
-        "project": config.project,
-        "synthetic": config.synthetic,
+        **_of_config(workspace),
         **_of_snapshot(snapshot),
         **(_of_themes(workspace) if themed else {"theme_file_hash": None}),
-        "filters": {"agent": list(store.agents), "access": list(store.access) or "all"},
         **(_of_views(store) if store.files else {}),
         "inputs": [
             entry | {"modified": datetime.fromtimestamp(entry["modified"], UTC).isoformat()} for entry in inputs
@@ -46,13 +61,34 @@ def provenance(workspace: Workspace, *, themed: bool = True) -> Record:
 
 
 def unresolved_shares(workspace: Workspace, days: list[date]) -> Record:
-    """For each month, the part of the views that matched no page."""
+    """Give, for each month, the part of the views that matched no page."""
     ledger = SeriesStore(workspace).read(days).ledger_table().to_pylist()
     shares = {}
     for month, group in groupby((day for day in ledger if day["total"]), lambda day: f"{day['date']:%Y-%m}"):
         in_month = list(group)
         shares[month] = round(sum(day["unresolved"] for day in in_month) / sum(day["total"] for day in in_month), 6)
     return {"unresolved_share": shares}
+
+
+def _of_config(workspace: Workspace) -> Record:
+    config, store = workspace.config, workspace.views
+    return {
+        "version": __version__,
+        "project": config.project,
+        "synthetic": config.synthetic,
+        "filters": {"agent": list(store.agents), "access": list(store.access) or "all"},
+    }
+
+
+def _of_days(days: list[date], missing: Sequence[date], partial: Sequence[date], workspace: Workspace) -> Record:
+    span = {"first": str(days[0]), "last": str(days[-1]), "count": len(days)}
+    for name, found in (("missing", missing), ("partial", partial)):
+        span |= {name: describe_days(found), f"{name}_count": len(found)}
+    breaks = [
+        {"start": str(each.start), "end": each.end and str(each.end), "label": each.label, "note": each.note}
+        for each in breaks_between(days[0], days[-1], workspace.views.agents)
+    ]
+    return {"days": span, "breaks": breaks}
 
 
 def _of_snapshot(snapshot: Snapshot | None) -> Record:
@@ -68,6 +104,7 @@ def _of_snapshot(snapshot: Snapshot | None) -> Record:
 
 def _of_themes(workspace: Workspace) -> Record:
     return {
+        "themes": workspace.weights.themes,
         "theme_file": workspace.theme_file.path.name,
         "theme_file_hash": workspace.theme_file.hash,
         "unusable_seeds": workspace.weights.unusable_seeds,
@@ -88,8 +125,8 @@ def _of_views(store: ViewStore) -> Record:
 
 
 def _is_themed(workspace: Workspace) -> bool:
-    """Whether the themes are worked out already; a record is no reason to do that."""
+    """Tell whether the themes are worked out already; a record is no reason to do that."""
     try:
-        return workspace.weights_folder.is_dir()
+        return workspace.weights_entry.find() is not None
     except WikiAttentionError:  # No snapshot, or no themes for this wiki.
         return False

@@ -1,0 +1,67 @@
+"""A difference in differences of daily views, with an interval that allows for days being correlated.
+
+The variance of a period's mean is read from the slowest cosine waves of its days (an equal-weighted cosine
+estimator). Waves of a short period understate the variance of a persistent series, so each is scaled up by what
+a first-order autoregression would lose at its frequency. `bench/coverage.py` measures how often the interval holds.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wiki_attention.base.arrays import Array
+
+LEVEL = 0.95
+LEAST_DAYS = 14  # In each period; with fewer there is no interval.
+# Nearer to 1 the scaling grows without bound, and one story that rises and fades would void the interval.
+_MOST_CORRELATION = 0.9
+
+
+class PeriodViews(NamedTuple):
+    """One period's views by day and series, beside the control's on the matching days."""
+
+    views: Array
+    control: Array  # A column for each series, or one for all.
+    weekdays: Array
+
+
+class Effect(NamedTuple):
+    """By series. Values are not finite where a period has no views, and the bounds where it has too few days."""
+
+    control_ratio: Array
+    effect: Array  # The series' ratio of recent to earlier views, over the control's.
+    low: Array
+    high: Array
+
+
+def difference_in_differences(earlier: PeriodViews, recent: PeriodViews) -> Effect:
+    """Set each series' change in mean daily views against the control's, as a ratio of ratios."""
+    from scipy.special import stdtrit
+
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+        control_ratio = recent.control.mean(axis=0) / earlier.control.mean(axis=0)
+        control_ratio = np.where(np.isfinite(control_ratio), control_ratio, np.nan)
+        effect = recent.views.mean(axis=0) / earlier.views.mean(axis=0) / control_ratio
+        margin = np.full(len(effect), np.nan)
+        if min(len(earlier.views), len(recent.views)) >= LEAST_DAYS:
+            (first, first_waves), (second, second_waves) = map(_variance, (earlier, recent))
+            freedom = (first + second) ** 2 / (first**2 / first_waves + second**2 / second_waves)  # Welch's.
+            margin = np.where(first + second == 0, 0, stdtrit(freedom, (1 + LEVEL) / 2) * np.sqrt(first + second))
+        factor = np.exp(margin)
+        return Effect(np.broadcast_to(control_ratio, effect.shape), effect, effect / factor, effect * factor)
+
+
+def _variance(period: PeriodViews) -> tuple[Array, int]:
+    """Estimate the variance of log(mean views / mean control), and give its degrees of freedom."""
+    noise = period.views / period.views.mean(axis=0) - period.control / period.control.mean(axis=0)
+    for weekday in np.unique(period.weekdays):  # The weekly rhythm would hide how long a swing lasts.
+        noise[period.weekdays == weekday] -= noise[period.weekdays == weekday].mean(axis=0)
+    days = len(noise)
+    waves = max(2, int(days ** (2 / 3) / 4))
+    frequencies = np.pi * np.arange(1, waves + 1)[:, None] / days
+    power = 2 / days * (np.cos(frequencies * (np.arange(days) + 0.5)) @ noise) ** 2
+
+    correlation = np.nan_to_num((noise[1:] * noise[:-1]).sum(axis=0) / (noise**2).sum(axis=0))
+    correlation = np.clip(correlation + (1 + 4 * correlation) / days, 0, _MOST_CORRELATION)  # A sample's is too low.
+    loss = 1 + 2 * correlation * (1 - np.cos(frequencies)) / (1 - correlation) ** 2
+    return (power * loss).mean(axis=0) / days, waves
