@@ -87,6 +87,7 @@ def _of_days(days: list[date], missing: Sequence[date], partial: Sequence[date],
     breaks = [
         {"start": str(each.start), "end": each.end and str(each.end), "label": each.label, "note": each.note}
         for each in breaks_between(days[0], days[-1], workspace.views.agents)
+        if each.end is None or any(each.start <= day <= each.end for day in days)
     ]
     return {"days": span, "breaks": breaks}
 

@@ -1,5 +1,6 @@
 """The picture of each answer."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -26,11 +27,11 @@ from wiki_attention.publish.charts.page import (
 )
 from wiki_attention.publish.charts.rows import MOST_ROWS, Bar, Dot, bar_page, dot_page
 from wiki_attention.publish.provenance import Record
-from wiki_attention.publish.wording import access_methods, agents, counted, date_span, wiki_name
+from wiki_attention.publish.wording import access_methods, agents, counted, date_span, joined, wiki_name
 
 _COLOURS = PALETTE["lines"]
 _RISE, _FALL = _COLOURS[:2]
-_MOST_LINES = 100
+_MOST_LINES, _MOST_CAUSES = 100, 15
 _NAME_COLUMNS = ("title", "theme", "group", "seed")
 _PERIODS = {"day": "Daily", "week": "Weekly", "month": "Monthly", "year": "Yearly"}
 _DEVICES = {"views": "All", "desktop": "Desktop", "mobile_web": "Mobile web", "mobile_app": "Mobile app"}
@@ -68,7 +69,7 @@ class _Chart:
         key, value = "title" if "title" in columns else "group", "per_million" if "per_million" in columns else "views"
         lines, count = self._lines(key, value)
         kind = "article" if key == "title" else "group"
-        subject = f"“{lines[0].name}”" if count == 1 else counted(count, kind)
+        subject = joined([f"“{line.name}”" for line in lines]) if count <= 3 else counted(count, kind)
         if count == 1 and value == "views" and "baseline" in columns and self._style != "years":
             lines.append(Line("Baseline", MUTED, lines[0].x, _floats(self._table, "baseline"), dashed=True))
         is_aligned = pa.types.is_integer(self._table["period"].type)
@@ -102,7 +103,7 @@ class _Chart:
             return self._curves()
         rows = self._rows()
         lifts = [Bar(row["lift"], _RISE, "no baseline" * (row["lift"] is None)) for row in rows]
-        peaks = [Bar(row["peak_views"], _RISE, "" if row["peak_views"] else str(row["status"])) for row in rows]
+        peaks = [Bar(row["peak_views"], _RISE, label(row["status"]) * (row["status"] != "complete")) for row in rows]
         columns: dict[str, Sequence[Bar]] = {
             "Peak views a day": peaks,
             "Times the baseline": lifts,
@@ -143,14 +144,13 @@ class _Chart:
     def explain(self) -> Page:
         by_volume = self._asked["by"] == "volume" or self._table["excess"].null_count == len(self._table)
         value = "weighted_views" if by_volume else "excess"
-        sizes = np.abs(np.nan_to_num(_floats(self._table, value)))
-        self._table = self._table.take(np.argsort(-sizes, kind="stable"))
-        rows = self._rows(15)
-        for row in rows:
-            if row["rank"] is None and row.get("title") and row["seed"]:
-                row["title"] = f"{row['title']} in {row['seed']}"
-            elif self._asked["seeds"] and row.get("title"):
-                row["remark"] = label(row["seed"], 30)
+        sums: Counter[str] = Counter()  # A page has a row in each of its seeds.
+        for row in self._table.to_pylist():
+            if row["rank"]:
+                sums[row.get("title") or row["seed"]] += row[value] or 0
+        shown = sorted(sums.items(), key=lambda item: -abs(item[1]))[:_MOST_CAUSES]
+        rest = np.nansum(_floats(self._table, value)) - sum(size for _, size in shown)
+        rows = [{"title": name, value: size} for name, size in [*shown, ("(the rest of the theme)", rest)]]
         unit = "Weighted views" + " above or below the baseline" * (not by_volume)
         return self._changes(f"What was read in {self._theme(self._asked['theme'])}", unit, rows, value)
 
@@ -187,7 +187,7 @@ class _Chart:
         return line_page(heading, self._notes(), {"": lines}, Scales(percent))
 
     def _changes(self, title: str, unit: str, rows: list[dict[str, Any]], value: str) -> Page:
-        bars = [Bar(row[value], _FALL if (row[value] or 0) < 0 else _RISE, row.get("remark", "")) for row in rows]
+        bars = [Bar(row[value], _FALL if (row[value] or 0) < 0 else _RISE) for row in rows]
         return bar_page((title, self._subtitle(unit)), self._notes(), list(map(self._row_name, rows)), {"": bars})
 
     def _over_time(self, title: str, lines: list[Line], unit: str = "", *, apart: bool = False) -> Page:
@@ -198,7 +198,7 @@ class _Chart:
             raise UsageError("the chart style `years` needs dates, not days since an event")
         if is_years or apart:
             shown = lines[:MOST_PANELS]
-            panels = {label(line.name, 30): (is_years and by_year(line)) or [line] for line in shown}
+            panels = {label(line.name, 33): (is_years and by_year(line)) or [line] for line in shown}
             self._remarks += ["Each panel has its own scale."] * (count > 1)
         else:
             shown, named = lines[:_MOST_LINES], len(_COLOURS)
@@ -262,7 +262,7 @@ class _Chart:
         return self._table.slice(0, most).to_pylist()
 
     def _row_name(self, row: dict[str, Any], longest: int = 44) -> str:
-        return label(": ".join(filter(None, [row.get("project"), row.get("title") or row.get("seed")])), longest)
+        return label(": ".join(filter(None, [row.get("project"), row["title"]])), longest)
 
     def _theme(self, typed: str) -> str:
         """Spell out a theme of which only the start was typed."""

@@ -1,7 +1,7 @@
 """Line charts: series over dates or over days since an event, each labelled at its end."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -38,12 +38,17 @@ class Line:
     band: tuple[Array, Array] | None = None
     dashed: bool = False
 
+    @property
+    def whole(self) -> Array:
+        """The values that the line joins."""
+        return self.y if self.partial is None else np.where(self.partial, np.nan, self.y)
+
 
 @dataclass(frozen=True)
 class Scales:
     number: Callable[..., str] = short_number
     log: bool = False
-    breaks: Sequence[dict[str, Any]] = field(default=())  # As in a provenance record.
+    breaks: Sequence[dict[str, Any]] = ()  # As in a provenance record.
     is_year: bool = False  # The dates stand for any year.
 
 
@@ -56,7 +61,7 @@ def line_page(heading: tuple[str, str], notes: Sequence[str], panels: dict[str, 
     for number, (name, lines) in enumerate(panels.items()):
         size = SMALL_TYPE if is_grid else 8.5
         names = [line.name for line in lines if line.name and len(lines) > 1]
-        label_room, top = text_width(names, size) + 0.12, 0.22 if is_grid else 0.1
+        label_room, top = text_width(names, size) + 0.12, 0.24 if is_grid or len(scales.breaks) > 1 else 0.1
         left = number % columns * width + _TICK_ROOM
         axes_width, axes_height = width - _TICK_ROOM - label_room, height - top - 0.28
         axes = page.axes(left, number // columns * height + top, axes_width, axes_height)
@@ -91,7 +96,7 @@ def _part(values: Array | None, chosen: Array) -> Array | None:
 
 
 def _draw(axes: Axes, line: Line) -> None:
-    whole = line.y if line.partial is None else np.where(line.partial, np.nan, line.y)
+    whole = line.whole
     width = 0.5 if not line.name else 0.8 if len(line.x) > 400 or line.dashed else 1.5
     axes.plot(line.x, whole, color=line.colour, linewidth=width, linestyle="--" if line.dashed else "-")
     known = np.pad(np.isfinite(whole), 1)
@@ -159,12 +164,12 @@ def _label_ends(axes: Axes, lines: Sequence[Line], size: float, height: float) -
     """Put each name level with its line's end, as nearly as the others allow."""
     to_fraction, ends = axes.transScale + axes.transLimits, []
     for line in lines:
-        known = line.y[np.isfinite(line.y)]
+        known = line.whole[np.isfinite(line.whole)]
         level = np.median(known[-max(1, len(known) // 50) :]) if len(known) else 0
-        ends.append(np.nan_to_num(to_fraction.transform((0, level))[1]).clip(0, 1))
+        ends.append(np.nan_to_num(to_fraction.transform((0, level))[1]))
     order, gap = np.argsort(ends[::-1], kind="stable"), min(_LABEL_HEIGHT * size / 9 / height, 1 / len(lines))
     steps = gap * np.arange(len(lines))
-    levels = np.minimum(np.maximum.accumulate(np.sort(ends).clip(gap / 2) - steps), 1 - steps[-1]) + steps
+    levels = np.minimum(np.maximum.accumulate(np.sort(ends).clip(gap / 2, 1) - steps), 1 - steps[-1]) + steps
     for index, level in zip(order, levels, strict=True):
         line, style = lines[-1 - index], {"size": size, "va": "center", "annotation_clip": False}
         axes.annotate(line.name or "", (1, level), (4, 0), "axes fraction", "offset points", color=line.colour, **style)

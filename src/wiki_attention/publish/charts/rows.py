@@ -42,6 +42,7 @@ def bar_page(
     for place, (key, bars) in enumerate(columns.items()):
         axes = _row_axes(page, left + place * width, top, width, () if place else names, len(names))
         values = np.array([bar.value or 0 for bar in bars])
+        values = np.abs(values) if values.max() <= 0 else values  # Losses alone read better beside their names.
         axes.barh(range(len(bars)), values, 0.72, color=[bar.colour for bar in bars])
         texts = [f"{'' if bar.value is None else number(bar.value)}  {bar.remark}".strip() or "none" for bar in bars]
         for row, (value, text) in enumerate(zip(values.clip(min=0), texts, strict=True)):
