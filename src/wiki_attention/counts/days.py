@@ -68,6 +68,8 @@ def report_caveats(
     `partial` says that the answer counts partial days, and `against` gives the days of its baseline.
     """
     store, warn = workspace.views, workspace.reporter.warn
+    missing, incomplete = (store.with_status(status, days) for status in (DayStatus.MISSING, DayStatus.PARTIAL))
+    workspace.reporter.record(days=days, missing=missing, partial=incomplete)
     if workspace.config.synthetic:
         warn("this data is synthetic, and says nothing about Wikipedia")
     for status, fate in (
