@@ -120,3 +120,21 @@ def test_the_bot_comes_from_desktops_alone(folder):
     rows = {access: days for title, _, access, days in month_rows(folder, "202006") if title == "Paper_clip"}
     assert rows["desktop"][24] > 50 * rows["desktop"][20]
     assert rows["mobile-web"][24] < 2 * rows["mobile-web"][20]
+
+
+def test_a_title_changes_hands_within_a_month(folder):
+    rows = [row for row in month_rows(folder, "202105") if row[0] == "Tarlenheim" and row[2] != "mobile-web"]
+    assert sorted((min(days), max(days), page_id == "null") for _, page_id, _, days in rows) == [
+        (1, 9, False),
+        (1, 31, True),
+        (10, 31, False),
+    ]
+
+
+def test_one_article_is_newer_than_the_dump_and_special_pages_carry_stray_ids(folder):
+    ids = defaultdict(set)
+    for title, page_id, _, _ in month_rows(folder, "202212"):
+        ids[title] |= {page_id} - {"null"}
+    dumped = [int(page_id) for page_id in re.findall(r"^\((\d+),", table(folder, "page"), re.M)]
+    assert [title for title in ids if any(int(each) > max(dumped) for each in ids[title])] == ["Glubbdubdrib_ferry"]
+    assert ids["Special:Search"] == ids["Calligraphy"]

@@ -57,7 +57,7 @@ def write_demo_source(folder: Path) -> Path:
 def _write_source(server: ServerFolder) -> None:
     story = load_story()
     wiki = build_wiki(story)
-    for table, rows in table_rows(wiki).items():
+    for table, rows in table_rows(wiki, story).items():
         write_table(server.table(table), table, WIKI, _DUMP_DATE, rows)
     server.finish_dump()
 

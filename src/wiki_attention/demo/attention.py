@@ -17,7 +17,7 @@ _AFTERLIFE = 0.002
 
 
 def expected_views(wiki: Wiki, story: Story, days: Days, rng: np.random.Generator) -> dict[str, Curve]:
-    """Each article's mean views on each day."""
+    """Return each article's mean views on each day."""
     views = _ordinary_views(wiki, story, days, rng)
     for title, (peak_day, width, factor) in story.seasons.items():
         views[title] *= 1 + (factor - 1) * _yearly_bump(days, peak_day, width)
@@ -62,13 +62,13 @@ def _theme_curve(rhythm: Rhythm, days: Days) -> Curve:
 
 
 def _drift(length: int, step: int, spread: float, rng: np.random.Generator) -> Curve:
-    """A factor near 1 that takes a new direction every `step` days."""
+    """Return a factor near 1 that takes a new direction every `step` days."""
     turns = np.arange(0, length + step, step)
     return np.interp(np.arange(length), turns, rng.lognormal(0, spread, len(turns)))
 
 
 def _lockdown_curve(elapsed: Curve) -> Curve:
-    """From 0 to 1 in ten days; it holds for six weeks, then fades over the summer."""
+    """Rise from 0 to 1 in ten days, hold for six weeks, then fade over the summer."""
     return np.interp(elapsed, [-5, 5, 45, 110, 200], [0, 1, 1, 0.3, 0])
 
 

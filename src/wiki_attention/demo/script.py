@@ -39,6 +39,14 @@ class Bot(BaseModel):
     views: int
 
 
+class NewPage(BaseModel):
+    title: str
+    date: date
+    views: int
+    moved_aside: str | None = None
+    in_dump: bool = True
+
+
 class Story(BaseModel):
     """See story.yaml for the meaning of each field."""
 
@@ -47,6 +55,8 @@ class Story(BaseModel):
     seasons: dict[str, tuple[float, float, float]]
     events: list[Event]
     bot: Bot
+    new_pages: list[NewPage]
+    stray_ids: dict[str, str]
     absent_days: list[date]
     redirects: dict[str, str]
 
@@ -60,7 +70,7 @@ def load_catalogue() -> dict[str, list[str]]:
 
 
 def built_in_seeds() -> dict[str, list[str]]:
-    """The seed categories of each built-in theme, the most general first."""
+    """Return the seed categories of each built-in theme, the most general first."""
     return _load("themes/enwiki.yaml")["themes"]
 
 

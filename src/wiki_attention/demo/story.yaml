@@ -104,6 +104,15 @@ events:
 # A program that fetches one page from desktops, and passes for a reader.
 bot: {title: Paper clip, start: 2020-06-23, days: 3, views: 900000}
 
+# Little-read articles that were made on `date`, in this order. One with `moved_aside` takes the title of an
+# older article, which is moved to that name on the same day. The SQL dumps lack the last, as if they were older.
+new_pages:
+  - {title: Tarlenheim, date: 2021-05-10, views: 400, moved_aside: Tarlenheim (village)}
+  - {title: Glubbdubdrib ferry, date: 2022-12-28, views: 900, in_dump: false}
+
+# As in real files, a view or two a day of these titles carry the id of an unrelated article.
+stray_ids: {"Special:Search": Calligraphy, "-": Etiquette}
+
 # The source has no views for these days.
 absent_days: [2021-08-24, 2021-08-25, 2021-08-26]
 

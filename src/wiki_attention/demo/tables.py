@@ -1,13 +1,16 @@
 """The demo wiki as rows of the five SQL tables."""
 
+from wiki_attention.demo.script import Story
 from wiki_attention.demo.wiki import DISAMBIGUATION_PAGE, HIDDEN_CATEGORIES, MAIN_PAGE, Wiki
 from wiki_attention.demo.writers.sql import Row
 
 _CATEGORY = 14
 
 
-def table_rows(wiki: Wiki) -> dict[str, list[Row]]:
-    ids = wiki.page_ids()
+def table_rows(wiki: Wiki, story: Story) -> dict[str, list[Row]]:
+    """Return the rows of each table."""
+    later = {page.title for page in story.new_pages if not page.in_dump}
+    ids = {title: page_id for title, page_id in wiki.page_ids().items() if title not in later}
     # Link targets have ids of their own, which are not page ids.
     targets = {name: 5000 + number for number, name in enumerate(sorted(wiki.parents))}
     return {
@@ -19,6 +22,11 @@ def table_rows(wiki: Wiki) -> dict[str, list[Row]]:
             (ids[MAIN_PAGE], "wikibase_item", "Q5296", None),
             (ids[DISAMBIGUATION_PAGE], "disambiguation", "", None),
             *((ids[f"Category:{name}"], "hiddencat", "", None) for name in HIDDEN_CATEGORIES),
+            *(
+                (ids[title], "wikibase-shortdesc", f"Topic in {article.categories[0].lower()}", None)
+                for title, article in wiki.articles.items()
+                if article.theme != "Other"
+            ),
         ],
     }
 

@@ -34,10 +34,13 @@ class Wiki:
     redirects: dict[str, str] = field(default_factory=dict)
     parents: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     """Every category, with the categories that hold it."""
+    latest: list[str] = field(default_factory=list)
+    """Articles without categories that have the highest ids, in the order of their making."""
 
     def page_ids(self) -> dict[str, int]:
+        """Number all pages, whether they were made before the dump or after it."""
         categories = (f"Category:{name}" for name in sorted(self.parents))
-        titles = [MAIN_PAGE, DISAMBIGUATION_PAGE, *self.articles, *self.redirects, *categories]
+        titles = [MAIN_PAGE, DISAMBIGUATION_PAGE, *self.articles, *self.redirects, *categories, *self.latest]
         return {title: 10 + 37 * number for number, title in enumerate(titles)}
 
     def add_chain(self, categories: list[str]) -> None:
@@ -48,7 +51,9 @@ class Wiki:
 
 
 def build_wiki(story: Story) -> Wiki:
-    wiki = Wiki(redirects=dict(story.redirects))
+    """Make the wiki from the built-in seeds, the catalogue and the story."""
+    moved = [page.moved_aside for page in story.new_pages if page.moved_aside]
+    wiki = Wiki(redirects=dict(story.redirects), latest=[*moved, *(page.title for page in story.new_pages)])
     theme_of = _plant_seeds(wiki)
     for path, titles in load_catalogue().items():
         chain = path.split(" > ")

@@ -22,7 +22,7 @@ class RowKey(NamedTuple):
 
 
 def encode_days(counts: NDArray[np.int64]) -> list[str]:
-    """Each row of a row-by-day matrix as letters and counts, such as `A3C12`. Zeros are left out."""
+    """Encode each row of a row-by-day matrix as letters and counts, such as `A3C12`. Zeros are left out."""
     viewed = counts > 0
     letters = pa.array(_DAY_LETTERS).take(np.nonzero(viewed)[1])
     pairs = pc.binary_join_element_wise(letters, pa.array(counts[viewed]).cast(pa.string()), "")

@@ -64,7 +64,7 @@ _ESCAPE_TABLE = str.maketrans(ESCAPES)
 
 
 def table_head(table: str, wiki: str) -> str:
-    """Everything before the first INSERT."""
+    """Return everything before the first INSERT."""
     columns = ",\n  ".join(TABLES[table])
     return (
         "/*M!999999\\- enable the sandbox mode */ \n"
