@@ -22,7 +22,8 @@ PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python
 def installed_from() -> str:
     """A digest of what an install depends on. Python sources are used in place, so they are not part of it."""
     named = ("pyproject.toml", "constraints.txt", "hatch_build.py", "web/index.html", "web/package-lock.json")
-    files = [*(ROOT / name for name in named), *sorted((ROOT / "web" / "src").rglob("*.*"))]
+    palette = ROOT / "src" / "wiki_attention" / "publish" / "palette.json"
+    files = [*(ROOT / name for name in named), palette, *sorted((ROOT / "web" / "src").rglob("*.*"))]
     return hashlib.sha256(b"".join([bytes(ROOT), *(file.read_bytes() for file in files)])).hexdigest()
 
 

@@ -7,16 +7,18 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from wiki_attention.base.arguments import Names, PathLike, at_least, listed
 from wiki_attention.base.dates import DateLike, Period
-from wiki_attention.base.errors import UsageError
 from wiki_attention.base.reporter import Reporter
 from wiki_attention.config import Config, load_config
 from wiki_attention.counts.baselines import THRESHOLD
 from wiki_attention.publish.frames import Answer, as_frame
 from wiki_attention.workspace import Workspace
+
+if TYPE_CHECKING:
+    pass
 
 
 class Project:
@@ -51,17 +53,9 @@ class Project:
         cls, folder: PathLike = "wiki-attention-demo", *, reporter: Reporter | None = None, **settings: Any
     ) -> Self:
         """Write a small synthetic source into `folder`, and run the real pipeline on it."""
-        from wiki_attention.demo import write_demo_source
+        from wiki_attention.demo import prepare_demo
 
-        config = Path(folder, "config.yaml")
-        if config.exists() and not cls(config).config.synthetic:
-            raise UsageError(f"{folder} holds a real project; give the demo a folder of its own")
-        project = cls(
-            config if config.exists() else write_demo_source(Path(folder)),
-            folder,
-            reporter=reporter,
-            **settings,
-        )
+        project = cls(prepare_demo(Path(folder)), folder, reporter=reporter, **settings)
         project.reporter.warn("this data is synthetic: it was made up for the demo, and says nothing about Wikipedia")
         project.run()
         return project
@@ -193,26 +187,6 @@ class Project:
         )
 
     @as_frame
-    def decay(
-        self,
-        titles: Names | Mapping[str, DateLike] = (),
-        start: DateLike | None = None,
-        end: DateLike | None = None,
-        *,
-        align: DateLike | None = None,
-        after: int = 30,
-        details: bool = False,
-        **pages: Any,
-    ) -> Answer:
-        """Each page's baseline before its event, then its peak, summed excess and half-life in the days `after`.
-
-        The other arguments are as for `views`. Without `align`, events are the dates given, if any, else peaks.
-        """
-        from wiki_attention.answers.decay import decay
-
-        return decay(self.workspace(), titles, start, end, align=align, after=after, details=details, **pages)
-
-    @as_frame
     def top(
         self,
         n: int = 25,
@@ -256,18 +230,6 @@ class Project:
         )
 
     @as_frame
-    def series(
-        self, themes: Names = (), start: DateLike | None = None, end: DateLike | None = None, *, centred: bool = False
-    ) -> Answer:
-        """Daily views and share of some themes, by default all, with baseline, excess, ratio and robust z.
-
-        A `centred` baseline uses the weeks on both sides of a day, not those before it.
-        """
-        from wiki_attention.answers.series import series
-
-        return series(self.workspace(), themes, start, end, centred=centred)
-
-    @as_frame
     def events(
         self,
         n: int = 25,
@@ -305,26 +267,6 @@ class Project:
         from wiki_attention.answers.explain import explain
 
         return explain(self.workspace(), theme, date, by=by, seeds=seeds, pages=pages, start=start, end=end)
-
-    @as_frame
-    def compare(
-        self,
-        period: Period | None = None,
-        later: Period | None = None,
-        *,
-        theme: str | None = None,
-        pages: int | None = None,
-        start: DateLike | None = None,
-        end: DateLike | None = None,
-    ) -> Answer:
-        """Each theme's mean daily views in two periods, with the `pages` (3) that moved it most.
-
-        One period is set against the same weekdays 52 weeks earlier. With a `theme`, the rows are its rising
-        and falling `pages` (10 of each) and a remainder.
-        """
-        from wiki_attention.answers.compare import compare
-
-        return compare(self.workspace(), period, later, theme=theme, pages=pages, start=start, end=end)
 
     @as_frame
     def totals(self, start: DateLike | None = None, end: DateLike | None = None, *, by: str = "day") -> Answer:
@@ -379,6 +321,83 @@ class Project:
         from wiki_attention.answers.translate import translate
 
         return translate(origin.workspace(), self.workspace(), Path(file))
+
+    @as_frame
+    def decay(
+        self,
+        titles: Names | Mapping[str, DateLike] = (),
+        start: DateLike | None = None,
+        end: DateLike | None = None,
+        *,
+        align: DateLike | None = None,
+        after: int = 30,
+        details: bool = False,
+        curve: bool = False,
+        **pages: Any,
+    ) -> Answer:
+        """Each page's baseline before its event, then its peak, summed excess, half-life and lift in the days `after`.
+
+        With `curve`, each group's mean curve and its spread instead. The other arguments are as for `views`.
+        Without `align`, events are the dates given, if any, else peaks.
+        """
+        from wiki_attention.answers.decay import decay
+
+        return decay(
+            self.workspace(), titles, start, end, align=align, after=after, details=details, curve=curve, **pages
+        )
+
+    @as_frame
+    def series(
+        self,
+        themes: Names = (),
+        start: DateLike | None = None,
+        end: DateLike | None = None,
+        *,
+        by: str = "day",
+        centred: bool = False,
+    ) -> Answer:
+        """Daily views and share of some themes, by default all, with baseline, excess, ratio and robust z.
+
+        A `centred` baseline uses the weeks on both sides of a day, not those before it.
+        `by` week, month or year, the rows are `period, theme, views, share, status, days`.
+        """
+        from wiki_attention.answers.series import series
+
+        return series(self.workspace(), themes, start, end, by=by, centred=centred)
+
+    @as_frame
+    def compare(
+        self,
+        period: Period | None = None,
+        later: Period | None = None,
+        *,
+        control: str | None = None,
+        theme: str | None = None,
+        pages: int | None = None,
+        start: DateLike | None = None,
+        end: DateLike | None = None,
+        **chosen: Any,
+    ) -> Answer:
+        """Each theme's mean daily views in two periods, with the `pages` (3) that moved it most.
+
+        One period is set against the same weekdays 52 weeks earlier. A `control` (`"year"`, a theme or a group)
+        adds a difference in differences with its interval. With `titles`, `file`, `groups` or `category`, as for
+        `views`, the rows are groups of pages. With a `theme`, they are its rising and falling `pages` (10 of each).
+        """
+        from wiki_attention.answers.compare import compare
+
+        return compare(
+            self.workspace(), period, later, control=control, theme=theme, pages=pages, start=start, end=end, **chosen
+        )
+
+    def methods(self, start: DateLike | None = None, end: DateLike | None = None, *, of: Any = None) -> str:
+        """A paragraph for a paper: data, dates, filters, rules, measured agreement, gaps, breaks and how to cite.
+
+        It is about a range of days, or `of` one answer: its data frame, or the file of its table or chart.
+        """
+        from wiki_attention.publish.methods import methods
+
+        return methods(self.workspace(), start, end, of)
 
     def provenance(self, start: DateLike | None = None, end: DateLike | None = None) -> dict[str, Any]:
         """What the answers rest on: version, snapshot, inputs, themes, filters and gaps.

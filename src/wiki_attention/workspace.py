@@ -7,15 +7,17 @@ from functools import cached_property
 from pathlib import Path
 
 from wiki_attention.base.atomic import UNFINISHED, remove, sweep_unfinished
-from wiki_attention.base.errors import UsageError, WikiAttentionError
+from wiki_attention.base.errors import WikiAttentionError
 from wiki_attention.base.fingerprint import fingerprint
 from wiki_attention.base.reporter import Reporter
 from wiki_attention.config import Config
 from wiki_attention.store.derived import Cache, Entry
+from wiki_attention.store.new_articles import CurrentSnapshot
 from wiki_attention.store.resolution import Resolver
-from wiki_attention.store.snapshot import Snapshot, SnapshotShelf
+from wiki_attention.store.snapshot import SnapshotStore
+from wiki_attention.store.synthetic import holds_synthetic
 from wiki_attention.store.views import ViewStore
-from wiki_attention.themes.labels import read_themes
+from wiki_attention.themes.labels import read_themes, resolve_pages
 from wiki_attention.themes.theme_file import ThemeFile
 from wiki_attention.themes.weights import Weights
 
@@ -34,7 +36,7 @@ class Workspace:
         self.resources = config.resources
         self.root = config.paths.intermediate
         self.cache = Cache(self.root, config.project)
-        self.shelf = SnapshotShelf(self.root / "snapshot", config.wiki)
+        self.shelf = self.snapshots = SnapshotStore(self.root / "snapshot", config.wiki)
         self.views = ViewStore(self.root / "views", config.project, config.pageviews.agent, config.pageviews.access)
 
     def reopened(self) -> "Workspace":
@@ -42,6 +44,7 @@ class Workspace:
         return Workspace(self.config, self.reporter)
 
     def require_views(self) -> ViewStore:
+        self.config.require_store()
         if not self.views.files:
             raise WikiAttentionError(
                 f"no views of {self.config.project} are stored under {self.root}. Read them with `wiki-attention run`."
@@ -49,8 +52,10 @@ class Workspace:
         return self.views
 
     @cached_property
-    def snapshot(self) -> Snapshot:
-        snapshot, wanted = self.shelf.current(), self.config.snapshot.dump_date
+    def snapshot(self) -> CurrentSnapshot:
+        """The snapshot in use, with the articles that the stored views show to have been made since."""
+        self.config.require_store()
+        snapshot, wanted = self.snapshots.current(), self.config.snapshot.dump_date
         if snapshot is None:
             raise WikiAttentionError(
                 f"no snapshot of {self.config.wiki} is stored under {self.root}. "
@@ -61,21 +66,16 @@ class Workspace:
                 f"the stored snapshot, of {snapshot.info.date}, is not the one that the config's dump_date and "
                 "main_page ask for. Make that one with `wiki-attention snapshot`."
             )
-        return snapshot
+        return CurrentSnapshot(snapshot, self.views, self.cache, self.resources.workers)
 
     @cached_property
     def resolver(self) -> Resolver:
-        return Resolver(self.root / "resolved" / self.config.wiki, self.snapshot, self.resources.workers)
+        return Resolver(self.snapshot, self.views, self.cache, self.resources.workers)
 
     @cached_property
     def theme_file(self) -> ThemeFile:
-        if self.config.themes is None and self.config.project not in ("en.wikipedia", "simple.wikipedia"):
-            raise UsageError(
-                f"the built-in themes are English Wikipedia's. For {self.config.project}, name a theme file under "
-                "`themes:` in the config; `wiki-attention translate` can make one."
-            )
-        theme_file = ThemeFile(self.config.themes)
-        if theme_file.table and self.shelf.current() is None:
+        theme_file = ThemeFile(self.config.themes, self.config.project, self.config.method)
+        if theme_file.table and self.snapshots.current() is None:
             read_themes(theme_file)  # A fault in the table should not wait for the first downloads.
         return theme_file
 
@@ -85,18 +85,24 @@ class Workspace:
 
     @cached_property
     def weights(self) -> Weights:
+        """Each article's share in each seed. New articles are in Other, unless the theme file excludes them."""
+        snapshot = self.snapshot
+
         def fill(folder: Path) -> None:
             from wiki_attention.themes.build import build_weights
 
-            folder.rmdir()
-            with self.reporter.task("Weighing articles", len(self.snapshot.articles)) as advance:
-                build_weights(folder, self.theme_file, self.snapshot, self.resources.workers, advance)
+            with self.reporter.task("Weighing articles", snapshot.first_new_article) as advance:
+                build_weights(folder, self.theme_file, snapshot.stored, self.resources.workers, advance)
 
-        return Weights(self.weights_entry.folder(fill))
+        folder = self.weights_entry.folder(fill)
+        if not snapshot.new_articles:
+            return Weights(folder)
+        excluded = resolve_pages(snapshot, list(self.theme_file.rules.exclude))
+        return Weights(folder, snapshot.new_articles, excluded[excluded >= snapshot.first_new_article].tolist())
 
     @property
-    def weights_folder(self) -> Path:
-        return self.weights_entry.find() or self.root / "absent"
+    def is_synthetic(self) -> bool:
+        return self.config.synthetic or holds_synthetic(self.root)
 
     @property
     def state(self) -> str:
@@ -113,8 +119,9 @@ class Workspace:
         """Remove what killed processes left, and outdated caches. Only the holder of the lock may call this."""
         for folder in (self.root / "views", self.root / "snapshot", self.config.paths.processed):
             sweep_unfinished(folder)
-        for draft in list(self.root.glob(f".*{UNFINISHED}")):
-            remove(draft)
+        for folder in (self.root, self.config.downloads, self.config.paths.wikidumps):
+            for draft in list(folder.glob(f".*{UNFINISHED}")):
+                remove(draft)
         self.cache.sweep()
 
     @contextmanager
@@ -122,6 +129,7 @@ class Workspace:
         """Keep other runs out. The system frees the lock however the process ends."""
         from filelock import FileLock, Timeout
 
+        self.config.require_store()
         self.root.mkdir(parents=True, exist_ok=True)
         lock = FileLock(self.root / "run.lock")
         try:

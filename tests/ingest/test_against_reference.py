@@ -3,6 +3,7 @@ from collections import Counter
 
 import pyarrow.parquet as pq
 import pytest
+from pandas.testing import assert_frame_equal
 
 from tests.kit import read_csv, tree_bytes
 from tests.kit.random_wiki import random_wiki, write
@@ -23,7 +24,7 @@ def leaders(amounts, count):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_every_export_equals_the_reference(source, seed):
-    made = random_wiki(seed)
+    made = random_wiki(seed, new_articles=True)
     write(source, made, LAYOUTS[seed % len(LAYOUTS)])
     folder = source.project().run(format="parquet", k=2, top_pages=3)
     reference = Reference(made.wiki, made.themes, **made.rules)
@@ -57,14 +58,32 @@ def test_every_export_equals_the_reference(source, seed):
     }
 
 
-def test_daily_files_agree_with_the_monthly_one(tmp_path):
-    made = random_wiki(3, noisy_ids=False)
+@pytest.mark.parametrize("seed", range(20, 24))
+def test_daily_files_give_the_numbers_of_the_monthly_one_and_the_ledger_adds_up(tmp_path, seed):
+    made, days = random_wiki(seed, new_articles=True), range(1, 32 if seed == 20 else 6)
+    made.rows = [(*key, kept) for *key, counts in made.rows if (kept := {d: n for d, n in counts.items() if d in days})]
     monthly, daily = SourceFolder(tmp_path / "monthly"), SourceFolder(tmp_path / "daily")
     write(monthly, made)
     write(daily, made).unlink()
-    for day in range(1, 32):
+    for day in days:
         daily.views(f"2024-01-{day:02}", made.lines(day))
-    assert tree_bytes(daily.project().run()) == tree_bytes(monthly.project().run())
+    projects = [source.project(end=f"2024-01-{days[-1]:02}") for source in (monthly, daily)]
+    for project in projects:
+        project.run()
+    last = f"2024-01-{days[-1]:02}"
+    for ask in (
+        lambda project: project.sql("FROM ledger ORDER BY date", end=last),
+        lambda project: project.sql("FROM daily_views ORDER BY ALL", end=last),
+        lambda project: project.top(1000, end=last),
+        lambda project: project.views([title for title, *_ in made.rows], end=last),
+        lambda project: project.series(end=last),
+    ):
+        assert_frame_equal(*map(ask, projects))
+    ledger = projects[1].sql("FROM ledger", end=last).set_index("date")
+    assert ledger.pop("total").tolist() == ledger.sum(axis=1).tolist()
+    assert ledger.to_numpy().sum() == sum(sum(counts.values()) for *_, counts in made.rows)
+    articles = projects[1].sql("SELECT sum(views) AS views FROM daily_views")["views"][0]
+    assert articles == ledger[["themed", "other", "excluded"]].to_numpy().sum()
 
 
 def test_threads_and_memory_change_no_byte(source, monkeypatch):
@@ -72,7 +91,7 @@ def test_threads_and_memory_change_no_byte(source, monkeypatch):
     monkeypatch.setattr(bzip2, "_BATCH_BLOCKS", 1)
     monkeypatch.setattr(view_writer, "_ROW_GROUP_RECORDS", 300)
     monkeypatch.setattr(article_views, "_SMALL_WIKI_ARTICLES", 0)
-    made = random_wiki(5, articles=1500)
+    made = random_wiki(5, articles=1500, new_articles=True)
     write(source, made)
     source.views("2024-01", made.lines(), level=1)
     trees = []

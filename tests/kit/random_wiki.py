@@ -42,8 +42,8 @@ class RandomWiki:
         return [row("Z", 1, {1: 9}, project="de.wikipedia"), *lines, row("A", 1, {1: 9}, project="en.wikiquote")]
 
 
-def random_wiki(seed, articles=60, *, noisy_ids=True):
-    """Without `noisy_ids` a title has one id and an id one target, so that days resolve as their month does."""
+def random_wiki(seed, articles=60, *, noisy_ids=True, new_articles=False):
+    """`noisy_ids` adds stray ids, titles that change hands and more rows without ids."""
     rng, wiki = random.Random(seed), Wiki()
     ids = iter(rng.sample(range(1, rng.choice([20 * articles + 500, 2**32 - 1])), 4 * articles + 200))
     names = [f"Topic_{number}" for number in range(30)]
@@ -74,6 +74,13 @@ def random_wiki(seed, articles=60, *, noisy_ids=True):
     if noisy_ids:
         requests |= {(title, wiki.ids[0, rng.choice(known)]) for title in rng.sample(known, articles // 4)}
         requests |= {(title, next(ids)) for title in rng.sample(known, 5)}  # Deleted, then made anew.
+        articles_ids = [wiki.ids[0, title] for title in titles]
+        requests |= {(title, rng.choice(articles_ids)) for title in ("Special:Search", "Talk:Otter", "User:Nobody")}
+        requests |= {(title, None) for title in rng.sample(known, articles // 3)}
+    if new_articles:
+        newest = max(wiki.ids.values())
+        for number, title in enumerate(["Breaking_news", "Breaking:_news", "Renamed_news", aliases[0], "User:New"]):
+            requests |= {(title, min(newest + 1 + number % 2 + number // 3 * 2, 2**32 - 1)), (title, None)}
     rows = [
         (
             title,

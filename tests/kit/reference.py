@@ -60,16 +60,21 @@ class Reference:
             weights.update({seed: share / len(votes) for seed, share in vote.items()})
         return weights
 
-    def resolve(self, title, page_id):
-        """An article's id, or the name of a bucket."""
+    def resolve(self, title, page_id, new=None):
+        """An article's id, or the name of a bucket. `new` is what `new_articles` gives."""
+        new_ids, new_titles = new or ((), {})
         if title == "-":
             return "unresolved"
-        if page_id not in self.pages:
-            title = normalise(title)
-            page_id = self.wiki.ids.get((0, title))
-            if page_id is None:
-                prefixed = ":" in title and title.partition(":")[0].lower() in PREFIXES
-                return "not_article" if prefixed else "unresolved"
+        title = normalise(title)
+        if is_prefixed(title) and page_id in self.pages and self._follow(page_id) == "not_article":
+            return "not_article"
+        if is_prefixed(title) or not (page_id in self.pages or page_id in new_ids):
+            page_id = new_titles.get(title) or self.wiki.ids.get((0, title))
+        if page_id is None:
+            return "not_article" if is_prefixed(title) else "unresolved"
+        return page_id if page_id in new_ids else self._follow(page_id)
+
+    def _follow(self, page_id):
         seen = set()
         while page_id in self.wiki.redirects:
             seen.add(page_id)
@@ -82,22 +87,53 @@ class Reference:
             return "not_article"
         return "excluded" if self.pages[page_id][1] in self.exclude else page_id
 
+    def new_articles(self, lent):
+        """The ids of the articles made since the snapshot, and the titles that lead to them, in a month's views."""
+        views = defaultdict(Counter)
+        for title, page_id, _, count in lent:
+            title = normalise(title)
+            if (page_id or 0) > max(self.pages) and not is_prefixed(title) and title not in ("-", "Main_Page"):
+                views[title][page_id] += count
+        titles = {}
+        for title, by_id in views.items():
+            best, owner = min(by_id, key=lambda each: (-by_id[each], each)), self.wiki.ids.get((0, title))
+            is_article = owner and owner not in self.wiki.redirects and (owner, "disambiguation") not in self.flags
+            if not owner or (not is_article and by_id[best] >= 100):
+                titles[title] = best
+        return {page_id for by_id in views.values() for page_id in by_id}, titles
+
+    def resolved(self, rows):
+        """A month's `rows`, which are (title, id, access, counts), as (outcome, day, views)."""
+        lent = lend_ids(rows)
+        new = self.new_articles(lent)
+        return [(self.resolve(title, page_id, new), day, views) for title, page_id, day, views in lent]
+
     def day(self, rows, day):
-        """The ledger, and each seed's weighted views by title. `rows` are (title, id, access, counts)."""
-        by_title = defaultdict(Counter)
-        for title, page_id, _, counts in rows:
-            if page_id:
-                by_title[title][page_id] += sum(counts.values())
+        """The ledger, and each seed's weighted views by title."""
         ledger, seeds = Counter(), defaultdict(Counter)
-        for title, page_id, _, counts in rows:
-            if not page_id and by_title[title]:
-                page_id = min(by_title[title], key=lambda each: (-by_title[title][each], each))
-            outcome, views = self.resolve(title, page_id), counts.get(day, 0)
+        for outcome, views in [(outcome, views) for outcome, on, views in self.resolved(rows) if on == day]:
             weights = {} if isinstance(outcome, str) else self.article_weights(outcome)
             ledger.update(
                 {"total": views, outcome if isinstance(outcome, str) else "themed" if weights else "other": views}
             )
             for seed, weight in weights.items():
-                if views:
-                    seeds[seed][self.pages[outcome][1]] += views * weight
+                seeds[seed][self.pages[outcome][1]] += views * weight
         return ledger, seeds
+
+
+def is_prefixed(title):
+    return ":" in title and title.partition(":")[0].lower() in PREFIXES
+
+
+def lend_ids(rows):
+    """(title, id, day, views), where a day's id-less views took the title's leading id if that had no fewer."""
+    by_id = defaultdict(Counter)
+    for title, page_id, _, counts in rows:
+        for day, views in counts.items():
+            by_id[title, day][None if title == "-" else page_id] += views
+    lent = []
+    for (title, day), views in by_id.items():
+        best = min(filter(None, views), key=lambda each: (-views[each], each), default=None)
+        lender = best if views[best] >= views[None] else None
+        lent += [(title, page_id or lender, day, count) for page_id, count in views.items()]
+    return lent

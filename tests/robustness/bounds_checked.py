@@ -29,6 +29,7 @@ from wiki_attention.formats.scanning import join_spans, padded
 from wiki_attention.formats.sql_dump import SqlDump
 from wiki_attention.formats.title_spans import respell
 from wiki_attention.ingest.snapshot_build import build_snapshot
+from wiki_attention.ingest.snapshot_build.dumps import Dumps
 from wiki_attention.ingest.view_file import ingest_file
 from wiki_attention.sources.folder import FolderSource
 from wiki_attention.sources.view_files import ViewDump
@@ -187,7 +188,7 @@ def test_snapshots(tmp_path, layout):
             files[table].write_bytes(text)
             folder = tmp_path / f"{table}-{number}"
             try:
-                build_snapshot(folder, files, wiki="w", date="", inputs=[], main_page=None, threads=1, advance=float)
+                build_snapshot(folder, Dumps(files, 1, float), None, wiki="w", date="", inputs=[], main_page=None)
             except WikiAttentionError as error:
                 assert text != valid[table] and ".sql" in str(error)
                 continue

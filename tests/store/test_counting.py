@@ -144,13 +144,9 @@ def test_the_store_is_plain_parquet_with_desktop_counts(small):
         row("Stoat%21", None, {31: 1}),
     ]
     first_day(small, lines)
-    otter, stoat = pq.read_table(small.home / "data/intermediate/views/en.wikipedia/user/2024-01.parquet").to_pylist()
-    assert (otter["page_id"], otter["title"], otter["d01"], otter["d03"], otter["desktop"]) == (
-        10,
-        "Otter",
-        500,
-        2,
-        403,
-    )
-    assert otter["desktop_by_day"] == [400, 1, 2] + [0] * 28
+    rows = pq.read_table(small.home / "data/intermediate/views/en.wikipedia/user/2024-01.parquet").to_pylist()
+    otter, sea_otter, stoat = sorted(rows, key=lambda row: row["title"])
+    assert [otter[name] for name in ("page_id", "title", "d01", "d03", "desktop")] == [10, "Otter", 500, 0, 401]
+    assert otter["desktop_by_day"] == [400, 1] + [0] * 29
+    assert [sea_otter[name] for name in ("page_id", "title", "d03", "desktop")] == [10, "Sea_otter", 2, 2]
     assert (stoat["page_id"], stoat["title"], stoat["d31"], stoat["desktop_by_day"]) == (None, "Stoat!", 1, None)

@@ -7,11 +7,10 @@ from datetime import date
 import duckdb
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from wiki_attention.base.arrays import numbers
 from wiki_attention.base.dates import DateLike, Month
-from wiki_attention.base.errors import UsageError
+from wiki_attention.base.errors import StoreChangedError, UsageError
 from wiki_attention.counts.article_totals import window_totals
 from wiki_attention.counts.breaks import known_breaks
 from wiki_attention.counts.database import database
@@ -82,17 +81,16 @@ class _Views:
     def _month(self, days: list[date]) -> str:
         workspace, columns, rows = self._workspace, [day_column(day) for day in days], []
         for file in workspace.views.files_for(days):
-            matches = workspace.resolver.title_matches(file)
-            matches = matches.filter(pc.greater_equal(matches["outcome"], 0))
-            page_ids = workspace.snapshot.articles["page_id"].take(matches["outcome"])
-            titled = self._add(file.key, pa.table({"row": matches["row"], "page_id": page_ids}))
+            file.verify(thorough=False)  # DuckDB does not test the checksums of Parquet's pages.
+            titled = self._add(f"matches_{file.key}", workspace.resolver.title_matches(file))
             # DuckDB reads a path as a pattern.
             path = re.sub(r"([*?\[])", r"[\1]", file.path.as_posix()).replace("'", "''")
             stored = f"read_parquet('{path}', hive_partitioning = false) v"
             counts = ", ".join(day_column(day) if day in file.days else f"0 AS {day_column(day)}" for day in days)
             rows += [
-                f"SELECT s.page_id, s.title, {counts} FROM {stored} JOIN sources s ON s.source_id = v.page_id",
-                f"SELECT a.page_id, a.title, {counts} FROM {titled} m JOIN articles a USING (page_id) "
+                f"SELECT s.page_id, s.title, {counts} FROM {stored} JOIN sources s ON s.source_id = v.page_id "
+                f"WHERE v.file_row_number < {file.rows_by_id}",
+                f"SELECT s.page_id, s.title, {counts} FROM {titled} m JOIN sources s ON s.source_id = m.page_id "
                 f"JOIN {stored} ON v.file_row_number = m.row",
             ]
         return f"""SELECT * FROM (
@@ -158,6 +156,7 @@ def views_named(query: str) -> set[str]:
 def run_query(workspace: Workspace, query: str, days: list[date]) -> pa.Table:
     with database(workspace) as connection:
         views = _Views(workspace, connection, days)
+        state = workspace.state
         try:
             for name in views_named(query):
                 connection.execute(f"CREATE VIEW {name} AS {getattr(views, name)()}")
@@ -169,6 +168,8 @@ def run_query(workspace: Workspace, query: str, days: list[date]) -> pa.Table:
             casts = (_plain(f"#{at}", str(kind)) for at, kind in enumerate(result.types, 1))
             return result.project(", ".join(casts)).to_arrow_table().rename_columns(result.columns)
         except duckdb.Error as error:
+            if workspace.state != state:
+                raise StoreChangedError(workspace.root) from None
             hint = f"\nThe views are {', '.join(VIEWS)}." if isinstance(error, duckdb.CatalogException) else ""
             raise UsageError(f"{error}{hint}") from None
 

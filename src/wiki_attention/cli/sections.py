@@ -7,6 +7,7 @@ SECTIONS = {
     "Look": ("serve", "site"),
     "Ask about pages": ("views", "top", "trending", "decay"),
     "Ask about themes and the wiki": ("events", "explain", "compare", "series", "totals", "sql"),
+    "Publish": ("digest", "methods"),
     "Check and adapt the themes": ("why", "audit", "translate"),
     "Single stages and upkeep": ("snapshot", "ingest", "themes", "export", "status", "check"),
     "Hourly files, redirect lists and edits": ("pagecounts", "redirects", "edits"),
@@ -23,4 +24,6 @@ class SectionedGroup(click.Group):
         width = max(map(len, self.commands))
         for heading, names in SECTIONS.items():
             with formatter.section(heading):
-                formatter.write_dl([(name.ljust(width), summary(self.commands[name])) for name in names])
+                formatter.write_dl(
+                    [(name.ljust(width), summary(self.commands[name])) for name in names if name in self.commands]
+                )

@@ -2,31 +2,29 @@
 
 import itertools
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from datetime import date
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from wiki_attention import __version__
 from wiki_attention.base.arrays import Array, numbers
-from wiki_attention.base.atomic import atomic_path
 from wiki_attention.base.dates import Month
-from wiki_attention.base.fingerprint import fingerprint
+from wiki_attention.base.errors import StoreChangedError
 from wiki_attention.base.resources import ordered_map
 from wiki_attention.counts.pages.reading import covers
+from wiki_attention.store.derived import Entry
 from wiki_attention.store.view_file import RowGroups, ViewFile, day_column
 from wiki_attention.store.views import DayStatus
 from wiki_attention.workspace import Workspace
 
+_FILE = "totals.parquet"
 _GROUP_ROWS = 2**17
 _FEW_MONTHS = 2  # So few are summed sooner than they are kept.
 
 
 def window_totals(workspace: Workspace, windows: Sequence[Sequence[date]], articles: Array | None = None) -> Array:
-    """By window of days, the views of every article or of those given. Each file is read once."""
+    """Give for each window of days the views of every article, or of those given. Each file is read once."""
     count, store = len(workspace.snapshot.articles), MonthTotals(workspace)
     months, loose = zip(*map(store.split, windows), strict=True)
     if len(store.due(itertools.chain(*months))) > _FEW_MONTHS:
@@ -46,7 +44,7 @@ def window_totals(workspace: Workspace, windows: Sequence[Sequence[date]], artic
 
 
 def _add_file(workspace: Workspace, file: ViewFile, slots: Array, windows: Sequence[list[date]], totals: Array) -> None:
-    """A row's days are summed before it is folded into its article, which spares a matrix and the compiler."""
+    """Add a file's views to the totals. A row's days are summed first, which spares a matrix and the compiler."""
     outcomes, bounds = workspace.resolver.outcomes(file), file.row_group_bounds
 
     def read(groups: RowGroups, group: int) -> tuple[Array, dict[int, Array]]:
@@ -61,7 +59,7 @@ def _add_file(workspace: Workspace, file: ViewFile, slots: Array, windows: Seque
 
 
 def sum_windows(file: ViewFile, groups: RowGroups, group: int, windows: Sequence[Sequence[date]]) -> dict[int, Array]:
-    """Each row's views in each window that the file has days of."""
+    """Give each row's views in each window that the file has days of."""
     sums: dict[int, Array] = {}
     held = [[day for day in days if day in file.daily_totals] for days in windows]
     table = groups.read(group, sorted({day_column(day) for days in held for day in days}))
@@ -75,15 +73,18 @@ def sum_windows(file: ViewFile, groups: RowGroups, group: int, windows: Sequence
 
 
 class MonthTotals:
-    """A file for each month with a row for each article: `views`, `desktop`, `peak_views`, `peak_day` (of the
-    month), and the views on one-sided days, `all_desktop` and `all_mobile`."""
+    """The cached totals of whole months, with a row for each article.
+
+    The columns are `views`, `desktop`, `peak_views`, `peak_day` (of the month), and the views on one-sided days,
+    `all_desktop` and `all_mobile`. A month's table ends before the articles that were made after it was cached.
+    """
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._store = workspace, workspace.views
-        self._folder = workspace.resolver.folder / "totals" / workspace.views.selection
+        self._entries: dict[Month, Entry] = {}
 
     def split(self, days: Sequence[date]) -> tuple[list[Month], list[date]]:
-        """The months that `days` hold all views of, and the days left over."""
+        """Give the months of which `days` hold all views, and the days left over."""
         months, loose = [], []
         for month, group in itertools.groupby(days, Month.of):
             own = list(group)
@@ -95,22 +96,25 @@ class MonthTotals:
         return months, loose
 
     def views(self, month: Month) -> Array:
-        with RowGroups(self._path(month)) as groups:
-            parts = (groups.read(group, ["views"]) for group in range(groups.footer.num_row_groups))
-            return np.concatenate([numbers(part.column(0)) for part in parts])
+        with self._open(month) as file:
+            views = numbers(file.read(["views"], use_threads=False).column(0))
+        count = len(self._workspace.snapshot.articles)
+        return views[:count] if len(views) >= count else np.pad(views, (0, count - len(views)))
 
     def details(self, month: Month, articles: Array) -> dict[str, Array]:
-        """Every column, for those articles."""
-        with RowGroups(self._path(month)) as groups:
-            columns = {name: np.zeros(len(articles), np.int64) for name in groups.footer.schema.names}
-            for group in np.unique(articles // _GROUP_ROWS).tolist():
-                inside, table = np.flatnonzero(articles // _GROUP_ROWS == group), groups.read(group)
+        """Give every column for those articles."""
+        with self._open(month) as file:
+            columns = {name: np.zeros(len(articles), np.int64) for name in file.schema.names}
+            groups = np.where(articles < file.metadata.num_rows, articles // _GROUP_ROWS, -1)
+            for group in set(groups.tolist()) - {-1}:
+                inside, table = np.flatnonzero(groups == group), file.read_row_group(group, use_threads=False)
                 for name, column in columns.items():
                     column[inside] = numbers(table[name])[articles[inside] % _GROUP_ROWS]
         return columns
 
     def due(self, months: Iterable[Month]) -> list[Month]:
-        return sorted({month for month in months if not self._path(month).is_file()})
+        """Give those of the months that are not cached, in order."""
+        return sorted(month for month in set(months) if not self._entry(month).find())
 
     def prepare(self, months: Iterable[Month]) -> None:
         due = self.due(months)
@@ -120,31 +124,36 @@ class MonthTotals:
 
         with self._workspace.reporter.task("Summing months", len(due)) as advance:
             for month, table in month_tables(self._workspace, [self.days(month) for month in due]):
-                self._write(month, table)
+                self.save(month, table)
                 advance(1)
 
-    def _write(self, month: Month, table: pa.Table) -> None:
-        with atomic_path(self._path(month)) as draft:
+    def save(self, month: Month, table: pa.Table) -> None:
+        with self._entry(month).writing() as draft:
             pq.write_table(
                 table,
-                draft,
+                draft / _FILE,
                 row_group_size=_GROUP_ROWS,
                 compression="zstd",
                 compression_level=1,
                 use_dictionary=False,
                 column_encoding="BYTE_STREAM_SPLIT",
                 write_statistics=False,
-                write_page_checksum=True,
                 write_batch_size=2**16,
                 max_rows_per_page=_GROUP_ROWS,
             )
-        for outdated in set(self._folder.glob(f"{month}.*")) - {self._path(month)}:
-            with suppress(OSError):  # On Windows, while another process reads it.
-                outdated.unlink()
 
     def days(self, month: Month) -> list[date]:
+        """Give the month's days that have views."""
         return [day for day in month.days if self._store.status(day) != DayStatus.MISSING]
 
-    def _path(self, month: Month) -> Path:
-        inputs = [file.key for file in self._store.files_for(month.days)]
-        return self._folder / f"{month}.{fingerprint(__version__, inputs)}.parquet"
+    def _entry(self, month: Month) -> Entry:
+        if month not in self._entries:
+            label, inputs = f"{self._store.selection}.{month}", self._workspace.resolver.key(month)
+            self._entries[month] = self._workspace.cache.entry("totals", label, inputs)
+        return self._entries[month]
+
+    def _open(self, month: Month) -> pq.ParquetFile:
+        try:
+            return pq.ParquetFile(self._entry(month).require() / _FILE, pre_buffer=False)
+        except FileNotFoundError:
+            raise StoreChangedError(f"the cached totals of {month}") from None

@@ -1,4 +1,9 @@
-"""Traffic that passes for readers but probably is not. People use both desktops and phones; programs use one."""
+"""The one rule for traffic that passes for readers but probably is not.
+
+People use both desktops and phones, and programs use one. A page's day is judged by those of its stored rows that had
+BUSY_VIEWS on that day, since only for them is the split always known. The page is flagged over some days if at least
+half of its views came on one-sided ones.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -15,7 +20,7 @@ _LEAST_SUSPECT_SHARE = 0.5
 
 
 def access_totals(store: ViewStore, day: date) -> Counter[str]:
-    """The wiki's views by access method, for the methods that the store keeps."""
+    """Give the wiki's views by access method, for the methods that the store keeps."""
     totals: Counter[str] = Counter()
     for file in store.files_for([day]):
         for method in file.info.access or file.info.totals:
@@ -24,25 +29,28 @@ def access_totals(store: ViewStore, day: date) -> Counter[str]:
 
 
 def has_both_devices(store: ViewStore, days: Sequence[date]) -> Array:
-    """For each day, whether a page could have had views of both kinds. Early files count desktops only."""
+    """Tell for each day whether a page could have had views of both kinds. Early files count desktops only."""
     totals = [access_totals(store, day) for day in days]
     return np.array([0 < total["desktop"] < total.total() for total in totals], np.bool_)
 
 
-def one_sided_views(views: Array, desktop: Array, both_devices: Array) -> tuple[Array, Array]:
-    """Each page's views on its busy days that were nearly all desktop, and nearly all mobile.
+def judged(views: Array, desktop: Array) -> tuple[Array, Array]:
+    """Keep the views, and those on desktops, that the rule goes by. Both are by stored row and day."""
+    is_busy = views >= BUSY_VIEWS
+    return views * is_busy, desktop * is_busy
 
-    `views` and `desktop` are by page and day.
+
+def one_sided_views(views: Array, desktop: Array, both_devices: Array) -> tuple[Array, Array]:
+    """Give the views of the days that were nearly all desktop, and of those that were nearly all mobile.
+
+    All are by page and day. `views` and `desktop` are the sums of what `judged` keeps of each page's rows.
     """
-    judged = np.where((views >= BUSY_VIEWS) & both_devices, views, 0).astype(np.int64)
-    return (
-        (judged * (desktop > _DESKTOP_LIMIT * views)).sum(axis=1),
-        (judged * (desktop < (1 - _MOBILE_LIMIT) * views)).sum(axis=1),
-    )
+    views = np.where((views >= BUSY_VIEWS) & both_devices, views, 0).astype(np.int64)
+    return views * (desktop > _DESKTOP_LIMIT * views), views * (desktop < (1 - _MOBILE_LIMIT) * views)
 
 
 def bot_flags(views: Array, all_desktop: Array, all_mobile: Array) -> list[str | None]:
-    """For each page, why it looks like bot traffic, or None."""
+    """Say for each page why it looks like bot traffic, or give None. The arguments are sums over the same days."""
 
     def reason(total: int, *suspect: int) -> str | None:
         if not total or max(suspect) < _LEAST_SUSPECT_SHARE * total:

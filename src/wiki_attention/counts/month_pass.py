@@ -1,62 +1,87 @@
-"""The pass that makes the files of `MonthTotals`."""
+"""The pass that sums each article's month for `MonthTotals`. It is compiled: NumPy is slow along rows this short."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from wiki_attention.base.arrays import Array, numbers, single_array
+from wiki_attention.base.arrays import Array, numbers
 from wiki_attention.base.dates import Month
-from wiki_attention.counts.article_views import map_article_views
+from wiki_attention.base.jit import kernel
+from wiki_attention.counts.article_views import BUCKETS, BusyDays, map_article_days
 from wiki_attention.counts.bots import has_both_devices, one_sided_views
-from wiki_attention.counts.kernels import add_by_article, sums_and_peaks
-from wiki_attention.counts.pages.reading import busy_desktop
-from wiki_attention.store.view_file import BUSY_VIEWS
 from wiki_attention.workspace import Workspace
 
 
-class _Run(NamedTuple):
+class DaysSummed(NamedTuple):
+    """Some days of one month, by article."""
+
     days: list[date]
     views: Array
     peak_views: Array
-    peak_day: Array
-    busy: Array  # The articles with a busy day.
-    busy_views: Array  # Theirs, by day.
+    peak_day: Array  # Of the month.
+    judged: Array  # The articles that the bot rule judges. The next is beside it.
+    one_sided: Array  # The views on days that were nearly all desktop, then on those nearly all mobile.
+
+
+@kernel
+def _sums_and_peaks(matrix: Array, days: Array, sums: Array, peaks: Array, peak_days: Array) -> None:
+    for row in range(len(sums)):
+        total = best = np.int64(0)
+        for column in range(len(days)):
+            views = np.int64(matrix[row, np.uint64(column)])
+            total += views
+            best = max(best, views << 8 | (255 - column))  # Of equal days, the first wins.
+        sums[row], peaks[row], peak_days[row] = total, best >> 8, days[255 - (best & 255)]
+
+
+@kernel
+def _add_by_article(views: Array, outcomes: Array, sums: Array) -> None:
+    for row in range(len(outcomes)):
+        if outcomes[row] >= 0:
+            sums[np.uint64(outcomes[row])] += views[row]
 
 
 def month_tables(workspace: Workspace, months: list[list[date]]) -> Iterator[tuple[Month, pa.Table]]:
-    """`months` holds each one's days."""
-    count = len(workspace.snapshot.articles)
-
-    def summarise(days: list[date], matrix: Array) -> _Run:
-        views, peak_views, peak_day = sums_and_peaks(matrix, [day.day for day in days], count)
-        busy = np.flatnonzero(peak_views >= BUSY_VIEWS)
-        return _Run(days, views, peak_views, peak_day, busy, matrix[busy])
-
-    runs = map_article_views(workspace, itertools.chain(*months), summarise)
+    """Yield the totals of each month, which is given by its days."""
+    runs = map_article_days(workspace, itertools.chain(*months), lambda *run: sum_days(workspace, *run))
     for month, of_month in itertools.groupby(runs, lambda run: Month.of(run.days[0])):
-        yield month, _month_table(workspace, of_month, count)
+        yield month, month_table(workspace, month, of_month)
 
 
-def _month_table(workspace: Workspace, runs: Iterator[_Run], count: int) -> pa.Table:
-    views, peak_views, all_desktop, all_mobile = np.zeros((4, count), np.int64)
-    peak_day, busy_runs = np.zeros(count, np.int32), []
+def sum_days(workspace: Workspace, days: list[date], matrix: Array, busy: BusyDays) -> DaysSummed:
+    """Sum one run of `map_article_days`."""
+    count = len(matrix) - BUCKETS
+    wide = np.uint32 if sum(map(workspace.views.total, days)) < 2**32 else np.int64
+    views, peak_views, peak_day = np.empty(count, wide), np.empty(count, matrix.dtype), np.empty(count, np.uint8)
+    _sums_and_peaks(matrix, np.array([day.day for day in days]), views, peak_views, peak_day)
+    judged, rows = np.unique(busy.articles, return_inverse=True)
+    by_day = np.zeros((2, len(judged), len(days)), np.int64)
+    for layer, amounts in zip(by_day, (busy.views, busy.desktop), strict=True):
+        np.add.at(layer, (rows, busy.columns), amounts)
+    one_sided = one_sided_views(by_day[0], by_day[1], has_both_devices(workspace.views, days))
+    return DaysSummed(days, views, peak_views, peak_day, judged, np.sum(one_sided, axis=2))
+
+
+def month_table(workspace: Workspace, month: Month, runs: Iterable[DaysSummed]) -> pa.Table:
+    """Join the runs, in order, that hold all of a month's views."""
+    count = len(workspace.snapshot.articles)
+    views, peak_views, desktop, all_desktop, all_mobile = np.zeros((5, count), np.int64)
+    peak_day = np.zeros(count, np.uint8)
     for run in runs:
         views += run.views
         np.copyto(peak_day, run.peak_day, where=run.peak_views > peak_views)
         np.maximum(peak_views, run.peak_views, out=peak_views)
-        busy_runs.append((run.days, run.busy, run.busy_views))
-
-    busy = np.flatnonzero(peak_views >= BUSY_VIEWS)
-    desktop, by_day, has_split = _desktop(workspace, Month.of(busy_runs[0][0][0]), busy, count)
-    for days, articles, counts in busy_runs:
-        cells = np.ix_(np.searchsorted(busy, articles), np.array([day.day - 1 for day in days]))
-        suspect = one_sided_views(counts * has_split[cells], by_day[cells], has_both_devices(workspace.views, days))
-        all_desktop[articles] += suspect[0]
-        all_mobile[articles] += suspect[1]
+        all_desktop[run.judged] += run.one_sided[0]
+        all_mobile[run.judged] += run.one_sided[1]
+    for file in workspace.views.files_for(month.days):
+        outcomes = workspace.resolver.outcomes(file)
+        tables = file.map_row_groups(lambda groups, group: groups.read(group, ["desktop"]), workspace.resources.workers)
+        for start, table in zip(file.row_group_bounds, tables, strict=False):
+            _add_by_article(numbers(table.column(0)), outcomes[start : start + len(table)], desktop)
     columns = {
         "views": views,
         "desktop": desktop,
@@ -67,25 +92,3 @@ def _month_table(workspace: Workspace, runs: Iterator[_Run], count: int) -> pa.T
     }
     narrow = np.int32 if views.max(initial=0) < 2**31 else np.int64
     return pa.table({name: column.astype(narrow) for name, column in columns.items()})
-
-
-def _desktop(workspace: Workspace, month: Month, busy: Array, count: int) -> tuple[Array, Array, Array]:
-    """Every article's desktop views; then for the busy ones by day, those of their busy rows, and if any."""
-    desktop, slots = np.zeros(count, np.int64), np.full(count + 1, -1, np.int32)
-    slots[busy] = np.arange(len(busy))
-    by_day = np.zeros((len(busy), len(month.days)), np.int64)
-    has_split = np.zeros(by_day.shape, np.bool_)
-    for file in workspace.views.files_for(month.days):
-        outcomes, bounds = workspace.resolver.outcomes(file), file.row_group_bounds
-        columns = slice(file.days[0].day - 1, file.days[-1].day)
-        tables = file.map_row_groups(
-            lambda groups, group: groups.read(group, ["desktop", "desktop_by_day"]), workspace.resources.workers
-        )
-        for start, table in zip(bounds, tables, strict=False):
-            own = outcomes[start : start + len(table)]
-            add_by_article(numbers(table["desktop"]), own, desktop)
-            rows, counts = busy_desktop(file, file.days, single_array(table["desktop_by_day"]))
-            targets = slots[own[rows].clip(min=-1)]
-            np.add.at(by_day[:, columns], targets[targets >= 0], counts[targets >= 0])
-            has_split[targets[targets >= 0], columns] = True
-    return desktop, by_day, has_split

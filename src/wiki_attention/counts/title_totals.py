@@ -14,13 +14,13 @@ from wiki_attention.base.resources import ordered_map
 from wiki_attention.counts.article_totals import sum_windows
 from wiki_attention.counts.database import database
 from wiki_attention.counts.pages.rows import assumed_namespaces
-from wiki_attention.formats.titles import UNKNOWN_TITLE, canonical_titles, clean_titles
-from wiki_attention.store.view_file import RowGroups, ViewFile
+from wiki_attention.formats.titles import UNKNOWN_TITLE, clean_titles
+from wiki_attention.store.view_file import ViewFile
 from wiki_attention.workspace import Workspace
 
 
 def leading_titles(workspace: Workspace, windows: Mapping[str, Sequence[date]], score: str, count: int) -> pa.Table:
-    """`title` and each named window's views, for the titles with the highest `score` above zero.
+    """Give `title` and each named window's views, for the titles with the highest `score` above zero.
 
     The score is SQL over the windows' names. The main page, `-` and prefixed titles take no part.
     """
@@ -44,12 +44,12 @@ def leading_titles(workspace: Workspace, windows: Mapping[str, Sequence[date]], 
 def _batches(workspace: Workspace, windows: list[Sequence[date]], schema: pa.Schema) -> Iterator[pa.RecordBatch]:
     namespaces = assumed_namespaces(workspace)
     unranked = clean_titles([UNKNOWN_TITLE, "", workspace.config.main_page or "Main_Page"])
-    unranked = canonical_titles(unranked, capitalised=namespaces.capitalised)
+    unranked = namespaces.capitalise(unranked)
 
     def read(task: tuple[ViewFile, int, pq.FileMetaData]) -> pa.RecordBatch:
         file, group, footer = task
-        with RowGroups(file.path, footer) as groups:
-            titles = canonical_titles(groups.read(group, ["title"]).column(0), capitalised=namespaces.capitalised)
+        with file.open(footer) as groups:
+            titles = namespaces.capitalise(groups.read(group, ["title"]).column(0))
             sums = np.zeros((len(windows), len(titles)), np.int64)
             for window, views in sum_windows(file, groups, group, windows).items():
                 sums[window] = views

@@ -12,33 +12,45 @@ from zlib_ng import zlib_ng
 
 _SMALL_BYTES = 4 * 2**20
 _CHUNK_BYTES = 2**20
+_NOTHING = range(0)
 
 
-def checksum(path: Path) -> str:
-    """Give the checksum of a file that was just written: its size and CRC-32."""
-    found = _read_checksum(path)
-    _mark(path, found)
+def checksum(path: Path, *, skip: range = _NOTHING) -> str:
+    """Give the checksum of a file that was just written: its size and CRC-32.
+
+    A file that is to hold its own checksum has the bytes for that in `skip`.
+    """
+    found = _read_checksum(path, skip)
+    if not skip:
+        _mark(path, found)
     return found
 
 
-def is_intact(path: Path, expected: str, *, thorough: bool = False) -> bool:
+def is_intact(path: Path, expected: str, *, thorough: bool = False, skip: range = _NOTHING) -> bool:
     """Tell whether a file still has its checksum. One that cannot be read raises the system's error."""
     status = path.stat()
     if not expected.startswith(f"{status.st_size}-"):
         return False
     if status.st_size > _SMALL_BYTES and not thorough and status.st_mtime_ns % 10**9 == _mark_of(expected):
         return True
-    if _read_checksum(path) != expected:
+    if _read_checksum(path, skip) != expected:
+        if status.st_mtime_ns % 10**9 == _mark_of(expected):
+            with suppress(OSError):
+                os.utime(path)  # Quick tests must not go on trusting it.
         return False
     _mark(path, expected)
     return True
 
 
-def _read_checksum(path: Path) -> str:
+def _read_checksum(path: Path, skip: range) -> str:
     crc, size = 0, 0
     with path.open("rb", buffering=0) as file:
         while chunk := file.read(_CHUNK_BYTES):
-            crc, size = zlib_ng.crc32(chunk, crc), size + len(chunk)
+            if size < skip.stop and skip.start < size + len(chunk):
+                crc = zlib_ng.crc32(chunk[: max(0, skip.start - size)] + chunk[skip.stop - size :], crc)
+            else:
+                crc = zlib_ng.crc32(chunk, crc)
+            size += len(chunk)
     return f"{size}-{crc:08x}"
 
 

@@ -26,6 +26,7 @@ from wiki_attention.store.checksums import checksum, is_intact
 
 _CHECKSUMS, _TABLE, _DRAFTS = "checksums.json", "table.arrow", "drafts"
 _NOT_WRITABLE = (errno.EACCES, errno.EPERM, errno.EROFS)
+_FORMAT_1_CACHES = ("resolved", "weights")
 
 
 class Cache:
@@ -74,7 +75,8 @@ class Cache:
         """Remove the drafts of processes that were killed, and the entries of other releases."""
         from filelock import FileLock
 
-        shutil.rmtree(self._store / "weights", ignore_errors=True)
+        for name in _FORMAT_1_CACHES:
+            shutil.rmtree(self._store / name, ignore_errors=True)
         root = next(self.roots())
         for folder in list(root.glob("*")):
             if folder.name not in (package_fingerprint()[:8], _DRAFTS):
@@ -113,21 +115,21 @@ class Entry:
         if not self.find():
             with self.writing() as draft:
                 fill(draft)
-        return self._require()
+        return self.require()
 
     def table(self, make: Callable[[], pa.Table] | None = None) -> pa.Table:
         """Give an entry that is one table, mapped and not read. If there is none, it is what `make` returns."""
         if make and not self.find():
             self.save(make())
-        return map_arrow(self._require() / _TABLE)
+        return map_arrow(self.require() / _TABLE)
 
-    def save(self, table: pa.Table) -> None:
-        """Write an entry that is one table."""
-        with self.writing() as draft:
+    def save(self, table: pa.Table, *, replace: bool = False) -> None:
+        """Write an entry that is one table. `replace` is for content that grows under the same key."""
+        with self.writing(replace=replace) as draft:
             save_arrow(draft / _TABLE, table)
 
     @contextmanager
-    def writing(self) -> Iterator[Path]:
+    def writing(self, *, replace: bool = False) -> Iterator[Path]:
         """Yield an empty folder, which becomes the entry if the block succeeds."""
         with self._cache.draft() as scratch:
             draft, target = scratch / "new", scratch.parents[1] / self._place
@@ -141,8 +143,8 @@ class Entry:
                 for outdated in others[self._keep - 1 :]:
                     outdated.rename(scratch / outdated.name)
             with suppress(FileNotFoundError):
-                if target.exists() and not _is_whole(target):
-                    target.rename(scratch / "damaged")
+                if target.exists() and (replace or not _is_whole(target)):
+                    target.rename(scratch / "old")
             try:
                 draft.rename(target)
             except OSError:
@@ -150,7 +152,8 @@ class Entry:
                     raise
             self._found = target
 
-    def _require(self) -> Path:
+    def require(self) -> Path:
+        """Give the folder of an entry that was just found or written."""
         if folder := self.find():
             return folder
         raise StoreChangedError(self._place)

@@ -1,7 +1,7 @@
 """Which page each stored row stands for, under one snapshot.
 
-A row goes by its id if the snapshot has that id, else by its title. Matching titles is the slow part,
-so its result is kept beside the store.
+A row goes by its id if the snapshot has that id, and else by its title. A title with a namespace prefix never takes
+an article's id: it reaches an article only as a redirect to it. Each month is resolved once, and the result cached.
 """
 
 from pathlib import Path
@@ -10,75 +10,94 @@ import numpy as np
 import pyarrow as pa
 
 from wiki_attention.base.arrays import Array, Growing, numbers, single_array
-from wiki_attention.base.atomic import atomic_path
+from wiki_attention.base.dates import Month
+from wiki_attention.base.fingerprint import fingerprint
 from wiki_attention.store.arrow_files import map_arrow, save_arrow
-from wiki_attention.store.snapshot import ABSENT, UNRESOLVED, Snapshot
+from wiki_attention.store.derived import Cache, Entry
+from wiki_attention.store.new_articles import CurrentSnapshot
+from wiki_attention.store.snapshot import ABSENT, MAIN_PAGE, NOT_ARTICLE
 from wiki_attention.store.view_file import RowGroups, ViewFile
-
-_SMALL_FILE_ROWS = 1000
+from wiki_attention.store.views import ViewStore
 
 
 class Resolver:
-    def __init__(self, root: Path, snapshot: Snapshot, threads: int) -> None:
-        self.folder = root / snapshot.key
-        self.snapshot, self.threads = snapshot, threads
+    def __init__(self, snapshot: CurrentSnapshot, views: ViewStore, cache: Cache, threads: int) -> None:
+        self._snapshot, self._views, self._cache, self._threads = snapshot, views, cache, threads
+        self._entries: dict[Month, Entry] = {}
+
+    folder = Path("/nonexistent")
 
     def path(self, file: ViewFile) -> Path:
-        return self.folder / file.path.parent.name / f"{file.path.stem}.{file.key}.arrow"
+        return self.folder
 
-    def title_matches(self, file: ViewFile) -> pa.Table:
-        """`page_id`, `outcome` and `row` of the rows that go by their title, sorted by `page_id`.
-
-        That is the id of the page with the title, which may be a redirect, or 0 for a title that only its
-        prefix places. Rows that stay unresolved are left out. Rows are numbered through the whole file.
-        """
-        if not self.path(file).is_file():
-            self._match_titles(file)
-        return map_arrow(self.path(file))
+    def key(self, month: Month) -> str:
+        """Fingerprint all that decides each article's views in a month."""
+        files = [file.key for file in self._views.files_for(month.days)]
+        return fingerprint(self._snapshot.key, files, self._snapshot.files_behind(month))
 
     def outcomes(self, file: ViewFile) -> Array:
-        """The outcome of each row."""
-        if not self.path(file).is_file():
-            return self._match_titles(file)
-        outcomes = self._by_id(file)
-        outcomes[outcomes == ABSENT] = UNRESOLVED
-        matches = self.title_matches(file)
-        outcomes[numbers(matches["row"])] = numbers(matches["outcome"])
-        return outcomes
+        """Give the outcome of each row."""
+        return numbers(self._table(file, "outcomes").column(0))
 
-    def _by_id(self, file: ViewFile) -> Array:
+    def title_matches(self, file: ViewFile) -> pa.Table:
+        """Give `page_id` and `row` of the rows that belong to a page but are not found in its range of ids.
+
+        They are sorted by `page_id`, which may be a redirect's, or 0 for a main page that the snapshot lacks.
+        Rows are numbered through the whole file.
+        """
+        return self._table(file, "matches")
+
+    def _table(self, file: ViewFile, name: str) -> pa.Table:
+        month = Month.of(file.days[0])
+        if month not in self._entries:
+            self._entries[month] = self._cache.entry("resolved", f"{self._views.selection}.{month}", self.key(month))
+
+        def fill(folder: Path) -> None:
+            for each in self._views.files_for(month.days):
+                self._resolve(each, folder)
+
+        return map_arrow(_path(self._entries[month].folder(fill), file, name))
+
+    def _resolve(self, file: ViewFile, folder: Path) -> None:
         outcomes, bounds = np.full(file.rows, ABSENT, np.int32), file.row_group_bounds
 
-        def look_up(groups: RowGroups, group: int) -> None:
-            if file.info.row_groups[group][1]:
-                page_ids = numbers(groups.read(group, ["page_id"]).column(0))
-                outcomes[bounds[group] : bounds[group + 1]] = self.snapshot.outcomes[page_ids]
+        def resolve(groups: RowGroups, group: int) -> Array:
+            page_ids, rows = self._resolve_group(file, groups, group, outcomes[bounds[group] : bounds[group + 1]])
+            return page_ids.astype(np.uint64) << 32 | (bounds[group] + rows).astype(np.uint64)
 
-        list(file.map_row_groups(look_up, self.threads))
-        return outcomes
-
-    def _match_titles(self, file: ViewFile) -> Array:
-        outcomes, bounds = self._by_id(file), file.row_group_bounds
-
-        def match(groups: RowGroups, group: int) -> Array:
-            of_group = outcomes[bounds[group] : bounds[group + 1]]
-            rows = np.flatnonzero(of_group == ABSENT)
-            if len(rows) == 0:
-                return np.empty(0, np.uint64)
-            titles = single_array(groups.read(group, ["title"]).column(0)).take(rows)
-            page_ids, of_group[rows] = self.snapshot.resolve(titles, bulk=file.rows > _SMALL_FILE_ROWS)
-            placed = (of_group[rows] != UNRESOLVED) | (page_ids != 0)
-            return page_ids[placed].astype(np.uint64) << 32 | (bounds[group] + rows[placed]).astype(np.uint64)
-
-        # A month without ids has 60 million of these, so each step frees what the last one needed.
+        # A month without ids has tens of millions of matches, so each step frees what the last one needed.
         found = Growing(np.uint64)
-        for piece in file.map_row_groups(match, self.threads):
-            found.append(piece)
+        for part in file.map_row_groups(resolve, self._threads):
+            found.append(part)
+        save_arrow(_path(folder, file, "outcomes"), {"outcome": outcomes})
+        outcomes = outcomes[:0].copy()
         pairs = found.finish()
         pairs.sort()
         rows = pairs.astype(np.uint32)
         page_ids = np.right_shift(pairs, 32, out=pairs).astype(np.uint32)
-        del pairs
-        with atomic_path(self.path(file)) as draft:
-            save_arrow(draft, {"page_id": page_ids, "outcome": outcomes[rows], "row": rows})
-        return outcomes
+        save_arrow(_path(folder, file, "matches"), {"page_id": page_ids, "row": rows})
+
+    def _resolve_group(self, file: ViewFile, groups: RowGroups, group: int, outcomes: Array) -> tuple[Array, Array]:
+        """Fill in a row group's outcomes, and give the ids and rows of its title matches."""
+        snapshot, in_range_of_ids = self._snapshot, bool(file.info.row_groups[group][1])
+        page_ids = groups.page_ids(group).copy() if file.has_ids else np.zeros(len(outcomes), np.uint32)
+        if file.has_ids:
+            outcomes[:] = snapshot.outcomes[page_ids]
+        by_title = outcomes == ABSENT
+        if in_range_of_ids and not by_title.any():
+            return page_ids[:0], np.empty(0, np.int64)
+        titles = single_array(groups.read(group, ["title"]).column(0))
+        is_match = by_title.copy()
+        if not in_range_of_ids:
+            with_id = np.flatnonzero(~by_title)
+            prefixed = snapshot.namespaces.prefixed(titles.take(with_id))
+            by_title[with_id] = prefixed & (outcomes[with_id] != NOT_ARTICLE)
+            is_match[with_id] = by_title[with_id] | ~prefixed
+        rows = np.flatnonzero(by_title)
+        page_ids[rows], outcomes[rows] = snapshot.resolve(titles.take(rows), Month.of(file.days[0]))
+        matches = np.flatnonzero(is_match & ((page_ids != 0) | (outcomes == MAIN_PAGE)))
+        return page_ids[matches], matches
+
+
+def _path(folder: Path, file: ViewFile, name: str) -> Path:
+    return folder / f"{file.info.agent}.{file.path.stem}.{name}.arrow"

@@ -1,24 +1,33 @@
 """One stored file of views: a month or a day of one wiki and agent, as plain Parquet.
 
-It has a row for each page id and for each title left without one, and a column of counts for each day.
+It has a row for each pair of a page id and a title, and a column of counts for each day. Rows that can go by their id
+alone come first, in row groups that are ranges of ids. The row groups after them hold the rows whose title must be
+looked at: those without an id, and those with a colon, which may mark a namespace.
+
+Format 1 has the same columns, and is read as it is. It has one row for each id, and no checksums but Parquet's own.
 """
 
 import itertools
 import json
 import mmap
+import os
+import zlib
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from datetime import date, timedelta
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
-from wiki_attention.base.errors import DamagedFileError
+from wiki_attention.base.arrays import Array, numbers
+from wiki_attention.base.errors import DamagedFileError, StoreChangedError
 from wiki_attention.base.fingerprint import fingerprint
 from wiki_attention.base.resources import ordered_map
+from wiki_attention.store.checksums import checksum, is_intact
 from wiki_attention.store.version import FORMAT_VERSION, check_version
 
 Result = TypeVar("Result")
@@ -28,10 +37,14 @@ BUSY_VIEWS = 500
 METADATA_KEY = "wiki_attention"
 
 _INFO_START = b'{"wiki_attention_format": '
+_NO_CRC = "00000000"
+_LARGEST_FOOTER_BYTES = 2**22
 
 
 @dataclass(frozen=True)
 class ViewFileInfo:
+    """A file's description, which is kept as JSON in its Parquet metadata."""
+
     project: str
     agent: str
     access: list[str]  # Empty for all methods.
@@ -41,10 +54,14 @@ class ViewFileInfo:
     lines: int
     faults: dict[str, Any] = field(default_factory=dict)  # Counts of lines that were not as they should be.
     hours: list[int] | None = None  # For each day, if it was made from hourly files.
-    row_groups: list[list[int]] = field(default_factory=list)  # Lowest id, highest id and rows; ids 0 if none.
+    row_groups: list[list[int]] = field(default_factory=list)  # Lowest id, highest id and rows; ids 0 if by title.
+    largest_id: int = 0
+    outdated_days: list[str] = field(default_factory=list)  # Those that were counted by the rules of format 1.
 
     def to_json(self) -> str:
-        return json.dumps({"wiki_attention_format": FORMAT_VERSION, **asdict(self)})
+        """Write the description with its own checksum, and last a blank for that of the file, which `seal` fills."""
+        fields = {"wiki_attention_format": FORMAT_VERSION, **asdict(self)}
+        return json.dumps(fields | {"description_crc": _crc_of(fields), "file_crc": _NO_CRC})
 
 
 def day_column(day: date) -> str:
@@ -63,17 +80,59 @@ def view_schema(days: list[date]) -> pa.Schema:
     )
 
 
+def busy_desktop(file: "ViewFile", days: list[date], by_day: pa.Array) -> tuple[Array, Array]:
+    """Unpack a `desktop_by_day` column: which rows are busy, and their desktop views on those days."""
+    busy = np.flatnonzero(by_day.is_valid().to_numpy(zero_copy_only=False))
+    counts = numbers(by_day.flatten()).reshape(len(busy), len(file.days))
+    return busy, counts[:, [(day - file.days[0]).days for day in days]]
+
+
+def seal(path: Path) -> None:
+    """Write a finished file's checksum into the blank that its description left."""
+    place = ViewFile(path).crc_place
+    crc = checksum(path, skip=place).partition("-")[2]
+    with path.open("r+b") as file:
+        file.seek(place.start)
+        file.write(crc.encode())
+
+
 class ViewFile:
+    """A file as it was when this was made. If it is replaced later, reading it raises StoreChangedError."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.info = _read_info(path)
-        first = date.fromisoformat(self.info.first_day)
-        self.days = [first + timedelta(offset) for offset in range(len(self.info.totals["desktop"]))]
+        try:
+            self._read_description()
+        except (ValueError, TypeError, KeyError) as error:
+            raise _damaged(path, error) from None
+
+    def _read_description(self) -> None:
+        # A Parquet reader would first decode the footer's entry for each of thousands of column chunks,
+        # which for a decade of files takes longer than most answers.
+        with self.path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+            self._identity = _identity(file.fileno())
+            start = content.rfind(_INFO_START, max(0, len(content) - _LARGEST_FOOTER_BYTES))
+            if start < 0 or content[-4:] != b"PAR1":
+                raise ValueError("it has no description")
+            fields, length = json.JSONDecoder().raw_decode(content[start:].decode("latin-1"))
+        version = fields["wiki_attention_format"]
+        check_version(self.path, version)
+        self._crc = fields.pop("file_crc") if version > 1 else None
+        self.crc_place = range(start + length - len(f'{_NO_CRC}"}}'), start + length - len('"}'))
+        if version > 1 and fields.pop("description_crc") != _crc_of(fields):
+            raise ValueError("its description does not match its checksum")
+        del fields["wiki_attention_format"]
+        first = date.fromisoformat(fields["first_day"])
+        self.days = [first + timedelta(offset) for offset in range(len(fields["totals"]["desktop"]))]
+        if version == 1 and (largest := max((highest for _, highest, _ in fields["row_groups"]), default=0)):
+            viewed = map(any, zip(*fields["totals"].values(), strict=True))
+            fields |= {"largest_id": largest, "outdated_days": list(map(str, itertools.compress(self.days, viewed)))}
+        self.info = ViewFileInfo(**fields)
 
     @cached_property
     def key(self) -> str:
-        """Changes whenever the file is written from other inputs."""
-        return fingerprint(vars(self.info))
+        """A fingerprint that changes whenever the file's content does."""
+        return fingerprint(self._identity[1], self._crc or vars(self.info), self.info.inputs)
 
     @cached_property
     def daily_totals(self) -> dict[date, int]:
@@ -90,68 +149,130 @@ class ViewFile:
         return self.row_group_bounds[-1]
 
     @property
+    def rows_by_id(self) -> int:
+        """The number of rows, at the file's start, that are in ranges of ids."""
+        return sum(rows for _, highest, rows in self.info.row_groups if highest)
+
+    @property
     def has_ids(self) -> bool:
-        return any(highest for _, highest, _ in self.info.row_groups)
+        return bool(self.info.largest_id)
+
+    @property
+    def outdated_days(self) -> list[date]:
+        """The days counted by the rules of format 1, which could lend a title's views to a stray id."""
+        return list(map(date.fromisoformat, self.info.outdated_days))
+
+    @property
+    def is_outdated(self) -> bool:
+        return bool(self.info.outdated_days)
 
     @property
     def malformed_rows(self) -> int:
         return self.info.faults.get("unreadable_lines", 0) + self.info.faults.get("miscounted_rows", 0)
 
-    def open(self) -> "RowGroups":
-        return RowGroups(self.path)
+    @contextmanager
+    def open(self, footer: Any = None) -> Iterator["RowGroups"]:
+        """Open the file for one thread. The `footer` of an earlier opening saves decoding it again."""
+        with self._errors_named(), pa.OSFile(str(self.path)) as stream:
+            if _identity(stream.fileno()) != self._identity:
+                raise StoreChangedError(self.path)
+            yield RowGroups(self, stream, footer)
 
-    def map_row_groups(self, work: Callable[["RowGroups", int], Result], threads: int) -> Iterator[Result]:
-        """Call `work` with the open file and the number of each row group, on several threads."""
-        count = len(self.info.row_groups)
+    def map_row_groups(
+        self, work: Callable[["RowGroups", int], Result], threads: int, groups: list[int] | None = None
+    ) -> Iterator[Result]:
+        """Call `work` on several threads with the open file and the number of each row group, or of those given."""
+        chosen = range(len(self.info.row_groups)) if groups is None else groups
+        if not chosen:
+            return
         with self.open() as first:
 
             def run(group: int) -> Result:
-                with RowGroups(self.path, first.footer) as groups:
-                    return work(groups, group)
+                with self.open(first.footer) as opened:
+                    return work(opened, group)
 
-            yield from (
-                ordered_map(run, range(count), threads) if count > 1 else (work(first, 0) for _ in range(count))
-            )
+            yield from ordered_map(run, chosen, threads) if len(chosen) > 1 else [work(first, chosen[0])]
+
+    def verify(self, *, thorough: bool = True, threads: int = 1) -> None:
+        """Raise DamagedFileError unless the file is as it was written.
+
+        Without `thorough`, a large file that passed once and was not written to since is not read again, and one
+        of format 1 is not tested.
+        """
+        if self._crc:
+            with self._errors_named():
+                if is_intact(self.path, f"{self._identity[1]}-{self._crc}", thorough=thorough, skip=self.crc_place):
+                    return
+            with self.open():  # It tells a replaced file from a damaged one.
+                raise _damaged(self.path, "it does not match its checksum")
+        if thorough:
+            self._add_up(threads)
+
+    def _add_up(self, threads: int) -> None:
+        def totals(groups: RowGroups, group: int) -> Array:
+            table = groups.read(group)
+            return np.array([numbers(table[day_column(day)]).sum(dtype=np.int64) for day in self.days])
+
+        summed = sum(self.map_row_groups(totals, threads), np.zeros(len(self.days), np.int64))
+        for (day, expected), found in zip(self.daily_totals.items(), summed.tolist(), strict=True):
+            if found != expected:
+                raise _damaged(self.path, f"its rows hold {found:,} views on {day}, but the dump had {expected:,}")
+
+    @contextmanager
+    def _errors_named(self) -> Iterator[None]:
+        try:
+            yield
+        except FileNotFoundError:
+            raise StoreChangedError(self.path) from None
+        except OSError as error:
+            if error.errno and not error.filename:
+                raise OSError(error.errno, os.strerror(error.errno), str(self.path)) from None
+            raise
 
 
 class RowGroups:
-    """An open file, for one thread."""
+    """An open file of views."""
 
-    def __init__(self, path: Path, footer: pq.FileMetaData | None = None) -> None:
-        self._path = path
-        try:
-            self._file = pq.ParquetFile(path, metadata=footer, pre_buffer=False, page_checksum_verification=True)
-        except (pa.ArrowException, OSError) as error:
-            raise _damaged(path, error) from None
-        self.footer = self._file.metadata
+    def __init__(self, file: ViewFile, stream: pa.NativeFile, footer: Any) -> None:
+        import pyarrow.parquet as pq
+
+        self._file = file
+        with self._damage_named():
+            self._reader = pq.ParquetFile(stream, metadata=footer, pre_buffer=False, page_checksum_verification=True)
+        self.footer = self._reader.metadata
 
     def read(self, group: int, columns: list[str] | None = None) -> pa.Table:
+        with self._damage_named():
+            table = self._reader.read_row_group(group, columns, use_threads=False)
+        if len(table) != self._file.info.row_groups[group][2]:
+            raise _damaged(self._file.path, f"its row group {group} is short")
+        return table
+
+    def page_ids(self, group: int) -> Array:
+        """Read a row group's ids, with 0 for none."""
+        ids = self.read(group, ["page_id"]).column(0)
+        return numbers(ids.fill_null(0) if ids.null_count else ids)
+
+    @contextmanager
+    def _damage_named(self) -> Iterator[None]:
         try:
-            return self._file.read_row_group(group, columns, use_threads=False)
-        except (pa.ArrowInvalid, OSError) as error:
-            raise _damaged(self._path, error) from None
-
-    def __enter__(self) -> "RowGroups":
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self._file.close()
+            yield
+        except (pa.ArrowException, OSError) as error:
+            if isinstance(error, MemoryError) or getattr(error, "errno", None):
+                raise
+            raise _damaged(self._file.path, error) from None
 
 
-def _read_info(path: Path) -> ViewFileInfo:
-    # A Parquet reader would first decode the footer's entry for each of thousands of column chunks,
-    # which for a decade of files takes longer than most answers.
-    try:
-        with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-            start = content.rfind(_INFO_START, max(0, len(content) - 2**22))
-            if start < 0 or content[-4:] != b"PAR1":
-                raise ValueError("it has no description")
-            fields, _ = json.JSONDecoder().raw_decode(content[start:].decode("latin-1"))
-        check_version(path, fields.pop("wiki_attention_format"))
-        return ViewFileInfo(**fields)
-    except (ValueError, TypeError) as error:
-        raise _damaged(path, error) from None
+def _identity(descriptor: int) -> tuple[int, int]:
+    status = os.fstat(descriptor)
+    return status.st_ino, status.st_size
 
 
-def _damaged(path: Path, error: Exception) -> DamagedFileError:
-    return DamagedFileError(path, f"this stored file is damaged ({error}). Delete it, and `run` reads it anew.")
+def _crc_of(fields: dict[str, Any]) -> str:
+    return f"{zlib.crc32(json.dumps(fields).encode()):08x}"
+
+
+def _damaged(path: Path, cause: object) -> DamagedFileError:
+    return DamagedFileError(
+        path, f"this stored file is damaged ({cause}). `wiki-attention ingest --refresh` reads it anew from the source."
+    )

@@ -6,23 +6,26 @@ A record is a run of 16-bit words: a header, the cleaned title, and cells as in 
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
-from wiki_attention.base.arrays import Array, offsets_of, run_starts
+from wiki_attention.base.arrays import Array, offsets_of, read_only, run_starts, text_buffers
 from wiki_attention.base.jit import helper, kernel
 from wiki_attention.formats.scanning import byte_at, copy_span, join_spans, spans_equal
 from wiki_attention.formats.titles import UNKNOWN_TITLE, clean_title, title_key
-from wiki_attention.formats.view_rows import MAX_COUNT, NO_ID, ViewRows, read_cell
+from wiki_attention.formats.view_rows import MAX_COUNT, NO_ID, ViewRows, put_cell, read_cell
 
 # A page's title has 255 bytes at most. A longer one names no page, so its start is enough to keep.
 MAX_TITLE_BYTES = 2000
 
-# Ids fall in buckets by their high bits. Titles without an id follow them, by their hash.
+# Ids fall in buckets by their high bits. The buckets of the records that go by their title follow them.
 FIRST_TITLE_BUCKET = 2**15
-BUCKETS = FIRST_TITLE_BUCKET + 2**12
+BUCKETS = 2**16 - 1
+_HASH_BUCKETS = np.uint64(2**12)
+_DAYS, _LENDER, _NEEDED, _OWN = 32, 0, 1, 2
 _ID_SHIFT, _HASH_SHIFT = 17, np.uint64(40)
 
 _ID, _VIEWS, _CELL_COUNT, _TITLE_BYTES, _HEADER = 0, 2, 4, 6, 7
-_UNKNOWN, _UNDERSCORE = ord(UNKNOWN_TITLE), ord("_")
+_UNKNOWN, _UNDERSCORE, _COLON = f"{UNKNOWN_TITLE}_:".encode()
 _NEEDS_CLEANING = np.array([byte >= 128 or byte in b"%# " for byte in range(256)])
 
 
@@ -33,6 +36,28 @@ class PackedRecords(NamedTuple):
     buckets: Array
     counts: Array
     offsets: Array
+
+
+class _Records(NamedTuple):
+    """Records as a kernel writes them, one after another."""
+
+    words: Array
+    raw: Array  # The same memory, as bytes.
+    ends: Array  # In bytes, after a leading 0.
+    buckets: Array
+    scatter: bool  # Whether those that go by title are spread over buckets by its hash.
+
+    @classmethod
+    def empty(cls, most: int, title_and_cell_words: int, scatter: bool) -> "_Records":
+        words = np.empty((_HEADER + 1) * most + title_and_cell_words, np.uint16)
+        return cls(words, words.view(np.uint8), np.zeros(most + 1, np.int64), np.empty(most, np.uint16), scatter)
+
+    def packed(self, count: int) -> PackedRecords:
+        order = np.argsort(self.buckets[:count], kind="stable")
+        content, offsets = join_spans(self.raw, self.ends[order], self.ends[order + 1])
+        in_order = self.buckets[order]
+        firsts = np.append(run_starts(in_order), count)
+        return PackedRecords(content, in_order[firsts[:-1]], np.diff(firsts), offsets[firsts])
 
 
 class RecordIndex(NamedTuple):
@@ -56,9 +81,9 @@ def _get(words: Array, at: int) -> int:
 
 @helper
 def _clean(text: Array, start: int, end: int, out: Array) -> int:
-    """`clean_title`, after a quick look: nine titles in ten are clean already."""
+    """Write a cleaned title to `out`, and give its length. Nine titles in ten are clean already, and only copied."""
     end = min(end, start + MAX_TITLE_BYTES)
-    previous, dirty = _UNDERSCORE, byte_at(text, start) == 58
+    previous, dirty = _UNDERSCORE, byte_at(text, start) == _COLON
     for at in range(end - start):
         byte = byte_at(text, start + at)
         dirty |= _NEEDS_CLEANING[byte] | ((byte == _UNDERSCORE) & (previous == _UNDERSCORE))
@@ -71,7 +96,7 @@ def _clean(text: Array, start: int, end: int, out: Array) -> int:
 
 @helper
 def _sort_by_id(order: Array, first: int, last: int, page_ids: Array) -> None:
-    """A Shell sort: most titles have three rows, but a few have a great many."""
+    """Order a title's rows by id. It is a Shell sort: most have three rows, but a few have a great many."""
     gap = last - first
     while gap > 1:
         gap = max(1, gap * 5 // 11)
@@ -84,28 +109,82 @@ def _sort_by_id(order: Array, first: int, last: int, page_ids: Array) -> None:
 
 
 @helper
-def _lend_ids(order: Array, first: int, last: int, page_ids: Array, views: Array) -> None:
-    """Give a title's rows without an id the id with most views under that title, and order them by id."""
-    _sort_by_id(order, first, last, page_ids)
-    if page_ids[order[first]] != NO_ID or page_ids[order[last - 1]] == NO_ID:
-        return
-    best_id, best_views, running = NO_ID, -1, 0
+def _add_by_day(cells: Array, start: int, end: int, by_day: Array) -> None:
+    while start < end:
+        day, _, count, start = read_cell(cells, start)
+        by_day[np.uint64(day)] += count
+
+
+@helper
+def _choose_lenders(rows: ViewRows, order: Array, first: int, with_id: int, last: int, days: Array) -> None:
+    """Find for each day the id that a title's id-less views take, and put it in `days[_LENDER]`.
+
+    It is the id with most views under the title on that day, provided that it has at least as many as they are.
+    `order[first:with_id]` are the rows without an id, and `order[with_id:last]` the others, by id.
+    """
+    lenders, needed, own = days[_LENDER], days[_NEEDED], days[_OWN]
+    for day in range(_DAYS):
+        lenders[day] = needed[day] = own[day] = 0
     for at in range(first, last):
-        page_id = page_ids[order[at]]
-        running = views[order[at]] + (running if at > first and page_id == page_ids[order[at - 1]] else 0)
-        if page_id != NO_ID and running > best_views:
-            best_id, best_views = page_id, running
-    for row in range(first, last):
-        if page_ids[row] == NO_ID:
-            page_ids[row] = best_id
-    _sort_by_id(order, first, last, page_ids)
+        row = order[at]
+        _add_by_day(rows.cells, rows.cell_offsets[row], rows.cell_offsets[row + 1], needed if at < with_id else own)
+        if at >= with_id and (at + 1 == last or rows.page_ids[order[at + 1]] != rows.page_ids[row]):
+            page_id = rows.page_ids[row]
+            for day in range(_DAYS):
+                wins = own[day] >= needed[day]
+                lenders[day] = page_id if wins else lenders[day]
+                needed[day] = own[day] + 1 if wins else needed[day]  # Of equal ids, the lowest lends.
+                own[day] = 0
+
+
+@helper
+def _copy_lent(rows: ViewRows, row: int, lenders: Array, page_id: int, words: Array, cell: int) -> tuple[int, int]:
+    """Copy an id-less row's cells of the days that go to `page_id`. Give the next free word, and their views."""
+    at, views = rows.cell_offsets[row], 0
+    while at < rows.cell_offsets[row + 1]:
+        day, is_desktop, count, at = read_cell(rows.cells, at)
+        if lenders[np.uint64(day)] == page_id:
+            cell, views = put_cell(words, cell, day, is_desktop != 0, count), views + count
+    return cell, views
+
+
+@helper
+def _first_cell(at: int, title_bytes: int) -> int:
+    return at + _HEADER + (title_bytes + 1) // 2
+
+
+@helper
+def _finish_record(out: _Records, count: int, end: int, page_id: int, views: int, title: Array, length: int) -> int:
+    """Complete the record after the first `count`, whose cells end at word `end`. Give the new count.
+
+    A record without cells is dropped.
+    """
+    at = out.ends[count] // 2
+    if end == _first_cell(at, length):
+        return count
+    _put(out.words, at + _ID, page_id)
+    _put(out.words, at + _VIEWS, min(views, MAX_COUNT))
+    _put(out.words, at + _CELL_COUNT, end - _first_cell(at, length))
+    out.words[at + _TITLE_BYTES] = length
+    by_title = page_id == NO_ID
+    for step in range(length):
+        out.raw[np.uint64(2 * (at + _HEADER) + step)] = byte = title[np.uint64(step)]
+        by_title |= byte == _COLON
+    if not by_title:
+        out.buckets[count] = page_id >> _ID_SHIFT
+    elif out.scatter:
+        out.buckets[count] = FIRST_TITLE_BUCKET + (title_key(title, 0, length, 0) >> _HASH_SHIFT) % _HASH_BUCKETS
+    else:
+        out.buckets[count] = FIRST_TITLE_BUCKET
+    out.ends[count + 1] = 2 * end
+    return count + 1
 
 
 @kernel
-def _pack(rows: ViewRows, order: Array, title: Array, words: Array, raw: Array, ends: Array, buckets: Array) -> int:
-    """Write one record for each title and id. `raw` is `words` seen as bytes."""
+def _pack(rows: ViewRows, order: Array, title: Array, days: Array, out: _Records) -> int:
+    """Write one record for each title and id, and give their number."""
     text, starts, title_ends, page_ids, views, cell_offsets, cells = rows
-    first, count, at = 0, 0, 0
+    first, count = 0, 0
     while first < len(starts):
         start, end, last = starts[first], title_ends[first], first + 1
         while last < len(starts) and spans_equal(text, start, end, starts[last], title_ends[last]):
@@ -113,48 +192,69 @@ def _pack(rows: ViewRows, order: Array, title: Array, words: Array, raw: Array, 
         if end == start or (end == start + 1 and text[start] == _UNKNOWN):
             for row in range(first, last):
                 page_ids[row] = NO_ID
-        _lend_ids(order, first, last, page_ids, views)
-        length = _clean(text, start, end, title)
-
-        while first < last:
-            page_id, total = page_ids[order[first]], 0
-            cell = first_cell = at + _HEADER + (length + 1) // 2
-            while first < last and page_ids[order[first]] == page_id:
-                row = order[first]
-                cell = copy_span(cells, cell_offsets[row], cell_offsets[row + 1], words, cell)
-                total, first = total + views[row], first + 1
-            if cell == first_cell:
-                continue
-            _put(words, at + _ID, page_id)
-            _put(words, at + _VIEWS, min(total, MAX_COUNT))
-            _put(words, at + _CELL_COUNT, cell - first_cell)
-            words[at + _TITLE_BYTES] = length
-            copy_span(title, 0, length, raw, 2 * (at + _HEADER))
-            if page_id == NO_ID:
-                scattered = np.int64(title_key(title, 0, length, 0) >> _HASH_SHIFT)
-                buckets[count] = FIRST_TITLE_BUCKET + scattered % (BUCKETS - FIRST_TITLE_BUCKET)
-            else:
-                buckets[count] = page_id >> _ID_SHIFT
-            at = cell
-            count += 1
-            ends[count] = 2 * at
+        _sort_by_id(order, first, last, page_ids)
+        with_id = first
+        while with_id < last and page_ids[order[with_id]] == NO_ID:
+            with_id += 1
+        lends = first < with_id < last
+        if lends:
+            _choose_lenders(rows, order, first, with_id, last, days)
+        length, at = _clean(text, start, end, title), first
+        while at < last:
+            page_id, total, cell = page_ids[order[at]], 0, _first_cell(out.ends[count] // 2, length)
+            while at < last and page_ids[order[at]] == page_id:
+                row, at = order[at], at + 1
+                if views[row] and not (lends and page_id == NO_ID):
+                    cell = copy_span(cells, cell_offsets[row], cell_offsets[row + 1], out.words, cell)
+                    total += views[row]
+            for borrower in range(first, with_id if lends else first):
+                if views[order[borrower]]:
+                    cell, lent = _copy_lent(rows, order[borrower], days[_LENDER], page_id, out.words, cell)
+                    total += lent
+            count = _finish_record(out, count, cell, page_id, total, title, length)
+        first = last
     return count
 
 
-def pack_records(rows: ViewRows) -> PackedRecords:
-    """Rows of one title must be adjacent for those without an id to be lent one. Changes `rows.page_ids`."""
-    size = len(rows.page_ids)
-    title_bytes = int((rows.title_ends - rows.title_starts).sum())
-    words = np.empty((_HEADER + 1) * size + title_bytes + len(rows.cells), np.uint16)
-    bounds, buckets = np.zeros(size + 1, np.int64), np.empty(size, np.uint16)
-    scratch = np.empty(3 * MAX_TITLE_BYTES, np.uint8)
-    count = _pack(rows, np.arange(size), scratch, words, words.view(np.uint8), bounds, buckets)
+def pack_records(rows: ViewRows, *, in_order: bool = False) -> PackedRecords:
+    """Turn scanned rows into records, lending ids as the rules of counting say. This changes `rows.page_ids`.
 
-    order = np.argsort(buckets[:count], kind="stable")
-    content, offsets = join_spans(words.view(np.uint8), bounds[order], bounds[order + 1])
-    in_order = buckets[order]
-    firsts = np.append(run_starts(in_order), count)
-    return PackedRecords(content, in_order[firsts[:-1]], np.diff(firsts), offsets[firsts])
+    The rows of one title must be adjacent. One whose `views` are 0 is not kept, but its cells can still lend its id.
+    With `in_order` the batches are those of one sorted file, whose order is kept because it compresses well.
+    """
+    size = len(rows.page_ids)
+    out = _Records.empty(size, int((rows.title_ends - rows.title_starts).sum()) + len(rows.cells), not in_order)
+    title, days = np.empty(3 * MAX_TITLE_BYTES, np.uint8), np.empty((3, _DAYS), np.int64)
+    return out.packed(_pack(rows, np.arange(size), title, days, out))
+
+
+@kernel
+def _pack_stored(
+    page_ids: Array, text: Array, offsets: Array, columns: Array, counts: Array, desktop: Array, out: _Records
+) -> int:
+    count = 0
+    for row in range(len(page_ids)):
+        length, total = offsets[row + 1] - offsets[row], 0
+        cell = _first_cell(out.ends[count] // 2, length)
+        for day in range(len(columns)):
+            views, on_desktop = np.int64(counts[row, day]), np.int64(desktop[row, day])
+            if on_desktop:
+                cell = put_cell(out.words, cell, columns[day], True, on_desktop)
+            if views > on_desktop:
+                cell = put_cell(out.words, cell, columns[day], False, views - on_desktop)
+            total += views
+        count = _finish_record(out, count, cell, np.int64(page_ids[row]), total, text[offsets[row] :], length)
+    return count
+
+
+def pack_stored_rows(
+    page_ids: Array, titles: pa.ChunkedArray, columns: Array, counts: Array, desktop: Array
+) -> PackedRecords:
+    """Turn stored rows back into records. `counts` and `desktop` are by row and day, and `columns` numbers the days."""
+    text, offsets = text_buffers(titles)
+    out = _Records.empty(len(page_ids), len(text) + 6 * int(np.count_nonzero(counts)), True)
+    arrays = map(read_only, (page_ids, text, offsets, columns, counts, desktop))
+    return out.packed(_pack_stored(*arrays, out))  # type: ignore[call-arg]
 
 
 @kernel
@@ -162,7 +262,7 @@ def _index(words: Array, table: Array) -> None:
     at = 0
     for record in range(table.shape[1]):
         length = words[at + _TITLE_BYTES] + 0
-        first_cell = at + _HEADER + (length + 1) // 2
+        first_cell = _first_cell(at, length)
         table[0, record], table[1, record] = _get(words, at + _ID), _get(words, at + _VIEWS)
         table[2, record], table[3, record] = 2 * (at + _HEADER), 2 * (at + _HEADER) + length
         at = first_cell + _get(words, at + _CELL_COUNT)
@@ -180,9 +280,8 @@ class PageCounts(NamedTuple):
 
     counts: Array  # By day, then page.
     desktop: Array
-    is_busy: Array
     busy_desktop: Array  # By busy page, then day.
-    best_record: Array  # The one with most views, whose title stands for the page.
+    peaks: Array  # The views of each page's highest day.
 
 
 @kernel
@@ -191,10 +290,9 @@ def _sum(
 ) -> bool:
     busy_pages = 0
     for page in range(len(firsts)):
-        best, desktop, peak = order[firsts[page]], 0, 0
+        desktop, peak = 0, 0
         for member in range(firsts[page], lasts[page]):
             record = order[member]
-            best = record if index.views[record] > index.views[best] else best
             at = index.cell_starts[record]
             while at < index.cell_ends[record]:
                 day, is_desktop, count, at = read_cell(words, at)
@@ -203,7 +301,7 @@ def _sum(
                 desktop, peak = desktop + is_desktop * count, max(peak, total)
         if peak > MAX_COUNT:
             return False
-        out.best_record[page], out.desktop[page], out.is_busy[page] = best, desktop, peak >= busy
+        out.peaks[page], out.desktop[page] = peak, desktop
         if peak >= busy:
             for member in range(firsts[page], lasts[page]):
                 at = index.cell_starts[order[member]]
@@ -217,17 +315,16 @@ def _sum(
 def sum_records(
     content: Array, index: RecordIndex, order: Array, firsts: Array, lasts: Array, days: int, busy_views: int
 ) -> PageCounts:
-    """Page `n` is the sum of the records `order[firsts[n]:lasts[n]]`. It is busy if a day has `busy_views`."""
+    """Sum the records `order[firsts[n]:lasts[n]]` into page `n`. A page is busy if a day has `busy_views`."""
     pages = len(firsts)
     running = offsets_of(index.views[order])
     could_be_busy = np.count_nonzero(running[lasts] - running[firsts] >= busy_views)
     out = PageCounts(
         np.zeros((days, pages), np.uint32),
         np.empty(pages, np.int64),
-        np.empty(pages, np.bool_),
         np.zeros((could_be_busy, days), np.uint32),
         np.empty(pages, np.int64),
     )
     if not _sum(content.view(np.uint16), index, order, firsts, lasts, busy_views, out):
         raise OverflowError(f"a page has more than the limit of {MAX_COUNT:,} views in one day")
-    return out._replace(busy_desktop=out.busy_desktop[: np.count_nonzero(out.is_busy)])
+    return out._replace(busy_desktop=out.busy_desktop[: np.count_nonzero(out.peaks >= busy_views)])

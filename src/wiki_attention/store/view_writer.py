@@ -10,18 +10,28 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from wiki_attention.base.arrays import Array, numbers, offsets_of, run_starts
+from wiki_attention.base.arrays import Array, numbers, offsets_of
 from wiki_attention.base.atomic import UNFINISHED, atomic_path
 from wiki_attention.base.reporter import Advance, ignore_progress
 from wiki_attention.base.resources import Resources, ordered_map
 from wiki_attention.formats.scanning import span_column
-from wiki_attention.store.view_file import BUSY_VIEWS, METADATA_KEY, ViewFileInfo, day_column, view_schema
+from wiki_attention.formats.view_rows import NO_ID
+from wiki_attention.store.view_file import (
+    BUSY_VIEWS,
+    METADATA_KEY,
+    ViewFile,
+    ViewFileInfo,
+    day_column,
+    seal,
+    view_schema,
+)
 from wiki_attention.store.view_records import (
     BUCKETS,
     FIRST_TITLE_BUCKET,
@@ -32,15 +42,19 @@ from wiki_attention.store.view_records import (
 )
 
 _ROW_GROUP_RECORDS = 100_000
+# In a file without ids, rows whose counts need as many bits share a row group.
+_PEAK_CLASSES = (4, 16, 256)
+_FEW_ROWS = 10_000
 
 
 class ViewWriter:
-    """`add` the records of every batch of rows, in a fixed order, then `write`."""
+    """Writes one file of views. `add` the records of every batch of rows, in a fixed order, then `write`."""
 
     def __init__(self, days: list[date], resources: Resources, *, records_per_page: int = 1) -> None:
         """Raise `records_per_page` when many files that repeat each other's titles are added."""
         self._days, self._resources = days, resources
         self._schema = view_schema(days)
+        self._repeats = records_per_page > 1
         self._group_records = _ROW_GROUP_RECORDS * records_per_page
         if resources.tempdir:
             resources.tempdir.mkdir(parents=True, exist_ok=True)
@@ -57,50 +71,65 @@ class ViewWriter:
         self._spill.close()
 
     def add(self, records: PackedRecords) -> None:
-        self._batches.append((records.buckets, records.offsets + self._spill.tell()))
-        self._bucket_sizes[records.buckets] += records.counts
+        buckets = records.buckets
+        if not self._repeats:  # Each batch's titles get a bucket of their own, so they stay in the file's order.
+            own = min(FIRST_TITLE_BUCKET + len(self._batches), BUCKETS - 1)
+            buckets = np.where(buckets < FIRST_TITLE_BUCKET, buckets, np.uint16(own))
+        self._batches.append((buckets, records.offsets + self._spill.tell()))
+        np.add.at(self._bucket_sizes, buckets, records.counts)
         unwritten = records.content.data
         while unwritten:
             unwritten = unwritten[self._spill.write(unwritten) :]
 
     def write(self, path: Path, info: ViewFileInfo, advance: Advance = ignore_progress) -> None:
-        """`advance` is told fractions that add up to 1."""
-        groups = list(self._bucket_ranges())
-        edges = np.array(groups, np.uint16).reshape(-1, 2)
+        """Write the file, which appears whole or not at all. `advance` is told fractions that add up to 1."""
+        ranges = list(self._bucket_ranges())
+        edges = np.array(ranges, np.uint16).reshape(-1, 2)
         spans = np.array([offsets[np.searchsorted(buckets, edges)] for buckets, offsets in self._batches])
-        counts = [day_column(day) for day in self._days]
-        row_groups = []
-        with (
-            atomic_path(path) as draft,
-            pq.ParquetWriter(
-                draft,
-                self._schema,
-                compression="zstd",
-                # Titles are half the file and gain an eighth from level 3. Counts gain nothing.
-                compression_level={"title": 3},
-                use_dictionary=False,
-                column_encoding={
-                    "page_id": "DELTA_BINARY_PACKED",
-                    "title": "DELTA_LENGTH_BYTE_ARRAY",
-                    **dict.fromkeys([*counts, "desktop", "desktop_by_day.list.element"], "BYTE_STREAM_SPLIT"),
-                },
-                write_statistics=["page_id"],
-                write_page_checksum=True,
-                write_batch_size=2**16,
-                max_rows_per_page=2**20,
-                store_schema=False,
-            ) as writer,
-        ):
-            tasks = ((*group, spans[:, number]) for number, group in enumerate(groups))
-            for table in ordered_map(lambda task: self._row_group(*task), tasks, self._resources.workers):
-                writer.write_table(table, row_group_size=len(table))
-                ids = pc.min_max(table["page_id"]).as_py()
-                row_groups.append([ids["min"] or 0, ids["max"] or 0, len(table)])
-                advance(1 / len(groups))
-            writer.add_key_value_metadata({METADATA_KEY: replace(info, row_groups=row_groups).to_json()})
+        tasks = ((*buckets, spans[:, number]) for number, buckets in enumerate(ranges))
+        row_groups, largest_id = [], 0
+        with atomic_path(path) as draft:
+            with pq.ParquetWriter(draft, self._schema, **self._parquet_options()) as writer:
+                results = ordered_map(lambda task: self._row_groups(*task), tasks, self._resources.workers)
+                for (first_bucket, _), tables in zip(ranges, results, strict=True):
+                    for table in tables:
+                        writer.write_table(table, row_group_size=len(table))
+                        lowest, highest = (each or 0 for each in pc.min_max(table["page_id"]).as_py().values())
+                        by_id = first_bucket < FIRST_TITLE_BUCKET
+                        row_groups.append([lowest * by_id, highest * by_id, len(table)])
+                        largest_id = max(largest_id, highest)
+                    advance(1 / len(ranges))
+                described = replace(info, row_groups=row_groups, largest_id=largest_id)
+                writer.add_key_value_metadata({METADATA_KEY: described.to_json()})
+            seal(draft)
+        ViewFile(path).verify(thorough=False)
+
+    @property
+    def _has_ids(self) -> bool:
+        return bool(self._bucket_sizes[:FIRST_TITLE_BUCKET].any())
+
+    def _parquet_options(self) -> dict[str, Any]:
+        """Choose the encodings: quick ones, but for a file without ids, whose long tail makes size matter more."""
+        counts, quick = [*map(day_column, self._days), "desktop"], self._has_ids
+        return {
+            "compression": "zstd",
+            "compression_level": {"title": 3 if quick else 7},
+            "use_dictionary": False if quick else counts,
+            "column_encoding": {
+                "page_id": "DELTA_BINARY_PACKED",
+                "title": "DELTA_LENGTH_BYTE_ARRAY" if quick else "DELTA_BYTE_ARRAY",
+                **dict.fromkeys([*counts * quick, "desktop_by_day.list.element"], "BYTE_STREAM_SPLIT"),
+            },
+            "write_statistics": ["page_id"],
+            "write_page_checksum": True,
+            "write_batch_size": 2**16,
+            "max_rows_per_page": 2**20,
+            "data_page_size": 2**20 if quick else 2**24,
+            "store_schema": False,
+        }
 
     def _bucket_ranges(self) -> Iterator[tuple[int, int]]:
-        """Runs of buckets that each make a row group. They depend on the data alone."""
+        """Yield the runs of buckets that are summed together. They depend on the data alone."""
         for first, end in ((0, FIRST_TITLE_BUCKET), (FIRST_TITLE_BUCKET, BUCKETS)):
             size = 0
             for bucket in (first + np.flatnonzero(self._bucket_sizes[first:end])).tolist():
@@ -121,43 +150,53 @@ class ViewWriter:
                 self._spill.readinto(content.data[offsets[number] : offsets[number + 1]])
         return content
 
-    def _row_group(self, first_bucket: int, end_bucket: int, spans: Array) -> pa.Table:
+    def _row_groups(self, first_bucket: int, end_bucket: int, spans: Array) -> list[pa.Table]:
+        """Sum some buckets' records into rows, arranged so that like counts lie side by side and compress well."""
         content = self._read(spans)
         index = index_records(content, int(self._bucket_sizes[first_bucket:end_bucket].sum()))
-        has_ids = first_bucket < FIRST_TITLE_BUCKET
-        order, firsts = _group_by_id(index) if has_ids else _group_by_title(content, index)
+        by_id = first_bucket < FIRST_TITLE_BUCKET
+        order, firsts = _order_by_id(index) if by_id and not self._repeats else self._join_equal(content, index)
         lasts = np.append(firsts[1:], len(order))
-        # Pages with like numbers of views, side by side, compress a sixth better.
-        magnitude = np.frexp(np.add.reduceat(index.views[order], firsts))[1].astype(np.uint8)
-        pages = np.argsort(magnitude, kind="stable")
-        summed = sum_records(content, index, order, firsts[pages], lasts[pages], len(self._days), BUSY_VIEWS)
-
-        best = summed.best_record
-        busy_desktop = pa.ListArray.from_arrays(
-            pa.array(offsets_of(summed.is_busy) * len(self._days), pa.int32()),
-            pa.array(summed.busy_desktop.ravel()),
-            mask=pa.array(~summed.is_busy),
-        )
+        if self._has_ids:
+            magnitude = np.frexp(np.add.reduceat(index.views[order], firsts))[1].astype(np.uint8)
+            pages = np.argsort(magnitude, kind="stable")
+            firsts, lasts = firsts[pages], lasts[pages]
+        summed = sum_records(content, index, order, firsts, lasts, len(self._days), BUSY_VIEWS)
+        records, is_busy = order[firsts], summed.peaks >= BUSY_VIEWS
+        page_ids = index.page_ids[records].astype(np.uint32)
         columns = [
-            index.page_ids[best].astype(np.uint32) if has_ids else pa.nulls(len(best), pa.uint32()),
-            span_column(content, index.title_starts[best], index.title_ends[best]),
+            pa.array(page_ids, mask=None if by_id else page_ids == NO_ID),
+            span_column(content, index.title_starts[records], index.title_ends[records]),
             *summed.counts,
             summed.desktop,
-            busy_desktop,
+            pa.ListArray.from_arrays(
+                pa.array(offsets_of(is_busy) * len(self._days), pa.int32()),
+                pa.array(summed.busy_desktop.ravel()),
+                mask=pa.array(~is_busy),
+            ),
         ]
-        return pa.Table.from_arrays(columns, schema=self._schema)
+        table = pa.Table.from_arrays(columns, schema=self._schema)
+        if self._has_ids or len(table) < _FEW_ROWS:
+            return [table]
+        classes = np.digitize(summed.peaks, _PEAK_CLASSES)
+        return [table.take(np.flatnonzero(classes == each)) for each in np.flatnonzero(np.bincount(classes))]
+
+    def _join_equal(self, content: Array, index: RecordIndex) -> tuple[Array, Array]:
+        """Give the records in an order that puts those of one id and title together, and where each run begins.
+
+        A sorted file is left in its order. There, the few spellings of a title that lie apart stay rows of their own.
+        """
+        keys = pa.table({"id": index.page_ids, "title": span_column(content, index.title_starts, index.title_ends)})
+        order = np.arange(len(keys))
+        if self._repeats:
+            order = numbers(pc.sort_indices(keys, [("id", "ascending"), ("title", "ascending")])).astype(np.int64)
+            keys = keys.take(order)
+        changes = pc.or_(*(pc.not_equal(column[1:], column[:-1]) for column in keys.columns))
+        return order, np.flatnonzero(np.append(True, changes.to_numpy()))
 
 
-def _group_by_id(index: RecordIndex) -> tuple[Array, Array]:
-    """The records in order of id, and where each id's begin."""
+def _order_by_id(index: RecordIndex) -> tuple[Array, Array]:
+    """Give the records in order of id, each a run of its own."""
     # Sorting values is several times faster than sorting indices, so each id carries its index.
-    keyed = np.sort(index.page_ids << 31 | np.arange(len(index.page_ids)))
-    return keyed & (2**31 - 1), run_starts(keyed >> 31)
-
-
-def _group_by_title(content: Array, index: RecordIndex) -> tuple[Array, Array]:
-    titles = span_column(content, index.title_starts, index.title_ends)
-    order = pc.sort_indices(titles)
-    in_order = titles.take(order)
-    changes = pc.not_equal(in_order[1:], in_order[:-1]).to_numpy(zero_copy_only=False)
-    return numbers(order).astype(np.int64), np.flatnonzero(np.append(True, changes))
+    each = np.arange(len(index.page_ids))
+    return np.sort(index.page_ids << 31 | each) & (2**31 - 1), each

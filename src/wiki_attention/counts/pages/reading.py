@@ -9,9 +9,9 @@ import pyarrow as pa
 
 from wiki_attention.base.arrays import Array, numbers, run_starts, single_array
 from wiki_attention.base.resources import ordered_map
-from wiki_attention.counts.bots import bot_flags, has_both_devices, one_sided_views
+from wiki_attention.counts.bots import bot_flags, has_both_devices, judged, one_sided_views
 from wiki_attention.counts.pages.rows import Locate, PageRows
-from wiki_attention.store.view_file import ViewFile, day_column
+from wiki_attention.store.view_file import ViewFile, busy_desktop, day_column
 from wiki_attention.workspace import Workspace
 
 # From a file, the days wanted of it, a row group and some of its rows: numbers for each of those rows.
@@ -23,7 +23,7 @@ _DESKTOP_COLUMNS = ("desktop", "desktop_by_day")
 def page_views(
     workspace: Workspace, pages: PageRows, days: Sequence[date], columns: Array | None = None, width: int = 0
 ) -> Array:
-    """By page and day, with zeros on days that are not stored. `days` are in order.
+    """Read views by page and day, with zeros on days that are not stored. `days` are in order.
 
     `columns` rises with the days and gives each one's column instead, out of `width`; days that share one are summed.
     """
@@ -40,13 +40,14 @@ def page_views(
 
 
 class DeviceSplit(NamedTuple):
-    """By page. The store splits a row's total by device, but its single days only if the row is busy."""
+    """Views by device, for each page. The store splits a row's total, but its single days only if the row is busy."""
 
     views: Array  # Then by day.
     known: Array  # The views whose device is known.
     desktop: Array  # Of those.
-    all_desktop: Array  # As `bots.one_sided_views` gives them.
+    all_desktop: Array  # The views on days that the bot rule finds nearly all desktop.
     all_mobile: Array
+    one_sided: tuple[Array, Array]  # The last two, by page and day.
 
     @property
     def flags(self) -> list[str | None]:
@@ -54,6 +55,7 @@ class DeviceSplit(NamedTuple):
 
 
 def device_split(workspace: Workspace, pages: PageRows, days: Sequence[date]) -> DeviceSplit:
+    """Read the views of some pages on some days, with their devices."""
     column_of = {day: column for column, day in enumerate(days)}
     views, busy_views, on_desktop = by_day = np.zeros((3, len(pages), len(days)), np.int64)
     known, desktop = totals = np.zeros((2, len(pages)), np.int64)
@@ -63,14 +65,7 @@ def device_split(workspace: Workspace, pages: PageRows, days: Sequence[date]) ->
             layer[cells] += part
         totals[:, slots] += values[:, :2].T
     suspect = one_sided_views(busy_views, on_desktop, has_both_devices(workspace.views, days))
-    return DeviceSplit(views, known, desktop, *suspect)
-
-
-def busy_desktop(file: ViewFile, days: list[date], by_day: pa.Array) -> tuple[Array, Array]:
-    """From a `desktop_by_day` column: which rows are busy, and their desktop views on those days."""
-    busy = np.flatnonzero(by_day.is_valid().to_numpy(zero_copy_only=False))
-    counts = numbers(by_day.flatten()).reshape(len(busy), len(file.days))
-    return busy, counts[:, [(day - file.days[0]).days for day in days]]
+    return DeviceSplit(views, known, desktop, suspect[0].sum(axis=1), suspect[1].sum(axis=1), suspect)
 
 
 def _counts(file: ViewFile, days: list[date], table: pa.Table, rows: Array) -> Array:
@@ -86,11 +81,11 @@ def _split(file: ViewFile, days: list[date], table: pa.Table, rows: Array) -> Ar
         totals = counts.sum(axis=1), numbers(table["desktop"])[rows]
     else:
         totals = known.sum(axis=1), desktop.sum(axis=1)
-    return np.column_stack([*totals, counts, known, desktop])
+    return np.column_stack([*totals, counts, *judged(known, desktop)])
 
 
 def covers(file: ViewFile, days: Sequence[date]) -> bool:
-    """Whether those days hold all of the file's views."""
+    """Tell whether those days hold all of the file's views."""
     return {day for day, total in file.daily_totals.items() if total} <= set(days)
 
 
@@ -122,7 +117,7 @@ def _read(
 
 
 def _sum_by_key(keys: Array, values: Array) -> tuple[Array, Array]:
-    """The distinct keys in order, and the sum of each one's rows."""
+    """Give the distinct keys in order, and the sum of each one's rows."""
     order = np.argsort(keys, kind="stable")
     firsts = run_starts(keys[order])
     return keys[order[firsts]], np.add.reduceat(values[order], firsts, axis=0, dtype=np.int64)

@@ -8,10 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wiki_attention.base.arrays import Array, expand_ranges, numbers, positions_among
+from wiki_attention.base.wikis import language_of
 from wiki_attention.formats.hourly_codes import is_capitalised
 from wiki_attention.formats.namespaces import Namespaces
-from wiki_attention.formats.titles import canonical_titles
-from wiki_attention.store.snapshot import MAIN_PAGE
 from wiki_attention.store.view_file import RowGroups, ViewFile
 from wiki_attention.workspace import Workspace
 
@@ -27,7 +26,10 @@ class PageRows(Protocol):
 
 
 class RowsById:
-    """Distinct pages that are not redirects, with all that the snapshot folds into them."""
+    """Distinct pages that are not redirects, with all that the snapshot folds into them.
+
+    A main page that the snapshot lacks has the id 0.
+    """
 
     def __init__(self, workspace: Workspace, page_ids: Sequence[int] | Array) -> None:
         self._resolver, snapshot = workspace.resolver, workspace.snapshot
@@ -37,8 +39,7 @@ class RowsById:
         by_id = np.argsort(pages)
         ids = np.append(pages, numbers(snapshot.redirects["page_id"])[inward])
         slots = np.append(np.arange(len(pages)), by_id[np.searchsorted(pages[by_id], targets[inward])])
-        # A main page that the snapshot lacks has the id 0, and is known by its outcome alone.
-        order = np.argsort(ids)[np.count_nonzero(ids == 0) :]
+        order = np.argsort(ids)
         self._ids, self._slots = ids[order], slots[order]
 
     def __len__(self) -> int:
@@ -46,7 +47,7 @@ class RowsById:
 
     def search(self, file: ViewFile) -> tuple[list[int], Locate]:
         ranges = np.array(file.info.row_groups, np.int64).reshape(-1, 3)
-        lows, highs = np.searchsorted(self._ids, ranges[:, 0]), np.searchsorted(self._ids, ranges[:, 1] + 1)
+        lows, highs = (np.searchsorted(self._ids, edge) for edge in (ranges[:, 0].clip(min=1), ranges[:, 1] + 1))
         titled, titled_slots = self._matched_by_title(file)
         edges = np.searchsorted(titled, file.row_group_bounds)
 
@@ -55,7 +56,7 @@ class RowsById:
             rows, slots = titled[inside] - file.row_group_bounds[group], titled_slots[inside]
             if lows[group] == highs[group]:
                 return rows, slots
-            stored = numbers(groups.read(group, ["page_id"]).column(0))
+            stored = groups.page_ids(group)
             found = positions_among(stored, self._ids[lows[group] : highs[group]])
             own_slots = self._slots[np.searchsorted(self._ids, stored[found])]
             return np.append(rows, found), np.append(slots, own_slots)
@@ -63,31 +64,27 @@ class RowsById:
         return np.flatnonzero((lows < highs) | (np.diff(edges) > 0)).tolist(), locate
 
     def _matched_by_title(self, file: ViewFile) -> tuple[Array, Array]:
-        """Rows, numbered through the file and in order, with their slots."""
+        """Give the rows that go by title, numbered through the file and in order, with their slots."""
         matches = self._resolver.title_matches(file)
         ids = numbers(matches["page_id"])
         found, owners = expand_ranges(np.searchsorted(ids, self._ids), np.searchsorted(ids, self._ids, "right"))
-        slots = self._slots[owners]
-        for slot in np.flatnonzero(self._page_ids == 0):
-            main = np.flatnonzero(numbers(matches["outcome"]) == MAIN_PAGE)
-            found, slots = np.append(found, main), np.append(slots, np.full(len(main), slot))
         rows = numbers(matches["row"])[found].astype(np.int64)
         order = np.argsort(rows)
-        return rows[order], slots[order]
+        return rows[order], self._slots[owners[order]]
 
 
 class RowsByTitle:
     """Distinct canonical titles, for a store without a snapshot."""
 
     def __init__(self, workspace: Workspace, titles: pa.Array) -> None:
-        self._titles, self._capitalised = titles, assumed_namespaces(workspace).capitalised
+        self._titles, self._namespaces = titles, assumed_namespaces(workspace)
 
     def __len__(self) -> int:
         return len(self._titles)
 
     def search(self, file: ViewFile) -> tuple[list[int], Locate]:
         def locate(groups: RowGroups, group: int) -> tuple[Array, Array]:
-            stored = canonical_titles(groups.read(group, ["title"]).column(0), capitalised=self._capitalised)
+            stored = self._namespaces.capitalise(groups.read(group, ["title"]).column(0))
             slots = pc.index_in(stored, self._titles)
             return numbers(pc.indices_nonzero(slots.is_valid())).astype(np.int64), numbers(slots.drop_null())
 
@@ -95,5 +92,7 @@ class RowsByTitle:
 
 
 def assumed_namespaces(workspace: Workspace) -> Namespaces:
-    """Without a snapshot: English prefixes, and the letter case that the project is known for."""
-    return Namespaces(capitalised=is_capitalised(workspace.config.project))
+    """Stand in for a snapshot's namespaces with English prefixes, and the project's known letter case."""
+    return Namespaces(
+        capitalised=is_capitalised(workspace.config.project), language=language_of(workspace.config.project)
+    )
