@@ -125,15 +125,16 @@ def is_prefixed(title):
     return ":" in title and title.partition(":")[0].lower() in PREFIXES
 
 
-def lend_ids(rows):
+def lend_ids(rows, access=None):
     """(title, id, day, views), where a day's id-less views took the title's leading id if that had no fewer."""
     by_id = defaultdict(Counter)
     for title, page_id, _, counts in rows:
         for day, views in counts.items():
-            by_id[title, day][None if title == "-" else page_id] += views
+            by_id[title, day][page_id] += views
     lent = []
-    for (title, day), views in by_id.items():
-        best = min(filter(None, views), key=lambda each: (-views[each], each), default=None)
-        lender = best if views[best] >= views[None] else None
-        lent += [(title, page_id or lender, day, count) for page_id, count in views.items()]
+    for title, page_id, method, counts in rows:
+        for day, count in counts.items() if access in (None, method) else ():
+            views = by_id[title, day]
+            best = min(filter(None, views), key=lambda each: (-views[each], each), default=None)
+            lent.append((title, page_id or (best if views[best] >= views[None] else None), day, count))
     return lent
