@@ -1,58 +1,104 @@
-"""The most-viewed articles of a range of days, exactly."""
+"""`top`: the most-viewed articles of a range of days."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date
+from typing import TYPE_CHECKING, SupportsIndex
 
 import numpy as np
 import pyarrow as pa
 
-from wiki_attention.base.arguments import at_least
+from wiki_attention.base.arguments import Names, at_least
 from wiki_attention.base.arrays import Array, numbers, single_array
-from wiki_attention.base.dates import DateLike, Month, Period
+from wiki_attention.base.dates import DateLike, Month, Period, today
+from wiki_attention.base.errors import UsageError
 from wiki_attention.base.resources import ordered_map
 from wiki_attention.counts.article_totals import MonthTotals, window_totals
 from wiki_attention.counts.bots import bot_flags
 from wiki_attention.counts.candidates import Candidates
-from wiki_attention.counts.days import describe_span, period_days, range_days, report_caveats, require_days
+from wiki_attention.counts.days import (
+    EARLIEST,
+    describe_span,
+    furthest_day,
+    period_range,
+    range_days,
+    report_caveats,
+    require_days,
+)
+from wiki_attention.counts.editions import open_editions, with_project
 from wiki_attention.counts.membership import main_themes
-from wiki_attention.counts.pages.reading import device_split
-from wiki_attention.counts.pages.rows import PageRows, RowsById, RowsByTitle
+from wiki_attention.counts.pages.columns import stacked
+from wiki_attention.counts.pages.page_counts import StoredCounts
+from wiki_attention.counts.pages.reading import DeviceSplit
 from wiki_attention.workspace import Workspace
 
+if TYPE_CHECKING:
+    from wiki_attention.counts.online.wiki import OnlineWiki
+
+_DEFAULT_ROWS = 25
 _SUMMED = ("views", "known", "desktop", "all_desktop", "all_mobile")
 _LEAST_KNOWN_SHARE = 0.5
+# Online, so many articles are counted in full, which takes a request for each of their redirects.
+_MOST_RECOUNTED = 100
+# An article that the lists put this near to the last rank may pass it once its redirects are counted.
+_RUNNER_UP_SHARE, _MOST_RUNNERS_UP = 0.8, 10
 
-# Some days of one month, by page: _SUMMED, `peak_views` and `peak_day` (of the month).
-_Piece = tuple[Month, dict[str, Array]]
+# Some days' sums by page: _SUMMED, `peak_views` and `peak_day`.
+_Sums = dict[str, Array]
 
 
 def top(
     workspace: Workspace,
-    n: int,
+    period_or_n: Period | int | None,
     start: DateLike | None,
     end: DateLike | None,
     *,
+    n: int = _DEFAULT_ROWS,
     period: Period | None,
     theme: str | None,
     seed: str | None,
+    online: bool = False,
+    languages: Names | None = (),
 ) -> pa.Table:
     """Answer `Project.top`."""
+    if isinstance(period_or_n, SupportsIndex):
+        n = int(period_or_n)
+        if EARLIEST.year <= n <= today().year and all(each is None for each in (period, start, end)):
+            raise UsageError(f'{n} could be a year or a number of rows; write top("{n}") or top(n={n})')
+    elif period_or_n is not None:
+        start, end = period_range(period_or_n, start, end)
     at_least(1, n=n)
-    days = range_days(workspace, start, end) if period is None else period_days(workspace, period, start, end)
-    candidates, counted = Candidates(workspace, theme, seed), require_days(workspace, days, partial=True)
-    report_caveats(workspace, days, partial=True)
-    workspace.reporter.note(f"Views of {describe_span(counted)}.")
-    return top_table(workspace, candidates, counted, n)
+    if online and (theme or seed):
+        raise UsageError(
+            "the web APIs know nothing of themes and seeds; rank within one from a store, without --online"
+        )
+    start, end = period_range(period, start, end)
+    tables = []
+    with open_editions(workspace, online, languages) as editions:
+        for source, project in editions.wikis(furthest_day(end)):
+            days = range_days(source, start, end)
+            counted = require_days(source, days, partial=True)
+            report_caveats(source, days, partial=True)
+            source.reporter.note(f"Views of {f'{project}, ' if project else ''}{describe_span(counted)}.")
+            if isinstance(source, Workspace):
+                table = top_table(source, Candidates(source, theme, seed), counted, n)
+            else:
+                table = _online_table(source, counted, n)
+            if project:
+                total = sum(map(source.views.total, counted))
+                table = table.append_column("per_million", pa.array(numbers(table["views"]) * 1e6 / total))
+            tables.append(with_project(table, project))
+    return stacked(tables)
 
 
 def top_table(workspace: Workspace, candidates: Candidates, days: list[date], count: int) -> pa.Table:
-    """`days` are not missing."""
+    """Rank the store's articles, exactly. None of `days` is missing."""
+    is_filtered = bool(workspace.views.access)
     if candidates.by_title:
         from wiki_attention.counts.title_totals import leading_titles
 
         titles = single_array(leading_titles(workspace, {"views": days}, "views", count)["title"])
-        details = _details(workspace, len(titles), _read_pieces(workspace, RowsByTitle(workspace, titles), days))
+        details = _details(len(titles), _read_by_month(StoredCounts(workspace, titles), days), is_filtered)
         return pa.table({"rank": np.arange(1, len(titles) + 1), "title": titles, **details})
 
     totals = MonthTotals(workspace)
@@ -60,12 +106,14 @@ def top_table(workspace: Workspace, candidates: Candidates, days: list[date], co
     totals.prepare(months)
     articles, weights = candidates.highest(window_totals(workspace, [days])[0], count)
     pages = workspace.snapshot.articles.take(articles)
-    kept = ordered_map(lambda month: (month, totals.details(month, articles)), months, workspace.resources.workers)
-    pieces: Iterator[_Piece] = ((month, columns | {"known": columns["views"]}) for month, columns in kept)
-    if loose:
-        rows = RowsById(workspace, numbers(pages["page_id"]))
-        pieces = itertools.chain(pieces, _read_pieces(workspace, rows, loose))
-    details = _details(workspace, len(articles), pieces)
+
+    def of_month(month: Month) -> _Sums:
+        sums = totals.details(month, articles)
+        return sums | {"known": sums["views"], "peak_day": np.datetime64(month.first) + (sums["peak_day"] - 1)}
+
+    whole = ordered_map(of_month, months, workspace.resources.workers)
+    others = _read_by_month(StoredCounts(workspace, numbers(pages["page_id"])), loose)
+    details = _details(len(articles), itertools.chain(whole, others), is_filtered)
     views = details.pop("views")
     return pa.table(
         {
@@ -82,25 +130,69 @@ def top_table(workspace: Workspace, candidates: Candidates, days: list[date], co
     )
 
 
-def _read_pieces(workspace: Workspace, rows: PageRows, days: list[date]) -> Iterator[_Piece]:
-    for month, group in itertools.groupby(days, Month.of):
+def _online_table(wiki: "OnlineWiki", days: list[date], count: int) -> pa.Table:
+    """Pick the articles from Wikimedia's top lists, and count them as `views` does if they are not too many."""
+    from wiki_attention.counts.online.top_lists import listed_articles
+
+    listed = listed_articles(wiki, days, count)
+    if len(listed) < count:
+        wiki.reporter.warn(f"the top lists hold only {len(listed):,} articles")
+    if min(count, len(listed)) <= _MOST_RECOUNTED:
+        near = [each for each in listed[count:] if each.views >= _RUNNER_UP_SHARE * listed[count - 1].views]
+        listed = listed[:count] + near[:_MOST_RUNNERS_UP]
+        selection = wiki.finder.selection(list(wiki.finder.find(each.title for each in listed).values()))
+        sums = _sums(selection.counts.device_split(days), days)
+        details = _details(
+            len(listed), [{name: selection.by_title(each) for name, each in sums.items()}], bool(wiki.views.access)
+        )
+    else:
+        if list(wiki.views.agents) != ["user"]:
+            raise UsageError(f"the top lists count the agent `user` only; for others, rank up to {_MOST_RECOUNTED}")
+        wiki.reporter.warn(
+            f"with over {_MOST_RECOUNTED} rows, views are only those in the lists: they lack small redirects, and "
+            "the days or months in which an article fell off a list"
+        )
+        kinds = {"peak_day": pa.date32(), "peak_views": pa.int64(), "desktop_share": pa.float64(), "flag": pa.string()}
+        details = {"views": np.array([each.views for each in listed])}
+        details |= {name: pa.nulls(len(listed), kind) for name, kind in kinds.items()}
+    columns = {
+        "title": pa.array([each.title for each in listed], pa.string()),
+        "views": details.pop("views"),
+        "theme": pa.nulls(len(listed), pa.string()),
+        **details,
+        "page_id": pa.array([each.page_id for each in listed], pa.int64()),
+    }
+    table = pa.table(columns).sort_by([("views", "descending"), ("title", "ascending")])[:count]
+    return table.add_column(0, "rank", pa.array(np.arange(1, len(table) + 1)))
+
+
+def _read_by_month(counts: StoredCounts, days: list[date]) -> Iterator[_Sums]:
+    """Read a month at a time, so that memory does not grow with the range."""
+    for _, group in itertools.groupby(days, Month.of):
         own = list(group)
-        split = device_split(workspace, rows, own)
-        peak_days = np.array([day.day for day in own])[split.views.argmax(axis=1)]
-        summed = split._asdict() | {"views": split.views.sum(axis=1)}
-        yield month, summed | {"peak_views": split.views.max(axis=1), "peak_day": peak_days}
+        yield _sums(counts.device_split(own), own)
 
 
-def _details(workspace: Workspace, count: int, pieces: Iterator[_Piece]) -> dict[str, Array | pa.Array]:
+def _sums(split: DeviceSplit, days: list[date]) -> _Sums:
+    peak_days = np.array(days, "datetime64[D]")[split.views.argmax(axis=1)]
+    return split._asdict() | {
+        "views": split.views.sum(axis=1),
+        "peak_views": split.views.max(axis=1),
+        "peak_day": peak_days,
+    }
+
+
+def _details(count: int, parts: Iterable[_Sums], is_filtered: bool) -> dict[str, Array | pa.Array]:
+    """Add up the parts of a range. Views that are filtered by access method have no desktop share."""
     sums = {name: np.zeros(count, np.int64) for name in _SUMMED}
     peak_views, peak_days = np.zeros(count, np.int64), np.zeros(count, "datetime64[D]")
-    for month, piece in pieces:
+    for part in parts:
         for name, total in sums.items():
-            total += piece[name]
-        days = np.datetime64(month.first) + (piece["peak_day"] - 1)
-        wins = (piece["peak_views"] > peak_views) | ((piece["peak_views"] == peak_views) & (days < peak_days))
-        peak_views[wins], peak_days[wins] = piece["peak_views"][wins], days[wins]
-    unknown = (sums["known"] < _LEAST_KNOWN_SHARE * sums["views"]) | bool(workspace.views.access)
+            total += part[name]
+        days = part["peak_day"]
+        wins = (part["peak_views"] > peak_views) | ((part["peak_views"] == peak_views) & (days < peak_days))
+        peak_views[wins], peak_days[wins] = part["peak_views"][wins], days[wins]
+    unknown = (sums["known"] < _LEAST_KNOWN_SHARE * sums["views"]) | is_filtered
     return {
         "views": sums["views"],
         "peak_day": peak_days,

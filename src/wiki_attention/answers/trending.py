@@ -1,4 +1,4 @@
-"""The articles that gained or lost most between two windows of calendar days."""
+"""`trending`: the articles that gained or lost most between two windows of calendar days."""
 
 from datetime import date, timedelta
 
@@ -11,7 +11,7 @@ from wiki_attention.base.dates import DateLike, describe_days, parse_range
 from wiki_attention.base.errors import UsageError
 from wiki_attention.counts.article_totals import window_totals
 from wiki_attention.counts.candidates import Candidates
-from wiki_attention.counts.days import days_asked, report_caveats, require_days
+from wiki_attention.counts.days import days_asked, latest_day, report_caveats, require_days
 from wiki_attention.workspace import Workspace
 
 _LONGEST_WINDOW = 3660
@@ -33,7 +33,7 @@ def trending(
     at_least(1, n=n, window=window)
     if date and end:
         raise UsageError("give either a date or an end, not both")
-    first, last = parse_range(start, date or end)
+    first, last = parse_range(start, date or end, latest=lambda: latest_day(workspace))
     last = last or require_days(workspace, workspace.require_views().days)[-1]
     window = len(days_asked(workspace, first or last, last)) if first else window
     if window > _LONGEST_WINDOW:
@@ -50,7 +50,7 @@ def trending(
 def trending_table(
     workspace: Workspace, candidates: Candidates, earlier: list[date], recent: list[date], count: int, *, falling: bool
 ) -> pa.Table:
-    """A window with gaps counts as the mean of its complete days times its length, to the nearest view."""
+    """Rank by the change between two windows. One with gaps counts as its complete days' mean times its length."""
     length, sign = len(recent), -1 if falling else 1
     windows = {"earlier": require_days(workspace, earlier), "recent": require_days(workspace, recent)}
     earlier_days, recent_days = map(len, windows.values())

@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 from datetime import date, timedelta
+from typing import Any
 
 import numpy as np
 
-from wiki_attention.base.arrays import Array
+from wiki_attention.base.arguments import Names
 from wiki_attention.base.dates import DateLike, days_between, parse_date
 from wiki_attention.base.errors import UsageError
-from wiki_attention.counts.baselines import NO_DAY, REACH, baseline, frozen_reference_days
-from wiki_attention.counts.days import days_asked, report_caveats, require_days
-from wiki_attention.counts.pages.columns import has_fault
-from wiki_attention.counts.pages.reading import page_views
-from wiki_attention.counts.pages.request import ChosenPages
-from wiki_attention.counts.pages.selection import NO_SLOT, Selection
+from wiki_attention.counts.baselines import REACH, frozen_baseline
+from wiki_attention.counts.days import Source, days_asked, furthest_day, range_days, report_caveats, require_days
+from wiki_attention.counts.editions import open_editions
+from wiki_attention.counts.pages.columns import NOT_CREATED, has_fault
+from wiki_attention.counts.pages.request import ChosenPages, Titles, page_request
+from wiki_attention.counts.pages.selection import NO_PAGE, Selection
 from wiki_attention.counts.periods import Periods
 from wiki_attention.store.views import DayStatus
 from wiki_attention.workspace import Workspace
@@ -21,62 +22,103 @@ from wiki_attention.workspace import Workspace
 MAX_OFFSET = 3660
 
 
-def event_days(workspace: Workspace, chosen: ChosenPages, align: DateLike, days: list[date]) -> list[date | None]:
-    if align == "peak":
-        return peak_days(workspace, chosen.selection, days)
-    if align != "given":
-        return [parse_date(align)] * len(chosen.entries)
+def aligned_pages(
+    workspace: Workspace,
+    titles: Titles,
+    start: DateLike | None,
+    end: DateLike | None,
+    *,
+    align: DateLike | None,
+    before: int,
+    after: int,
+    online: bool = False,
+    languages: Names | None = (),
+    **pages: Any,
+) -> list["Aligned"]:
+    """Align pages on their events, once for each language edition.
+
+    `align` is a date, `given`, or `peak` for each page's busiest day from `start` to `end`. None means the given
+    dates if there are any, and else the peaks.
+    """
+    if not (0 <= before <= MAX_OFFSET and 0 <= after <= MAX_OFFSET):
+        raise UsageError(f"the days before and after an event must each be from 0 to {MAX_OFFSET:,}")
+    with open_editions(workspace, online, languages) as editions:
+        dated = align in (None, "given")
+        request = page_request(titles, workspace.reporter, dated=dated, latest=editions.latest, **pages)
+        align = align or ("given" if request.event_days else "peak")
+        day = None if align in ("given", "peak") else parse_date(align, latest=editions.latest)
+        last_event = end if align == "peak" else day or max(request.event_days, default=None)
+        results = []
+        for source, chosen in editions.pages(request, furthest_day(last_event) + timedelta(after)):
+            if align == "peak":
+                events = _peak_days(source, chosen.selection, range_days(source, start, end))
+            else:
+                events = [day] * len(chosen.entries) if day else _given_days(chosen)
+            results.append(Aligned(source, chosen, events, before, after))
+        return results
+
+
+def _given_days(chosen: ChosenPages) -> list[date | None]:
     if undated := [entry.text for entry in chosen.entries if entry.day is None]:
         raise UsageError(f"{undated[0]} has no event date. Give each title one, in a column `date` of the file.")
     return [entry.day for entry in chosen.entries]
 
 
-def peak_days(workspace: Workspace, selection: Selection, days: list[date]) -> list[date | None]:
-    """Each page's most-viewed day among `days`; None if it has no views."""
-    counted = require_days(workspace, days, partial=True)
-    views = selection.spread(page_views(workspace, selection.rows, counted))
+def _peak_days(source: Source, selection: Selection, days: list[date]) -> list[date | None]:
+    """Find each page's most-viewed day among `days`, or None if it has no views."""
+    counted = require_days(source, days, partial=True)
+    views = selection.by_title(selection.counts.views(counted))
     return [counted[day] if seen else None for day, seen in zip(views.argmax(axis=1), views.max(axis=1), strict=True)]
 
 
 class Aligned:
-    """Arrays by requested title and day, from `before` days before its event to `after` days after."""
+    """Arrays by requested title and day, from `before` days before its event to `after` days after.
+
+    A page that `is_new` was made too late to have a baseline. All of its views are excess.
+    """
 
     def __init__(
-        self, workspace: Workspace, chosen: ChosenPages, events: Sequence[date | None], before: int, after: int
+        self, source: Source, chosen: ChosenPages, events: Sequence[date | None], before: int, after: int
     ) -> None:
-        if not (0 <= before <= MAX_OFFSET and 0 <= after <= MAX_OFFSET):
-            raise UsageError(f"the days before and after an event must each be from 0 to {MAX_OFFSET:,}")
-        self.chosen, selection = chosen, chosen.selection
-        store, known = workspace.views, sorted(set(filter(None, events))) or workspace.views.days[:1]
-        days_asked(workspace, known[0], known[-1])
-        days = days_between(known[0] - timedelta(max(before, REACH)), known[-1] + timedelta(after + REACH))
-        periods, self.offsets = Periods(store, days, "day"), np.arange(-before, after + 1)
+        self.chosen, selection, coverage = chosen, chosen.selection, source.views
+        known = sorted(set(filter(None, events))) or coverage.days[:1]
+        days_asked(source, known[0], known[-1])
+        lead = max(before, REACH)
+        days = days_between(known[0] - timedelta(lead), known[-1] + timedelta(after))
+        periods, self.offsets = Periods(coverage, days, "day"), np.arange(-before, after + 1)
+        self.has_event = np.array([day is not None for day in events])
         self.faults = [
             fault or (None if day else DayStatus.MISSING) for fault, day in zip(selection.faults, events, strict=True)
         ]
         zeros = np.array([((day or known[0]) - days[0]).days for day in events])
         cells = zeros[:, None] + self.offsets
-        references = {zero: _references(periods.is_complete, zero, after) for zero in set(zeros.tolist())}
 
-        needed = np.union1d(cells, np.array(list(references.values())))
-        needed = needed[(needed != NO_DAY) & periods.counted[needed]]
-        views = page_views(workspace, selection.rows, [days[day] for day in needed], needed, len(days))
-        views = np.vstack([views, np.zeros_like(views, shape=(1, len(days)))])  # The row of NO_SLOT.
-        self.views, self.baseline = views[selection.slots[:, None], cells], np.empty(cells.shape)
-        for zero, by_weekday in references.items():
-            rows = np.flatnonzero(zeros == zero)
-            self.baseline[rows] = baseline(views[selection.slots[rows]].T, by_weekday)[self.offsets % 7].T
+        needed = np.unique(np.unique(zeros)[:, None] + np.arange(-lead, after + 1))
+        needed = needed[periods.counted[needed]]
+        read = [days[day] for day in needed]
+        views = selection.by_title(selection.counts.views(read, needed, len(days)))
+        created = selection.by_title((selection.counts.creation_days(read) - np.datetime64(days[0])).astype(np.int64))
+        self.views, self.baseline = np.take_along_axis(views, cells, axis=1), np.empty(cells.shape)
+        for zero in np.unique(zeros).tolist():
+            rows, earlier = np.flatnonzero(zeros == zero), np.arange(zero - REACH, zero)
+            counts = np.where(earlier[:, None] < created[rows], np.nan, views[rows][:, earlier].T)
+            by_weekday = frozen_baseline(counts, periods.is_complete[earlier], REACH + np.arange(7))
+            self.baseline[rows] = by_weekday[self.offsets % 7].T
 
-        self.has_event = np.array([day is not None for day in events])
         self.dates = np.datetime64(days[0]) + cells
-        self.statuses = np.array(periods.statuses)[cells]
-        self.totals = np.array([store.total(day) for day in days])[cells]
-        self.absent = has_fault(self.faults) | periods.is_missing[cells]
-        self.excess = np.where(periods.is_complete[cells] & ~self.absent, self.views - self.baseline, np.nan)
-        shown = np.unique(cells[self.has_event & (selection.slots != NO_SLOT)])
-        report_caveats(workspace, [days[day] for day in shown] or known, partial=True)
+        self.totals = np.array([coverage.total(day) for day in days])[cells]
+        no_count = has_fault(self.faults) | periods.is_missing[cells]
+        self.not_created = (cells < created[:, None]) & ~no_count
+        self.statuses = np.where(self.not_created, NOT_CREATED, np.array(periods.statuses)[cells])
+        self.absent = no_count | self.not_created
+        self.is_new = np.isnan(self.baseline).all(axis=1) & (created > needed[:1].sum()) & (created > zeros - REACH)
+        usual = np.where(self.is_new[:, None], 0, self.baseline)
+        self.excess = np.where(periods.is_complete[cells] & ~self.absent, self.views - usual, np.nan)
+        shown = np.unique(cells[self.has_event & (selection.page_numbers != NO_PAGE)])
+        report_caveats(source, [days[day] for day in shown] or known, partial=True)
 
 
-def _references(complete: Array, zero: int, after: int) -> Array:
-    """For each of the seven days from an event on."""
-    return frozen_reference_days(complete, zero + np.arange(max(after + 1, 7)))[:7]
+def event_days(source: Source, chosen: ChosenPages, align: DateLike, days: list[date]) -> list[date | None]:
+    if align == "peak":
+        return _peak_days(source, chosen.selection, days)
+    return _given_days(chosen) if align == "given" else [parse_date(align)] * len(chosen.entries)

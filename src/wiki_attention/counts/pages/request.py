@@ -1,24 +1,20 @@
 """The list of titles that a question is about: typed, read from a file, or gathered from categories."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-import numpy as np
-
-from wiki_attention.base.arguments import Names, PathLike, listed
-from wiki_attention.base.arrays import Array, expand_ranges, positions_among
+from wiki_attention.base.arguments import Names, PathLike, at_least, listed
 from wiki_attention.base.dates import DateLike, Latest, parse_date
 from wiki_attention.base.errors import UsageError
-from wiki_attention.base.near import near_matches
-from wiki_attention.counts.pages.selection import NO_SLOT, Selection, look_up, report_selection, suggestions
-from wiki_attention.formats.pasted import parse_categories
+from wiki_attention.base.reporter import Reporter
+from wiki_attention.counts.days import Source
+from wiki_attention.counts.pages.categories import CategoryArticles, category_articles
+from wiki_attention.counts.pages.selection import NO_PAGE, Selection, look_up, report_selection, suggestions
 from wiki_attention.formats.title_lists import read_title_list
-from wiki_attention.store.lookups import NOT_FOUND
-from wiki_attention.store.snapshot import Snapshot
 from wiki_attention.workspace import Workspace
 
 # Titles, or each with the date of its event.
@@ -32,68 +28,93 @@ class Entry(NamedTuple):
 
 
 class ChosenPages(NamedTuple):
+    """The pages of one wiki that a question is about."""
+
     entries: list[Entry]
     selection: Selection  # Beside `entries`.
     suggested: dict[str, str]
+    # Only in an answer about several language editions: this one, and each page's title as it was asked for.
+    project: str | None = None
+    subjects: Sequence[str] = ()
+
+
+class PageFinder(Protocol):
+    """What knows a wiki's pages: the snapshot or, online, the wiki itself."""
+
+    def look_up(self, texts: Sequence[str]) -> Selection: ...
+
+    def suggestions(self, selection: Selection) -> dict[str, str]: ...
+
+    def category_articles(
+        self, names: Sequence[str], depth: int, excluded: Sequence[str]
+    ) -> Iterator[CategoryArticles]: ...
+
+
+@dataclass(frozen=True)
+class _SnapshotFinder:
+    workspace: Workspace
+
+    def look_up(self, texts: Sequence[str]) -> Selection:
+        return look_up(self.workspace, texts)
+
+    def suggestions(self, selection: Selection) -> dict[str, str]:
+        return suggestions(self.workspace, selection)
+
+    def category_articles(
+        self, names: Sequence[str], depth: int, excluded: Sequence[str]
+    ) -> Iterator[CategoryArticles]:
+        return category_articles(self.workspace, names, depth, excluded)
 
 
 @dataclass(frozen=True)
 class PageRequest:
-    entries: Sequence[Entry]
-    file: Path | None
+    typed: Sequence[Entry]
+    from_file: Sequence[Entry]
     categories: Sequence[str]
     depth: int
     exclude_categories: Sequence[str]
     exclude_titles: Sequence[str]
-    latest: Latest | None
+    file: PathLike | None = None
 
-    def resolve(self, workspace: Workspace, *, dated: bool) -> ChosenPages:
-        """Look up each entry once, in the order given. `dated` asks for the file's column of dates."""
-        from_file = (
-            map(Entry._make, read_title_list(self.file, workspace.reporter, dated=dated, latest=self.latest))
-            if self.file
-            else ()
-        )
-        entries = [*self.entries, *from_file, *self._category_entries(workspace)]
-        if not entries:
-            raise UsageError("name at least one title, a file of titles or a category")
-        selection = look_up(workspace, [*(entry.text for entry in entries), *self.exclude_titles])
-        _refuse_files(self.entries, selection)
-        left_out = set(selection.slots[len(entries) :].tolist()) - {NO_SLOT}
-        for text, slot in zip(self.exclude_titles, selection.slots[len(entries) :], strict=True):
-            if slot == NO_SLOT:
+    @property
+    def event_days(self) -> list[date]:
+        return [entry.day for entry in (*self.typed, *self.from_file) if entry.day]
+
+    def resolve(self, source: Source, *, dated: bool = False) -> ChosenPages:
+        """Look up each entry once, in the order given."""
+        if dated and self.file:
+            rows = read_title_list(Path(self.file), source.reporter, dated=True, latest=None)
+            return replace(self, from_file=list(map(Entry._make, rows))).resolve(source)
+        finder: PageFinder = _SnapshotFinder(source) if isinstance(source, Workspace) else source.finder
+        entries = [*self.typed, *self.from_file, *self._category_entries(finder, source.reporter)]
+        selection = finder.look_up([*(entry.text for entry in entries), *self.exclude_titles])
+        _refuse_files(self.typed, selection)
+        numbers = selection.page_numbers.tolist()
+        for text, number in zip(self.exclude_titles, numbers[len(entries) :], strict=True):
+            if number == NO_PAGE:
                 raise UsageError(f"{text!r} is to be excluded, but there is no such page")
+        left_out = set(numbers[len(entries) :])
         kept: dict[object, int] = {}
-        for row, (entry, slot) in enumerate(zip(entries, selection.slots.tolist(), strict=False)):
-            if slot not in left_out:
+        for row, entry in enumerate(entries):
+            if numbers[row] not in left_out:
                 kept.setdefault((selection.titles[row], selection.faults[row], entry.group, entry.day), row)
         if not kept:
             raise UsageError("every page is excluded")
         selection = selection.take(list(kept.values()))
-        suggested = suggestions(workspace, selection)
-        report_selection(workspace, selection, suggested)
+        suggested = finder.suggestions(selection)
+        report_selection(source, selection, suggested)
         return ChosenPages([entries[row] for row in kept.values()], selection, suggested)
 
-    def _category_entries(self, workspace: Workspace) -> Iterable[Entry]:
+    def _category_entries(self, finder: PageFinder, reporter: Reporter) -> Iterable[Entry]:
         """List the articles of the categories. If there are several, each is a group."""
-        if self.depth < 0:
-            raise UsageError(f"depth must be at least 0, not {self.depth}")
         if not self.categories:
-            if self.exclude_categories or self.depth:
-                raise UsageError("a depth or an excluded category needs a category to start from")
             return
-        snapshot = workspace.snapshot
-        barred = _category_numbers(workspace, self.exclude_categories)
-        for number in _category_numbers(workspace, self.categories).tolist():
-            name = snapshot.categories["title"][number].as_py()
-            reached, further = _descend(snapshot, number, self.depth, barred)
-            articles = np.setdiff1d(_articles_in(snapshot, reached), _articles_in(snapshot, barred))
+        for name, titles, further in finder.category_articles(self.categories, self.depth, self.exclude_categories):
             deeper = f"; a greater depth would add {further:,} more categories" if further else ""
-            if not len(articles):
+            if not titles:
                 raise UsageError(f"the category {name} has no articles to a depth of {self.depth}{deeper}")
-            workspace.reporter.note(f"Category {name}, to a depth of {self.depth}: {len(articles):,} articles{deeper}.")
-            titles = sorted(snapshot.articles["title"].take(articles).to_pylist())
-            yield from (Entry(title, name if len(self.categories) > 1 else None) for title in titles)
+            reporter.note(f"Category {name}, to a depth of {self.depth}: {len(titles):,} articles{deeper}.")
+            yield from (Entry(title, name if len(self.categories) > 1 else None) for title in sorted(titles))
 
 
 def _refuse_files(typed: Sequence[Entry], selection: Selection) -> None:
@@ -106,62 +127,43 @@ def _refuse_files(typed: Sequence[Entry], selection: Selection) -> None:
             raise UsageError(f"{entry.text} is a file, not a title. Give it as --titles, or as `file` in Python.")
 
 
-def _category_numbers(workspace: Workspace, names: Sequence[str]) -> Array:
-    snapshot = workspace.snapshot
-    titles = parse_categories(names, workspace.config.project, snapshot.namespaces)
-    found = snapshot.find_categories(titles)
-    for title, number in zip(titles, found, strict=True):
-        if number == NOT_FOUND:
-            near = " or ".join(near_matches([title], snapshot.categories["title"])[0])
-            raise UsageError(f"the snapshot has no category {title}" + (f"; did you mean {near}?" if near else ""))
-    return found.astype(np.int64)
-
-
-def _descend(snapshot: Snapshot, start: int, depth: int, barred: Array) -> tuple[Array, int]:
-    """Find the categories within `depth` steps, and count those one step further. Hidden ones are not entered."""
-    links, is_open = snapshot.subcategories, ~snapshot.categories["hidden"].to_numpy()
-    is_open[barred] = False
-    levels: list[Array] = []
-    frontier = np.array([start])
-    while len(frontier) and len(levels) <= depth:
-        levels.append(frontier)
-        is_open[frontier] = False
-        children = links.targets[expand_ranges(links.offsets[frontier], links.offsets[frontier + 1])[0]]
-        frontier = np.unique(children[is_open[children]])
-    return np.concatenate(levels), len(frontier)
-
-
-def _articles_in(snapshot: Snapshot, categories: Array) -> Array:
-    links = snapshot.article_categories
-    entries = positions_among(links.targets, categories)
-    return np.searchsorted(links.offsets, entries.astype(links.offsets.dtype), "right") - 1
-
-
 def page_request(
     titles: Titles,
+    reporter: Reporter = Reporter(),  # noqa: B008
     *,
+    dated: bool | None = None,
+    latest: Latest | None = None,
     file: PathLike | None = None,
     groups: Mapping[str, Names] | None = None,
     category: Names = (),
     depth: int = 0,
     exclude_category: Names = (),
     exclude_title: Names = (),
-    latest: Latest | None = None,
 ) -> PageRequest:
-    """Gather the arguments that name pages. `latest` gives the day that this word means as an event's date."""
+    """Gather and check the arguments that name pages.
+
+    `dated` asks for the file's column of dates, and `latest` gives the day that this word means among them.
+    """
     if isinstance(titles, Path):
         titles, file = (), titles
     dates = titles if isinstance(titles, Mapping) else {}
-    entries = [
+    typed = [
         *(Entry(title, None, parse_date(dates[title], latest=latest) if dates else None) for title in listed(titles)),
         *(Entry(title, group) for group, members in (groups or {}).items() for title in listed(members)),
     ]
-    return PageRequest(
-        entries,
-        Path(file) if file else None,
+    rows = read_title_list(Path(file), reporter, dated=bool(dated), latest=latest) if file else ()
+    request = PageRequest(
+        typed,
+        list(map(Entry._make, rows)),
         listed(category),
         depth,
         listed(exclude_category),
         listed(exclude_title),
-        latest,
+        file,
     )
+    at_least(0, depth=depth)
+    if not request.categories and (request.exclude_categories or depth):
+        raise UsageError("a depth or an excluded category needs a category to start from")
+    if not (request.typed or request.from_file or request.categories):
+        raise UsageError("name at least one title, a file of titles or a category")
+    return request

@@ -10,7 +10,9 @@ import pyarrow.compute as pc
 from wiki_attention.base.arrays import Array, numbers
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.near import near_matches
-from wiki_attention.counts.pages.rows import PageRows, RowsById, RowsByTitle, assumed_namespaces
+from wiki_attention.counts.days import Source
+from wiki_attention.counts.pages.page_counts import PageCounts, StoredCounts
+from wiki_attention.counts.pages.rows import assumed_namespaces
 from wiki_attention.formats.pasted import parse_page
 from wiki_attention.store.pasted_pages import find_pages
 from wiki_attention.store.snapshot import MAIN_PAGE, NOT_ARTICLE, UNRESOLVED, Snapshot
@@ -22,7 +24,7 @@ FAULTS = {
     "broken_redirect": "a redirect that leads to no page",
     "other_wiki": "on another wiki",
 }
-NO_SLOT = -1
+NO_PAGE = NO_SLOT = -1
 
 _MAX_SUGGESTED = 100
 _MAX_NAMED = 10
@@ -30,31 +32,42 @@ _MAX_NAMED = 10
 
 @dataclass(frozen=True)
 class Selection:
-    """The pages that requested titles mean, an item for each title. One with a fault has no page, and NO_SLOT."""
+    """The pages that requested titles mean, an item for each title. One with a fault has no page, and NO_PAGE."""
 
     titles: list[str]  # As the wiki spells them.
     faults: list[str | None]  # Keys of FAULTS.
     pages: list[str | None]  # The titles that redirects lead to.
     page_ids: Array  # Theirs; 0 if not known.
     wikidata: Array
-    slots: Array  # In `rows`.
-    rows: PageRows
+    page_numbers: Array  # In `counts`. Titles that mean the same page share one.
+    counts: PageCounts
+
+    @property
+    def slots(self) -> Array:
+        return self.page_numbers
+
+    @property
+    def rows(self):  # type: ignore[no-untyped-def]  # noqa: ANN201
+        return self.counts.rows  # type: ignore[attr-defined]
 
     def take(self, kept: list[int]) -> "Selection":
+        """Keep some of the titles, and only their pages."""
+        numbers = self.page_numbers[kept]
+        distinct = np.unique(numbers[numbers != NO_PAGE])
         return Selection(
             [self.titles[row] for row in kept],
             [self.faults[row] for row in kept],
             [self.pages[row] for row in kept],
             self.page_ids[kept],
             self.wikidata[kept],
-            self.slots[kept],
-            self.rows,
+            np.where(numbers == NO_PAGE, NO_PAGE, np.searchsorted(distinct, numbers)),
+            self.counts.take(distinct),
         )
 
-    def spread(self, by_slot: Array) -> Array:
-        """Turn rows by slot into rows by requested title. Those without a page get zeros."""
-        result = np.zeros((len(self.slots), *by_slot.shape[1:]), by_slot.dtype)
-        result[self.slots != NO_SLOT] = by_slot[self.slots[self.slots != NO_SLOT]]
+    def by_title(self, by_page: Array) -> Array:
+        """Turn rows by page into rows by requested title. Those without a page get zeros."""
+        result, found = np.zeros((len(self.titles), *by_page.shape[1:]), by_page.dtype), self.page_numbers != NO_PAGE
+        result[found] = by_page[self.page_numbers[found]]
         return result
 
 
@@ -78,8 +91,8 @@ def look_up(workspace: Workspace, texts: Sequence[str]) -> Selection:
     found = faults == ""
     page_ids[~found], outcomes[~found] = 0, UNRESOLVED
     distinct, inverse = np.unique(page_ids[found], return_inverse=True)
-    slots = np.full(len(texts), NO_SLOT)
-    slots[found] = inverse
+    page_numbers = np.full(len(texts), NO_PAGE)
+    page_numbers[found] = inverse
     articles = snapshot.articles.take(pa.array(outcomes, mask=outcomes < 0))
     pages = _page_titles(snapshot, articles["title"].to_pylist(), page_ids, outcomes)
     titles = snapshot.namespaces.canonical(cleaned).to_pylist()
@@ -91,8 +104,8 @@ def look_up(workspace: Workspace, texts: Sequence[str]) -> Selection:
         pages,
         page_ids,
         numbers(articles["wikidata"].fill_null(0)),
-        slots,
-        RowsById(workspace, distinct),
+        page_numbers,
+        StoredCounts(workspace, distinct),
     )
 
 
@@ -114,8 +127,8 @@ def _by_title(workspace: Workspace, texts: Sequence[str]) -> Selection:
         pages.to_pylist(),
         unknown,
         unknown,
-        numbers(encoded.indices.fill_null(NO_SLOT)),
-        RowsByTitle(workspace, encoded.dictionary),
+        numbers(encoded.indices.fill_null(NO_PAGE)),
+        StoredCounts(workspace, encoded.dictionary),
     )
 
 
@@ -148,26 +161,28 @@ def suggestions(workspace: Workspace, selection: Selection) -> dict[str, str]:
     return {title: near[0] for title, near in zip(wanted, matches, strict=True) if near}
 
 
-def report_selection(workspace: Workspace, selection: Selection, suggested: dict[str, str]) -> None:
+def report_selection(source: Source, selection: Selection, suggested: dict[str, str]) -> None:
     """Say which titles have no page, and which stand for another."""
     by_fault: dict[str, list[str]] = {fault: [] for fault in FAULTS}
-    by_slot: dict[int, list[str]] = {}
+    by_page: dict[int, list[str]] = {}
     redirects = []
-    entries = zip(selection.titles, selection.faults, selection.pages, selection.slots.tolist(), strict=True)
-    for title, fault, page, slot in dict.fromkeys(entries):
+    entries = zip(selection.titles, selection.faults, selection.pages, selection.page_numbers.tolist(), strict=True)
+    for title, fault, page, number in dict.fromkeys(entries):
         if fault:
             by_fault[fault].append(f"{title} (did you mean {suggested[title]}?)" if title in suggested else title)
             continue
-        by_slot.setdefault(slot, []).append(title)
+        by_page.setdefault(number, []).append(title)
         if page != title:
             redirects.append(f"{title} -> {page or 'a page outside the article namespace'}")
-    reporter = workspace.reporter
+    reporter, faults = source.reporter, FAULTS
+    if not isinstance(source, Workspace):
+        faults = FAULTS | {"unknown": f"no page of {source.project}"}
     for fault, titles in by_fault.items():
         if titles:
-            reporter.warn(f"{FAULTS[fault]}: {some_of(titles)}")
+            reporter.warn(f"{faults[fault]}: {some_of(titles)}")
     if redirects:
         reporter.note(f"Redirects, given their target's views: {some_of(redirects)}")
-    if same := [" = ".join(titles) for titles in by_slot.values() if len(titles) > 1]:
+    if same := [" = ".join(titles) for titles in by_page.values() if len(titles) > 1]:
         reporter.warn(f"these are the same page, so do not add up their rows: {some_of(same)}")
 
 

@@ -1,0 +1,41 @@
+"""Wikimedia's rate limit: so many requests a minute for one contact, over all wikis and both web APIs."""
+
+import time
+from contextlib import suppress
+
+from filelock import FileLock
+
+from wiki_attention.base.fingerprint import fingerprint
+from wiki_attention.sources.etiquette import lock_folder
+
+REQUESTS_PER_MINUTE = 200
+MINUTE = 61.0  # The extra second allows for requests that overtake each other on their way.
+
+
+def seconds_for(requests: int) -> float:
+    """Give the time that the rate limit dictates for a long job."""
+    return requests * MINUTE / REQUESTS_PER_MINUTE
+
+
+class Pace:
+    """The times of the last minute's requests. All of this user's processes share them, as they share the limit."""
+
+    def __init__(self, address: str, contact: str) -> None:
+        self._path = lock_folder() / f"requests-{fingerprint(address, contact)}.txt"
+
+    def reserve(self, *, evenly: bool) -> float:
+        """Reserve a time for one request, and give the seconds until then.
+
+        A short job may spend the minute's requests at once. A long one spaces them `evenly`, which takes no longer.
+        """
+        with FileLock(self._path.with_suffix(".lock")):
+            now, times = time.time(), []
+            with suppress(FileNotFoundError, ValueError):
+                times = [float(line) for line in self._path.read_bytes().split()]
+            # Times far ahead are from before the clock was set back.
+            times = [each for each in times if now - MINUTE < each < now + 2 * MINUTE][-REQUESTS_PER_MINUTE:]
+            due = max(now, times[-1] + (seconds_for(1) if evenly else 0)) if times else now
+            if len(times) == REQUESTS_PER_MINUTE:
+                due = max(due, times[0] + MINUTE)
+            self._path.write_bytes(" ".join(map(repr, [*times, due])).encode())
+        return due - now

@@ -1,0 +1,108 @@
+"""Requests to the pageviews API, and what its replies mean.
+
+Counts are always asked for by day, because the API's monthly sums can be partial without saying so.
+"""
+
+from dataclasses import dataclass
+from datetime import date
+from functools import partial
+from typing import Annotated, TypeVar
+from urllib.parse import quote
+
+import httpx
+import numpy as np
+from pydantic import Field, StringConstraints, TypeAdapter
+
+from wiki_attention.base.arrays import Array
+from wiki_attention.base.dates import Month
+from wiki_attention.sources.api_client import Request
+from wiki_attention.sources.errors import NetworkError, TransientError
+
+FIRST_DAY = date(2015, 7, 1)
+TOP_LENGTH = 1000
+ALL_ACCESS, ALL_AGENTS = "all-access", "all-agents"
+
+_NO_ROWS = "The date(s) you used are valid"
+_Views = Annotated[int, Field(ge=0, lt=2**48)]
+_Body = TypeVar("_Body")
+
+
+@dataclass
+class _Day:
+    timestamp: Annotated[str, StringConstraints(pattern=r"^[0-9]{8}00$")]
+    views: _Views
+
+
+@dataclass
+class _Days:
+    items: list[_Day]
+
+
+@dataclass
+class _Listed:
+    article: str
+    views: _Views
+
+
+@dataclass
+class _List:
+    articles: list[_Listed]
+
+
+@dataclass
+class _Lists:
+    items: list[_List]
+
+
+@dataclass
+class _Problem:
+    detail: str
+
+
+_DAYS, _LISTS, _PROBLEM = TypeAdapter(_Days), TypeAdapter(_Lists), TypeAdapter(_Problem)
+
+
+def daily_views(
+    root: str, project: str, title: str | None, access: str, agent: str, first: date, last: date
+) -> Request[Array | None]:
+    """Ask for one title's views, or with None the wiki's, on each day. The result is None if the API has no rows."""
+    route = f"aggregate/{project}/{access}/{agent}"
+    if title is not None:
+        route = f"per-article/{project}/{access}/{agent}/{quote(title, safe='')}"
+    return Request(f"{root}/{route}/daily/{first:%Y%m%d}00/{last:%Y%m%d}00", partial(_read_days, first, last))
+
+
+def top_list(root: str, project: str, access: str, period: Month | date) -> Request[dict[str, int] | None]:
+    """Ask for the views of a day's or a month's most-viewed titles. The result is None if there is no such list."""
+    when = f"{period.first:%Y/%m}/all-days" if isinstance(period, Month) else f"{period:%Y/%m/%d}"
+    return Request(f"{root}/top/{project}/{access}/{when}", _read_list)
+
+
+def _read_days(first: date, last: date, response: httpx.Response) -> Array | None:
+    body = _body(response, _DAYS)
+    if not body or not body.items:
+        return None
+    stamps = (item.timestamp for item in body.items)
+    try:
+        days = np.array([f"{stamp[:4]}-{stamp[4:6]}-{stamp[6:8]}" for stamp in stamps], "datetime64[D]")
+    except ValueError as error:
+        raise TransientError(f"the server sent a wrong date ({error})") from None
+    offsets, views = (days - np.datetime64(first)).astype(np.int64), np.zeros((last - first).days + 1, np.int64)
+    inside = (offsets >= 0) & (offsets < len(views))
+    views[offsets[inside]] = np.array([item.views for item in body.items])[inside]
+    return views
+
+
+def _read_list(response: httpx.Response) -> dict[str, int] | None:
+    body = _body(response, _LISTS)
+    return {entry.article: entry.views for entry in body.items[0].articles} if body and body.items else None
+
+
+def _body(response: httpx.Response, shape: TypeAdapter[_Body]) -> _Body | None:
+    """Parse a reply. Of the 404s, only the one that says so means that there are no rows."""
+    if response.status_code != 404:
+        return shape.validate_json(response.content)
+    detail = _PROBLEM.validate_json(response.content).detail
+    if not detail.startswith(_NO_ROWS):
+        raise NetworkError(f"{response.url}: the server answered 404, {detail[:300]!r}. Check `api` in the config.")
+    return None

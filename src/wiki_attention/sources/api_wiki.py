@@ -1,0 +1,152 @@
+"""Requests to a wiki's Action API, and the parts of its replies that we read (format version 2).
+
+Titles come with underscores for spaces, as everywhere in this package.
+"""
+
+from datetime import datetime
+from functools import partial
+from typing import Annotated, Any
+
+import httpx
+from pydantic import AfterValidator, BaseModel, Field, model_validator
+
+from wiki_attention.sources.api_client import ApiClient, Request
+from wiki_attention.sources.errors import NetworkError, TransientError
+from wiki_attention.sources.server import retry_after_seconds
+
+MAX_TITLES = 50  # In one request.
+
+_MAX_LAG = 5  # Seconds. It is also the least that a lagged server wants us to wait.
+_PASSING_ERRORS = ("ratelimited", "readonly", "internal_api_error")
+_COMMON = {"action": "query", "format": "json", "formatversion": "2", "maxlag": str(_MAX_LAG)}
+
+Title = Annotated[str, AfterValidator(lambda title: title.replace(" ", "_"))]
+
+
+class Link(BaseModel):
+    title: Title
+    ns: int = 0
+    pageid: int = 0
+
+
+class LanguageLink(BaseModel):
+    lang: str
+    title: Title
+    url: str = ""
+
+
+class Revision(BaseModel):
+    timestamp: datetime
+    comment: str = ""
+
+
+class Page(BaseModel):
+    title: Title = ""
+    ns: int = 0
+    pageid: int = 0
+    missing: bool = False
+    pageprops: dict[str, Any] = {}
+    redirects: list[Link] = []
+    langlinks: list[LanguageLink] = []
+    revisions: list[Revision] = []
+
+
+class Renaming(BaseModel):
+    """One step from a title as it was asked for to its page."""
+
+    source: Title = Field(alias="from")
+    to: Title
+    tointerwiki: str = ""
+
+
+class Interwiki(BaseModel):
+    title: Title
+
+
+class MoveTarget(BaseModel):
+    target_title: Title = ""
+
+
+class Move(BaseModel):
+    timestamp: datetime
+    ns: int = 0
+    logpage: int = 0  # The page that was moved; 0 or wrong in old entries.
+    pageid: int = 0  # The page that has the old title now.
+    params: MoveTarget = MoveTarget()
+
+
+class Query(BaseModel):
+    normalized: list[Renaming] = []
+    converted: list[Renaming] = []
+    redirects: list[Renaming] = []
+    interwiki: list[Interwiki] = []
+    pages: list[Page] = []
+    categorymembers: list[Link] = []
+    logevents: list[Move] = []
+    general: dict[str, Any] = {}
+    namespaces: dict[int, dict[str, Any]] = {}
+    namespacealiases: list[dict[str, Any]] = []
+    is_cut: bool = False  # Whether a further part was not asked for.
+
+    @property
+    def main_page(self) -> str:
+        return str(self.general.get("mainpage", "Main Page")).replace(" ", "_")
+
+    def extend(self, more: "Query") -> None:
+        """Add the next part of a continued reply. It repeats the pages, each with more of its lists."""
+        self.categorymembers += more.categorymembers
+        self.logevents += more.logevents
+        known = {(page.pageid, page.title): page for page in self.pages}
+        for page in more.pages:
+            if earlier := known.get((page.pageid, page.title)):
+                earlier.pageprops |= page.pageprops
+                earlier.redirects += page.redirects
+                earlier.langlinks += page.langlinks
+                earlier.revisions += page.revisions
+            else:
+                self.pages.append(page)
+
+
+class _Error(BaseModel):
+    code: str
+    info: str = ""
+
+
+class _Reply(BaseModel):
+    query: Query = Field(default_factory=Query)
+    error: _Error | None = None
+    further: dict[str, str | int] = Field({}, alias="continue")
+
+    @model_validator(mode="after")
+    def _says_something(self) -> "_Reply":
+        if self.error is None and "query" not in self.model_fields_set:
+            raise ValueError("neither a result nor an error")
+        return self
+
+
+def ask_wiki(client: ApiClient, project: str, parameters: dict[str, str], *, whole: bool = True) -> Query:
+    """Send a query and, if the `whole` result is wanted, follow its continuations to their end."""
+    url = client.api.wiki.replace("{project}", project)
+    result, further = client.fetch(Request(url, partial(_read, url), _COMMON | parameters))
+    seen = []
+    while whole and further:
+        if further in seen:
+            raise NetworkError(f"{url}: the server keeps sending the same part of its reply")
+        seen.append(further)
+        more, further = client.fetch(Request(url, partial(_read, url), _COMMON | parameters | further))
+        result.extend(more)
+    result.is_cut = bool(further)
+    return result
+
+
+def _read(url: str, response: httpx.Response) -> tuple[Query, dict[str, str]]:
+    """Give a reply's result, and the parameters that ask for its next part. Errors come with the status 200."""
+    reply = _Reply.model_validate_json(response.content)
+    if reply.error:
+        code, info = reply.error.code, reply.error.info[:300]
+        if code == "maxlag":
+            raise TransientError("the wiki's databases are lagging", max(_MAX_LAG, retry_after_seconds(response)))
+        if code.startswith(_PASSING_ERRORS):
+            raise TransientError(f"the wiki answered {code!r}", retry_after_seconds(response))
+        raise NetworkError(f"{url}: the wiki answered {code!r}: {info!r}")
+    return reply.query, {name: str(value) for name, value in reply.further.items()}
