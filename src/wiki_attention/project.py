@@ -158,6 +158,8 @@ class Project:
         align: DateLike | None = None,
         before: int = 7,
         after: int = 30,
+        online: bool = False,
+        languages: Names = (),
         **pages: Any,
     ) -> Answer:
         """`period, title, views, status` for one title or many, with redirects and renames folded in.
@@ -167,6 +169,9 @@ class Project:
 
         With `align`, periods are days since each page's event: a date, `"peak"` for its most-viewed day from
         `start` to `end`, or `"given"` for the dates in `file` or `titles`, which are then a mapping.
+
+        With `online`, the counts come from Wikimedia's web APIs, and no store is needed. `languages`, such as
+        `"de,fr"` or `"all"`, then adds the same subjects in other editions, with `project` and `per_million`.
         """
         from wiki_attention.answers.views import views
 
@@ -183,28 +188,45 @@ class Project:
             align=align,
             before=before,
             after=after,
+            online=online,
+            languages=languages,
             **pages,
         )
 
     @as_frame
     def top(
         self,
-        n: int = 25,
+        period_or_n: Period | int | None = None,
         start: DateLike | None = None,
         end: DateLike | None = None,
         *,
+        n: int = 25,
         period: Period | None = None,
         theme: str | None = None,
         seed: str | None = None,
+        online: bool = False,
+        languages: Names = (),
     ) -> Answer:
         """The most-viewed articles, with theme, peak day, desktop share and a flag on likely bot traffic.
 
         Within a `theme` or a `seed`, they are ranked by the share of their views that goes to it.
-        A `period` stands for `start` and `end`.
+        A `period` stands for `start` and `end`. The first argument is a period, as in `top("2022")`, or the number
+        of rows. `online` and `languages` are as for `views`.
         """
         from wiki_attention.answers.top import top
 
-        return top(self.workspace(), n, start, end, period=period, theme=theme, seed=seed)
+        return top(
+            self.workspace(),
+            period_or_n,
+            start,
+            end,
+            n=n,
+            period=period,
+            theme=theme,
+            seed=seed,
+            online=online,
+            languages=languages,
+        )
 
     @as_frame
     def trending(
@@ -269,11 +291,19 @@ class Project:
         return explain(self.workspace(), theme, date, by=by, seeds=seeds, pages=pages, start=start, end=end)
 
     @as_frame
-    def totals(self, start: DateLike | None = None, end: DateLike | None = None, *, by: str = "day") -> Answer:
-        """The wiki's views, split into desktop, mobile web and mobile app."""
+    def totals(
+        self,
+        start: DateLike | None = None,
+        end: DateLike | None = None,
+        *,
+        by: str = "day",
+        online: bool = False,
+        languages: Names = (),
+    ) -> Answer:
+        """The wiki's views, split into desktop, mobile web and mobile app. `online` is as for `views`."""
         from wiki_attention.answers.totals import totals
 
-        return totals(self.workspace(), start, end, by=by)
+        return totals(self.workspace(), start, end, by=by, online=online, languages=languages)
 
     @as_frame
     def sql(self, query: str, start: DateLike | None = None, end: DateLike | None = None) -> Answer:
