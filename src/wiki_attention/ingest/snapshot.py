@@ -29,7 +29,7 @@ def wanted_snapshot(workspace: Workspace, source: Source, *, refresh: bool = Fal
 
     Until `refresh`, `latest` stays pinned, and a server is not asked about a date that is stored.
     """
-    config, store = workspace.config, workspace.shelf
+    config, store = workspace.config, workspace.snapshots
     in_use = _key_in_use(store)
     date = config.snapshot.dump_date
     if date == "latest" and in_use and not refresh:
@@ -84,9 +84,9 @@ def store_snapshot(workspace: Workspace, source: Source, wanted: Snapshot | SqlR
     stored = wanted if isinstance(wanted, Snapshot) else _build(workspace, source, wanted)
     if not stored.has_checksums:
         record_checksums(stored.folder)
-    workspace.shelf.use(stored)
+    workspace.snapshots.use(stored)
     # Those of other dates stay: the server deletes old dumps, so a snapshot may be all that is left of one.
-    for folder in workspace.shelf.folders(stored.info.date):
+    for folder in workspace.snapshots.folders(stored.info.date):
         if folder != stored.folder:
             discard_folder(folder)
     clear_downloads(workspace.config, f"{workspace.config.wiki}-*")
@@ -109,7 +109,7 @@ def copy_folder(config: Config, file: SourceFile) -> Path:
 
 def _folder(workspace: Workspace, run: SqlRun) -> Path:
     inputs = fingerprint(FORMAT_VERSION, [describe(file) for file in run.files.values()], workspace.config.main_page)
-    return workspace.shelf.folder / f"{run.date}-{inputs}"
+    return workspace.snapshots.folder / f"{run.date}-{inputs}"
 
 
 def _build(workspace: Workspace, source: Source, run: SqlRun) -> Snapshot:

@@ -242,7 +242,7 @@ class Snapshot:
         table = self._table("title_keys")
         return KeyIndex(numbers(table["key"]), self._array("title_slots")), numbers(table["page_id"])
 
-    def resolve(self, cleaned: pa.Array, *, bulk: bool = False) -> tuple[Array, Array]:
+    def resolve(self, cleaned: pa.Array) -> tuple[Array, Array]:
         """For cleaned titles, return the id of the page with that title (0 if none), and the outcome."""
         page_ids = self._page_ids(cleaned)
         left = np.flatnonzero(page_ids == 0)
@@ -338,6 +338,3 @@ class SnapshotStore:
             if self.current_key() == snapshot.key:
                 return
         write_json(self._pointer, {"folder": snapshot.key})
-
-
-SnapshotShelf = SnapshotStore
