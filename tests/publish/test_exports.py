@@ -1,10 +1,12 @@
 import json
+import sys
 
+import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
-from tests.kit import cli, read_csv
-from tests.kit.source import row
+from tests.kit import cli, read_csv, tree_bytes
+from tests.kit.source import Wiki, row
 
 
 def test_the_files_and_their_columns(small):
@@ -37,9 +39,58 @@ def test_the_options_of_export(small):
     options = "--start 2024-01-30 --macro nature --drop-other --format parquet --threads 1 --memory 1GB"
     cli("export", "--config", small.config, "--tempdir", small.home / "temp", *options.split())
     wide = pq.read_table(small.processed / "macro_views_wide.parquet")
-    assert (wide.column_names, wide["Nature"].to_pylist()) == (["date", "Nature", "Culture"], [5, 5])
+    assert (wide.column_names, wide["Nature"].to_pylist()) == (["date", "Nature", "Culture"], [5] * 31)
+    assert pq.read_table(small.processed / "seeds/Nature.parquet")["views"].to_pylist() == [5, 5]
     assert [path.name for path in (small.processed / "seeds").iterdir()] == ["Nature.parquet"]
+    assert len(read_csv(small.project().export("2024-01-30") / "macro_views_wide.csv")) == 2
     assert "not one of the themes" in cli("export", "--config", small.config, "--macro", "Sport", status=2).stderr
+
+
+def test_the_users_files_are_never_overwritten_or_deleted(small):
+    small.processed.mkdir(parents=True)
+    (small.processed / "ledger.csv").write_text("my accounts")
+    small.project().run()
+    assert "so moved to" in small.messages.text
+    wide, culture = small.processed / "macro_views_wide.csv", small.processed / "seeds/Culture.csv"
+    same_size = wide.read_bytes().replace(b",5,", b",6,")
+    wide.write_bytes(same_size)
+    culture.write_text("annotated")
+    small.themes({"Nature": ["Animals"]})
+    files = tree_bytes(small.project().run())
+    assert (files["kept/1/ledger.csv"], files["kept/2/macro_views_wide.csv"]) == (b"my accounts", same_size)
+    assert files["seeds/Culture.csv"] == b"annotated" and "seed_pages/Culture.csv" not in files
+    assert read_csv(wide)[0] == {"date": "2024-01-01", "Nature": "5", "Other": "0"}
+
+
+@pytest.mark.parametrize("damage", [b"", b'{"ledger.csv": ["a', b"\0" * 99, b"[1]", b'{"ledger.csv": 3}', b"\xff\xfe"])
+def test_a_damaged_list_of_exports_is_made_anew(small, damage):
+    clean, listing = tree_bytes(small.project().run()), small.home / "data/intermediate/exports.json"
+    sound = listing.read_bytes()
+    listing.write_bytes(damage)
+    assert tree_bytes(small.project().export()) == clean
+    assert listing.read_bytes() == sound
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such limit to set")
+@pytest.mark.parametrize("form", ["csv", "parquet"])
+def test_200_themes_are_exported_within_256_open_files(source, form):
+    import resource
+
+    wiki = Wiki()
+    ids = [wiki.page(f"Page_{number}", f"Seed_{number}") for number in range(200)]
+    source.dumps(wiki)
+    source.themes({f"Theme_{number}": [f"Seed_{number}"] for number in range(200)})
+    for month in ("2023-12", "2024-01"):
+        source.views(month, [row("Page_199", ids[199], {31: 7})])
+    project, limits = source.project("2023-12-01"), resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (256, limits[1]))
+    try:
+        folder = project.run(format=form)
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+    read = pd.read_csv if form == "csv" else pd.read_parquet
+    assert len(list((folder / "seeds").iterdir())) == 200
+    assert read(folder / f"seed_pages/Theme_199.{form}")["views"].tolist() == [7, 7]
 
 
 def test_titles_stay_text(small, wiki):

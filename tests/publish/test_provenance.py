@@ -40,7 +40,11 @@ def test_the_record_names_the_question_its_files_and_its_warnings(source, projec
     assert "Warning: not in the snapshot: Yeti" in record["messages"]
     assert record["unresolved_share"] == {"2024-01": 0.25}
     exported = json.loads((source.processed / "provenance.json").read_bytes())
-    assert [key for key in exported if record.get(key) != exported[key]] == ["export"]
+    assert [key for key in exported if record.get(key) != exported[key]] == ["days", "export"]
+    assert (record["days"]["first"], record["days"]["missing"]) == (
+        "2023-01-01",
+        "2023-01-01 to 2023-12-31, 2024-01-02 to 2024-01-31",
+    )
     assert record_of(source, *question) == written
     assert json.loads(record_of(source, "audit"))["command"] == "audit"
 

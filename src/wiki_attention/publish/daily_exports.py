@@ -1,8 +1,10 @@
-"""The tables that `export` writes. Each is made a year at a time, so memory does not grow with the range."""
+"""The daily tables that `export` writes. Each is made a year at a time, so memory does not grow with the range."""
 
+import io
 import itertools
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -10,46 +12,59 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from wiki_attention.base.dates import months_between
+from wiki_attention.base.dates import days_between, months_between
 from wiki_attention.base.resources import ordered_map
 from wiki_attention.counts.rankings import SeedRanking
-from wiki_attention.counts.series import Series, SeriesStore
-from wiki_attention.formats.tables import Write, table_file
+from wiki_attention.counts.series import SeriesStore
+from wiki_attention.formats.tables import Write, table_writer
 from wiki_attention.themes.theme_file import OTHER
 from wiki_attention.workspace import Workspace
 
 
 @dataclass(frozen=True)
-class DailyExport:
-    days: list[date]
-    themes: list[str]  # Those whose rankings are written.
-    seeds_per_day: int
-    top_pages: int
-    drop_other: bool
+class DailyExport(ABC):
+    """Some tables of the same days."""
+
+    first: date
+    last: date
     form: str
+    top_pages: int
+
+    @property
+    @abstractmethod
+    def names(self) -> list[str]:
+        """The files, below the export folder."""
+
+    @abstractmethod
+    def _tables(self, workspace: Workspace, store: SeriesStore, days: list[date]) -> Iterator[pa.Table]:
+        """Give the rows of some days, in the order of `names`."""
+
+    def write(self, workspace: Workspace, folder: Path) -> None:
+        store, days = SeriesStore(workspace, self.top_pages), days_between(self.first, self.last)
+        store.prepare(months_between(self.first, self.last))
+        writers: dict[str, Write] = {}
+        with ExitStack() as files, workspace.reporter.task("Writing exports", len(days)) as advance:
+            for _, group in itertools.groupby(days, lambda day: day.year):
+                in_year = list(group)
+                tables = dict(zip(self.names, self._tables(workspace, store, in_year), strict=True))
+                for name in tables.keys() - writers.keys():
+                    writers[name] = files.enter_context(_appending(folder / name, tables[name].schema, self.form))
+                list(ordered_map(lambda item: writers[item[0]](item[1]), tables.items(), workspace.resources.workers))
+                advance(len(in_year))
+
+
+@dataclass(frozen=True)
+class ThemeTables(DailyExport):
+    """Every theme's views, wide and long, and the ledger."""
+
+    drop_other: bool
 
     @property
     def names(self) -> list[str]:
-        """The files, below the export folder."""
-        rankings = (f"{folder}/{theme}" for theme in self.themes for folder in ("seeds", "seed_pages"))
-        return [f"{stem}.{self.form}" for stem in ("macro_views_wide", "macro_views_daily", "ledger", *rankings)]
+        return [f"{stem}.{self.form}" for stem in ("macro_views_wide", "macro_views_daily", "ledger")]
 
-    def write(self, workspace: Workspace, folder: Path) -> None:
-        series_store = SeriesStore(workspace, self.top_pages)
-        series_store.prepare(months_between(self.days[0], self.days[-1]))
-        writers: dict[str, Write] = {}
-        with ExitStack() as files, workspace.reporter.task("Writing exports", len(self.days)) as advance:
-            for _, in_year in itertools.groupby(self.days, lambda day: day.year):
-                series = series_store.read(in_year, pages=True)
-                tables = dict(zip(self.names, self._tables(workspace, series), strict=True))
-                for name in tables.keys() - writers.keys():
-                    writers[name] = files.enter_context(table_file(folder / name, tables[name].schema, self.form))
-                list(ordered_map(lambda item: writers[item[0]](item[1]), tables.items(), workspace.resources.workers))
-                advance(len(series.days))
-
-    def _tables(self, workspace: Workspace, series: Series) -> Iterator[pa.Table]:
-        """In the order of `names`."""
-        weights = workspace.weights
+    def _tables(self, workspace: Workspace, store: SeriesStore, days: list[date]) -> Iterator[pa.Table]:
+        weights, series = workspace.weights, store.read(days)
         columns = weights.themes if self.drop_other else [*weights.themes, OTHER]
         views = series.theme_views(weights)[:, : len(columns)]
         wide = {name: pa.array(views[:, number], mask=~series.complete) for number, name in enumerate(columns)}
@@ -62,7 +77,46 @@ class DailyExport:
             }
         )
         yield series.ledger_table()
+
+
+@dataclass(frozen=True)
+class Rankings(DailyExport):
+    """The leading seeds of some themes, and their leading pages."""
+
+    themes: list[str]
+    seeds_per_day: int
+
+    @property
+    def names(self) -> list[str]:
+        return [f"{folder}/{theme}.{self.form}" for theme in self.themes for folder in ("seeds", "seed_pages")]
+
+    def _tables(self, workspace: Workspace, store: SeriesStore, days: list[date]) -> Iterator[pa.Table]:
+        series = store.read(days, pages=True)
         for theme in self.themes:
-            ranking = SeedRanking(series, weights, theme, self.seeds_per_day)
+            ranking = SeedRanking(series, workspace.weights, theme, self.seeds_per_day)
             yield ranking.seeds()
             yield ranking.pages(workspace.snapshot, self.top_pages)
+
+
+@contextmanager
+def _appending(path: Path, schema: pa.Schema, form: str) -> Iterator[Write]:
+    """Yield a function that adds rows to a file, which is open only meanwhile: macOS allows 256 at a time."""
+    buffer = io.BytesIO()
+
+    def flush() -> None:
+        try:
+            with path.open("ab") as file:
+                file.write(buffer.getvalue())
+        except OSError as error:  # Errors from write() name no file.
+            raise OSError(error.errno, error.strerror, str(path)) from None
+        buffer.seek(0)
+        buffer.truncate()
+
+    def append(table: pa.Table) -> None:
+        write(table)
+        flush()
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with table_writer(buffer, schema, form) as write:
+        yield append
+    flush()

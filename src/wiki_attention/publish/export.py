@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from wiki_attention.base.atomic import discard_file, write_json
+from wiki_attention.base.atomic import write_json
 from wiki_attention.base.dates import Month, describe_days, months_between
 from wiki_attention.base.errors import UsageError
-from wiki_attention.base.fingerprint import fingerprint
-from wiki_attention.counts.series import DEFAULT_TOP_PAGES, SeriesStore
+from wiki_attention.base.fingerprint import fingerprint, package_fingerprint
+from wiki_attention.counts.series import DEFAULT_TOP_PAGES
 from wiki_attention.publish import category_exports
-from wiki_attention.publish.daily_exports import DailyExport
+from wiki_attention.publish.daily_exports import Rankings, ThemeTables
 from wiki_attention.publish.manifest import Manifest
-from wiki_attention.publish.provenance import provenance, unresolved_shares
+from wiki_attention.publish.provenance import range_provenance
 from wiki_attention.store.views import DayStatus
 from wiki_attention.workspace import Workspace
 
@@ -39,39 +39,43 @@ class ExportOptions:
 
 
 def write_exports(workspace: Workspace, first: date | None, last: date | None, options: ExportOptions) -> Path:
+    """Write the exports that are due, and give their folder."""
     store, weights, folder = workspace.require_views(), workspace.weights, workspace.config.paths.processed
     days = [day for day in store.days if (first or day) <= day <= (last or day)]
     if not days:
         raise UsageError(f"no day of that range is stored; the store has {store.days[0]} to {store.days[-1]}")
     chosen = [options.macro] if isinstance(options.macro, str) else options.macro
     themes = list(dict.fromkeys(map(weights.theme_named, chosen))) or weights.themes
-    daily = DailyExport(days, themes, options.k, options.top_pages, options.drop_other, options.format)
+    # With a theme named, the dates are those of its rankings.
+    whole = store.days if chosen else days
+    tables = ThemeTables(whole[0], whole[-1], options.format, options.top_pages, options.drop_other)
+    rankings = Rankings(days[0], days[-1], options.format, options.top_pages, themes, options.k)
 
-    manifest = Manifest(workspace.root / "exports.json", folder)
+    manifest = Manifest(workspace.root / "exports.json", folder, workspace.reporter)
+    of_themes = fingerprint(package_fingerprint(), weights.key)
     months = {
-        month: fingerprint(weights.key, store.selection, SeriesStore(workspace).path(month).name)
+        month: fingerprint(of_themes, store.selection, [file.key for file in store.files_for(month.days)])
         for month in months_between(store.days[0], store.days[-1])
     }
     data = fingerprint(list(months.values()), store.days[0], store.days[-1])
-    settings = {"start": days[0], "end": days[-1], **vars(options), "macro": themes}
-    shape = {key: value for key, value in settings.items() if key != "categories"}
     map_names = [category_exports.BY_THEME, category_exports.BY_SEED]
-    daily_due, map_due = manifest.is_due(daily.names, data, shape), manifest.is_due(map_names, weights.key)
-    manifest.remove_outdated({data, weights.key, *months.values()})
+    daily_due = [export for export in (tables, rankings) if manifest.is_due(export.names, data, vars(export))]
+    map_due = manifest.is_due(map_names, of_themes)
+    manifest.remove_outdated({data, of_themes, *months.values()})
 
-    if daily_due:
-        with manifest.writing(dict.fromkeys(daily.names, (data, shape))):
-            daily.write(workspace, folder)
+    for export in daily_due:
+        with manifest.writing(dict.fromkeys(export.names, (data, vars(export)))) as drafts:
+            export.write(workspace, drafts)
     if map_due:
-        with manifest.writing(dict.fromkeys(map_names, (weights.key, None))):
-            category_exports.write_category_map(workspace, folder)
+        with manifest.writing(dict.fromkeys(map_names, (of_themes, None))) as drafts:
+            category_exports.write_category_map(workspace, drafts)
     if options.categories:
-        _export_categories(workspace, manifest, store.with_status(DayStatus.COMPLETE, days), months)
-    record = unresolved_shares(workspace, days) | provenance(workspace) | {"export": settings}
+        _export_categories(workspace, manifest, store.with_status(DayStatus.COMPLETE, days), months, of_themes)
+    settings = {"start": days[0], "end": days[-1], **vars(options), "macro": themes}
+    record = range_provenance(workspace, whole[0], whole[-1]) | {"export": settings}
     if manifest.is_due([PROVENANCE], data, record):
-        with manifest.writing({PROVENANCE: (data, record)}):
-            write_json(folder / PROVENANCE, record)
-    _drop_outdated_months(workspace)
+        with manifest.writing({PROVENANCE: (data, record)}) as drafts:
+            write_json(drafts / PROVENANCE, record)
 
     for status in (DayStatus.MISSING, DayStatus.PARTIAL):
         if empty := store.with_status(status, days):
@@ -81,7 +85,9 @@ def write_exports(workspace: Workspace, first: date | None, last: date | None, o
     return folder
 
 
-def _export_categories(workspace: Workspace, manifest: Manifest, days: list[date], months: dict[Month, str]) -> None:
+def _export_categories(
+    workspace: Workspace, manifest: Manifest, days: list[date], months: dict[Month, str], of_themes: str
+) -> None:
     depth = workspace.config.hierarchy.depth
     due: dict[str, tuple[str, object]] = {}
     due_days = []
@@ -91,24 +97,8 @@ def _export_categories(workspace: Workspace, manifest: Manifest, days: list[date
             due[name] = months[month], (depth, in_month)
             due_days += in_month
     edges = category_exports.edges_name(depth)
-    if manifest.is_due([edges], workspace.weights.key):
-        due[edges] = workspace.weights.key, None
+    if manifest.is_due([edges], of_themes):
+        due[edges] = of_themes, None
     if due:
-        with manifest.writing(due):
-            category_exports.write_category_views(
-                workspace, workspace.config.paths.processed, due_days, edges=edges in due
-            )
-
-
-def _drop_outdated_months(workspace: Workspace) -> None:
-    """Remove what was derived from stored files that have since been replaced or added to."""
-    files, series = workspace.views.files, SeriesStore(workspace)
-    current = {series.path(Month.of(file.days[0])).name.partition(".top")[0] for file in files}
-    for path in list(series.folder.glob("*.npz")):
-        if path.name.partition(".top")[0] not in current:
-            discard_file(path)
-    matched = set(map(workspace.resolver.path, files))
-    for agent in workspace.views.agents:
-        for path in list((workspace.resolver.folder / workspace.views.agent_folder(agent).name).glob("*.arrow")):
-            if path not in matched:
-                discard_file(path)
+        with manifest.writing(due) as drafts:
+            category_exports.write_category_views(workspace, drafts, due_days, edges=edges in due)
