@@ -28,8 +28,8 @@ _AFTER = {
 }  # fmt: skip
 
 
-def write_day(folder: Path) -> None:
-    """`files/` gets 24 files, `names.txt` some titles, and `spellings.txt` every way in which the files spell them."""
+def write_day(folder: Path, hours: int = 24) -> None:
+    """Write `files/`, some titles in `names.txt`, and in `spellings.txt` every way in which the files spell them."""
     rng = np.random.default_rng(2012)
     (folder / "files").mkdir(parents=True, exist_ok=True)
     before, after = (
@@ -47,7 +47,7 @@ def write_day(folder: Path) -> None:
         )
 
     with ThreadPoolExecutor(2) as pool:
-        list(pool.map(write_hour, range(1, 25)))
+        list(pool.map(write_hour, range(1, hours + 1)))
     (folder / "spellings.txt").write_text("".join(f"{each}\n" for each in spellings))
     (folder / "names.txt").write_text("".join(f"{each}\n" for each in names), encoding="utf-8")
 

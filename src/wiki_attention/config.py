@@ -204,7 +204,7 @@ class Config:
 
 def load_config(file: Path | None = None, data: Path | None = None, **overrides: Any) -> Config:
     """Read the settings. `overrides` are shaped like the file; those that are None are ignored."""
-    file = file or _find_config()
+    file = file or find_config()
     home = _home(file) if file else Path.cwd()
     written = YamlFile(file) if file else None
     defaults = {"paths": {name: str(path) for name, path in vars(Paths()).items()}}
@@ -245,7 +245,7 @@ def _merge(layers: list[tuple[dict[str, Any], Path]], written: YamlFile | None) 
         raise UsageError("\n".join(faults)) from None
 
 
-def _find_config() -> Path | None:
+def find_config() -> Path | None:
     """Find the config of this folder, or else of the nearest folder above it."""
     here = (path for path in map(Path, _CONFIG_NAMES) if path.is_file())
     above = (folder / name for folder in Path.cwd().parents for name in _CONFIG_NAMES)

@@ -13,6 +13,7 @@ from tests.older_tools.hourly import cut, put, put_day
 from wiki_attention.base.errors import DamagedFileError, UsageError
 from wiki_attention.formats import hourly
 from wiki_attention.formats.hourly_codes import project_codes
+from wiki_attention.formats.namespaces import Namespaces
 from wiki_attention.formats.titles import canonical_titles, clean_title
 from wiki_attention.older_tools import verify_files
 from wiki_attention.older_tools.redirect_map import normal_titles
@@ -138,7 +139,7 @@ def test_the_quick_look_skips_only_titles_that_are_normal(titles):
         return out[: clean_title(title, 0, len(title), out, 0)].decode() or "-"
 
     expected = canonical_titles(pa.array(map(cleaned, titles)))
-    assert normal_titles(pa.array(titles).view(pa.string()), capitalised=True) == expected
+    assert normal_titles(pa.array(titles).view(pa.string()), Namespaces()) == expected
 
 
 @pytest.mark.parametrize(

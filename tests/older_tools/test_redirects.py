@@ -1,7 +1,7 @@
 import pytest
 
 from tests.kit import cli
-from tests.kit.source import LAYOUTS, Wiki
+from tests.kit.source import LAYOUTS, SPANISH_NAMESPACES, Wiki
 from tests.older_tools.hourly import lines_of
 from wiki_attention.base.errors import DamagedFileError
 from wiki_attention.older_tools import write_redirects
@@ -28,6 +28,28 @@ def test_chains_end_and_loops_are_reported(source, messages, layout):
     unresolved = ["Help other_namespace", "X loop", "Y loop", "Z dead_end"]
     assert lines_of(source.home / "unresolved_redirects.txt") == unresolved
     assert "loop (2): X Y" in messages.text
+
+
+def test_siteinfo_names_redirects_and_articles_in_other_namespaces(source, messages):
+    wiki = tangled()
+    wiki.page("Aves", namespace=104)
+    wiki.redirect("Lista_de_aves", (104, "Aves"))
+    wiki.redirect("Shortcut", (4, "C"), namespace=4)
+    source.dumps(wiki)
+    write_redirects(source.table("page"), source.table("redirect"), source.home, reporter=messages)
+    assert "from other namespaces are left out (1)" in messages.text
+
+    source.siteinfo(SPANISH_NAMESPACES, content=[104])
+    write_redirects(source.table("page"), source.table("redirect"), source.home)
+    assert lines_of(source.home / "redirects.txt") == [
+        "A C",
+        "B C",
+        "Lista_de_aves Anexo:Aves",
+        "Round C",
+        "Wikipedia:Detour C",
+    ]
+    assert lines_of(source.home / "non_redirects.txt")[0] == "Anexo:Aves"
+    assert len(lines_of(source.home / "unresolved_redirects.txt")) == 4
 
 
 def test_a_wiki_without_redirects(source):

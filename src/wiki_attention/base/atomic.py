@@ -83,7 +83,7 @@ def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
         for output in existing:
             with suppress(OSError):
                 if output.samefile(source):
-                    raise UsageError(f"writing {output} would overwrite the input {source}; name another file")
+                    raise UsageError(f"{output} is one of the inputs; name another file to write")
 
 
 def _replace(draft: Path, target: Path) -> None:

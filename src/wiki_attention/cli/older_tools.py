@@ -9,7 +9,7 @@ import click
 from wiki_attention import older_tools
 from wiki_attention.base.errors import WikiAttentionError
 from wiki_attention.cli.console import ConsoleReporter
-from wiki_attention.cli.options import FILE, FOLDER, Command, date_options, together
+from wiki_attention.cli.options import FILE, FOLDER, Command, date_options, quiet_option, together
 from wiki_attention.cli.output import print_table, table_options
 
 _STREAM = click.Path(dir_okay=False, allow_dash=True)
@@ -36,18 +36,20 @@ def _with_resources(command: Command) -> Command:
     """Turn the options for threads, memory and temporary files into `resources`, and add a `reporter`."""
 
     @functools.wraps(command)
-    def run(threads: int | None, memory: str | None = None, tempdir: Path | None = None, **arguments: Any) -> None:
+    def run(
+        threads: int | None, quiet: bool, memory: str | None = None, tempdir: Path | None = None, **arguments: Any
+    ) -> None:
         from wiki_attention.base.resources import DEFAULT_MEMORY, Resources, available_cores
 
         size = DEFAULT_MEMORY
         if memory:
             from wiki_attention.config import config_from
 
-            size = int(config_from({"memory": memory}).memory)
+            size = config_from({"memory": memory}).memory
         threads = arguments.pop("thread_count", None) or threads or available_cores()
-        command(**arguments, reporter=ConsoleReporter(), resources=Resources(threads, size, tempdir))
+        command(**arguments, reporter=ConsoleReporter(quiet=quiet), resources=Resources(threads, size, tempdir))
 
-    return run
+    return quiet_option(run)
 
 
 @click.group()
@@ -60,22 +62,23 @@ def pagecounts() -> None:
 @click.argument("last_year", metavar="YEAR_END", type=int)
 @click.argument("out", metavar="OUT_DIR", type=FOLDER)
 @click.option("--source", metavar="URL|DIR", help="A mirror or folder to list instead of Wikimedia's server.")
-@_dataset_option
-def list_(**arguments: Any) -> None:
+@together(_dataset_option, quiet_option)
+def list_(quiet: bool, **arguments: Any) -> None:
     """Write each year's file names, sizes in MB and URLs to OUT_DIR/YEAR.csv."""
-    older_tools.list_files(**arguments, reporter=ConsoleReporter())
+    older_tools.list_files(**arguments, reporter=ConsoleReporter(quiet=quiet))
 
 
 @pagecounts.command()
 @click.argument("listing", metavar="LIST.csv", type=FILE)
 @click.argument("out", metavar="DIR", type=FOLDER)
 @click.argument("connections", type=click.IntRange(1, 3, clamp=True), required=False)
-def download(**arguments: Any) -> None:
+@quiet_option
+def download(quiet: bool, **arguments: Any) -> None:
     """Fetch a list's files, over at most 3 connections.
 
     Each is checked against its published MD5 sum. The same command goes on where it stopped.
     """
-    older_tools.download_files(**arguments, reporter=ConsoleReporter())
+    older_tools.download_files(**arguments, reporter=ConsoleReporter(quiet=quiet))
 
 
 @pagecounts.command("filter")
@@ -140,6 +143,9 @@ def sum_(**arguments: Any) -> None:
 @_with_resources
 def verify(form: str | None, out: Path | None, **arguments: Any) -> None:
     """List damaged files, faulty lines, and double and missing hours."""
+    from wiki_attention.older_tools.job import check_output
+
+    check_output(out, *arguments["folder"].rglob("md5sums.txt"))
     findings = older_tools.verify_files(**arguments)
     print_table(findings, form, out)
     if damaged := findings["problem"].to_pylist().count("damaged"):

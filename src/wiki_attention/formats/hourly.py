@@ -13,7 +13,7 @@ from wiki_attention.base.arrays import Array
 from wiki_attention.base.errors import DamagedFileError
 from wiki_attention.base.jit import kernel
 from wiki_attention.formats import hourly_scanner as scanner
-from wiki_attention.formats.scanning import line_chunks
+from wiki_attention.formats.scanning import line_chunks, prefix_words
 from wiki_attention.formats.text_files import open_text
 from wiki_attention.formats.view_rows import NO_ID, ViewRows, put_cell
 
@@ -59,7 +59,7 @@ class HourReader:
         """`codes` are those of `project_codes`, or none for every wiki. `name` stands for the file in messages."""
         self.path, self.name = path, name
         self.report = HourReport()
-        self._codes = scanner.code_words(codes)
+        self._codes = prefix_words([f"{code} " for code in codes], any_case=True)
         self._is_quoted = path.name.lower().startswith("pageviews")
 
     def __iter__(self) -> Iterator[HourRows]:

@@ -1,10 +1,7 @@
 """The compiled scanner for the lines of hourly files: `code title views bytes`."""
 
-import numpy as np
-
 from wiki_attention.base.arrays import Array
 from wiki_attention.base.jit import helper, kernel
-from wiki_attention.formats.pageview_scanner import unquote
 from wiki_attention.formats.scanning import (
     LINE_FEED,
     PADDING,
@@ -14,7 +11,8 @@ from wiki_attention.formats.scanning import (
     first_difference,
     line_end,
     read_number,
-    word_at,
+    starts_with,
+    unquote,
 )
 from wiki_attention.formats.view_rows import MAX_COUNT
 
@@ -25,38 +23,21 @@ FAULTS = {"unreadable": _UNREADABLE, "repaired": _REPAIRED, "unsorted": _UNSORTE
 # Rows of the table that a scan fills.
 TITLE_START, TITLE_END, VIEWS, IS_MOBILE, TABLE_SIZE = range(5)
 
-_CODE_WORDS = 3
 _RETURN = ord("\r")
-# Setting this bit makes a letter small, and leaves the rest of a code as it is.
-_SMALL = np.uint64(0x2020202020202020)
-
-
-def code_words(codes: tuple[str, ...]) -> Array:
-    """Each code and a space, as `scan_lines` wants them: for every eight bytes, the word and its mask."""
-    words = np.zeros((len(codes), _CODE_WORDS, 2), np.uint64)
-    for number, code in enumerate(codes):
-        for side, text in enumerate((code.encode() + b" ", b"\xff" * (len(code) + 1))):
-            words[number, :, side] = np.frombuffer(text.ljust(8 * _CODE_WORDS, b"\0"), "<u8")
-    return words
 
 
 @helper
 def _which_code(text: Array, at: int, codes: Array) -> int:
-    """The number of the code that a line starts with, in any letter case, or -1. With no codes, every line has 0."""
-    first = word_at(text, at) | _SMALL
+    """Give the number of the code that a line starts with, or -1. With no codes, every line has 0."""
     for code in range(len(codes)):
-        if (
-            first & codes[code, 0, 1] == codes[code, 0, 0]
-            and (word_at(text, at + 8) | _SMALL) & codes[code, 1, 1] == codes[code, 1, 0]
-            and (word_at(text, at + 16) | _SMALL) & codes[code, 2, 1] == codes[code, 2, 0]
-        ):
+        if starts_with(text, at, codes, code):
             return code
     return -1 if len(codes) else 0
 
 
 @helper
 def _read_counts(text: Array, at: int) -> tuple[int, int]:
-    """The views after a title, and the line's end. They are -1 unless exactly two numbers follow."""
+    """Read the views after a title, and find the line's end. They are -1 unless exactly two numbers follow."""
     views, at = read_number(text, at + 1)
     if byte_at(text, at) != SPACE or views > MAX_COUNT:
         return -1, at

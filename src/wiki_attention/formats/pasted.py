@@ -22,7 +22,7 @@ _ARTICLE_PATH = re.compile(r"/wiki/(.*)")
 _VARIANT_PATH = re.compile(r"/[a-z]{2,3}(?:-[a-z]+)*/(.+)")  # /zh-tw/Title, /sr-el/Title
 _SCRIPT_PATHS = ("/", "/wiki", "/w/", "/w/index.php")
 _PAGE_ID = re.compile(r"[0-9]{1,10}")
-_BY_ID = "Special:Redirect/page/"
+BY_ID = "Special:Redirect/page/"
 _MAX_PAGE_ID = 2**32 - 1
 
 
@@ -55,11 +55,11 @@ def _page_of_url(url: re.Match[str], project: str) -> Pasted | None:
     if not in_path and path not in _SCRIPT_PATHS:
         return None
     title = clean_title_text(query.get("title") or (in_path[1] if in_path else ""))
-    number = query.get("curid") or (title.removeprefix(_BY_ID) if title.startswith(_BY_ID) else "")
+    number = query.get("curid") or (title.removeprefix(BY_ID) if title.startswith(BY_ID) else "")
     page_id = int(number) if _PAGE_ID.fullmatch(number) and int(number) <= _MAX_PAGE_ID else 0
     if not title and not page_id:
         return None
-    return Pasted(title or f"{_BY_ID}{page_id}", page_id, None if wiki == project else wiki)
+    return Pasted(title or f"{BY_ID}{page_id}", page_id, None if wiki == project else wiki)
 
 
 def parse_categories(texts: Iterable[str], project: str, namespaces: Namespaces) -> list[str]:
@@ -69,7 +69,7 @@ def parse_categories(texts: Iterable[str], project: str, namespaces: Namespaces)
         page = parse_page(text, project)
         if page.other_wiki:
             raise UsageError(f"{text} is on another wiki, {page.other_wiki}; this is {project}")
-        if page.title.startswith(_BY_ID):
+        if page.title.startswith(BY_ID):
             raise UsageError(f"{text} has only a page id; give the category's name")
         prefix, colon, rest = page.title.partition(":")
         is_prefixed = colon and prefix.rstrip("_").lower() in namespaces.category_prefixes

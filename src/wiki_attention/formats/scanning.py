@@ -1,6 +1,6 @@
 """What every byte scanner shares: reading eight bytes at a step, and turning spans of text into columns."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, Protocol
 
 import numba
@@ -25,6 +25,8 @@ LINE_FEED, SPACE = b"\n "
 MAX_LINE_BYTES = 64 * 2**20
 
 _ONES, _HIGH_BITS = np.uint64(0x0101010101010101), np.uint64(0x8080808080808080)
+_ALL_BITS = np.uint64(2**64 - 1)
+_UNDERSCORE, _COLON, _AMPERSAND, _QUOTE, _BACKSLASH = b'_:&"\\'
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -40,27 +42,27 @@ def _load_word(typing_context: Any, text: Any, at: Any) -> Any:
 
 @helper
 def byte_at(text: Array, at: int) -> int:
-    """An unsigned index spares the test for negative ones."""
+    """Read one byte. An unsigned index spares the test for negative ones."""
     return np.int64(text[np.uint64(at)])  # type: ignore[return-value]
 
 
 @helper
 def word_at(text: Array, at: int) -> np.uint64:
-    """Eight bytes, the first in the lowest bits."""
+    """Read eight bytes, the first in the lowest bits."""
     byte_at(text, at + 7)  # Compiled away, except where the tests turn bounds checks on.
     return _load_word(text, at)
 
 
 @helper
 def bytes_equal_to(word: np.uint64, byte: int) -> np.uint64:
-    """A word whose lowest set bit lies in the first byte of `word` that equals `byte`, or zero."""
+    """Give a word whose lowest set bit lies in the first byte of `word` that equals `byte`, or zero."""
     difference = word ^ (_ONES * np.uint64(byte))
     return (difference - _ONES) & ~difference & _HIGH_BITS
 
 
 @helper
 def find_stop(text: Array, at: int, one: int, another: int) -> int:
-    """The position of the next `one`, `another` or line feed."""
+    """Find the next `one`, `another` or line feed."""
     while True:
         word = word_at(text, at)
         found = bytes_equal_to(word, one) | bytes_equal_to(word, another) | bytes_equal_to(word, LINE_FEED)
@@ -76,7 +78,7 @@ def line_end(text: Array, at: int) -> int:
 
 @helper
 def read_number(text: Array, at: int) -> tuple[int, int]:
-    """The digits at `at` as a number, and where they end. With none, or more than 18, the number is -1."""
+    """Read the digits at `at`, and give the number and their end. With none, or more than 18, the number is -1."""
     start, value = at, 0
     digit = byte_at(text, at) - 48
     while 0 <= digit <= 9:
@@ -87,7 +89,7 @@ def read_number(text: Array, at: int) -> tuple[int, int]:
 
 @helper
 def first_difference(text: Array, one: int, other: int, length: int) -> int:
-    """How many bytes two spans of padded text have in common at their start."""
+    """Count the bytes that two spans of padded text have in common at their start."""
     step = 0
     while step < length:
         difference = word_at(text, one + step) ^ word_at(text, other + step)
@@ -108,6 +110,65 @@ def copy_span(source: Array, start: int, end: int, out: Array, at: int) -> int:
     for step in range(end - start):
         out[np.uint64(at + step)] = source[np.uint64(start + step)]
     return at + end - start
+
+
+def prefix_words(prefixes: Sequence[str], *, any_case: bool = False) -> Array:
+    """Prepare prefixes for `starts_with`: for every eight bytes of each, the word and its mask."""
+    encoded = [prefix.encode() for prefix in prefixes]
+    width = 8 * -(-max(map(len, encoded), default=0) // 8)
+    words = np.zeros((len(encoded), width // 8, 2), np.uint64)
+    for number, prefix in enumerate(encoded):
+        mask = bytes(0xDF if any_case and chr(byte).isalpha() else 0xFF for byte in prefix)
+        words[number, :, 1] = np.frombuffer(mask.ljust(width, b"\0"), "<u8")
+        words[number, :, 0] = np.frombuffer(prefix.ljust(width, b"\0"), "<u8") & words[number, :, 1]
+    return words
+
+
+@helper
+def starts_with(text: Array, at: int, prefixes: Array, number: int) -> bool:
+    """Tell whether the text at `at` starts with one, given by its number, of the `prefix_words`."""
+    for index in range(prefixes.shape[1]):
+        if word_at(text, at + 8 * index) & prefixes[number, index, 1] != prefixes[number, index, 0]:
+            return False
+    return True
+
+
+@helper
+def is_clean(text: Array, start: int, end: int) -> bool:
+    """Tell quickly that `clean_title` would leave a title as it is: ASCII from `&` up, with no stray underscore.
+
+    This holds for nine titles in ten. Some of the others are clean too.
+    """
+    odd = np.uint64(byte_at(text, start) == _COLON or (end > start and byte_at(text, end - 1) == _UNDERSCORE))
+    after_gap = np.uint64(0x80)
+    for at in range(start, end, 8):
+        word = word_at(text, at)
+        gaps = bytes_equal_to(word, _UNDERSCORE)
+        found = word | (word - _ONES * np.uint64(_AMPERSAND)) | (gaps & (gaps << np.uint64(8) | after_gap))
+        odd |= found & _HIGH_BITS & (_ALL_BITS >> np.uint64(8 * max(0, at + 8 - end)))
+        after_gap = gaps >> np.uint64(56)
+    return bool(odd == 0)
+
+
+@helper
+def unquote(text: Array, start: int, end: int) -> tuple[int, int]:
+    """Unwrap a quoted title in place, and give its new span.
+
+    Files since 2023 wrap a title that holds a quote. In older ones, `"Heroes"` is the title itself.
+    """
+    if end - start < 3 or byte_at(text, start) != _QUOTE or byte_at(text, end - 1) != _QUOTE:
+        return start, end
+    wrapped = False
+    for at in range(start + 1, end - 1):
+        wrapped |= text[at] == SPACE or (text[at] == _QUOTE and text[at - 1] == _BACKSLASH)
+    if not wrapped:
+        return start, end
+    out = at = start + 1
+    while at < end - 1:
+        at += text[at] == _BACKSLASH and at + 2 < end and (text[at + 1] == _QUOTE or text[at + 1] == _BACKSLASH)
+        text[out] = text[at]
+        out, at = out + 1, at + 1
+    return start + 1, out
 
 
 def padded(*pieces: bytes | bytearray | memoryview) -> Array:
@@ -171,13 +232,13 @@ def span_keys(text: Array, starts: Array, ends: Array, namespaces: Array | None 
 
 
 def title_keys(column: pa.Array) -> Array:
-    """`title_key` of each title, in the article namespace."""
+    """Give the `title_key` of each title, in the article namespace."""
     text, offsets = text_buffers(column)
     return span_keys(text, offsets[:-1], offsets[1:])
 
 
 def join_spans(text: Array, starts: Array, ends: Array) -> tuple[Array, Array]:
-    """The spans one after another, and their offsets."""
+    """Copy the spans one after another, and give their offsets too."""
     offsets = offsets_of(ends - starts)
     out = np.empty(offsets[-1], np.uint8)
     _copy_spans(read_only(text), _wide(starts), _wide(ends), out)

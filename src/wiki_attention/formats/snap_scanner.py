@@ -12,8 +12,9 @@ from wiki_attention.formats.scanning import (
     copy_span,
     find_stop,
     line_end,
+    prefix_words,
     read_number,
-    word_at,
+    starts_with,
 )
 
 TAGS = (
@@ -35,8 +36,7 @@ _NO_FAULT = -1
 
 _TAB, _RETURN, _ZERO, _ONE = b"\t\r01"
 _TAG_LENGTHS = np.array([len(tag) for tag in TAGS])
-_TAG_WORDS = np.frombuffer(b"".join(tag.encode().ljust(16, b"\0") for tag in TAGS), "<u8").copy()
-_TAG_MASKS = np.frombuffer(b"".join((b"\xff" * len(tag)).ljust(16, b"\0") for tag in TAGS), "<u8").copy()
+_TAG_WORDS = prefix_words(TAGS)
 # For each number of `2006-08-28T14:11:16Z`: its digits, its least and greatest value, and the byte after it.
 _TIME_PARTS = np.array([(4, 1, 9999), (2, 1, 12), (2, 1, 31), (2, 0, 23), (2, 0, 59), (2, 0, 59)])
 _TIME_MARKS = np.frombuffer(b"--T::Z", np.uint8).copy()
@@ -45,16 +45,12 @@ _MONTH_DAYS = np.array([0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31])
 
 @helper
 def _has_tag(text: Array, at: int, tag: int) -> bool:
-    return bool(
-        word_at(text, at) & _TAG_MASKS[2 * tag] == _TAG_WORDS[2 * tag]
-        and word_at(text, at + 8) & _TAG_MASKS[2 * tag + 1] == _TAG_WORDS[2 * tag + 1]
-        and byte_at(text, at + _TAG_LENGTHS[tag]) <= SPACE
-    )
+    return starts_with(text, at, _TAG_WORDS, tag) and byte_at(text, at + _TAG_LENGTHS[tag]) <= SPACE
 
 
 @helper
 def _time_end(text: Array, at: int) -> int:
-    """Where a timestamp ends, or -1 if it is none."""
+    """Find where a timestamp ends, or give -1 if it is none."""
     year, month = 0, 0
     for part in range(len(_TIME_MARKS)):
         value, end = read_number(text, at)
@@ -70,7 +66,7 @@ def _time_end(text: Array, at: int) -> int:
 
 @helper
 def _split_revision(text: Array, start: int, end: int, out: Array, at: int) -> bool:
-    """Whether these are six fields. In their copy at `out[at:]`, the spaces between them become tabs."""
+    """Tell whether these are six fields. In their copy at `out[at:]`, the spaces between them become tabs."""
     first = start
     for field in range(5):
         stop = find_stop(text, start, SPACE, _TAB)

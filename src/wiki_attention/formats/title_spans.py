@@ -8,12 +8,11 @@ import pyarrow.compute as pc
 
 from wiki_attention.base.arrays import Array, read_only, text_column
 from wiki_attention.base.jit import helper, kernel
-from wiki_attention.formats.scanning import SPACE, byte_at, bytes_equal_to, span_keys, title_keys, word_at
-from wiki_attention.formats.titles import UNKNOWN_TITLE, canonical_titles, clean_title
+from wiki_attention.formats.namespaces import Namespaces
+from wiki_attention.formats.scanning import SPACE, byte_at, is_clean, span_keys, title_keys
+from wiki_attention.formats.titles import UNKNOWN_TITLE, clean_title
 
-_ONES, _HIGH_BITS = np.uint64(0x0101010101010101), np.uint64(0x8080808080808080)
-_ALL_BITS = np.uint64(2**64 - 1)
-_UNDERSCORE, _COLON, _AMPERSAND, _SMALL_A, _SMALL_Z = b"_:&az"
+_SMALL_A, _SMALL_Z = b"az"
 _UNKNOWN = ord(UNKNOWN_TITLE)
 _FIRST_COMBINING_LEAD = "\u0300".encode()[0]
 
@@ -26,23 +25,8 @@ class Respelled(NamedTuple):
 
 
 @helper
-def _is_plain(text: Array, start: int, end: int) -> bool:
-    """True only of a title that is normal already: ASCII from `&` up, with no stray underscore."""
-    first = byte_at(text, start)
-    odd = np.uint64(first == _COLON or _SMALL_A <= first <= _SMALL_Z or byte_at(text, end - 1) == _UNDERSCORE)
-    after_gap = np.uint64(0x80)
-    for at in range(start, end, 8):
-        word = word_at(text, at)
-        gaps = bytes_equal_to(word, _UNDERSCORE)
-        found = word | (word - _ONES * np.uint64(_AMPERSAND)) | (gaps & (gaps << np.uint64(8) | after_gap))
-        odd |= found & _HIGH_BITS & (_ALL_BITS >> np.uint64(8 * max(0, at + 8 - end)))
-        after_gap = gaps >> np.uint64(56)
-    return bool(odd == 0)
-
-
-@helper
 def _needs_tables(title: Array, start: int, end: int) -> bool:
-    """False of a cleaned title that is its own NFC, as all below U+0300 are, and starts with no small letter."""
+    """Tell whether a cleaned title may need NFC, as none below U+0300 does, or a capital."""
     needs = title[start] >= _SMALL_A
     for at in range(start, end):
         needs |= not SPACE <= byte_at(title, at) < _FIRST_COMBINING_LEAD
@@ -55,7 +39,7 @@ def _clean_odd_titles(
 ) -> int:
     count, at = 0, 0
     for row in range(len(starts)):
-        if not _is_plain(text, starts[row], ends[row]):
+        if _SMALL_A <= byte_at(text, starts[row]) <= _SMALL_Z or not is_clean(text, starts[row], ends[row]):
             first, at = at, clean_title(text, starts[row], ends[row], out, at)
             if at == first:
                 out[at], at = _UNKNOWN, at + 1
@@ -64,7 +48,7 @@ def _clean_odd_titles(
     return count
 
 
-def respell(text: Array, starts: Array, ends: Array, *, capitalised: bool) -> Respelled:
+def respell(text: Array, starts: Array, ends: Array, namespaces: Namespaces) -> Respelled:
     """Normalise titles, none of them empty, in padded text. Control characters, which no page has, become U+FFFD."""
     rows, offsets = np.empty(len(starts), np.int64), np.empty(len(starts) + 1, np.int32)
     out, needs_tables, offsets[0] = np.empty(3 * len(text), np.uint8), np.empty(len(starts), np.bool_), 0
@@ -76,13 +60,13 @@ def respell(text: Array, starts: Array, ends: Array, *, capitalised: bool) -> Re
     unfinished = titles.filter(needs_tables)
     if out.min() < SPACE:
         unfinished = pc.replace_substring_regex(unfinished, r"[\x00-\x1f]", "\ufffd")
-    titles = pa.concat_arrays([titles.filter(~needs_tables), canonical_titles(unfinished, capitalised=capitalised)])
+    titles = pa.concat_arrays([titles.filter(~needs_tables), namespaces.capitalise(unfinished)])
     return Respelled(np.append(rows[:count][~needs_tables], rows[:count][needs_tables]), titles)
 
 
-def normal_keys(text: Array, starts: Array, ends: Array, *, capitalised: bool) -> Array:
-    """The `title_key` of each title, once it is normalised."""
+def normal_keys(text: Array, starts: Array, ends: Array, namespaces: Namespaces) -> Array:
+    """Give the `title_key` of each title, once it is normalised."""
     keys = span_keys(text, starts, ends)
-    rows, titles = respell(text, starts, ends, capitalised=capitalised)
+    rows, titles = respell(text, starts, ends, namespaces)
     keys[rows] = title_keys(titles)
     return keys

@@ -11,6 +11,7 @@ from wiki_attention.base.arrays import Array, text_buffers
 from wiki_attention.base.errors import DamagedFileError
 from wiki_attention.formats.count_lines import SKIPPED, split_lines, tidy_lines, write_lines
 from wiki_attention.formats.hourly import HourRows
+from wiki_attention.formats.namespaces import Namespaces
 from wiki_attention.formats.scanning import Readable, line_chunks, padded, span_column, span_keys
 from wiki_attention.formats.title_spans import respell
 from wiki_attention.older_tools.job import Text
@@ -46,7 +47,7 @@ class Spelling:
     """How titles are written. Both methods give the lines that are still in their file's order, and the others."""
 
     as_logged: bool
-    capitalised: bool
+    namespaces: Namespaces
     redirects: RedirectMap | None
 
     def of_rows(self, rows: HourRows) -> tuple[Text, Text]:
@@ -54,7 +55,7 @@ class Spelling:
         if self.as_logged:
             moved, titles = _not_fit_for_a_line(span_column(text, starts, ends))
         else:
-            moved, titles = respell(text, starts, ends, capitalised=self.capitalised)
+            moved, titles = respell(text, starts, ends, self.namespaces)
         if self.redirects:
             folded, targets = self.redirects.find(span_keys(text, starts, ends))
             is_new = ~np.isin(folded, moved, kind="table")
@@ -71,7 +72,7 @@ class Spelling:
             return lines, b""
         text = padded(lines)
         starts, title_ends, ends, _ = split_lines(text)
-        titles = normal_titles(span_column(text, starts, title_ends), capitalised=self.capitalised)
+        titles = normal_titles(span_column(text, starts, title_ends), self.namespaces)
         joined = pc.binary_join_element_wise(self.redirects.fold(titles), span_column(text, title_ends, ends), "")
         content, offsets = text_buffers(joined)
         return b"", content[: offsets[-1]].data

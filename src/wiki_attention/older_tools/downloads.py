@@ -10,14 +10,15 @@ from urllib.parse import unquote
 
 import pyarrow as pa
 
+from wiki_attention.base.arguments import PathLike
 from wiki_attention.base.atomic import atomic_path
 from wiki_attention.base.dates import Month, today
 from wiki_attention.base.errors import DamagedFileError, Failures, UsageError, WikiAttentionError
 from wiki_attention.base.reporter import Advance, Reporter
 from wiki_attention.config import load_config
-from wiki_attention.formats.tables import write_table
+from wiki_attention.formats.tables import table_writer
 from wiki_attention.formats.user_table import read_user_table
-from wiki_attention.older_tools.job import LOGGER, PathLike
+from wiki_attention.older_tools.job import LOGGER, check_output, output_stream
 from wiki_attention.sources import open_sources
 from wiki_attention.sources.checksums import file_chunks, verify
 from wiki_attention.sources.etiquette import WIKIMEDIA_CONNECTIONS, Manners
@@ -33,7 +34,7 @@ _URL = re.compile(r"(\w+://[^/]*)/+([^?#]*)")
 def open_servers(
     locations: list[str], folder: Path, reporter: Reporter, connections: int | None = None
 ) -> AbstractContextManager[list[Source]]:
-    """`contact` and `retry` are those of the environment, and of a config if there is one."""
+    """Open the sources. `contact` and `retry` are those of the environment, and of a config if there is one."""
     config = load_config(None, folder, connections=connections)
     manners = Manners(config.contact, min(config.connections, WIKIMEDIA_CONNECTIONS), config.retry)
     return open_sources(locations, folder / ".downloads", manners, reporter)
@@ -68,7 +69,10 @@ def list_files(
                 "url": [file.name for file in files],
             }
             written.append(Path(out, f"{year}.csv"))
-            write_table(written[-1], pa.table(columns), "csv")
+            check_output(written[-1])
+            table = pa.table(columns)
+            with output_stream(written[-1]) as stream, table_writer(stream, table.schema, "csv") as write:
+                write(table)
             for gap in missing_hours(file.hour for file in files if file.hour):
                 reporter.warn(gap.detail)
             reporter.note(f"{written[-1]}: {describe_size(files)}")
@@ -133,7 +137,7 @@ def _download(transfer: Transfer, paths: list[str], counts: dict[str, int], adva
 
 
 def _is_whole(transfer: Transfer, path: str) -> bool:
-    """By its published checksum, which takes no request for the file, or else by its size."""
+    """Tell whether a file is there and whole: by its published checksum, or else by its size."""
     target = transfer.folder / file_name(path)
     if not target.is_file():
         return False

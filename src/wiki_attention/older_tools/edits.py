@@ -7,6 +7,7 @@ from typing import BinaryIO
 
 import pyarrow as pa
 
+from wiki_attention.base.arguments import PathLike
 from wiki_attention.base.arrays import Array
 from wiki_attention.base.errors import DamagedFileError
 from wiki_attention.base.reporter import Advance, Reporter
@@ -18,10 +19,9 @@ from wiki_attention.older_tools.job import (
     LOGGER,
     STANDARD_STREAM,
     WHOLE_MACHINE,
-    PathLike,
+    check_output,
+    compressor,
     output_stream,
-    packer,
-    refuse_overwriting,
     require_file,
 )
 
@@ -42,9 +42,9 @@ def convert_edits(
     `file` may end in `.bz2` or `.gz`, and `out` also in `.parquet`.
     """
     path = None if str(file) == STANDARD_STREAM else require_file(file)
-    refuse_overwriting(out, [file])
+    check_output(out, file)
     is_parquet, tally = Path(out).suffix.lower() == ".parquet", _Tally(path or "standard input", reporter)
-    finish = as_table if is_parquet else packer(out)
+    finish = as_table if is_parquet else compressor(out)
 
     def work(text: Array) -> tuple[Converted, object]:
         converted = convert(text)

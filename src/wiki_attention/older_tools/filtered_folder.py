@@ -8,7 +8,7 @@ from pathlib import Path
 from wiki_attention.base.atomic import write_json
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.fingerprint import fingerprint
-from wiki_attention.older_tools.job import output_stream, packer
+from wiki_attention.older_tools.job import compressor, output_stream
 from wiki_attention.sources.hourly_files import FILTER_RECORD, Hour, HourlyFile, hour_of
 from wiki_attention.sources.source import file_name
 
@@ -65,7 +65,7 @@ class FilteredFolder:
     def write(self, hour: Hour, source: HourlyFile, lines: bytes) -> None:
         target = self.path / file_name(source.path)
         with output_stream(target) as stream:
-            stream.write(packer(target)(lines))
+            stream.write(compressor(target)(lines))
         self._record.sources[target.name] = _fingerprint(hour)
         if time.monotonic() - self._saved > _SECONDS_BETWEEN_SAVES:
             self.save()

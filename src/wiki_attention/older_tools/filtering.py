@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from wiki_attention.base.arguments import PathLike
 from wiki_attention.base.arrays import text_buffers
 from wiki_attention.base.dates import DateLike, parse_range
 from wiki_attention.base.errors import Failures, UsageError, WikiAttentionError
@@ -18,12 +19,13 @@ from wiki_attention.base.reporter import Reporter
 from wiki_attention.base.resources import Resources
 from wiki_attention.formats.count_lines import write_lines
 from wiki_attention.formats.hourly import HourReader, HourReport
-from wiki_attention.formats.hourly_codes import is_capitalised
+from wiki_attention.formats.hourly_codes import namespaces_of
+from wiki_attention.formats.namespaces import Namespaces
 from wiki_attention.formats.scanning import title_keys
 from wiki_attention.formats.title_spans import normal_keys
 from wiki_attention.older_tools.filtered_folder import FilteredFolder, FilterRecord
 from wiki_attention.older_tools.hours import Coverage, codes_of
-from wiki_attention.older_tools.job import LOGGER, WHOLE_MACHINE, PathLike
+from wiki_attention.older_tools.job import LOGGER, WHOLE_MACHINE, check_output
 from wiki_attention.older_tools.names import Names, PageFinder, number_pages, read_names
 from wiki_attention.older_tools.redirect_map import RedirectMap
 from wiki_attention.sources.hourly_choice import MISSING
@@ -52,11 +54,12 @@ def filter_files(
 
     `files` is a folder, or the URL of a server whose files of `dataset` are fetched, read and removed in turn.
     """
-    first, last = parse_range(start, end)
-    capitalised, failures = is_capitalised(project), Failures()
-    listed = read_names(Path(names), reporter, capitalised=capitalised)
-    folded = RedirectMap(redirects, reporter, capitalised=capitalised) if redirects else None
-    sieve = _Sieve(listed, folded, codes_of(project, desktop), capitalised)
+    first, last = parse_range(start, end, latest=lambda: _latest_day(str(files)))
+    check_output(totals, names, redirects)
+    namespaces, failures = namespaces_of(project), Failures()
+    listed = read_names(Path(names), project, reporter)
+    folded = RedirectMap(redirects, reporter, namespaces) if redirects else None
+    sieve = _Sieve(listed, folded, codes_of(project, desktop), namespaces)
     if shared := len(listed.titles) - sieve.page_count:
         reporter.warn(f"names that stand for the same page as an earlier one, and get the same views: {shared:,}")
 
@@ -85,9 +88,19 @@ def filter_files(
     failures.raise_any()
 
 
+def _latest_day(files: str) -> date:
+    if "://" in files:
+        raise UsageError("`latest` needs a folder of files; with a server, give a date or `yesterday`")
+    return by_hour(in_folder(Path(files)))[-1].day
+
+
 class _Sieve:
-    def __init__(self, names: Names, redirects: RedirectMap | None, codes: tuple[str, ...], capitalised: bool) -> None:
-        self.codes, self._capitalised = codes, capitalised
+    """Picks the views of the listed pages out of an hourly file."""
+
+    def __init__(
+        self, names: Names, redirects: RedirectMap | None, codes: tuple[str, ...], namespaces: Namespaces
+    ) -> None:
+        self.codes, self._namespaces = codes, namespaces
         titles = pa.array(names.titles, pa.string())
         pages, page_of_name = number_pages(redirects.fold(titles) if redirects else titles)
         keys, numbers = title_keys(pages), np.arange(len(pages))
@@ -103,7 +116,7 @@ class _Sieve:
     def read(self, path: Path, name: str) -> tuple[bytes, HourReport]:
         reader, totals = HourReader(path, name, self.codes), np.zeros(self.page_count, np.int64)
         for text, starts, ends, views, _ in reader:
-            self._finder.add(normal_keys(text, starts, ends, capitalised=self._capitalised), views, totals)
+            self._finder.add(normal_keys(text, starts, ends, self._namespaces), views, totals)
         (text, offsets), seen = self._label_text, np.flatnonzero(totals)
         return write_lines(text, offsets[seen], offsets[seen + 1], totals[seen]), reader.report
 
@@ -112,7 +125,7 @@ class _Sieve:
 def _opened(
     files: str, out: Path, dataset: str, first: date | None, last: date | None, failures: Failures, reporter: Reporter
 ) -> Iterator[tuple[list[Hour], Fetch]]:
-    """The hours to read, and what brings their files to disk."""
+    """Yield the hours to read, and what brings their files to disk."""
     if "://" not in files:
         yield by_hour(in_folder(Path(files), first, last)), iter
         return

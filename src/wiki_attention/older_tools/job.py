@@ -2,48 +2,47 @@
 
 import bz2
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 from zlib_ng import gzip_ng
 
-from wiki_attention.base.atomic import atomic_path
+from wiki_attention.base.arguments import PathLike
+from wiki_attention.base.atomic import output_file
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.reporter import Reporter
 from wiki_attention.base.resources import Resources
+from wiki_attention.sources.hourly_files import FILTER_RECORD, hour_of
 
-PathLike = str | Path
 Text = bytes | memoryview
 
 STANDARD_STREAM = "-"
 LOGGER, WHOLE_MACHINE = Reporter(), Resources()
 
-_PACKERS: dict[str, Callable[[Text], Text]] = {
+_COMPRESSORS: dict[str, Callable[[Text], Text]] = {
     ".bz2": bz2.compress,
     ".gz": lambda text: gzip_ng.compress(text, 6, mtime=0),
 }
 
 
-def packer(out: PathLike) -> Callable[[Text], Text]:
-    """What compresses text as the name's ending asks. Pieces are packed on their own, so any thread can."""
-    return _PACKERS.get(Path(out).suffix.lower(), lambda text: text)
+def compressor(out: PathLike) -> Callable[[Text], Text]:
+    """Give the function that compresses text as the name's ending asks. Any thread may call it on a part."""
+    return _COMPRESSORS.get(Path(out).suffix.lower(), lambda text: text)
 
 
 @contextmanager
 def output_stream(out: PathLike) -> Iterator[BinaryIO]:
-    """Standard output, or a file that appears once it is whole."""
+    """Open standard output, or a file that appears once it is whole."""
     if str(out) == STANDARD_STREAM:
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
         return
-    if Path(out).is_dir():
-        raise UsageError(f"{out} is a folder; name a file to write")
-    with atomic_path(Path(out)) as draft, draft.open("wb") as stream:
+    with output_file(Path(out)) as stream:
         yield stream
-        if not stream.tell():  # An empty file would not be a valid compressed one.
-            stream.write(packer(out)(b""))
+        if stream.seekable() and not stream.tell():  # An empty file would not be a valid compressed one.
+            stream.write(compressor(out)(b""))
 
 
 def require_file(path: PathLike) -> Path:
@@ -52,6 +51,19 @@ def require_file(path: PathLike) -> Path:
     return Path(path)
 
 
-def refuse_overwriting(out: PathLike, inputs: Iterable[PathLike]) -> None:
-    if Path(out).is_file() and any(Path(each).is_file() and Path(out).samefile(each) for each in inputs):
-        raise UsageError(f"{out} is one of the inputs; name another file to write")
+def check_output(out: PathLike | None, *inputs: PathLike | None) -> None:
+    """Refuse an output that is one of the inputs, an hourly file, or a file of the project in this folder."""
+    if out is None or str(out) == STANDARD_STREAM:
+        return
+    if hour_of(Path(out).name) or Path(out).name == FILTER_RECORD:
+        raise UsageError(f"{out} is named like an hourly file or their record; give the output another name")
+    if Path(out).exists():
+        from wiki_attention.config import config_from, find_config, load_config
+        from wiki_attention.store.protected import check_outputs
+
+        try:
+            config = load_config()
+        except UsageError:  # These commands do not use it, but a config with a fault is still the user's.
+            config, inputs = config_from({}), (*inputs, find_config())
+        named = (Path("/dev/stdin" if str(each) == STANDARD_STREAM else each) for each in inputs if each)
+        check_outputs(config, [Path(out)], named)

@@ -5,11 +5,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from wiki_attention.base.arguments import PathLike
+from wiki_attention.base.atomic import is_stream
 from wiki_attention.base.errors import DamagedFileError, Failures, UsageError
 from wiki_attention.base.reporter import Reporter
 from wiki_attention.base.resources import Resources, ordered_map
 from wiki_attention.formats.hourly import HourReader, HourReport
-from wiki_attention.formats.hourly_codes import is_capitalised
+from wiki_attention.formats.hourly_codes import namespaces_of
 from wiki_attention.formats.text_files import open_text
 from wiki_attention.older_tools.count_files import CountReader, Spelling
 from wiki_attention.older_tools.hours import Coverage, codes_of
@@ -17,10 +19,9 @@ from wiki_attention.older_tools.job import (
     LOGGER,
     STANDARD_STREAM,
     WHOLE_MACHINE,
-    PathLike,
+    check_output,
+    compressor,
     output_stream,
-    packer,
-    refuse_overwriting,
     require_file,
 )
 from wiki_attention.older_tools.redirect_map import RedirectMap
@@ -50,10 +51,10 @@ def join_files(
     if hour_of(Path(out).name):
         raise UsageError(f"{out} is named like an hourly file. The first argument is the file to write.")
     paths = _expand([inputs] if isinstance(inputs, str | Path) else inputs, raw=raw)
-    refuse_overwriting(out, paths)
-    capitalised, failures = is_capitalised(project), Failures()
-    folded = RedirectMap(redirects, reporter, capitalised=capitalised) if redirects else None
-    spelling = Spelling(as_logged, capitalised, folded)
+    check_output(out, *paths, redirects)
+    namespaces, failures = namespaces_of(project), Failures()
+    folded = RedirectMap(redirects, reporter, namespaces) if redirects else None
+    spelling = Spelling(as_logged, namespaces, folded)
     with output_stream(out) as stream:
         resources = _spilling_beside(out, resources)
         combiner = Combiner(resources, summed=summed, threads=resources.workers)
@@ -65,7 +66,7 @@ def join_files(
             combiner.add_run(run)
         if combiner.is_empty:
             failures.raise_any()
-        stream.writelines(combiner.finish(packer(out)))
+        stream.writelines(combiner.finish(compressor(out)))
     failures.raise_any()
 
 
@@ -80,36 +81,37 @@ def sum_counts(
 ) -> None:
     """Turn each line `title 3 1 4` into `title 8`. The order is kept, unless redirects are folded."""
     path, failures = None if str(file) == STANDARD_STREAM else require_file(file), Failures()
-    refuse_overwriting(out, [file])
+    check_output(out, file, redirects)
     with open_text(path, path) as source, output_stream(out) as stream:
         reader = CountReader(source, path or "standard input", summed=True)
         if redirects:
-            capitalised = is_capitalised(project)
-            spelling = Spelling(False, capitalised, RedirectMap(redirects, reporter, capitalised=capitalised))
+            namespaces = namespaces_of(project)
+            spelling = Spelling(False, namespaces, RedirectMap(redirects, reporter, namespaces))
             combiner = Combiner(_spilling_beside(out, resources), summed=True, threads=resources.workers)
             combiner.add_lines(map(spelling.of_lines, reader))
-            stream.writelines(combiner.finish(packer(out)))
+            stream.writelines(combiner.finish(compressor(out)))
         else:
-            stream.writelines(map(packer(out), reader))
+            stream.writelines(map(compressor(out), reader))
     failures.errors += reader.faults
     failures.raise_any()
 
 
 def _spilling_beside(out: PathLike, resources: Resources) -> Resources:
-    """The system's temporary folder is often too small for a year, or is itself memory."""
-    folder = resources.tempdir or (None if str(out) == STANDARD_STREAM else Path(out).parent)
+    """Put temporary files beside the output. The system's folder is often too small, or is itself memory."""
+    is_file = str(out) != STANDARD_STREAM and not is_stream(Path(out))
+    folder = resources.tempdir or (Path(out).parent if is_file else None)
     if folder:
         folder.mkdir(parents=True, exist_ok=True)
     return replace(resources, tempdir=folder)
 
 
 def _matches(pattern: str) -> list[Path]:
-    """Brackets are a set of letters, or failing that part of a name, as in `data [old]/*.txt`."""
+    """List a pattern's files. Brackets are a set of letters, or else part of a name: `data [old]/*.txt`."""
     return sorted(map(Path, glob.glob(pattern) or glob.glob(pattern.replace("[", "[[]"))))  # noqa: PTH207
 
 
 def _expand(inputs: Iterable[PathLike], *, raw: bool) -> list[Path]:
-    """Windows leaves patterns to the program, and a year of names is too long for some shells."""
+    """List the files of names, patterns and folders. Windows leaves patterns to the program."""
     paths: dict[Path, Path] = {}
     for given in map(Path, inputs):
         if given.is_dir() and raw:

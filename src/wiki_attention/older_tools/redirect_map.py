@@ -7,24 +7,32 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from wiki_attention.base.arguments import PathLike
 from wiki_attention.base.arrays import Array, single_array, text_buffers
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.reporter import Reporter
+from wiki_attention.formats.namespaces import Namespaces
 from wiki_attention.formats.scanning import LINE_FEED, PADDING, line_chunks, padded, span_column, title_keys
 from wiki_attention.formats.text_files import open_text
 from wiki_attention.formats.title_spans import respell
-from wiki_attention.older_tools.job import PathLike, require_file
+from wiki_attention.formats.titles import UNKNOWN_TITLE
+from wiki_attention.older_tools.job import require_file
 from wiki_attention.store.lookups import NOT_FOUND, KeyIndex
 
 _CHUNK_BYTES = 4 * 2**20
 
 
 class RedirectMap:
-    def __init__(self, file: PathLike, reporter: Reporter, *, capitalised: bool) -> None:
+    """Leads each redirect's title to the end of its chain."""
+
+    def __init__(self, file: PathLike, reporter: Reporter, namespaces: Namespaces) -> None:
         keys, targets = [np.empty(0, np.uint64)], []
         for source, target in _read_pairs(require_file(file)):
-            keys.append(title_keys(normal_titles(source, capitalised=capitalised)))
-            targets.append(normal_titles(target, capitalised=capitalised))
+            source = normal_titles(source, namespaces)
+            # `-` is a redirect on many wikis, but in the files it stands for any title that was not understood.
+            is_title = pc.not_equal(source, UNKNOWN_TITLE)
+            keys.append(title_keys(source.filter(is_title)))
+            targets.append(normal_titles(target.filter(is_title), namespaces))
         self._index = KeyIndex.build(np.concatenate(keys))
         self._targets = single_array(pa.chunked_array(targets, pa.string()))
         target_keys = title_keys(self._targets)
@@ -41,7 +49,7 @@ class RedirectMap:
             reporter.warn(f"{file}: redirects that run into a loop keep their own counts ({count:,})")
 
     def find(self, keys: Array) -> tuple[Array, pa.Array]:
-        """Which of these keys are of redirects, and the titles at which they end."""
+        """Find which of these keys are of redirects, and the titles at which they end."""
         positions = self._index.find(keys)
         rows = np.flatnonzero(positions != NOT_FOUND)
         hops = self._last_hops[positions[rows]]
@@ -51,11 +59,11 @@ class RedirectMap:
         return _replaced(titles, *self.find(title_keys(titles)))
 
 
-def normal_titles(titles: pa.Array, *, capitalised: bool) -> pa.Array:
-    """Any spellings, even ones that are not UTF-8, as the titles that they stand for."""
+def normal_titles(titles: pa.Array, namespaces: Namespaces) -> pa.Array:
+    """Turn any spellings, even ones that are not UTF-8, into the titles that they stand for."""
     text, offsets = text_buffers(titles)
     bounds = offsets.astype(np.int64)
-    return _replaced(titles, *respell(padded(text.data), bounds[:-1], bounds[1:], capitalised=capitalised))
+    return _replaced(titles, *respell(padded(text.data), bounds[:-1], bounds[1:], namespaces))
 
 
 def _replaced(titles: pa.Array, rows: Array, others: pa.Array) -> pa.Array:

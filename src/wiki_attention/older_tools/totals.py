@@ -11,19 +11,21 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from wiki_attention.base.arguments import PathLike
 from wiki_attention.base.arrays import Array
 from wiki_attention.base.dates import days_between, parse_date
 from wiki_attention.base.errors import DamagedFileError, Failures, UsageError
 from wiki_attention.base.reporter import Reporter, ignore_progress
 from wiki_attention.base.resources import Resources
 from wiki_attention.formats.count_lines import split_lines
-from wiki_attention.formats.hourly_codes import is_capitalised
+from wiki_attention.formats.hourly_codes import namespaces_of
+from wiki_attention.formats.namespaces import Namespaces
 from wiki_attention.formats.scanning import padded, span_column, title_keys
 from wiki_attention.formats.tables import table_writer
 from wiki_attention.formats.text_files import open_text
 from wiki_attention.older_tools.count_files import CountReader
 from wiki_attention.older_tools.filtered_folder import FilterRecord, read_record
-from wiki_attention.older_tools.job import LOGGER, WHOLE_MACHINE, PathLike, output_stream
+from wiki_attention.older_tools.job import LOGGER, WHOLE_MACHINE, check_output, output_stream
 from wiki_attention.older_tools.names import PageFinder, number_pages
 from wiki_attention.older_tools.redirect_map import RedirectMap, normal_titles
 from wiki_attention.sources.hourly_choice import Finding, missing_hours, read_hours, report_findings
@@ -48,14 +50,15 @@ def write_totals(
     """Write a row for each name, or for each name and `year`, `month` or `day`. `out` may end in .parquet or .json."""
     if by not in (None, *PERIOD_LENGTHS):
         raise UsageError(f"totals go by {', '.join(PERIOD_LENGTHS)}, not by {by!r}")
+    check_output(out, redirects)
     record, failures = read_record(Path(folder)), Failures()
     hours = by_hour(_filtered_files(Path(folder), record))
     ends = [hour.end for hour in hours if hour.end]
     first, last = map(datetime.fromisoformat, record.span) if record else (ends[0], ends[-1])
     findings = list(missing_hours(ends, first, last))
-    capitalised = bool(record and is_capitalised(record.project))
-    folded = RedirectMap(redirects, reporter, capitalised=capitalised) if redirects else None
-    panel = _Panel(record, hours, folded, capitalised, resources.workers)
+    namespaces = namespaces_of(record.project) if record else Namespaces(capitalised=False)
+    folded = RedirectMap(redirects, reporter, namespaces) if redirects else None
+    panel = _Panel(record, hours, folded, namespaces, resources.workers)
 
     ending = Path(out).suffix[1:].lower()
     form = ending if ending in ("parquet", "json") else "csv"
@@ -73,7 +76,7 @@ def write_totals(
 
 
 def _filtered_files(folder: Path, record: FilterRecord | None) -> list[HourlyFile]:
-    """A record speaks for its own folder only. Unlike whole files, these may differ in size by any factor."""
+    """List the filtered files; with a record, only those beside it. They may differ in size by any factor."""
     files = [file for file in in_folder(folder, filtered=True) if not (record and "/" in file.path)]
     return [replace(file, usual_size=0) for file in files]
 
@@ -93,12 +96,12 @@ class _Panel:
         record: FilterRecord | None,
         hours: list[Hour],
         redirects: RedirectMap | None,
-        capitalised: bool,
+        namespaces: Namespaces,
         threads: int,
     ) -> None:
         self._threads, self.hours_read = threads, 0
         labels = pa.array(record.labels, pa.string()) if record else self._labels_in(hours)
-        titles = normal_titles(labels, capitalised=capitalised)
+        titles = normal_titles(labels, namespaces)
         pages, self._page_of_name = number_pages(redirects.fold(titles) if redirects else titles)
         self._finder, self._page_count = PageFinder(title_keys(labels), self._page_of_name), len(pages)
         self._names = {"names_u": record.names_u, "names_q": record.names_q} if record else {}
@@ -108,7 +111,7 @@ class _Panel:
             self._names = {"names_u": plain, "names_q": list(map(quote, plain))}
 
     def sum(self, hours: list[Hour], findings: list[Finding]) -> tuple[dict[str, object], int]:
-        """The columns of `_TOTALS`, and how many hours they cover. With none, the views are null."""
+        """Give the columns of `_TOTALS`, and how many hours they cover. With none, the views are null."""
         totals, count = np.zeros(self._page_count, np.int64), 0
         for result in read_hours(hours, _read_counts, self._threads, ignore_progress):
             findings += result.findings
@@ -121,7 +124,7 @@ class _Panel:
         return {**self._names, "views": views}, count
 
     def _labels_in(self, hours: list[Hour]) -> pa.Array:
-        """Files that another tool filtered come with no list of names."""
+        """Gather the names in files that another tool filtered, which come with no list."""
         labels: set[bytes] = set()
         for result in read_hours(hours, _read_counts, self._threads, ignore_progress):
             labels.update(result.chosen[1][0].view(pa.binary()).to_pylist() if result.chosen else ())
@@ -141,7 +144,7 @@ def _read_counts(path: Path, name: str) -> tuple[tuple[pa.Array, Array], _Report
 def _period_tables(
     panel: _Panel, hours: list[Hour], first: date, last: date, length: int, findings: list[Finding]
 ) -> Iterator[pa.Table]:
-    """A period is named by the start of its days' ISO dates."""
+    """Yield each period's totals. A period is named by the first `length` characters of its days."""
     of_period = {name: list(group) for name, group in itertools.groupby(hours, lambda hour: str(hour.day)[:length])}
     for period in dict.fromkeys(str(day)[:length] for day in days_between(first, last)):
         columns, count = panel.sum(of_period.get(period, []), findings)

@@ -5,11 +5,12 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from wiki_attention.base.arguments import PathLike
 from wiki_attention.base.reporter import Reporter
 from wiki_attention.base.resources import Resources
 from wiki_attention.formats.hourly import HourReader, HourReport
 from wiki_attention.older_tools.hours import Coverage
-from wiki_attention.older_tools.job import LOGGER, WHOLE_MACHINE, PathLike
+from wiki_attention.older_tools.job import LOGGER, WHOLE_MACHINE
 from wiki_attention.sources.checksums import Checksums, file_chunks, parse_md5sums, verify
 from wiki_attention.sources.hourly_files import by_hour, in_folder
 
