@@ -158,7 +158,7 @@ class _Groups:
         from wiki_attention.counts.pages.request import page_request
 
         self._workspace = workspace
-        self._chosen = page_request(titles, **pages).resolve(workspace, dated=False)
+        self._chosen = page_request(titles, workspace.reporter, **pages).resolve(workspace)
         self._members = group_members(self._chosen)
         self.names = list(self._members)
         self.views = [self.read(days) for days in windows]
@@ -178,12 +178,11 @@ class _Groups:
 
     def read(self, days: list[date]) -> Array:
         """Sum each group's pages by day. A group in which no title is a page gets NaN."""
-        from wiki_attention.counts.pages.reading import page_views
-
-        views = page_views(self._workspace, self._chosen.selection.rows, days)
-        if unread := set(np.flatnonzero(~views.any(axis=1)).tolist()) & set().union(*self._members.values()):
+        views = self._chosen.selection.counts.views(days)
+        is_late = self._chosen.selection.counts.creation_days(days) > np.datetime64(days[0])
+        if late := set(np.flatnonzero(is_late).tolist()) & set().union(*self._members.values()):
             self._workspace.reporter.warn(
-                f"no views in {describe_span(days)}, so perhaps not yet written: {self._titles(unread)}"
+                f"not yet created on {days[0]}, which inflates their group's rise: {self._titles(late)}"
             )
         sums = [
             views[list(rows)].sum(axis=0) if rows else np.full(len(days), np.nan) for rows in self._members.values()
@@ -198,7 +197,9 @@ class _Groups:
         from wiki_attention.counts.pages.selection import some_of
 
         selection = self._chosen.selection
-        return some_of([title for title, row in zip(selection.titles, selection.slots, strict=True) if row in rows])
+        return some_of(
+            [title for title, row in zip(selection.titles, selection.page_numbers, strict=True) if row in rows]
+        )
 
 
 class _Themes:

@@ -2,6 +2,7 @@
 
 import itertools
 import warnings
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -11,11 +12,18 @@ from wiki_attention.base.arrays import Array
 from wiki_attention.base.dates import DateLike
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.reporter import Reporter
-from wiki_attention.counts.days import range_days
-from wiki_attention.counts.pages.aligned import Aligned, event_days
-from wiki_attention.counts.pages.columns import floats, page_columns, status_column
+from wiki_attention.counts.pages.aligned import Aligned, aligned_pages
+from wiki_attention.counts.pages.columns import (
+    NOT_CREATED,
+    edition_columns,
+    floats,
+    page_columns,
+    stacked,
+    status_column,
+    views_per_million,
+)
 from wiki_attention.counts.pages.groups import UNGROUPED
-from wiki_attention.counts.pages.request import Titles, page_request
+from wiki_attention.counts.pages.request import Titles
 from wiki_attention.counts.pages.selection import some_of
 from wiki_attention.store.views import DayStatus
 from wiki_attention.workspace import Workspace
@@ -37,16 +45,19 @@ def decay(
     **pages: Any,
 ) -> pa.Table:
     """Answer `Project.decay`."""
-    days = range_days(workspace, start, end)
-    chosen = page_request(titles, **pages).resolve(workspace, dated=align in (None, "given"))
-    align = align or ("given" if any(entry.day for entry in chosen.entries) else "peak")
-    aligned = Aligned(workspace, chosen, event_days(workspace, chosen, align, days), 0, after)
-    return _curve_table(aligned, workspace.reporter) if curve else _decay_table(aligned, details=details)
+    editions = aligned_pages(workspace, titles, start, end, align=align, before=0, after=after, **pages)
+    if not curve:
+        return stacked([_decay_table(aligned, details=details) for aligned in editions])
+    if not (curves := [table for aligned in editions for table in _curves(aligned, workspace.reporter)]):
+        raise UsageError(f"no page reached {_LEAST_LIFT} times its baseline after its event, so there is no curve")
+    return stacked(curves)
 
 
 def _peaks(aligned: Aligned) -> tuple[Array, Array]:
-    """Give each page's day of greatest excess, and whether it stands clear of the daily noise."""
-    peaks = np.where(np.isfinite(aligned.excess), aligned.excess, -np.inf).argmax(axis=1)
+    """Give each page's day of greatest excess, or else of most views, and whether it stands clear of the noise."""
+    measured = np.isfinite(aligned.excess)
+    by_excess = np.where(measured, aligned.excess, -np.inf).argmax(axis=1)
+    peaks = np.where(measured.any(axis=1), by_excess, np.where(aligned.absent, -1, aligned.views).argmax(axis=1))
     cells = np.arange(len(peaks)), peaks
     return peaks, (aligned.excess[cells] > 0) & ~(aligned.views[cells] < _LEAST_LIFT * aligned.baseline[cells])
 
@@ -54,9 +65,13 @@ def _peaks(aligned: Aligned) -> tuple[Array, Array]:
 def _decay_table(aligned: Aligned, *, details: bool) -> pa.Table:
     """Give a row for each title. The window must start at the event."""
     (peaks, rose), measured = _peaks(aligned), np.isfinite(aligned.excess)
-    cells, none = (np.arange(len(peaks)), peaks), ~measured.any(axis=1)
+    cells, none = (np.arange(len(peaks)), peaks), aligned.absent.all(axis=1)
     peak_views, usual = aligned.views[cells], aligned.baseline[cells]
-    statuses = np.select([none, measured.all(axis=1)], [DayStatus.MISSING, DayStatus.COMPLETE], DayStatus.PARTIAL)
+    statuses = np.select(
+        [none & aligned.not_created.any(axis=1), none, (measured | aligned.not_created).all(axis=1)],
+        [NOT_CREATED, DayStatus.MISSING, DayStatus.COMPLETE],
+        DayStatus.PARTIAL,
+    )
     columns = {
         "title": pa.array(aligned.chosen.selection.titles, pa.string()),
         "event_date": pa.array(aligned.dates[:, 0], mask=~aligned.has_event),
@@ -64,26 +79,25 @@ def _decay_table(aligned: Aligned, *, details: bool) -> pa.Table:
         "baseline": floats(aligned.baseline[:, :7].mean(axis=1), none),
         "peak_day": pa.array(peaks, mask=none),
         "peak_views": pa.array(peak_views, mask=none),
-        "excess": floats(np.nansum(aligned.excess, axis=1), none),
+        "excess": floats(np.nansum(aligned.excess, axis=1), ~measured.any(axis=1)),
         "half_life": floats(np.array(list(map(_half_life, aligned.excess, peaks))), ~rose),
         "lift": floats(peak_views / np.where(usual > 0, usual, np.nan), none),
     }
+    if aligned.chosen.project:
+        columns["peak_per_million"] = views_per_million(peak_views, aligned.totals[cells], none)
     return pa.table(columns | page_columns(aligned.chosen, 1, details=details))
 
 
-def _curve_table(aligned: Aligned, reporter: Reporter) -> pa.Table:
-    """Give a row for each group and day. Each event is scaled to its own peak, so that the largest does not rule."""
+def _curves(aligned: Aligned, reporter: Reporter) -> Iterator[pa.Table]:
+    """Give each group's rows, one a day. Each event is scaled to its own peak, so that the largest does not rule."""
     (peaks, rose), selection = _peaks(aligned), aligned.chosen.selection
-    if not rose.any():
-        raise UsageError(f"no page reached {_LEAST_LIFT} times its baseline after its event, so there is no curve")
     if not rose.all():
         flat = some_of(list(itertools.compress(selection.titles, ~rose)))
-        reporter.warn(f"left out of the curve, as they did not reach {_LEAST_LIFT} times their baseline: {flat}")
+        reporter.warn(f"left out of the curve, with no peak of {_LEAST_LIFT} times a baseline: {flat}")
     groups: dict[str, dict[object, int]] = {}  # An event counts once, however many of its page's titles are listed.
     for row in np.flatnonzero(rose).tolist():
-        event = selection.slots[row], aligned.dates[row, 0]
+        event = selection.page_numbers[row], aligned.dates[row, 0]
         groups.setdefault(aligned.chosen.entries[row].group or UNGROUPED, {})[event] = row
-    tables = []
     for group, events in groups.items():
         rows = list(events.values())
         excess = aligned.excess[rows]
@@ -96,8 +110,8 @@ def _curve_table(aligned: Aligned, reporter: Reporter) -> pa.Table:
                 "mean_excess": np.nanmean(excess, axis=0),
             }
         counts = {"group": [group] * excess.shape[1], "day": aligned.offsets, "events": np.isfinite(excess).sum(axis=0)}
-        tables.append(pa.table(counts | {name: pa.array(values, from_pandas=True) for name, values in summary.items()}))
-    return pa.concat_tables(tables)
+        spread = {name: pa.array(values, from_pandas=True) for name, values in summary.items()}
+        yield pa.table(counts | spread | edition_columns(aligned.chosen, excess.shape[1]))
 
 
 def _half_life(excess: Array, peak: int) -> float:

@@ -54,7 +54,7 @@ def write_exports(workspace: Workspace, first: date | None, last: date | None, o
     manifest = Manifest(workspace.root / "exports.json", folder, workspace.reporter)
     of_themes = fingerprint(package_fingerprint(), weights.key)
     months = {
-        month: fingerprint(of_themes, store.selection, [file.key for file in store.files_for(month.days)])
+        month: fingerprint(of_themes, store.selection, workspace.resolver.key(month))
         for month in months_between(store.days[0], store.days[-1])
     }
     data = fingerprint(list(months.values()), store.days[0], store.days[-1])
@@ -80,6 +80,13 @@ def write_exports(workspace: Workspace, first: date | None, last: date | None, o
     for status in (DayStatus.MISSING, DayStatus.PARTIAL):
         if empty := store.with_status(status, days):
             workspace.reporter.warn(f"left empty because they are {status}: {describe_days(empty)}")
+    if outdated := record["outdated_days"]:
+        workspace.reporter.warn(f"counted by an earlier release's rules, until `run` reads them again: {outdated}")
+    if new := record["new_articles"]:
+        workspace.reporter.note(
+            f"Other includes {new:,} articles that are newer than the snapshot, with "
+            f"{sum(record['new_article_views'].values()):,} views; `snapshot --refresh` gives them themes."
+        )
     verb = "written to" if manifest.changed else "current in"
     workspace.reporter.note(f"Exports for {days[0]} to {days[-1]} are {verb} {folder}")
     return folder

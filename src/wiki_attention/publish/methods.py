@@ -60,7 +60,7 @@ def _data(record: Record) -> Iterator[str]:
     paths = [entry["path"] for entry in record.get("inputs", ())]
     found = {next((name for name in _DATA_SETS if name in path), None) for path in paths}
     names = joined([name for name in _DATA_SETS if name in found])
-    source = "pageviews API" if _asked(record).get("online") else f"{names or 'pageview'} dumps"
+    source = "pageviews API" if "api" in record else f"{names or 'pageview'} dumps"
     wiki = wiki_name(record["project"]) + " and other language editions" * bool(_asked(record).get("languages"))
     yield (
         f"We counted daily views of {wiki} in the Wikimedia Foundation's {source}, for {agents(record)} and "
@@ -71,9 +71,9 @@ def _data(record: Record) -> Iterator[str]:
 def _pages(record: Record) -> Iterator[str]:
     if record.get("command") == "totals":
         return
-    if _asked(record).get("online"):
+    if "api" in record:
         if record.get("command") != "top":
-            yield f"Redirects were treated as follows: {record['redirect_rule']}."
+            yield f"For each article, {record['redirect_rule']}."
     elif record["snapshot_date"] is None:
         yield "Views were matched to pages by title, and redirects were not followed."
     else:
@@ -83,8 +83,10 @@ def _pages(record: Record) -> Iterator[str]:
         )
     if by_title := _months_within(record, "matched_by_title"):
         yield f"The dumps of {counted(by_title, 'month')} have no page ids, so a title counts for its present holder."
-    if outdated := _months_within(record, "outdated_months"):
-        yield f"In {counted(outdated, 'month')}, read by an earlier release, some views may be on the wrong article."
+    if outdated := record.get("outdated_days"):
+        yield f"An earlier release read some days ({outdated}), on which a few views may be on the wrong article."
+    if new := record.get("new_articles") if record.get("new_article_views") and _is_about_themes(record) else 0:
+        yield f"The theme Other includes {counted(new, 'article')} made after that dump."
     if shares := list(record.get("unresolved_share", {}).values()):
         low, high = (f"{share:.1%}" for share in (min(shares), max(shares)))
         amount = high if low == high else f"{low} to {high}"
@@ -128,7 +130,7 @@ def _analysis(record: Record) -> Iterator[str]:
         yield f"Excess views are those above a baseline, {RULE}."
     elif command == "series" and asked.get("by", "day") == "day":
         yield f"A day's baseline is {RULE}{' and after it' if asked.get('centred') else ' it'}."
-    elif command == "top" and not asked.get("online"):
+    elif command == "top" and "api" not in record:
         yield "Articles whose views came almost wholly from one kind of device were flagged as likely bots, and kept."
 
 

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from wiki_attention import __version__
-from wiki_attention.base.dates import DateLike, describe_days
+from wiki_attention.base.dates import DateLike, Month, describe_days
 from wiki_attention.base.errors import WikiAttentionError
 from wiki_attention.counts.breaks import breaks_between
 from wiki_attention.counts.days import range_days
@@ -16,6 +16,11 @@ from wiki_attention.store.views import DayStatus, ViewStore
 from wiki_attention.workspace import Workspace
 
 Record = dict[str, Any]
+
+_REDIRECT_RULE = (
+    "by page id, else by normalised title; a day's views without an id take the title's id only from at least as "
+    "many views; a title with a namespace prefix reaches an article only as a redirect; redirects followed to their end"
+)
 
 
 def range_provenance(workspace: Workspace, start: DateLike | None, end: DateLike | None) -> Record:
@@ -31,20 +36,20 @@ def range_provenance(workspace: Workspace, start: DateLike | None, end: DateLike
 def answer_provenance(workspace: Workspace, arguments: Record, facts: Record) -> Record:
     """Give the record of an answer. `facts` are what it passed to `Reporter.record`."""
     facts = dict(facts)
-    if "days" not in facts and not arguments.get("online"):
+    if "days" not in facts:
         return range_provenance(workspace, arguments.get("start"), arguments.get("end")) | facts
-    days = sorted(facts.pop("days", ()))
-    of_days = _of_days(days, facts.pop("missing", ()), facts.pop("partial", ()), workspace) if days else {}
-    if arguments.get("online"):
-        return of_days | _of_config(workspace) | facts
+    days = sorted(facts.pop("days"))
+    of_days = _of_days(days, facts.pop("missing"), facts.pop("partial"), workspace)
+    if "api" in facts:
+        return of_days | _of_config(workspace) | {"synthetic": False} | facts
     themed = _is_themed(workspace)
     shares = unresolved_shares(workspace, days) if themed else {}
-    return of_days | facts | shares | provenance(workspace, themed=themed)
+    return of_days | facts | shares | _of_new_articles(workspace, days) | provenance(workspace, themed=themed)
 
 
 def provenance(workspace: Workspace, *, themed: bool = True) -> Record:
     """Give what a store says of itself. It can be without views, a snapshot or, if not `themed`, themes."""
-    store, snapshot = workspace.views, workspace.shelf.current()
+    store, snapshot = workspace.views, workspace.snapshots.current()
     inputs = [
         *(snapshot.info.inputs if snapshot else ()),
         *(entry for file in store.files for entry in file.info.inputs),
@@ -75,13 +80,13 @@ def _of_config(workspace: Workspace) -> Record:
     return {
         "version": __version__,
         "project": config.project,
-        "synthetic": config.synthetic,
+        "synthetic": workspace.is_synthetic,
         "filters": {"agent": list(store.agents), "access": list(store.access) or "all"},
     }
 
 
 def _of_days(days: list[date], missing: Sequence[date], partial: Sequence[date], workspace: Workspace) -> Record:
-    span = {"first": str(days[0]), "last": str(days[-1]), "count": len(days)}
+    span: Record = {"first": str(days[0]), "last": str(days[-1]), "count": len(days)}
     for name, found in (("missing", missing), ("partial", partial)):
         span |= {name: describe_days(found), f"{name}_count": len(found)}
     breaks = [
@@ -92,6 +97,15 @@ def _of_days(days: list[date], missing: Sequence[date], partial: Sequence[date],
     return {"days": span, "breaks": breaks}
 
 
+def _of_new_articles(workspace: Workspace, days: list[date]) -> Record:
+    """Count the articles made since the snapshot, and their views in each month that has any."""
+    if workspace.snapshots.current() is None:
+        return {}
+    snapshot = workspace.snapshot
+    views = {str(month): snapshot.views_of_new_articles(month) for month in sorted(set(map(Month.of, days)))}
+    return {"new_articles": snapshot.new_articles, "new_article_views": {month: n for month, n in views.items() if n}}
+
+
 def _of_snapshot(snapshot: Snapshot | None) -> Record:
     if snapshot is None:
         return {"snapshot_date": None, "redirect_rule": "not followed, for want of a snapshot"}
@@ -99,7 +113,7 @@ def _of_snapshot(snapshot: Snapshot | None) -> Record:
     return {
         "snapshot_date": info.date,
         "snapshot": {"wiki": info.wiki, "main_page": info.main_page, "counts": info.counts},
-        "redirect_rule": "by page id, else by normalised title; redirects followed to their end",
+        "redirect_rule": _REDIRECT_RULE,
     }
 
 
@@ -119,6 +133,7 @@ def _of_views(store: ViewStore) -> Record:
         "last_day": str(store.days[-1]),
         "missing_days": [str(day) for day in store.with_status(DayStatus.MISSING)],
         "partial_days": [str(day) for day in store.with_status(DayStatus.PARTIAL)],
+        "outdated_days": describe_days(day for file in store.files for day in file.outdated_days),
         "matched_by_title": sorted({file.path.stem[:7] for file in store.files if file.rows and not file.has_ids}),
         "malformed_rows": sum(file.malformed_rows for file in store.files),
         "faults": {file.info.inputs[0]["path"]: file.info.faults for file in store.files if file.info.faults},

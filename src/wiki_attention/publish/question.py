@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 RECORD_ENDING = ".provenance.json"
 _FILE_ARGUMENTS = ("file", "labels")
+_DAY_FACTS = ("days", "missing", "partial")
 _ATTEMPTS = 3  # When a run replaces stored files under the answer.
 
 
@@ -121,8 +122,9 @@ class _Transcript(Reporter):
         self.messages.append(f"Warning: {message}")
         self._listener.warn(message)
 
-    def record(self, **facts: object) -> None:
-        self.facts |= facts
+    def record(self, **facts: Any) -> None:
+        for name, value in facts.items():  # Each language edition reports its own days.
+            self.facts[name] = sorted({*self.facts.get(name, ()), *value}) if name in _DAY_FACTS else value
 
     def task(self, description: str, total: float) -> AbstractContextManager[Advance]:  # type: ignore[override]
         return self._listener.task(description, total)

@@ -292,7 +292,7 @@ class _Chart:
         if name_breaks and (breaks := record.get("breaks")):
             named = (f"{entry['label'].lower()} ({date_span(entry['start'], entry['end'])})" for entry in breaks)
             remarks.append(f"Breaks in the counts: {'; '.join(named)}.")
-        origin = "Wikimedia pageviews API" if self._asked.get("online") else "Wikimedia pageview dumps"
+        origin = "Wikimedia pageviews API" if "api" in record else "Wikimedia pageview dumps"
         source = "SYNTHETIC DATA, not Wikipedia's" if record.get("synthetic") else origin
         filters = f"{agents(record)}, {access_methods(record)}"
         return [" ".join(remarks), f"Source: {source} ({filters}). Made with wiki-attention {record['version']}."]
