@@ -8,7 +8,7 @@ from datetime import date, timedelta
 from fractions import Fraction
 
 from tests.kit.random_wiki import random_wiki, write
-from tests.kit.reference import Reference
+from tests.kit.reference import Reference, lend_ids
 from tests.kit.source import Wiki, row
 
 
@@ -48,19 +48,12 @@ class LongWiki:
         self.project.run()
 
     def _count(self, rows, month):
-        by_title = defaultdict(Counter)
-        for title, page_id, _, counts in rows:
-            if page_id:
-                by_title[title][page_id] += sum(counts.values())
         unexcluded = Reference(self.made.wiki, self.made.themes)
-        for title, page_id, access, counts in rows:
-            if not page_id and by_title[title]:
-                page_id = min(by_title[title], key=lambda each: (-by_title[title][each], each))
-            outcome = unexcluded.resolve(title, page_id)
-            page = "Main_Page" if outcome == "main_page" else unexcluded.pages.get(outcome, (0, None))[1]
-            for day, views in counts.items():
-                self.views[page][month.replace(day=day)] += views
-                self.desktop[page][month.replace(day=day)] += views * (access == "desktop")
+        for lent, counted in ((lend_ids(rows), self.views), (lend_ids(rows, "desktop"), self.desktop)):
+            for title, page_id, day, views in lent:
+                outcome = unexcluded.resolve(title, page_id)
+                page = "Main_Page" if outcome == "main_page" else unexcluded.pages.get(outcome, (0, None))[1]
+                counted[page][month.replace(day=day)] += views
 
     @property
     def articles(self):

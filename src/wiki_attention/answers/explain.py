@@ -1,4 +1,4 @@
-"""What a theme's views on some days are made of: its seeds and their pages, each against its own baseline.
+"""What a story, or a theme's views on some days, are made of: seeds and pages, each against its own baseline.
 
 Every page of the theme is weighed, so the rankings are exact. Medians do not add up, so what the listed
 rows leave of the whole is a remainder, not a sum over the other pages.
@@ -18,10 +18,13 @@ from wiki_attention.base.dates import DateLike, Period, days_between, describe_d
 from wiki_attention.base.errors import UsageError
 from wiki_attention.counts.article_totals import window_totals
 from wiki_attention.counts.baselines import NO_DAY, REACH, baseline, frozen_reference_days
-from wiki_attention.counts.days import period_days, report_caveats, require_days
+from wiki_attention.counts.days import period_days, range_days, report_caveats, require_days
 from wiki_attention.counts.membership import OTHER_PAGES, Members
 from wiki_attention.counts.order import highest
 from wiki_attention.counts.series import SeriesStore
+from wiki_attention.counts.stories import Stories, Story
+from wiki_attention.counts.theme_days import ThemeDays
+from wiki_attention.store.pasted_pages import find_pages
 from wiki_attention.store.views import DayStatus
 from wiki_attention.themes.walk import WHOLE
 from wiki_attention.workspace import Workspace
@@ -40,12 +43,19 @@ def explain(
     pages: int,
     start: DateLike | None,
     end: DateLike | None,
+    story: bool = False,
 ) -> pa.Table:
     """Answer `Project.explain`."""
     at_least(0, seeds=seeds, pages=pages)
     if not seeds and not pages:
         raise UsageError("seeds and pages cannot both be 0")
-    name, days = workspace.weights.theme_named(theme), period_days(workspace, date, start, end)
+    if by not in ORDERS:
+        raise UsageError(f"by: {by!r} is not one of {', '.join(ORDERS)}")
+    name, article = _subject(workspace, theme)
+    if story or name is None:
+        days = period_days(workspace, date, start, end) if date else range_days(workspace, start, end)
+        return _story_table(workspace, _find_story(workspace, theme, name, article, days), by, pages)
+    days = period_days(workspace, date, start, end)
     explanation = Explanation(workspace, name, days, by)
     whole, references = explanation.whole, explanation.reference_days
     report_caveats(workspace, days, against=references)
@@ -54,12 +64,55 @@ def explain(
         + (f", {whole.excess:+,.0f} against a baseline from {describe_days(references)}." if references else ".")
     )
     if not references:
-        workspace.reporter.warn("no other day is stored to make a baseline from, so this is ranked by volume")
+        workspace.reporter.warn("too few earlier days are stored to make a baseline from, so this is ranked by volume")
     return explanation_table(explanation, seeds, pages)
 
 
+def _subject(workspace: Workspace, text: str) -> tuple[str | None, int]:
+    """Give the theme that a text names, or None, and the article, or a negative number. It must name one of them."""
+    article = int(find_pages(workspace.snapshot, workspace.config.project, [text]).outcomes[0])
+    try:
+        return workspace.weights.theme_named(text), article
+    except UsageError as error:
+        if article < 0:
+            raise UsageError(f"{error}. Nor is it an article, whose story could be explained.") from None
+        return None, article
+
+
+def _find_story(workspace: Workspace, text: str, theme: str | None, article: int, days: list[date]) -> Story:
+    """Find the story on those days in which the article had most excess, or else the theme's largest."""
+    require_days(workspace, days)
+    stories = Stories(ThemeDays(workspace), bots=True)
+    if article >= 0 and (found := stories.with_article(article, days[0], days[-1])):
+        return found
+    if theme and (largest := stories.select(1, days[0], days[-1], [theme])):
+        return largest[0]
+    raise UsageError(f"{text} is in no story on {describe_days(days)}; `events` lists the stories")
+
+
+def _story_table(workspace: Workspace, story: Story, order: str, count: int) -> pa.Table:
+    """Give a story's leading pages and its remainder: the rows add up to the story."""
+    report_caveats(workspace, days := days_between(story.start, story.end))
+    workspace.reporter.note(
+        f"{story.title or 'A story that no page leads'}, {describe_days(days)}: {story.views:,.0f} views, "
+        f"{story.excess:+,.0f} against baselines from the weeks before." + (f" {story.flag}." if story.flag else "")
+    )
+    if not story.pages:
+        workspace.reporter.note(f"`explain {story.theme} {story.start}..{story.end}` ranks the pages of its theme.")
+    scores = {"excess": lambda page: -page.excess, "volume": lambda page: -page.views, "fall": lambda page: page.excess}
+    listed = sorted(story.pages, key=scores[order])[:count]
+    weights, parts = workspace.weights, [Part(page.views, page.baseline) for page in listed]
+    seeds = [weights.seed_titles[Members.among(weights, np.array([page.article])).merged().seeds[0]] for page in listed]
+    rows = [
+        _row(part, seed=seed, rank=rank, title=page.title, views=int(page.views), weight=1, page_id=page.page_id)
+        for rank, (page, part, seed) in enumerate(zip(listed, parts, seeds, strict=True), 1)
+    ]
+    rest = Part(story.views, story.views - story.excess).without(parts)
+    return pa.Table.from_pylist([*rows, _row(rest, title=OTHER_PAGES)], _SCHEMA)
+
+
 class Part(NamedTuple):
-    """Some of a theme's views. Both numbers are weighted; the baseline is NaN if no other day is stored."""
+    """Some of a theme's or a story's views. Both numbers are weighted; the baseline is NaN without earlier days."""
 
     views: float
     baseline: float
@@ -88,11 +141,9 @@ class PagePart(NamedTuple):
 
 
 class Explanation:
-    """Of the complete ones among `days`. For several days, the baseline is frozen before the first."""
+    """A theme's seeds and pages on the complete ones among `days`, against baselines frozen before the first."""
 
     def __init__(self, workspace: Workspace, theme: str, days: Sequence[date], order: str = "excess") -> None:
-        if order not in ORDERS:
-            raise UsageError(f"by: {order!r} is not one of {', '.join(ORDERS)}")
         self._workspace, self._order = workspace, order
         self._seeds = workspace.weights.seeds_of(theme)
         self.days = require_days(workspace, days)
@@ -102,8 +153,11 @@ class Explanation:
         self._views = views[: len(self.days)].sum(axis=0)
         self._baselines = self._baseline(views[len(self.days) :])
         self.whole = Part(float(self._views[-1]), float(self._baselines[-1]))
+        # Medians do not add up, so the seeds' own baselines sum to something else than the theme's.
+        self.seed_sum = Part(self.whole.views, float(self._baselines[:-1].sum()))
 
     def seeds(self, count: int) -> list[SeedPart]:
+        """Rank the theme's seeds."""
         titles = self._workspace.weights.seed_titles[self._seeds]
         scores = self._score(self._views, self._baselines)[:-1]
         return [
@@ -112,7 +166,7 @@ class Explanation:
         ]
 
     def pages(self, count: int, seed: SeedPart | None = None) -> list[PagePart]:
-        """Of one seed, or of the whole theme."""
+        """Rank the pages of one seed, or of the whole theme."""
         members, articles, views, baselines = self._pages
         if seed is None:
             members, rows = members.merged(), np.arange(len(articles))
@@ -134,6 +188,14 @@ class Explanation:
             for at, page in zip(best, table.take(members.articles[best]).to_pylist(), strict=True)
         ]
 
+    def page_sum(self, seed: SeedPart) -> Part:
+        """Sum the weighted views of all of a seed's pages, and their own baselines."""
+        members, articles, _, baselines = self._pages
+        members = members.take(np.flatnonzero(members.seeds == seed.number))
+        return Part(
+            seed.part.views, float(baselines[articles.searchsorted(members.articles)] @ members.weights / WHOLE)
+        )
+
     @cached_property
     def _pages(self) -> tuple[Members, Array, Array, Array]:
         members = Members.of(self._workspace.weights, self._seeds)
@@ -146,15 +208,15 @@ class Explanation:
         return (self._repeats[:, None] * baseline(on_reference_days, self._references)).sum(axis=0)
 
     def _score(self, views: Array, baselines: Array) -> Array:
-        """Without a baseline, volume is all there is to go by."""
+        """Score by the chosen order. Without a baseline, volume is all there is to go by."""
         if self._order == "volume" or not self.reference_days:
             return views
         return views - baselines if self._order == "excess" else baselines - views
 
 
 def _references(workspace: Workspace, days: list[date]) -> tuple[list[date], Array, Array]:
-    """The reference days, the distinct sets of them as positions, and how many of `days` each set serves."""
-    around = days_between(days[0] - timedelta(REACH), days[-1] + timedelta(REACH))
+    """Give the reference days, the distinct sets of them as positions, and how many days each serves."""
+    around = days_between(days[0] - timedelta(REACH), days[-1])
     complete = np.array([workspace.views.status(day) == DayStatus.COMPLETE for day in around])
     references = frozen_reference_days(complete, np.array([(day - around[0]).days for day in days]))
     sets, repeats = np.unique(references, axis=0, return_counts=True)
@@ -163,28 +225,29 @@ def _references(workspace: Workspace, days: list[date]) -> tuple[list[date], Arr
 
 
 def explanation_table(explanation: Explanation, seeds: int, pages: int) -> pa.Table:
-    """Each seed's pages and its remainder, then the theme's remainder: the rows add up to the whole.
+    """List each seed's pages and its remainder, then the theme's remainder: the rows add up to the whole.
 
     With no `seeds`, pages are ranked across the theme. With no `pages`, there is a row for each seed.
     """
 
-    def row(part: Part, **names: Any) -> dict[str, Any]:
-        numbers = {"weighted_views": part.views, "baseline": part.baseline, "excess": part.excess}
-        return names | {name: None if np.isnan(value) else value for name, value in numbers.items()}
-
     def page_rows(whole: Part, seed: SeedPart | None) -> list[dict[str, Any]]:
         listed = explanation.pages(pages, seed)
-        rest = row(whole.without([page.part for page in listed]), seed=seed and seed.title, title=OTHER_PAGES)
-        return [*(row(**page._asdict(), rank=rank) for rank, page in enumerate(listed, 1)), rest]
+        rest = _row(whole.without([page.part for page in listed]), seed=seed and seed.title, title=OTHER_PAGES)
+        return [*(_row(**page._asdict(), rank=rank) for rank, page in enumerate(listed, 1)), rest]
 
     if not seeds:
         return pa.Table.from_pylist(page_rows(explanation.whole, None), _SCHEMA)
     listed, rows = explanation.seeds(seeds), []
     for rank, seed in enumerate(listed, 1):
-        rows += page_rows(seed.part, seed) if pages else [row(seed.part, seed=seed.title, rank=rank)]
-    rows.append(row(explanation.whole.without([seed.part for seed in listed]), seed=OTHER_SEEDS))
+        rows += page_rows(seed.part, seed) if pages else [_row(seed.part, seed=seed.title, rank=rank)]
+    rows.append(_row(explanation.whole.without([seed.part for seed in listed]), seed=OTHER_SEEDS))
     table = pa.Table.from_pylist(rows, _SCHEMA)
     return table if pages else table.drop_columns(["title", "views", "weight", "page_id"])
+
+
+def _row(part: Part, **names: Any) -> dict[str, Any]:
+    numbers = {"weighted_views": part.views, "baseline": part.baseline, "excess": part.excess}
+    return names | {name: None if np.isnan(value) else value for name, value in numbers.items()}
 
 
 _SCHEMA = pa.schema(

@@ -12,7 +12,7 @@ import numpy as np
 
 from wiki_attention.base.arrays import Array
 from wiki_attention.base.dates import days_between
-from wiki_attention.store.views import ViewStore
+from wiki_attention.counts.periods import Coverage
 
 WEEKS = 5
 REACH = 7 * 2 * WEEKS  # How many days away a reference may be, when nearer ones are missing.
@@ -52,6 +52,8 @@ def _choose(complete: Array, days: Array, edges: Array, centred: bool) -> Array:
     weekdays = _first_usable(usable(days, np.arange(7, REACH + 1, 7)), WEEKS + centred)
     chosen[:, : WEEKS + centred] = weekdays
     scarce = np.flatnonzero(weekdays[:, LEAST_DAYS - 1] == NO_DAY)
+    if not len(scarce):
+        return chosen
     near = _first_usable(usable(edges[scarce], np.arange(1, REACH + 1)), WEEKS + 1)
     chosen[scarce] = np.where(chosen[scarce, :1] == NO_DAY, near, chosen[scarce])
     chosen[scarce[near[:, LEAST_DAYS - 1] == NO_DAY]] = NO_DAY
@@ -100,7 +102,7 @@ def _by_series(views: Array, complete: Array, references: Callable[[Array], Arra
     return result
 
 
-def days_for_residuals(store: ViewStore, days: list[date]) -> list[date]:
+def days_for_residuals(store: Coverage, days: list[date]) -> list[date]:
     """Extend `days` back to a Monday, far enough to give them the residuals that the whole store would."""
     first = min(days[0], max(store.days[0], days[0] - timedelta(RESIDUAL_REACH)))
     return days_between(first - timedelta(first.weekday()), days[-1])
@@ -136,22 +138,26 @@ class Residuals(NamedTuple):
         return (np.log1p(self.views) - np.log1p(self.baseline)) / np.maximum(self.spread, floor)
 
 
-def _spread(sizes: Array, weekday: int) -> Array:
-    """Scale the median size in the 13 weeks before each day's Monday; if those hold too few, before the day itself."""
+def usual_size(sizes: Array) -> Array:
+    """Estimate each column's standard deviation from the median of its absolute values. NaN if it has under three."""
+    if not len(sizes):
+        return np.full(sizes.shape[1], np.nan)
+    counts = np.isfinite(sizes).sum(axis=0)
+    medians = np.sort(sizes, axis=0)[counts // 2, np.arange(len(counts))]
+    return np.where(counts >= LEAST_DAYS - 1, _MAD_TO_SIGMA * medians, np.nan)
 
-    def before(day: int, columns: Array | slice) -> Array:
-        window = sizes[max(0, day - _SPREAD_DAYS) : max(0, day), columns]
-        if not len(window):
-            return np.full(window.shape[1], np.nan)
-        ordered = np.sort(window, axis=0)
-        counts = np.isfinite(ordered).sum(axis=0)
-        return np.where(counts >= LEAST_DAYS - 1, ordered[counts // 2, np.arange(len(counts))], np.nan)
+
+def _spread(sizes: Array, weekday: int) -> Array:
+    """Take the usual size in the 13 weeks before each day's Monday; if those hold too few, before the day itself."""
+
+    def before(day: int) -> Array:
+        return sizes[max(0, day - _SPREAD_DAYS) : max(0, day)]
 
     spread = np.empty_like(sizes)
     for monday in range(-weekday, len(sizes), 7):
         week = slice(max(0, monday), monday + 7)
-        spread[week] = before(monday, slice(None))
+        spread[week] = usual_size(before(monday))
         young = np.flatnonzero(np.isnan(spread[week.start]) & np.isfinite(sizes[week]).any(axis=0))
         for day in range(len(sizes))[week] if len(young) else ():
-            spread[day, young] = before(day, young)
-    return _MAD_TO_SIGMA * spread
+            spread[day, young] = usual_size(before(day)[:, young])
+    return spread

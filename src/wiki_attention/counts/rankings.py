@@ -3,6 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
+from wiki_attention.base.arrays import expand_ranges
 from wiki_attention.counts.series import Series
 from wiki_attention.store.snapshot import Snapshot
 from wiki_attention.themes.walk import WHOLE
@@ -10,7 +11,7 @@ from wiki_attention.themes.weights import Weights
 
 
 class SeedRanking:
-    """Seeds without views on a day are not ranked. Ties go by title."""
+    """A theme's most-read seeds on each day. Those without views are not ranked, and ties go by title."""
 
     def __init__(self, series: Series, weights: Weights, theme: str, count: int) -> None:
         self._series, own = series, weights.seeds_of(theme)
@@ -34,17 +35,20 @@ class SeedRanking:
         )
 
     def pages(self, snapshot: Snapshot, count: int) -> pa.Table:
-        """Needs a series that was read with its top pages."""
-        series = self._series
-        rows, ranks = np.nonzero(series.top_articles[self._days, self._seeds + self._first_seed, :count] >= 0)
-        where = self._days[rows], self._seeds[rows] + self._first_seed, ranks
-        articles = snapshot.articles.take(series.top_articles[where])
-        views, weights = series.top_views[where], series.top_weights[where]
+        """Give each ranked seed's `count` most-read pages. The series must have been read with `pages`."""
+        top = self._series.top_pages
+        starts, ends = top.ranges(self._days, self._seeds + self._first_seed)
+        entries, rows = expand_ranges(starts, np.minimum(ends, starts + count))
+        articles, views, weights = (
+            snapshot.articles.take(top.articles[entries]),
+            top.views[entries],
+            top.weights[entries],
+        )
         return pa.table(
             {
-                "date": series.days[self._days[rows]],
+                "date": self._series.days[self._days[rows]],
                 "seed": self._titles.take(self._seeds[rows]),
-                "rank": ranks + 1,
+                "rank": entries - starts[rows] + 1,
                 "page_id": articles["page_id"].cast(pa.int64()),
                 "title": articles["title"],
                 "views": views,

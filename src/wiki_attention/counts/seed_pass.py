@@ -19,6 +19,7 @@ class SeedTotals(NamedTuple):
     top_articles: Array
     top_units: Array
     top_weights: Array
+    peaks: Array  # By article: its most views on one of the days.
 
 
 @helper
@@ -34,6 +35,7 @@ def _title_before(text: Array, offsets: Array, one: int, other: int) -> bool:
 def _rank(
     out: SeedTotals, seed: int, day: int, article: int, units: int, weight: int, text: Array, titles: Array
 ) -> None:
+    """Insert an article among a seed's top pages of a day."""
     size = out.top_units.shape[2]
     place = size
     while place:
@@ -64,7 +66,7 @@ def _pass(
     least: Array,
     out: SeedTotals,
 ) -> None:
-    """`bars` is what a page needs to enter a seed's list on a day, and `least` each seed's lowest bar."""
+    """Add each article to its seeds. `bars` are the units that enter a seed's top pages, and `least` its lowest."""
     days, totals = matrix.shape[1], out.units
     for article in range(len(offsets) - 1):
         row, peak = np.uint64(article), matrix.dtype.type(0)
@@ -72,6 +74,7 @@ def _pass(
             peak = max(peak, matrix[row, np.uint64(day)])
         if peak == 0:
             continue
+        out.peaks[row] = peak
         for entry in range(offsets[row], offsets[article + 1]):
             seed, weight = np.uint64(seeds[np.uint64(entry)]), np.uint32(weights[np.uint64(entry)])
             for day in range(days):
@@ -89,7 +92,7 @@ def _pass(
 
 
 def seed_pass(matrix: Array, weights: Weights, snapshot: Snapshot, top_pages: int) -> SeedTotals:
-    """`matrix` is as `map_article_views` gives it. Pages that tie are ranked by title."""
+    """Sum a matrix from `map_article_views` by seed, and rank each seed's pages. Ties go by title."""
     shape = (weights.excluded + 1, matrix.shape[1])
     ranked = (*shape, top_pages)
     out = SeedTotals(
@@ -97,6 +100,7 @@ def seed_pass(matrix: Array, weights: Weights, snapshot: Snapshot, top_pages: in
         np.full(ranked, NO_ARTICLE, np.int32),
         np.zeros(ranked, np.int64),
         np.zeros(ranked, np.int32),
+        np.zeros(len(snapshot.articles), matrix.dtype),
     )
     links, bars, least = weights.article_seeds, np.ones(shape, np.int64), np.ones(shape[0], np.int64)
     text, titles = text_buffers(snapshot.articles["title"])

@@ -1,31 +1,69 @@
-"""Daily views per seed, with top pages and the ledger: worked out once for each month, then kept."""
+"""Daily views of themes and seeds, with the ledger and top pages. Each month is summed once, then cached."""
 
 import itertools
-import zipfile
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from datetime import date
-from pathlib import Path
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from wiki_attention.base.arrays import Array
-from wiki_attention.base.atomic import atomic_path
+from wiki_attention.base.arrays import Array, numbers, offsets_of, single_array
 from wiki_attention.base.dates import Month
 from wiki_attention.base.errors import DamagedFileError
-from wiki_attention.base.fingerprint import fingerprint
+from wiki_attention.counts.bursts import least_views
+from wiki_attention.store.derived import Entry
 from wiki_attention.store.snapshot import MAIN_PAGE, NOT_ARTICLE, UNRESOLVED
 from wiki_attention.store.views import DayStatus
 from wiki_attention.themes.walk import WHOLE
 from wiki_attention.themes.weights import Weights
-from wiki_attention.workspace import Workspace
+from wiki_attention.workspace import THEME_FILES_KEPT, Workspace
 
 DEFAULT_TOP_PAGES = 5
 LEDGER_COLUMNS = ("total", "themed", "other", "main_page", "excluded", "not_article", "unresolved")
 
+# Both have a row for each complete day. Seeds without views on it take no room.
+_DAYS = pa.schema(
+    {
+        "date": pa.date32(),
+        **dict.fromkeys(("ledger", "theme_units", "units"), pa.list_(pa.int64())),
+        "seeds": pa.list_(pa.uint16()),  # Beside `units`.
+        "busy_articles": pa.list_(pa.int32()),
+    }
+)
+_TOP_PAGES = pa.schema(
+    {
+        "date": pa.date32(),
+        "seeds": pa.list_(pa.uint16()),
+        "articles": pa.list_(pa.int32()),
+        "views": pa.list_(pa.int64()),
+        "weights": pa.list_(pa.int32()),
+    }
+)
+
 
 @dataclass(frozen=True)
+class TopPages:
+    """Each seed's most-read pages on each day, in order of day, seed and rank."""
+
+    days: Array  # Positions in the series.
+    seeds: Array
+    articles: Array
+    views: Array
+    weights: Array
+
+    def ranges(self, days: Array, seeds: Array) -> tuple[Array, Array]:
+        """Give where the pages of each pair of a day and a seed begin, and where they end."""
+        wanted = days << 16 | seeds
+        return self._keys.searchsorted(wanted), self._keys.searchsorted(wanted, "right")
+
+    @cached_property
+    def _keys(self) -> Array:
+        return self.days << 16 | self.seeds
+
+
 class Series:
     """Arrays by day. On a day that is not complete they hold zeros, which mean nothing.
 
@@ -33,82 +71,145 @@ class Series:
     float before summing many days.
     """
 
-    days: Array  # datetime64[D]
-    complete: Array
-    ledger: Array  # Then by LEDGER_COLUMNS.
-    units: Array  # Then by seed, `other` and `excluded` included.
-    top_articles: Array  # Then by seed and rank; negative where a seed has fewer pages. Empty if not asked for.
-    top_views: Array
-    top_weights: Array
+    def __init__(self, days: Array, weights: Weights, sums: pa.Table, top_pages: pa.Table) -> None:
+        self.days = days  # datetime64[D]
+        self.complete = np.isin(days, _dates(sums))
+        self._weights, self._sums, self._top_pages = weights, self._select(sums), self._select(top_pages)
+
+    @cached_property
+    def ledger(self) -> Array:
+        """By day and LEDGER_COLUMNS."""
+        return self._matrix("ledger", len(LEDGER_COLUMNS))
+
+    @cached_property
+    def units(self) -> Array:
+        """By day and seed, `other` and `excluded` included."""
+        units = np.zeros((len(self.days), self._weights.excluded + 1), np.int64)
+        units[self._positions(self._sums), _flat(self._sums, "seeds")] = _flat(self._sums, "units")
+        return units
+
+    @cached_property
+    def top_pages(self) -> TopPages:
+        """Empty unless the series was read with `pages`."""
+        table = self._top_pages
+        return TopPages(self._positions(table), *(_flat(table, name) for name in _TOP_PAGES.names[1:]))
+
+    @property
+    def busy_articles(self) -> Array:
+        """The articles that had enough views for a burst on any of the days."""
+        return np.unique(_flat(self._sums, "busy_articles"))
 
     def theme_views(self, weights: Weights) -> Array:
-        """By day and theme, with Other last. NaN on days that are not complete."""
-        firsts = np.searchsorted(weights.seed_themes, np.arange(len(weights.themes) + 2))
-        views = np.add.reduceat(self.units, firsts, axis=1)[:, :-1] / WHOLE
-        return np.where(self.complete[:, None], views, np.nan)
+        """Give the views by day and theme, with Other last. They are NaN on days that are not complete."""
+        return np.where(self.complete[:, None], self._matrix("theme_units", len(weights.themes) + 1) / WHOLE, np.nan)
 
     def ledger_table(self) -> pa.Table:
         columns = (pa.array(column, mask=~self.complete) for column in self.ledger.T)
         return pa.table([self.days, *columns], names=["date", *LEDGER_COLUMNS])
 
+    def _select(self, table: pa.Table) -> pa.Table:
+        """Take the rows of the complete days, from a table in order of date."""
+        dates, wanted = _dates(table), self.days[self.complete]
+        return table if not len(dates) or np.array_equal(dates, wanted) else table.take(dates.searchsorted(wanted))
 
-_ARRAYS = [field.name for field in fields(Series)]
+    def _matrix(self, name: str, width: int) -> Array:
+        matrix = np.zeros((len(self.days), width), np.int64)
+        matrix[self.complete] = _flat(self._sums, name).reshape(-1, width)
+        return matrix
+
+    def _positions(self, table: pa.Table) -> Array:
+        """Give the day of each of a table's entries for a seed."""
+        return np.flatnonzero(self.complete)[numbers(pc.list_parent_indices(single_array(table["seeds"])))]
+
+
+def _dates(table: pa.Table) -> Array:
+    return numbers(table["date"].cast(pa.int32())).astype("datetime64[D]")
+
+
+def _flat(table: pa.Table, name: str) -> Array:
+    return numbers(single_array(table[name]).flatten())
 
 
 class SeriesStore:
+    """The series of a store's months, summed when they are first needed."""
+
     def __init__(self, workspace: Workspace, top_pages: int = DEFAULT_TOP_PAGES) -> None:
         self.workspace = workspace
         self.top_pages = max(top_pages, DEFAULT_TOP_PAGES)
-        self.folder = workspace.weights.folder / "series" / workspace.views.selection
+        self._known: dict[Month, tuple[Entry, Entry]] = {}
 
-    def path(self, month: Month) -> Path:
-        inputs = [file.key for file in self.workspace.views.files_for(month.days)]
-        return self.folder / f"{month}.{fingerprint(inputs)}.top{self.top_pages}.npz"
+    def is_ready(self, days: Iterable[date]) -> bool:
+        """Tell whether the series of those days are cached, so that `read` opens no view file."""
+        return all(self._entries(month)[0].find() for month in self._months(days))
 
     def read(self, days: Iterable[date], *, pages: bool = False) -> Series:
-        """The series of at least one day, with top pages if asked for. Months not yet worked out are done now."""
-        runs = [(month, [day.day - 1 for day in group]) for month, group in itertools.groupby(days, Month.of)]
-        self.prepare(month for month, _ in runs)
-        names = [name for name in _ARRAYS if pages or not name.startswith("top_")]
-        parts = [self._load(month, names, rows) for month, rows in runs]
-        joined = {name: np.concatenate([part[name] for part in parts]) for name in names}
-        return Series(**dict.fromkeys(_ARRAYS, np.empty(0)) | joined)
+        """Give the series of some days, with their top pages if asked for."""
+        days = list(days)
+        months = self._months(days)
+        self.prepare(months, pages=pages)
+        sums = [self._entries(month)[0].table() for month in months] or [_DAYS.empty_table()]
+        top = [self._entries(month)[1].table() for month in months if pages] or [_TOP_PAGES.empty_table()]
+        dates = np.array(days, "datetime64[D]")
+        return Series(dates, self.workspace.weights, pa.concat_tables(sums), pa.concat_tables(top))
 
-    def prepare(self, months: Iterable[Month]) -> None:
-        store = self.workspace.views
-        due = {
-            month: store.with_status(DayStatus.COMPLETE, month.days)
-            for month in months
-            if not self.path(month).is_file()
-        }
-        days = [day for complete in due.values() for day in complete]
+    def prepare(self, months: Iterable[Month], *, pages: bool = True, totals: bool = False) -> None:
+        """Sum the months that are not cached. With `totals`, the same pass caches their `MonthTotals`."""
+        workspace, store = self.workspace, self.workspace.views
+        due = [month for month in months if not all(entry.find() for entry in self._entries(month)[: 1 + pages])]
+        complete = {month: store.with_status(DayStatus.COMPLETE, month.days) for month in due}
+        days = list(itertools.chain(*complete.values()))
         if not days:
             return
-        from wiki_attention.counts.article_views import map_article_views
+        from wiki_attention.counts.article_totals import MonthTotals
+        from wiki_attention.counts.article_views import BusyDays, map_article_days
+        from wiki_attention.counts.month_pass import DaysSummed, month_table, sum_days
 
-        runs = map_article_views(self.workspace, days, self._work_out)
-        with self.workspace.reporter.task("Summing themes", len(days)) as advance:
-            for month, results in itertools.groupby(runs, lambda result: Month.of(result[0][0])):
-                arrays = self._blank(month)
-                for run, values in results:
-                    for name, value in values.items():
-                        arrays[name][[day.day - 1 for day in run]] = value
-                    advance(len(run))
-                with atomic_path(self.path(month)) as draft, draft.open("wb") as file:
-                    np.savez(file, allow_pickle=False, **arrays)
+        month_totals = MonthTotals(workspace)
+        totalled = {
+            month for month in month_totals.due(due if totals else []) if complete[month] == month_totals.days(month)
+        }
 
-    def _work_out(self, days: list[date], matrix: Array) -> tuple[list[date], dict[str, Array | bool]]:
-        from wiki_attention.counts.seed_pass import seed_pass
+        def work(run: list[date], matrix: Array, busy: BusyDays) -> tuple[Month, pa.Table, pa.Table, list[DaysSummed]]:
+            month = Month.of(run[0])
+            return month, *self._sum(run, matrix), [sum_days(workspace, run, matrix, busy)] if month in totalled else []
+
+        runs = map_article_days(workspace, days, work, devices=bool(totalled))
+        with workspace.reporter.task("Summing themes", len(days)) as advance:
+            for month, results in itertools.groupby(runs, lambda result: result[0]):
+                _, *tables, summed = zip(*results, strict=True)
+                for entry, parts in zip(self._entries(month), tables, strict=True):
+                    entry.save(pa.concat_tables(parts))
+                if month in totalled:
+                    month_totals.save(month, month_table(workspace, month, itertools.chain(*summed)))
+                advance(len(complete[month]))
+
+    def _months(self, days: Iterable[date]) -> list[Month]:
+        return sorted({Month.of(day) for day in self.workspace.views.with_status(DayStatus.COMPLETE, days)})
+
+    def _entries(self, month: Month) -> tuple[Entry, Entry]:
+        """Name the caches of a month's sums and of its top pages."""
+        if month not in self._known:
+            workspace, label = self.workspace, f"{self.workspace.views.selection}.{month}"
+            inputs = workspace.weights.key, workspace.resolver.key(month)
+            self._known[month] = (
+                workspace.cache.entry("series", label, *inputs, keep=THEME_FILES_KEPT),
+                workspace.cache.entry("top_pages", f"{label}.{self.top_pages}", *inputs, keep=THEME_FILES_KEPT),
+            )
+        return self._known[month]
+
+    def _sum(self, days: list[date], matrix: Array) -> tuple[pa.Table, pa.Table]:
+        from wiki_attention.counts.seed_pass import NO_ARTICLE, seed_pass
 
         store, weights = self.workspace.views, self.workspace.weights
         totals = seed_pass(matrix, weights, self.workspace.snapshot, self.top_pages)
+        units, wiki_views = totals.units.T, np.array([store.total(day) for day in days])
         ledger = np.column_stack(
             [
-                [store.total(day) for day in days],
-                totals.units[: weights.other].sum(axis=0) // WHOLE,
-                totals.units[weights.other] // WHOLE,
+                wiki_views,
+                units[:, : weights.other].sum(axis=1) // WHOLE,
+                units[:, weights.other] // WHOLE,
                 matrix[MAIN_PAGE],
-                totals.units[weights.excluded] // WHOLE,
+                units[:, weights.excluded] // WHOLE,
                 matrix[NOT_ARTICLE],
                 matrix[UNRESOLVED],
             ]
@@ -119,36 +220,24 @@ class SeriesStore:
                     store.files_for([day])[0].path,
                     f"its rows hold {sum(buckets):,} views on {day}, but the dump had {total:,}",
                 )
-        return days, {
-            "complete": True,
-            "ledger": ledger,
-            "units": totals.units.T,
-            "top_articles": totals.top_articles.swapaxes(0, 1),
-            "top_views": (totals.top_units // totals.top_weights.clip(min=1)).swapaxes(0, 1),
-            "top_weights": totals.top_weights.swapaxes(0, 1),
-        }
+        firsts = np.searchsorted(weights.seed_themes, np.arange(len(weights.themes) + 2))
+        theme_units = np.add.reduceat(units, firsts, axis=1)[:, :-1]
+        floors, seeds = least_views(wiki_views), np.arange(units.shape[1])
+        busy = np.flatnonzero(totals.peaks >= floors.min())
+        sums = [
+            *(_lists(values, np.ones(values.shape, np.bool_)) for values in (ledger, theme_units)),
+            *(_lists(values, units > 0) for values in (units, seeds)),
+            _lists(busy, (matrix[busy] >= floors).T),
+        ]
+        articles, top_units, top_weights = (
+            values.swapaxes(0, 1) for values in (totals.top_articles, totals.top_units, totals.top_weights)
+        )
+        ranked = seeds[:, None], articles, top_units // top_weights.clip(min=1), top_weights
+        top = [_lists(values, articles != NO_ARTICLE) for values in ranked]
+        return pa.table([days, *sums], schema=_DAYS), pa.table([days, *top], schema=_TOP_PAGES)
 
-    def _blank(self, month: Month) -> dict[str, Array]:
-        days, seeds = len(month.days), self.workspace.weights.excluded + 1
-        ranked = (days, seeds, self.top_pages)
-        return {
-            "days": np.array(month.days, "datetime64[D]"),
-            "complete": np.zeros(days, np.bool_),
-            "ledger": np.zeros((days, len(LEDGER_COLUMNS)), np.int64),
-            "units": np.zeros((days, seeds), np.int64),
-            "top_articles": np.full(ranked, -1, np.int32),
-            "top_views": np.zeros(ranked, np.int64),
-            "top_weights": np.zeros(ranked, np.int32),
-        }
 
-    def _load(self, month: Month, names: list[str], rows: list[int]) -> dict[str, Array]:
-        path = self.path(month)
-        if not path.is_file():  # It has no complete day.
-            return {name: array[rows] for name, array in self._blank(month).items()}
-        try:
-            with np.load(path) as arrays:
-                return {name: arrays[name][rows] for name in names}
-        except (zipfile.BadZipFile, ValueError, KeyError, EOFError) as error:
-            raise DamagedFileError(
-                path, f"this stored file is damaged ({error}). Delete it; it is made anew."
-            ) from None
+def _lists(values: Array, kept: Array) -> pa.Array:
+    """Make a list of the kept values for each day, which is the first axis of `kept`."""
+    offsets = offsets_of(kept.reshape(len(kept), -1).sum(axis=1))
+    return pa.ListArray.from_arrays(offsets, np.broadcast_to(values, kept.shape)[kept])

@@ -14,7 +14,7 @@ from wiki_attention.workspace import Workspace
 
 
 class ThemeDays:
-    """`residuals` is by day, as in `days`, and by theme, as in `themes`."""
+    """The themes' series. `residuals` is by day, as in `days`, and by theme, as in `themes`."""
 
     def __init__(self, workspace: Workspace, *, centred: bool = False) -> None:
         self.workspace, self.days = workspace, workspace.require_views().days
@@ -25,7 +25,7 @@ class ThemeDays:
         self.residuals = Residuals.of(views, self.complete, centred=centred, weekday=self.days[0].weekday())
 
     def table(self, themes: Sequence[str], days: Sequence[date]) -> pa.Table:
-        """A row for each day and theme. `share` is of all themes and Other."""
+        """Make a table with a row for each day and theme. `share` is of all themes and Other."""
         rows = np.array([(day - self.days[0]).days for day in days])
         unstored = (rows < 0) | (rows >= len(self.days))
         columns = [self.themes.index(theme) for theme in themes]

@@ -1,0 +1,279 @@
+"""Stories: the bursts of pages that belong together, and the broad shifts that no page leads.
+
+A burst only ever joins one that began on its day or earlier, so later days do not move a story's first day.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wiki_attention.base.arrays import Array, expand_ranges, numbers, offsets_of, run_starts, single_array
+from wiki_attention.counts.baselines import THRESHOLD, Residuals
+from wiki_attention.counts.burst_store import read_bursts
+from wiki_attention.counts.membership import Members
+from wiki_attention.counts.partners import NO_PAGE
+from wiki_attention.counts.shifts import Shift, find_shifts
+from wiki_attention.counts.theme_days import ThemeDays
+from wiki_attention.themes.walk import WHOLE
+
+_LEAST_THEME_SHARE = 0.1
+_OUTGROWN, _OPENING_DAYS = 5, 3  # A build-up is over when views are this many times those of its first days.
+_CROWD, _LEAD = 5, 1.25  # A page leads if it adds this many times what the fifth does.
+
+
+class StoryPage(NamedTuple):
+    """A page's views and baseline, summed over the days of its bursts in a story."""
+
+    article: int
+    page_id: int
+    title: str
+    views: float
+    baseline: float
+
+    @property
+    def excess(self) -> float:
+        return self.views - self.baseline
+
+
+@dataclass(frozen=True)
+class Story:
+    number: int  # Its rank among all of the store's.
+    title: str | None  # Of the leading page, if one leads.
+    start: date
+    end: date
+    peak: date  # The day of most excess, which `ratio` is of.
+    views: float
+    excess: float
+    ratio: float | None  # None over a baseline of zero.
+    z: float  # The highest of its largest page or, in a broad shift, of its themes.
+    themes: dict[str, float]  # The excess in each that has a tenth of it or more, largest first.
+    pages: list[StoryPage]  # Largest excess first. They add up to the story, unless it is a broad shift and has none.
+    daily_excess: dict[date, float]
+    flag: str | None  # Why it looks like bot traffic.
+
+    @property
+    def theme(self) -> str:
+        return next(iter(self.themes))
+
+    @property
+    def title_share(self) -> float | None:
+        return self.pages[0].excess / self.excess if self.title else None
+
+
+class _Curves(NamedTuple):
+    """Bursts and themes' parts of shifts, alike. The last three hold all their days, one curve after another."""
+
+    roots: Array  # The curves of one story have the same.
+    articles: Array  # NO_PAGE in a shift.
+    starts: Array
+    lengths: Array
+    views: Array
+    baselines: Array
+    z: Array
+
+    @property
+    def days(self) -> Array:
+        return expand_ranges(self.starts, self.starts + self.lengths)[0]
+
+
+class Stories:
+    """All stories of a store, largest excess first. One needs a z of `threshold`; bursts of bots need `bots`."""
+
+    def __init__(self, themes: ThemeDays, threshold: float = THRESHOLD, *, bots: bool = False) -> None:
+        self._themes, table = themes, read_bursts(themes.workspace)
+        bursts, flags = _joined_bursts(themes, table)
+        owners, in_themes, shares = _theme_shares(themes, bursts.articles)
+        in_bursts = _daily_excess(themes, bursts, owners, in_themes, shares)
+        shifts = find_shifts(themes.residuals, in_bursts, threshold, themes.days[0].weekday())
+        self._curves = curves = _Curves(*map(np.append, bursts, _shift_curves(shifts, len(bursts.roots))))
+        self._flags, self._offsets, self._days = flags, offsets_of(curves.lengths), curves.days
+        self._views, self._baselines = (np.add.reduceat(values, self._offsets[:-1]) for values in curves[4:6])
+        excess, parts = self._views - self._baselines, [part.theme for shift in shifts for part in shift]
+
+        self._members = np.lexsort((-excess, curves.roots))
+        self._bounds = np.append(run_starts(curves.roots[self._members]), len(excess))
+        story_of = np.unique(curves.roots, return_inverse=True)[1]
+        owners = np.append(owners, len(bursts.roots) + np.arange(len(parts)))
+        shares = np.append(shares, np.ones(len(parts)))
+        self._by_theme = _ThemeExcess(story_of[owners], np.append(in_themes, parts), excess[owners] * shares)
+
+        firsts, largest = self._bounds[:-1], self._members[self._bounds[:-1]]
+        self._starts = np.minimum.reduceat(curves.starts[self._members], firsts)
+        self._ends = np.maximum.reduceat((curves.starts + curves.lengths - 1)[self._members], firsts)
+        self._z = np.fmax.reduceat(curves.z, self._offsets[:-1])[largest]
+        is_bot = np.append(flags.is_valid().to_numpy(zero_copy_only=False), np.zeros(len(parts), np.bool_))[largest]
+        kept = np.flatnonzero((self._z >= threshold) & (bots | ~is_bot))
+        self._ranked = kept[np.lexsort((self._starts[kept], -np.bincount(story_of, excess)[kept]))]
+
+    def __len__(self) -> int:
+        return len(self._ranked)
+
+    def select(
+        self, count: int, first: date | None = None, last: date | None = None, themes: Iterable[str] = ()
+    ) -> list[Story]:
+        """Give the largest stories that overlap the dates and, if themes are named, belong to one of them."""
+        chosen = self._overlapping(first, last)
+        if wanted := [self._themes.themes.index(theme) for theme in themes]:
+            chosen = chosen[np.isin(self._ranked[chosen], self._by_theme.stories_in(wanted))]
+        return [self._story(rank) for rank in chosen[:count].tolist()]
+
+    def during(self, count: int, first: date, last: date) -> list[Story]:
+        """Give the stories with most excess on the days from `first` to `last`."""
+        inside = (self._days >= self._position(first)) & (self._days <= self._position(last))
+        excess = np.add.reduceat((self._curves.views - self._curves.baselines) * inside, self._offsets[:-1])
+        chosen = self._overlapping(first, last)
+        sums = np.add.reduceat(excess[self._members], self._bounds[:-1])[self._ranked[chosen]]
+        return [self._story(rank) for rank in chosen[np.argsort(-sums, kind="stable")][: (sums > 0).sum()][:count]]
+
+    def with_article(self, article: int, first: date | None = None, last: date | None = None) -> Story | None:
+        """Give the story that overlaps the dates in which an article had most excess."""
+        places = np.flatnonzero(self._curves.articles[self._members] == article)
+        excess = (self._views - self._baselines)[self._members[places]]
+        chosen = self._overlapping(first, last)
+        sums = np.bincount(self._bounds.searchsorted(places, "right") - 1, excess, len(self._bounds))
+        own = sums[self._ranked[chosen]]
+        return self._story(chosen[own.argmax()]) if own.any() else None
+
+    def _position(self, day: date) -> int:
+        return (day - self._themes.days[0]).days
+
+    def _overlapping(self, first: date | None, last: date | None) -> Array:
+        days = self._themes.days
+        ends_after = self._ends[self._ranked] >= self._position(first or days[0])
+        return np.flatnonzero(ends_after & (self._starts[self._ranked] <= self._position(last or days[-1])))
+
+    def _story(self, rank: int) -> Story:
+        story, curves, dates = self._ranked[rank], self._curves, self._themes.days
+        members, start = self._members[self._bounds[story] : self._bounds[story + 1]], self._starts[story]
+        cells = expand_ranges(self._offsets[members], self._offsets[members + 1])[0]
+        views, normal = (np.bincount(self._days[cells] - start, values[cells]) for values in curves[4:6])
+        excess, pages = views - normal, self._pages(members)
+        peak = int(excess.argmax())
+        has_lead = len(pages) < _CROWD or pages[0].excess >= _LEAD * pages[_CROWD - 1].excess
+        return Story(
+            number=int(rank) + 1,
+            title=pages[0].title if pages and has_lead else None,
+            start=dates[start],
+            end=dates[self._ends[story]],
+            peak=dates[start + peak],
+            views=float(views.sum()),
+            excess=float(excess.sum()),
+            ratio=float(views[peak] / normal[peak]) if normal[peak] else None,
+            z=float(self._z[story]),
+            themes={self._themes.themes[theme]: part for theme, part in self._by_theme.of(story)},
+            pages=pages,
+            daily_excess={dates[start + day]: value for day, value in enumerate(excess.tolist()) if value},
+            flag=self._flags[members[0]].as_py() if pages else None,
+        )
+
+    def _pages(self, members: Array) -> list[StoryPage]:
+        members = members[self._curves.articles[members] != NO_PAGE]
+        articles, owners = np.unique(self._curves.articles[members], return_inverse=True)
+        named = self._themes.workspace.snapshot.articles.select(["page_id", "title"]).take(articles).to_pydict()
+        sums = (np.bincount(owners, values[members]).tolist() for values in (self._views, self._baselines))
+        pages = map(StoryPage, articles.tolist(), named["page_id"], named["title"], *sums)
+        return sorted(pages, key=lambda page: (-page.excess, page.title))
+
+
+class _ThemeExcess:
+    """Each story's excess in its themes, without those that have little of it."""
+
+    def __init__(self, stories: Array, themes: Array, excess: Array) -> None:
+        pairs, owners = np.unique(stories.astype(np.int64) << 16 | themes.astype(np.int64), return_inverse=True)
+        sums = np.bincount(owners, excess)
+        order = np.lexsort((-sums, pairs >> 16))
+        pairs, sums = pairs[order], sums[order]
+        kept = sums >= _LEAST_THEME_SHARE * np.bincount(stories, excess)[pairs >> 16]
+        kept[run_starts(pairs >> 16)] = True
+        self._stories, self._themes, self._excess = pairs[kept] >> 16, pairs[kept] & 0xFFFF, sums[kept]
+
+    def stories_in(self, themes: list[int]) -> Array:
+        return self._stories[np.isin(self._themes, themes)]
+
+    def of(self, story: int) -> Iterable[tuple[int, float]]:
+        own = slice(*self._stories.searchsorted([story, story + 1]))
+        return zip(self._themes[own].tolist(), self._excess[own].tolist(), strict=True)
+
+
+def _joined_bursts(themes: ThemeDays, table: pa.Table) -> tuple[_Curves, pa.Array]:
+    """Settle the overlaps between each page's bursts, and follow partners to the burst that began each story.
+
+    Give the bursts with their bot flags. Those of excluded articles are left out.
+    """
+    weights, articles = themes.workspace.weights, numbers(table["article"]).astype(np.int64)
+    links = weights.article_seeds
+    starts = numbers(table["start"].cast(pa.int32())) - np.datetime64(themes.days[0], "D").astype(np.int64)
+    offsets = offsets_of(numbers(pc.list_value_length(table["views"])))
+    views, baselines = (numbers(single_array(table[name]).flatten()) for name in ("views", "baseline"))
+    rows = np.flatnonzero(links.targets[links.offsets[articles]] != weights.excluded)
+    rows, lengths = _without_overlaps(table, rows, starts, offsets, views)
+    rows = rows[np.argsort(articles[rows], kind="stable")]
+    lengths = lengths[rows]
+    articles, starts, flags = articles[rows], starts[rows], single_array(table["flag"]).take(rows)
+
+    partners, own = numbers(table["partner"])[rows].astype(np.int64), np.arange(len(rows))
+    found = np.searchsorted(articles << 32 | starts, partners << 32 | starts, "right") - 1
+    is_running = (articles[found] == partners) & (starts[found] <= starts) & (starts < starts[found] + lengths[found])
+    people = flags.is_null().to_numpy(zero_copy_only=False)
+    roots = np.where(is_running & people[found], found, own)
+    while (roots != roots[roots]).any():
+        roots = roots[roots]
+
+    cells, owners = expand_ranges(offsets[rows], offsets[rows] + lengths)
+    z = Residuals(views[cells], baselines[cells], numbers(table["spread"])[rows][owners]).z
+    return _Curves(roots, articles, starts, lengths, views[cells], baselines[cells], z), flags
+
+
+def _without_overlaps(table: pa.Table, rows: Array, starts: Array, offsets: Array, views: Array) -> tuple[Array, Array]:
+    """Give those of the rows whose bursts stand, and every row's length.
+
+    One that begins inside an earlier burst of its page is a mere wave of it, unless it outgrows that one or goes
+    with larger news of the day. Then it ends the earlier one.
+    """
+    pages, partners, jumps, is_new = (
+        table[name].to_numpy().tolist() for name in ("article", "partner", "jumps", "is_new")
+    )
+    firsts, cells, lengths = starts.tolist(), offsets.tolist(), np.diff(offsets).tolist()
+    kept, latest = [], dict[int, int]()
+    for row in rows.tolist():
+        running, partner = latest.get(pages[row]), latest.get(partners[row])
+        if running is not None and (elapsed := firsts[row] - firsts[running]) < lengths[running]:
+            so_far, today = views[cells[running] : cells[running] + elapsed], views[cells[row]]
+            outgrows = today > so_far.max() and (jumps[row] or today >= _OUTGROWN * so_far[:_OPENING_DAYS].max())
+            if is_new[row] and not outgrows and (partner is None or firsts[partner] != firsts[row]):
+                continue
+            lengths[running] = int(so_far.nonzero()[0][-1]) + 1
+        kept.append(row)
+        latest[pages[row]] = row
+    return np.array(kept, np.int64), np.array(lengths, np.int64)
+
+
+def _theme_shares(themes: ThemeDays, articles: Array) -> tuple[Array, Array, Array]:
+    """List the articles' weights: the position among `articles`, the theme and the share of each."""
+    weights = themes.workspace.weights
+    links, members = weights.article_seeds, Members.among(weights, articles)
+    owners = np.repeat(np.arange(len(articles)), links.offsets[articles + 1] - links.offsets[articles])
+    return owners, weights.seed_themes[members.seeds], members.weights / WHOLE
+
+
+def _daily_excess(themes: ThemeDays, bursts: _Curves, owners: Array, in_themes: Array, shares: Array) -> Array:
+    """Sum the bursts' excess by day and theme."""
+    offsets, shape = offsets_of(bursts.lengths), themes.residuals.views.shape
+    cells, entries = expand_ranges(offsets[owners], offsets[owners + 1])
+    excess = (bursts.views - bursts.baselines)[cells] * shares[entries]
+    return np.bincount(bursts.days[cells] * shape[1] + in_themes[entries], excess, shape[0] * shape[1]).reshape(shape)
+
+
+def _shift_curves(shifts: list[list[Shift]], first_root: int) -> _Curves:
+    rows, cells = [], [np.empty((3, 0))]
+    for root, shift in enumerate(shifts, first_root):
+        for _, days, residuals in shift:
+            rows.append((root, NO_PAGE, days[0], days[-1] - days[0] + 1))
+            cells.append(np.zeros((3, rows[-1][-1])))
+            cells[-1][:, days - days[0]] = residuals.views, residuals.baseline, residuals.z
+    return _Curves(*np.array(rows, np.int64).reshape(-1, 4).T, *np.hstack(cells))

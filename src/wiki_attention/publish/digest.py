@@ -1,0 +1,177 @@
+"""The stories and movers of a day, week or month, as Markdown that can be posted unchanged."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
+from pathlib import Path
+from urllib.parse import quote
+
+import numpy as np
+
+from wiki_attention.base.arguments import PathLike, at_least
+from wiki_attention.base.arrays import Array, numbers
+from wiki_attention.base.atomic import output_file
+from wiki_attention.base.dates import Month, Period, describe_days
+from wiki_attention.base.errors import UsageError
+from wiki_attention.counts.article_totals import window_totals
+from wiki_attention.counts.baselines import LEAST_DAYS, RULE
+from wiki_attention.counts.breaks import breaks_between
+from wiki_attention.counts.candidates import Candidates
+from wiki_attention.counts.days import period_days, report_caveats
+from wiki_attention.counts.pages.reading import device_split
+from wiki_attention.counts.pages.rows import RowsById
+from wiki_attention.counts.stories import Stories, Story
+from wiki_attention.counts.theme_days import ThemeDays
+from wiki_attention.store.protected import check_outputs
+from wiki_attention.store.views import DayStatus
+from wiki_attention.workspace import Workspace
+
+_OTHER_PAGES = 4
+_SPARE_MOVERS = 30  # Looked at besides those asked for, since bots are dropped.
+# Besides Markdown's own marks, those that forums and chat programs take for mentions, formulas or HTML.
+_MARKS = re.compile(r"[\\`*_\[\]<>|~&#$@^{}]")
+
+
+def digest(workspace: Workspace, period: Period, *, n: int, out: PathLike | None) -> str:
+    """Answer `Project.digest`."""
+    at_least(1, n=n)
+    if out:
+        check_outputs(workspace.config, [Path(out)])
+    days = period_days(workspace, period)
+    text = "\n".join(_Digest(workspace, days, n).lines()) + "\n"
+    report_caveats(workspace, days)
+    if out:
+        with output_file(Path(out)) as file:
+            file.write(text.encode())
+    return text
+
+
+class _Digest:
+    def __init__(self, workspace: Workspace, days: list[date], count: int) -> None:
+        self._workspace, self._days, self._count, self._before = workspace, days, count, _period_before(days)
+        self._recent = workspace.views.with_status(DayStatus.COMPLETE, days)
+        self._earlier = workspace.views.with_status(DayStatus.COMPLETE, self._before)
+        if not self._recent:
+            stored = workspace.views.days
+            raise UsageError(
+                f"no complete day is stored in {describe_days(days)}; the store spans {stored[0]} to {stored[-1]}. "
+                f"Read them with `wiki-attention run --start {min(self._before[0], days[0] - timedelta(35))} "
+                f"--end {days[-1]}`, or ask for `digest latest`."
+            )
+        self._themes = ThemeDays(workspace)
+
+    def lines(self) -> Iterator[str]:
+        config = self._workspace.config
+        yield f"# What was read on {config.project}: {_name(self._days)}\n"
+        if config.synthetic:
+            yield "**This data is synthetic, and says nothing about Wikipedia.**\n"
+        yield from self._gaps(self._days, "These days are {}, and left out: {}.\n")
+        yield "## Stories\n"
+        stories = Stories(self._themes).during(self._count, self._days[0], self._days[-1])
+        yield from (f"{rank}. {self._story(story)}" for rank, story in enumerate(stories, 1))
+        if not stories:
+            is_early = self._themes.complete[: (self._recent[-1] - self._themes.days[0]).days].sum() < LEAST_DAYS
+            yield f"Stories need {LEAST_DAYS} earlier days to compare with." if is_early else "Nothing stood out."
+        yield "\n## Movers\n"
+        if self._earlier:
+            yield from self._movers()
+        else:
+            yield f"There is nothing to compare with: no complete day of {_name(self._before)} is stored.\n"
+        yield "## About these numbers\n"
+        yield (
+            f"A story's extra views are counted above a baseline: {RULE} each of its pages took off. "
+            "Days are in UTC. Redirects are counted with their articles, and likely bot traffic is left out "
+            "of the stories and the lists of pages.\n"
+        )
+        for known in breaks_between(self._before[0], self._days[-1], self._workspace.views.agents):
+            yield f"A break in the series, {known}\n"
+        yield (
+            "Source: [Wikimedia's pageview dumps](https://dumps.wikimedia.org/other/pageview_complete/) "
+            f"(agent: {', '.join(self._workspace.views.agents)}), summed by wiki-attention."
+        )
+
+    def _gaps(self, days: list[date], sentence: str) -> Iterator[str]:
+        for status in (DayStatus.MISSING, DayStatus.PARTIAL):
+            if found := self._workspace.views.with_status(status, days):
+                yield sentence.format(status, describe_days(found))
+
+    def _story(self, story: Story) -> str:
+        first, last = self._days[0], self._days[-1]
+        own = {day: excess for day, excess in story.daily_excess.items() if first <= day <= last}
+        themes = ", ".join(map(_text, story.themes))
+        if story.title:
+            about = self._workspace.snapshot.descriptions[story.pages[0].article].as_py()
+            head = f"**{self._link(story.title)}**" + (f", {_text(about)}" if about else "")
+        else:
+            head = "**A broad rise that no page leads**"
+        words = f"{head} ({themes}): {sum(own.values()):,.0f} extra views."
+        if first < last or story.start < first:
+            words += f" It began on {_day(story.start)}"
+            words += f", and was highest on {_day(max(own, key=own.__getitem__))}." if len(own) > 1 else "."
+        others = [self._link(page.title) for page in story.pages if page.title != story.title]
+        more = f" and {len(others) - _OTHER_PAGES:,} more" if len(others) > _OTHER_PAGES else ""
+        return words + (f" With {', '.join(others[:_OTHER_PAGES])}{more}." if others else "")
+
+    def _movers(self) -> Iterator[str]:
+        windows = self._earlier, self._recent
+        unit = "Views" if len(self._days) == 1 else "Mean views a day"
+        yield f"{unit}, against {_name(self._before)}.\n"
+        yield from self._gaps(self._before, "Of those days, these are {}, and left out: {}.\n")
+        before, after = (
+            views / len(days) for views, days in zip(window_totals(self._workspace, windows), windows, strict=True)
+        )
+        titles = self._workspace.snapshot.articles["title"]
+        for heading, change, days in (
+            ("Rising", after - before, self._recent),
+            ("Falling", before - after, self._earlier),
+        ):
+            articles = self._without_bots(change, days)
+            names = list(map(self._link, titles.take(articles).to_pylist()))
+            yield from _table(heading, names, before[articles], after[articles])
+        views, start = self._themes.residuals.views, self._themes.days[0]
+        before, after = (views[[(day - start).days for day in days]].mean(axis=0) for days in windows)
+        order = np.argsort(-np.abs(after - before), kind="stable")[: self._count]
+        order = order[(before + after)[order] > 0]
+        yield from _table("Theme", [_text(self._themes.themes[at]) for at in order], before[order], after[order])
+
+    def _without_bots(self, scores: Array, days: list[date]) -> Array:
+        """Give the articles with the highest scores whose views on those days do not look like a bot's."""
+        workspace = self._workspace
+        articles, _ = Candidates(workspace, None, None).highest(scores, self._count + _SPARE_MOVERS)
+        rows = RowsById(workspace, numbers(workspace.snapshot.articles["page_id"])[articles])
+        return articles[~np.array(device_split(workspace, rows, days).flags, np.bool_)][: self._count]
+
+    def _link(self, title: str) -> str:
+        project = self._workspace.config.project
+        host = f"{project}.org" if "." in project else f"www.{project}.org"
+        return f"[{_text(title)}](https://{host}/wiki/{quote(title, safe='/:,')})"
+
+
+def _period_before(days: list[date]) -> list[date]:
+    """Give the days to compare with: the month before a month, else the same weekdays just before."""
+    if days == Month.of(days[0]).days:
+        return Month.of(days[0] - timedelta(1)).days
+    return [day - timedelta(weeks=-(-len(days) // 7)) for day in days]
+
+
+def _name(days: list[date]) -> str:
+    if days == Month.of(days[0]).days:
+        return f"{days[0]:%B %Y}"
+    return f"{days[0]:%A} {_day(days[0])}" if len(days) == 1 else f"{_day(days[0])} to {_day(days[-1])}"
+
+
+def _day(day: date) -> str:
+    return f"{day.day} {day:%B %Y}"
+
+
+def _text(title: str) -> str:
+    """Spell a title with spaces, and so that Markdown shows every character as it is."""
+    return _MARKS.sub(r"\\\g<0>", " ".join(title.replace("_", " ").split()))
+
+
+def _table(heading: str, names: Sequence[str], before: Array, after: Array) -> Iterator[str]:
+    if names:
+        yield f"| {heading} | Before | Now | Change |\n|---|---:|---:|---:|"
+        for name, old, new in zip(names, before.round().tolist(), after.round().tolist(), strict=True):
+            yield f"| {name} | {old:,.0f} | {new:,.0f} | {new - old:+,.0f} |"
+        yield ""
