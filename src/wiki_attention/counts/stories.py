@@ -220,11 +220,14 @@ def _joined_bursts(themes: ThemeDays, table: pa.Table) -> tuple[_Curves, pa.Arra
     found = np.searchsorted(articles << 32 | starts, partners << 32 | starts, "right") - 1
     is_running = (articles[found] == partners) & (starts[found] <= starts) & (starts < starts[found] + lengths[found])
     people = flags.is_null().to_numpy(zero_copy_only=False)
-    roots = np.where(is_running & people[found], found, own)
+    cells, owners = expand_ranges(offsets[rows], offsets[rows] + lengths)
+    excess = np.bincount(owners, (views - baselines)[cells], len(rows))
+    # What outgrows an earlier burst is a story of its own, with its own first day.
+    follows = (starts[found] == starts) | (excess[found] >= excess)
+    roots = np.where(is_running & people[found] & follows, found, own)
     while (roots != roots[roots]).any():
         roots = roots[roots]
 
-    cells, owners = expand_ranges(offsets[rows], offsets[rows] + lengths)
     z = Residuals(views[cells], baselines[cells], numbers(table["spread"])[rows][owners]).z
     return _Curves(roots, articles, starts, lengths, views[cells], baselines[cells], z), flags
 
