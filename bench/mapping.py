@@ -1,4 +1,4 @@
-"""Measure the built-in themes on real category graphs, against the topics that editors gave Vital Articles.
+"""Measure the category walk on real category graphs, against the topics that editors gave Vital Articles.
 
     python -m bench.mapping REAL_DATA
 
@@ -51,7 +51,7 @@ PLAIN, DEFAULT = "plain search, built-in seeds", "+ depth 10: the default"
 
 def methods() -> dict[str, tuple[bool, Rules]]:
     """Whether each knows of hidden categories, and its theme file. Each step keeps those before it."""
-    default = yaml.safe_load(BUILT_IN.read_bytes())
+    default = yaml.safe_load(BUILT_IN.read_bytes()) | {"method": "walk"}
     plain = {"themes": default["themes"], "biography_patterns": []}
     blocking = plain | {key: default[key] for key in ("block", "block_patterns")}
     return {

@@ -138,7 +138,8 @@ def test_the_range_limits_the_views(demo):
 
 def test_the_command(project, source):
     rows = list(csv.DictReader(io.StringIO(cli("audit", "--config", source.config).stdout)))
-    assert {row["section"] for row in rows} == {"coverage", "ties", "themes", "dead_seeds", "pages", "depth", "rules"}
+    sections = ["coverage", "ties", "themes", "dead_seeds", "pages", "doubtful", "depth", "rules"]
+    assert list(dict.fromkeys(row["section"] for row in rows)) == sections
     readable = cli("audit", "--config", source.config, "--format", "table").stdout
     assert "Dead seeds" in readable
     assert " 46.0%" in readable

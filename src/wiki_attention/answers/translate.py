@@ -1,6 +1,7 @@
 """Writing one project's theme file in the language of another."""
 
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -9,6 +10,7 @@ import yaml
 from wiki_attention.base.atomic import atomic_path
 from wiki_attention.base.errors import UsageError
 from wiki_attention.formats.tables import write_table
+from wiki_attention.store.protected import check_outputs
 from wiki_attention.themes.translate import CARRIED, Entry, Translation
 from wiki_attention.workspace import Workspace
 
@@ -20,18 +22,22 @@ _HEADING = """\
 
 
 def translate(origin: Workspace, target: Workspace, path: Path) -> pa.Table:
-    """Write the theme file, and beside it its table if it has one. Gives what became of each name."""
-    table_path = path.with_suffix(".csv")
+    """Write the theme file, and beside it its tables. Return what became of each name."""
+    beside = {"table": path.with_suffix(".csv"), "examples": path.with_suffix(".examples.csv")}
     if path.suffix.lower() not in (".yaml", ".yml"):
         raise UsageError(f"{path}: give the new theme file a name that ends in .yaml")
-    for file in (path, table_path) if origin.theme_file.table else (path,):
+    old = origin.theme_file
+    outputs = [path, *[beside["table"]] * bool(old.table), *[beside["examples"]] * bool(old.own_examples)]
+    for file in outputs:
         if file.exists():
             raise UsageError(f"{file} already exists; move it, or choose another name")
+    for workspace in (origin, target):
+        check_outputs(replace(workspace.config, themes=None), outputs)
     translation = Translation(origin.theme_file, origin.snapshot, target.snapshot)
     rules = translation.rules
-    if translation.table:
-        write_table(table_path, translation.table, "csv")
-        rules = {"table": table_path.name} | rules
+    for key, rows in translation.tables.items():
+        write_table(beside[key], rows, "csv")
+        rules[key] = beside[key].name if key == "table" else [*rules.get(key, ()), beside[key].name]
     heading = _HEADING.format(
         name=origin.theme_file.path.name, origin=origin.snapshot.info, target=target.snapshot.info
     )

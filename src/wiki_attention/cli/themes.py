@@ -20,10 +20,12 @@ _HEADINGS = {
     "ties": "Ties",
     "themes": "Themes",
     "dead_seeds": "Dead seeds",
+    "unknown_titles": "Titles of the table or the examples that name no article",
     "pages": "Most-viewed pages (share of their theme)",
+    "doubtful": "Most-viewed doubtful articles (save with --section doubtful --out FILE.csv, correct, and hand back)",
     "depth": "Share of views by depth limit",
     "rules": "Share of views with one rule changed",
-    "agreement": "Agreement with the labels",
+    "agreement": "Agreement with the labels, or else with the held-out examples",
     "disagreements": "Most-viewed disagreements",
 }
 
@@ -34,7 +36,7 @@ _HEADINGS = {
 @table_options
 @with_project
 def why(project: "Project", titles: tuple[str, ...], categories: bool, form: str | None, out: Path | None) -> None:
-    """Show an article's themes, and the category paths to them."""
+    """Show an article's themes, and the reasons for them."""
     print_answer(project, "why", form, out, titles=titles, categories=categories)
 
 
@@ -54,7 +56,7 @@ def why(project: "Project", titles: tuple[str, ...], categories: bool, form: str
 def audit(project: "Project", form: str | None, out: Path | None, **options: Any) -> None:
     """Check how sound the themes are.
 
-    Shows coverage, ties, dead seeds, top pages, and the effect of each rule.
+    Shows coverage, dead seeds, top pages, doubtful articles, agreement with examples, and the effect of each rule.
     """
     from wiki_attention.publish.frames import table_of
 
@@ -69,7 +71,7 @@ def audit(project: "Project", form: str | None, out: Path | None, **options: Any
 
 
 def _for_reading(section: str, rows: list[dict[str, Any]]) -> "pa.Table":
-    """Shares in per cent and no empty column. Alternatives stand side by side."""
+    """Lay a section out for a terminal: shares in per cent, no empty column, and alternatives side by side."""
     import pyarrow as pa
 
     for row in rows:

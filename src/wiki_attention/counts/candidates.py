@@ -18,7 +18,7 @@ class Candidates:
     def __init__(self, workspace: Workspace, theme: str | None, seed: str | None) -> None:
         self._workspace = workspace
         self._seeds = seeds_named(workspace, theme, seed) if theme or seed else None
-        self.by_title = workspace.shelf.current() is None
+        self.by_title = workspace.snapshots.current() is None
         self.weights = None if self.by_title else _weights_if_any(workspace)
 
     def highest(self, scores: Array, count: int) -> tuple[Array, Array | None]:

@@ -9,7 +9,8 @@ from wiki_attention.base.arrays import Array, expand_ranges, run_starts
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.near import near_matches
 from wiki_attention.counts.order import highest
-from wiki_attention.themes.theme_file import OTHER, category_titles
+from wiki_attention.formats.pasted import parse_categories
+from wiki_attention.themes.theme_file import OTHER
 from wiki_attention.themes.walk import WHOLE
 from wiki_attention.themes.weights import EXCLUDED, Weights
 from wiki_attention.workspace import Workspace
@@ -84,7 +85,8 @@ def seeds_named(workspace: Workspace, theme: str | None, seed: str | None) -> sl
     seeds = weights.seeds_of(weights.theme_named(theme)) if theme else slice(0, weights.other)
     if not seed:
         return seeds
-    titles, (wanted,) = weights.seed_titles[seeds], category_titles([seed], workspace.snapshot.namespaces)
+    titles = weights.seed_titles[seeds]
+    (wanted,) = parse_categories([seed], workspace.config.project, workspace.snapshot.namespaces)
     for title in (seed, wanted):
         if title in titles:
             return slice(seeds.start + titles.index(title), seeds.start + titles.index(title) + 1)

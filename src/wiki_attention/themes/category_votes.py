@@ -1,5 +1,6 @@
-"""How each category votes."""
+"""Which seeds each category votes for, and whose votes count."""
 
+from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ _FULL_STRENGTH = 2**16
 
 
 class Rank(IntEnum):
-    """Of an article's categories, only those of the highest rank are heard."""
+    """Of an article's categories, only those of the highest rank vote."""
 
     SILENT = 0
     OTHER = 1
@@ -28,6 +29,8 @@ class Rank(IntEnum):
 
 
 class CategoryVotes(NamedTuple):
+    """The votes of the snapshot's categories, and then of virtual ones, which stand for a rule or a table's row."""
+
     ranks: Array
     depths: Array
     offsets: Array  # Into the next two.
@@ -37,7 +40,7 @@ class CategoryVotes(NamedTuple):
 
 
 def votes_of_categories(reach: Reach, kinds: Array, rules: ThemeRules, seeds: list[Seed]) -> CategoryVotes:
-    """The snapshot's categories, then a made-up one that votes for Other."""
+    """Give each category its votes. The last is a virtual one that votes for Other."""
     reached = np.where(kinds == Kind.TOPIC, Rank.TOPIC, Rank.FALLBACK)
     ranks = np.where(reach.depths == UNREACHED, Rank.SILENT, reached)
     strengths = np.maximum(1, _FULL_STRENGTH * rules.depth_decay ** np.arange(reach.depths.max(initial=0) + 1))
@@ -52,16 +55,16 @@ def votes_of_categories(reach: Reach, kinds: Array, rules: ThemeRules, seeds: li
     real = CategoryVotes(
         ranks, reach.depths.clip(min=0), offsets_of(lengths), voted, shares, strengths.round().astype(np.int64)
     )
-    return with_virtual(real, Rank.OTHER, *whole_vote(len(seeds)))
+    return with_virtual(real, Rank.OTHER, *whole_votes([len(seeds)]))
 
 
-def whole_vote(seed: int) -> tuple[Links, Array]:
-    """The seeds and shares of one category that votes for `seed` alone."""
-    return Links(np.arange(2), np.array([seed])), np.array([WHOLE])
+def whole_votes(seeds: Sequence[int] | Array) -> tuple[Links, Array]:
+    """Give the seeds and shares of categories that each vote for one of `seeds` alone."""
+    return Links(np.arange(len(seeds) + 1), np.array(seeds)), np.full(len(seeds), WHOLE)
 
 
 def with_virtual(votes: CategoryVotes, rank: Rank, seeds: Links, shares: Array) -> CategoryVotes:
-    """Add categories that no wiki has, numbered after the rest."""
+    """Add virtual categories, numbered after the rest."""
     count = len(seeds.offsets) - 1
     return CategoryVotes(
         np.append(votes.ranks, np.full(count, rank, np.int8)).astype(np.int8),

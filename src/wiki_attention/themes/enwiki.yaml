@@ -1,14 +1,19 @@
-# The twelve themes of English Wikipedia, used when a config names no theme file.
+# The twelve themes, used when a config names no theme file. Other languages find these categories through
+# their links to English Wikipedia. To change them, start a file of your own with `extends: built-in`.
 #
 # The themes are the headings of Wikipedia:Contents/Categories, and the category names are the work of
 # Wikipedia's editors (CC BY-SA). The names were drawn from the category extract in
 # github.com/BrianHoltz/wiki and from the topic lists of github.com/negapedia/wikiassignment, with a few
 # from general knowledge. Which theme gets which category is model-labelled.
 #
+# The examples (examples.csv, credited in examples.md) teach a model that picks each article's theme, and the
+# walk picks among that theme's seeds. With `method: walk` the walk picks the theme too.
+#
 # A category belongs to its nearest seed, so a specific seed takes its branch away from a general one:
 # Sports would otherwise fall under Culture. Occupations go to their field, so a footballer counts as
 # sport and not as People. Editors rename categories; seeds that a snapshot lacks are reported.
 
+examples: built-in
 depth: 10
 
 themes:

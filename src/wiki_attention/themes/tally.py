@@ -12,6 +12,7 @@ from wiki_attention.base.resources import ordered_map
 from wiki_attention.store.snapshot import Links
 from wiki_attention.themes.category_votes import CategoryVotes, Rank
 from wiki_attention.themes.walk import WHOLE
+from wiki_attention.themes.weights import NO_THEME
 
 _BATCH_ARTICLES = 2**16
 # Themes whose votes differ by less than a millionth are tied; shares are rounded down.
@@ -20,15 +21,32 @@ _DECIDED = int(Rank.DECIDED)
 
 
 class _Tally(NamedTuple):
+    """Room for one article's votes. It is all zeros between articles."""
+
     by_seed: Array
     by_theme: Array
-    voted: Array
+    voted: Array  # The seeds that have votes, in order.
+    seed_themes: Array
 
 
 @helper
-def _cast(votes: CategoryVotes, category: int, strength: int, tally: _Tally, voted: int) -> int:
+def _may_vote(votes: CategoryVotes, category: int, theme: int, tally: _Tally) -> bool:
+    """Tell whether a category votes for a seed of the chosen theme. With none chosen, every category may vote."""
+    if theme == NO_THEME:
+        return True
+    for entry in range(votes.offsets[category], votes.offsets[category + 1]):
+        if tally.seed_themes[votes.seeds[entry]] == theme:
+            return True
+    return False
+
+
+@helper
+def _cast(votes: CategoryVotes, category: int, theme: int, strength: int, tally: _Tally, voted: int) -> int:
+    """Add a category's votes to the tally, and return how many seeds now have any."""
     for entry in range(votes.offsets[category], votes.offsets[category + 1]):
         seed = votes.seeds[entry]
+        if theme != NO_THEME and tally.seed_themes[seed] != theme:
+            continue
         if tally.by_seed[seed] == 0:
             at = voted
             while at and tally.voted[at - 1] > seed:
@@ -41,9 +59,9 @@ def _cast(votes: CategoryVotes, category: int, strength: int, tally: _Tally, vot
 
 
 @helper
-def _keep_winners(tally: _Tally, voted: int, seed_themes: Array) -> float:
-    """Drop the seeds of all but the leading themes. Gives what the rest must be divided by."""
-    most, kept = 0, 0
+def _keep_winners(tally: _Tally, voted: int) -> float:
+    """Drop the seeds of all but the leading themes, and return what the rest must be divided by."""
+    seed_themes, most, kept = tally.seed_themes, 0, 0
     for at in range(voted):
         theme = seed_themes[tally.voted[at]]
         tally.by_theme[theme] += tally.by_seed[tally.voted[at]]
@@ -61,9 +79,9 @@ def _keep_winners(tally: _Tally, voted: int, seed_themes: Array) -> float:
 def _count(
     offsets: Array,
     categories: Array,
-    defaults: Array,
+    virtual: Array,
+    chosen: Array,
     votes: CategoryVotes,
-    seed_themes: Array,
     winner_takes_all: bool,
     tally: _Tally,
     lengths: Array,
@@ -72,19 +90,21 @@ def _count(
 ) -> int:
     out = 0
     for article in range(len(lengths)):
-        rank, nearest = votes.ranks[defaults[article]], votes.depths[defaults[article]]
+        theme = chosen[article]
+        rank, nearest = votes.ranks[virtual[article]], votes.depths[virtual[article]]
         for link in range(offsets[article], offsets[article + 1]):
             own_rank, depth = votes.ranks[categories[link]], votes.depths[categories[link]]
-            if own_rank > rank or (own_rank == rank and depth < nearest):
+            is_ahead = own_rank > rank or (own_rank == rank and depth < nearest)
+            if is_ahead and _may_vote(votes, categories[link], theme, tally):
                 rank, nearest = own_rank, depth
         voted, strengths = 0, 0
         for link in range(offsets[article] - 1, offsets[article + 1]):
-            category = categories[link] if link >= offsets[article] else defaults[article]
-            if votes.ranks[category] == rank:
+            category = categories[link] if link >= offsets[article] else virtual[article]
+            if votes.ranks[category] == rank and _may_vote(votes, category, theme, tally):
                 strength = votes.strengths[votes.depths[category] - nearest]
-                voted, strengths = _cast(votes, category, strength, tally, voted), strengths + strength
-        has_winners = winner_takes_all and rank != _DECIDED
-        divisor = _keep_winners(tally, voted, seed_themes) if has_winners else 0.0
+                voted, strengths = _cast(votes, category, theme, strength, tally, voted), strengths + strength
+        has_winners = theme != NO_THEME or (winner_takes_all and rank != _DECIDED)
+        divisor = _keep_winners(tally, voted) if has_winners else 0.0
 
         first, left = out, WHOLE
         for at in range(voted):
@@ -100,32 +120,40 @@ def _count(
 
 
 def vote_batches(
-    links: Links, defaults: Array, votes: CategoryVotes, seed_themes: Array, winner_takes_all: bool, threads: int
+    links: Links,
+    virtual: Array,
+    chosen: Array,
+    votes: CategoryVotes,
+    seed_themes: Array,
+    winner_takes_all: bool,
+    threads: int,
 ) -> Iterator[tuple[Array, Array, Array]]:
-    """For each run of articles: how many seeds each has, those seeds, and their weights.
+    """Yield for each batch of articles how many seeds each has, those seeds, and their weights.
 
-    `defaults` gives each article one more category, of a rank above 0, so that every article has a vote.
+    `virtual` gives each article one more category, of a rank above 0, so that every article has a vote. `chosen`
+    gives it the one theme whose seeds may get votes, or NO_THEME.
     """
     entries = (np.diff(votes.offsets) * (votes.ranks > 0)).astype(np.uint16)
     categories, offsets = read_only(links.targets), read_only(links.offsets)
 
     def count_batch(start: int) -> tuple[Array, Array, Array]:
-        own, bounds = defaults[start : start + _BATCH_ARTICLES], offsets[start : start + _BATCH_ARTICLES + 1]
+        own, bounds = virtual[start : start + _BATCH_ARTICLES], offsets[start : start + _BATCH_ARTICLES + 1]
         room = int(entries[categories[bounds[0] : bounds[-1]]].sum() + entries[own].sum())
         lengths, seeds, weights = np.empty(len(own), np.int32), np.empty(room, np.uint16), np.empty(room, np.int32)
-        tally = _Tally(*np.zeros((3, len(seed_themes)), np.int64))
-        size = _count(bounds, categories, own, votes, seed_themes, winner_takes_all, tally, lengths, seeds, weights)
+        by_seed, by_theme, voted = np.zeros((3, len(seed_themes)), np.int64)
+        tally = _Tally(by_seed, by_theme, voted, seed_themes)
+        size = _count(bounds, categories, own, chosen[start:], votes, winner_takes_all, tally, lengths, seeds, weights)
         return lengths, seeds[:size], weights[:size]
 
-    return ordered_map(count_batch, range(0, len(defaults), _BATCH_ARTICLES), threads)
+    return ordered_map(count_batch, range(0, len(virtual), _BATCH_ARTICLES), threads)
 
 
 def join_votes(batches: Iterable[tuple[Array, Array, Array]], advance: Advance) -> tuple[Links, Array]:
-    """Each article's seeds, and their weights."""
+    """Join the batches into each article's seeds, and their weights."""
     columns = Growing(np.int32), Growing(np.uint16), Growing(np.int32)
-    for pieces in batches:
-        for column, piece in zip(columns, pieces, strict=True):
-            column.append(piece)
-        advance(len(pieces[0]))
+    for batch in batches:
+        for column, values in zip(columns, batch, strict=True):
+            column.append(values)
+        advance(len(batch[0]))
     lengths, seeds, weights = (column.finish() for column in columns)
     return Links(offsets_of(lengths), seeds), weights

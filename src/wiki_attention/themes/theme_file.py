@@ -1,23 +1,28 @@
-"""Theme files: which seed categories each theme starts from, and the rules of the walk."""
+"""Theme files: each theme's seed categories, the examples to learn from, and the rules of the walk."""
 
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 from urllib.parse import urlsplit
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, field_validator
+from click import BOOL, IntRange
 
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.fingerprint import fingerprint
-from wiki_attention.base.user_yaml import Section, YamlFile
+from wiki_attention.base.settings import choice, list_of, mapping_of, number, text, tidy_keys
+from wiki_attention.base.user_yaml import YamlFile
 from wiki_attention.formats.namespaces import Namespaces
-from wiki_attention.formats.titles import canonical_titles, clean_titles
+from wiki_attention.formats.pasted import parse_categories
 
 BUILT_IN = Path(__file__).with_name("enwiki.yaml")
+BUILT_IN_EXAMPLES = BUILT_IN.with_name("examples.csv")
+BUILT_IN_NAME = "built-in"  # What a theme file calls either.
 OTHER = "Other"
 MAX_THEMES, MAX_SEEDS = 200, 20_000
 
@@ -32,13 +37,9 @@ _MAX_NAME_BYTES = 100
 _TABLE_ENDINGS = (".csv", ".tsv")
 
 
-def _listed(value: Any) -> Any:
-    """A lone name stands for a list of one. Blank items are dropped."""
-    items = [value] if isinstance(value, str) else value
-    return [item for item in items if item != ""] if isinstance(items, list) else items
-
-
-def _pattern(pattern: str) -> str:
+def _pattern(value: Any) -> str:
+    """Parse a regular expression. A space at either end is part of it."""
+    pattern = value if isinstance(value, str) else text(value)
     try:
         pc.match_substring_regex(pa.array([""]), pattern)
     except pa.ArrowInvalid as error:
@@ -46,70 +47,146 @@ def _pattern(pattern: str) -> str:
     return pattern
 
 
-Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
-# A space at either end of a pattern is part of it.
-_Pattern = Annotated[str, StringConstraints(strip_whitespace=False), AfterValidator(_pattern)]
-Patterns = Annotated[tuple[_Pattern, ...], BeforeValidator(_listed)]
+def _exclusions(value: Any) -> dict[str, str]:
+    return mapping_of(text)(value) if isinstance(value, dict) else dict.fromkeys(list_of(text)(value), "")
 
 
-class ThemeRules(Section):
-    themes: Annotated[dict[str, Names], Field(max_length=MAX_THEMES, default_factory=dict)]
-    table: str | None = None
-    depth: Annotated[int | None, Field(ge=0, le=1000)] = None
+Names = Annotated[tuple[str, ...], list_of(text)]
+Patterns = Annotated[tuple[str, ...], list_of(_pattern)]
+
+
+@dataclass(frozen=True)
+class ThemeRules:
+    """The keys of a theme file."""
+
+    extends: Annotated[str | None, choice(BUILT_IN_NAME)] = None
+    themes: Annotated[dict[str, tuple[str, ...]], mapping_of(list_of(text))] = field(default_factory=dict)
+    examples: Names = ()
+    method: Annotated[str | None, choice("examples", "walk")] = None
+    table: Annotated[str | None, text] = None
+    depth: Annotated[int | None, IntRange(0, 1000)] = None
     block: Names = ()
     block_patterns: Patterns = ()
     fallback: Names = ()
     fallback_patterns: Patterns = ()
     biography_markers: Names = ()
     biography_patterns: Patterns = _BIOGRAPHY_PATTERNS
-    biography_theme: str | None = None
-    biographies: Annotated[Literal["fallback", "always"], BeforeValidator(lambda v: str(v).lower())] = "fallback"
-    depth_decay: Annotated[float, Field(gt=0, le=1)] = 1
-    winner_takes_all: bool = False
-    exclude: dict[str, str] = Field(default_factory=dict)  # Each title, with the reason if one is given.
-
-    @field_validator("exclude", mode="before")
-    @classmethod
-    def _with_reasons(cls, value: Any) -> Any:
-        items = _listed(value)
-        is_list_of_titles = isinstance(items, list) and all(isinstance(item, str) for item in items)
-        return dict.fromkeys(items, "") if is_list_of_titles else value
+    biography_theme: Annotated[str | None, text] = None
+    biographies: Annotated[str, choice("fallback", "always")] = "fallback"
+    depth_decay: Annotated[float, number(0, 1, above=True)] = 1
+    winner_takes_all: Annotated[bool, BOOL] = False
+    exclude: Annotated[dict[str, str], _exclusions] = field(default_factory=dict)  # Each title, with its reason or "".
 
     @property
     def people_theme(self) -> str | None:
-        """Where a biography goes when it has nothing else to go by."""
+        """The theme where a biography goes when it has nothing else to go by."""
         wanted = spelling(self.biography_theme or "People_and_self")
         return next((name for name in self.themes if spelling(name) == wanted), None)
 
 
 class ThemeFile:
-    """A table in place of the file stands for a file that names only that table."""
+    """A theme file, read and checked for one project. Without a path it is the built-in one.
+
+    A table in place of the file stands for a file that names only that table. `method` overrules the file's.
+    """
 
     def __init__(self, path: Path | None, project: str = "en.wikipedia", method: str | None = None) -> None:
-        self.path, self.project, self.method = path or BUILT_IN, project, method
-        self._file = None if self.path.suffix.lower() in _TABLE_ENDINGS else YamlFile(self.path)
-        self.rules = self._file.parse(ThemeRules) if self._file else ThemeRules(themes={}, table=self.path.name)
-        table = self.rules.table
-        self.table = self.path.parent / Path(table.replace("\\", "/")).expanduser() if table else None
-        self._check()
+        self.path, self.project = path or BUILT_IN, project
+        self.name = str(path or "the built-in themes")
+        if path is None and not project.endswith(".wikipedia"):
+            raise UsageError(
+                f"the built-in themes are Wikipedia's. For {project}, name a theme file under `themes:` in the config."
+            )
+        self._file = YamlFile(path) if path and path.suffix.lower() not in _TABLE_ENDINGS else None
+        if self._file:
+            own = self._file.read(ThemeRules)
+        else:
+            own = ThemeRules(table=path.name) if path else ThemeRules(extends=BUILT_IN_NAME)
+        self.rules = own
+        self.built_in_seeds: set[str] = set()  # Titles of English Wikipedia, whatever the project.
+        self._check_themes()
+        if own.extends:
+            self._extend()
+
+        self.method = method or self.rules.method or ("examples" if self.rules.examples else "walk")
+        examples = self.rules.examples if self.method == "examples" else ()
+        self.has_built_in_examples = any(name.lower() == BUILT_IN_NAME for name in examples)
+        self.own_examples = [self._beside(name) for name in examples if name.lower() != BUILT_IN_NAME]
+        self.table = self._beside(own.table) if own.table else None
+        self.built_in_themes = self._built_in_themes() if own.extends or self.has_built_in_examples else []
+        self._check_rules()
         # Of the rules' meaning, not their bytes: a new comment or line ending redoes nothing.
-        self.hash = fingerprint(list(self.rules.themes), self.rules.model_dump(), *self._table_digest())
+        self.hash = fingerprint(list(self.rules.themes), vars(self.rules), self.method, *self._digests())
 
     def fault(self, key: tuple[str | int, ...], cause: str) -> UsageError:
-        return UsageError(f"{(self._file and self._file.place(key)) or self.path}: {cause}")
+        """Make an error that names the file, and the key's line if the file has that key."""
+        return UsageError(f"{(self._file and self._file.place(key)) or self.name}: {cause}")
 
-    def _table_digest(self) -> list[str]:
-        if self.table is None:
-            return []
+    def categories(self, key: str, namespaces: Namespaces) -> list[str]:
+        """Give the categories under a key such as `block`, as the wiki spells them."""
+        return self._titles((key,), getattr(self.rules, key), namespaces)
+
+    def seeds(self, namespaces: Namespaces) -> dict[str, str]:
+        """Give each seed's title as the wiki spells it, with its theme."""
+        blocked = set(self.categories("block", namespaces))
+        owners: dict[str, str] = {}
+        for theme, names in self.rules.themes.items():
+            for place, title in enumerate(self._titles(("themes", theme), names, namespaces)):
+                if owners.setdefault(title, theme) != theme:
+                    raise self.fault(
+                        ("themes", theme, place), f"the seed {title} is in both {owners[title]} and {theme}"
+                    )
+                if title in blocked:
+                    raise self.fault(("themes", theme, place), f"{title} is both a seed and blocked")
+        return owners
+
+    def _titles(self, key: tuple[str, ...], names: tuple[str, ...], namespaces: Namespaces) -> list[str]:
         try:
-            with self.table.open("rb") as file:
-                return [hashlib.file_digest(file, "sha256").hexdigest()]
-        except OSError as error:
-            raise self.fault(("table",), f"cannot read the table {self.table}: {error.strerror}") from None
+            return parse_categories(names, self.project, namespaces)
+        except UsageError as error:
+            raise self.fault(key, str(error)) from None
 
-    def _check(self) -> None:
-        if not self.rules.themes and not self.table:
-            raise self.fault(("themes",), "it has no themes. List their seeds under `themes:`, or name a `table:`")
+    def _beside(self, name: str) -> Path:
+        return self.path.parent / Path(name.replace("\\", "/")).expanduser()
+
+    def _extend(self) -> None:
+        """Put the file's rules on top of the built-in ones: lists add up, and any other value replaces.
+
+        A category that the file names as a seed, or blocks, loses its built-in part.
+        """
+        own, base = self.rules, _built_in_rules()
+        named = {*self.seeds(Namespaces()), *self.categories("block", Namespaces())}
+
+        def unnamed(names: tuple[str, ...]) -> tuple[str, ...]:
+            return tuple(title for name in names if (title := name.replace(" ", "_")) not in named)
+
+        themes = {theme: unnamed(seeds) for theme, seeds in base.themes.items()}
+        self.built_in_seeds = {title for titles in themes.values() for title in titles}
+        spelled = {spelling(theme): theme for theme in themes}
+        for name, seeds in own.themes.items():
+            theme = spelled.get(spelling(name), name)
+            themes[theme] = seeds + themes.get(theme, ())
+        base = replace(base, block=unnamed(base.block))
+        changes = {key: getattr(own, key) for key in tidy_keys(self._file.content if self._file else {})}
+        lists = {key: getattr(base, key) + value for key, value in changes.items() if isinstance(value, tuple)}
+        changes |= lists | {"themes": themes}
+        self.rules = replace(base, **changes)
+
+    def _built_in_themes(self) -> list[str]:
+        """List the twelve themes, each as this file spells it."""
+        spelled = {spelling(theme): theme for theme in self.rules.themes}
+        return [spelled.get(spelling(theme), theme) for theme in _built_in_rules().themes]
+
+    def _digests(self) -> Iterator[str]:
+        tables = [("examples", path) for path in [BUILT_IN_EXAMPLES] * self.has_built_in_examples + self.own_examples]
+        for key, path in [*tables, ("table", self.table)] if self.table else tables:
+            try:
+                with path.open("rb") as file:
+                    yield hashlib.file_digest(file, "sha256").hexdigest()
+            except OSError as error:
+                raise self.fault((key,), f"cannot read the table {path}: {error.strerror}") from None
+
+    def _check_themes(self) -> None:
         spelled: dict[str, str] = {}
         for name, seeds in self.rules.themes.items():
             if cause := unfit_name(name):
@@ -120,47 +197,38 @@ class ThemeFile:
                 raise self.fault(("themes", name), f"the theme {name} has no seeds")
         if sum(map(len, self.rules.themes.values())) > MAX_SEEDS:
             raise self.fault(("themes",), f"more than the limit of {MAX_SEEDS:,} seeds")
-        wants_people = self.rules.biography_theme or self.rules.biographies == "always"
-        if wants_people and self.rules.people_theme is None:
+
+    def _check_rules(self) -> None:
+        rules = self.rules
+        if self.method == "examples" and not rules.examples:
+            raise self.fault(("method",), "`method: examples` needs a table under `examples:`, or `examples: built-in`")
+        if not rules.themes and not self.table and self.method == "walk":
+            advice = "List their seeds under `themes:`, or name `examples:` or a `table:`"
+            raise self.fault(("themes",), "the walk needs seeds" if rules.examples else f"it has no themes. {advice}")
+        if len({*rules.themes, *self.built_in_themes}) > MAX_THEMES:
+            raise self.fault(("themes",), f"more than the limit of {MAX_THEMES} themes")
+        if (rules.biography_theme or rules.biographies == "always") and rules.people_theme is None:
             raise self.fault(("biography_theme",), "biography_theme must name one of the themes")
         self.seeds(Namespaces(capitalised=False))
 
-    def seeds(self, namespaces: Namespaces) -> dict[str, str]:
-        """Each seed's title as the wiki spells it, with its theme."""
-        blocked = set(category_titles(self.rules.block, namespaces))
-        owners: dict[str, str] = {}
-        for theme, names in self.rules.themes.items():
-            for number, title in enumerate(category_titles(names, namespaces)):
-                if owners.setdefault(title, theme) != theme:
-                    raise self.fault(
-                        ("themes", theme, number), f"the seed {title} is in both {owners[title]} and {theme}"
-                    )
-                if title in blocked:
-                    raise self.fault(("themes", theme, number), f"{title} is both a seed and blocked")
-        return owners
+
+@cache
+def _built_in_rules() -> ThemeRules:
+    return YamlFile(BUILT_IN).read(ThemeRules)
 
 
 def spelling(theme: str) -> str:
-    """What all ways of writing a theme's name have in common."""
+    """Reduce a theme's name to what all ways of writing it have in common."""
     return "_".join(theme.lower().split())
 
 
 def unfit_name(theme: str) -> str | None:
-    """Why no theme can have that name."""
+    """Say why no theme can have that name, or return None if one can."""
     if theme.lower() in (OTHER.lower(), "date"):
         return f"{theme!r} names a column of the exports; call the theme otherwise"
     if _UNPORTABLE.search(theme) or len(theme.encode()) > _MAX_NAME_BYTES:
         return f"the theme {theme!r} needs a name that every system allows for a file"
     return None
-
-
-def category_titles(names: Iterable[str], namespaces: Namespaces) -> list[str]:
-    """Categories as people write them: spaces or underscores, with or without the prefix, or a URL."""
-    bare = []
-    for title in clean_titles(title_of_url(name) for name in names).to_pylist():
-        prefix, colon, rest = title.partition(":")
-        bare.append(rest.lstrip("_") if colon and prefix.rstrip("_").lower() in namespaces.category_prefixes else title)
-    return canonical_titles(pa.array(bare, pa.string()), capitalised=namespaces.capitalised).to_pylist()
 
 
 def title_of_url(text: str) -> str:

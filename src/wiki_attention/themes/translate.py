@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,23 +11,18 @@ import pyarrow.compute as pc
 
 from wiki_attention.base.arrays import Array, numbers
 from wiki_attention.base.errors import UsageError
+from wiki_attention.store.pasted_pages import find_pages
 from wiki_attention.store.snapshot import Snapshot
-from wiki_attention.themes.categories import (
-    KIND_KEYS,
-    Kind,
-    category_kinds,
-    find_categories,
-    matching,
-    unusable_as_seed,
-)
-from wiki_attention.themes.labels import Matches, read_themes, resolve_pages
-from wiki_attention.themes.theme_file import OTHER, ThemeFile, category_titles
+from wiki_attention.themes.categories import KIND_KEYS, Kind, category_kinds, matching
+from wiki_attention.themes.labels import Labels, Matches, read_themes
+from wiki_attention.themes.seeds import unusable_as_seed
+from wiki_attention.themes.theme_file import BUILT_IN_NAME, OTHER, ThemeFile, ThemeRules
 from wiki_attention.themes.walk import WHOLE
 
 CARRIED = "carried"
 
 _NONE = -1
-_PLAIN_RULES = {"depth", "biographies", "depth_decay", "winner_takes_all"}
+_PLAIN_RULES = ("depth", "biographies", "depth_decay", "winner_takes_all")
 # So many names that differ only in a number become one pattern, which also covers those without an item.
 _LEAST_FOR_PATTERN = 3
 _MAX_PATTERNS = 50
@@ -43,7 +39,7 @@ class Entry(NamedTuple):
 
 
 class _Bridge:
-    """From the rows of one snapshot's articles or categories to those of another's."""
+    """Leads from the rows of one snapshot's articles or categories to those of another's."""
 
     def __init__(self, origin: pa.Table, target: pa.Table, wikis: tuple[str, str]) -> None:
         self._origin, self._target, self._wikis = origin, target, wikis
@@ -52,7 +48,7 @@ class _Bridge:
         self.rows = np.where(self._items == 0, _NONE, found)
 
     def cross(self, row: int) -> tuple[str | None, str]:
-        """The title on the other side, and a status. A negative row stands for a page that was not found."""
+        """Give the title on the other side, and a status. A negative row stands for a page that was not found."""
         if row < 0:
             return None, f"is not in the snapshot of {self._wikis[0]}"
         if self._items[row] == 0:
@@ -63,7 +59,10 @@ class _Bridge:
 
 
 class Translation:
-    """`rules` is the content of the new theme file, `table` the rows of its table, and `report` the account."""
+    """A theme file in another wiki's names.
+
+    `rules` is its content, `tables` the rows of its `table` and its own `examples`, and `report` the account.
+    """
 
     def __init__(self, theme_file: ThemeFile, origin: Snapshot, target: Snapshot) -> None:
         self._file, self._origin, self._target = theme_file, origin, target
@@ -72,15 +71,23 @@ class Translation:
         self._articles = _Bridge(origin.articles, target.articles, wikis)
         self.report: list[Entry] = []
         seeds = self._seeds()
-        themes, labels = read_themes(theme_file)
-        self.table = self._table(labels.match(origin, themes), themes) if labels else None
-        if not seeds and not self.table:
+        themes, table, examples = read_themes(theme_file)
+        self.tables = {
+            key: self._table(key, tables, themes)
+            for key, tables in (("table", [table] if table else []), ("examples", examples))
+            if tables
+        }
+        self.tables = {key: rows for key, rows in self.tables.items() if len(rows)}
+        if not seeds and not self.tables:
             raise UsageError(
                 f"{theme_file.path}: nothing in it has a counterpart in {target.info.wiki}. "
                 "Both snapshots need the Wikidata ids of page_props."
             )
         rules = theme_file.rules
-        self.rules: dict[str, Any] = {"themes": seeds} | rules.model_dump(include=_PLAIN_RULES, exclude_defaults=True)
+        self.rules: dict[str, Any] = {"themes": seeds}
+        self.rules |= {key: value for key in _PLAIN_RULES if (value := getattr(rules, key)) != getattr(ThemeRules, key)}
+        if theme_file.has_built_in_examples:
+            self.rules["examples"] = [BUILT_IN_NAME]
         if rules.people_theme in seeds:
             self.rules["biography_theme"] = rules.people_theme
         else:
@@ -88,12 +95,13 @@ class Translation:
         self.rules |= self._kinds({title for titles in seeds.values() for title in titles}) | self._excluded()
         # Left out, `biography_patterns` would stand for the English ones.
         self.rules = {k: value for k, value in self.rules.items() if value not in ([], {}) or k == "biography_patterns"}
-        kept = {*seeds, *(self.table["theme"].unique().to_pylist() if self.table else ())}
+        kept = {*seeds, *(theme for rows in self.tables.values() for theme in rows["theme"].unique().to_pylist())}
+        kept.update(theme_file.built_in_themes * theme_file.has_built_in_examples)
         self.lost_themes = [theme for theme in themes if theme not in kept]
 
     def _seeds(self) -> dict[str, list[str]]:
         owners, seeds = self._file.seeds(self._origin.namespaces), defaultdict(list)
-        rows = find_categories(self._origin, list(owners))
+        rows = self._origin.find_categories(list(owners))
         for (title, theme), row in zip(owners.items(), rows, strict=True):
             translation, status = self._categories.cross(row)
             if translation and (cause := unusable_as_seed(self._target, self._categories.rows[row])):
@@ -104,12 +112,12 @@ class Translation:
         return dict(seeds)
 
     def _kinds(self, seeds: set[str]) -> dict[str, list[str]]:
-        """Patterns are in one language, so the categories that they match are carried instead."""
+        """Carry the blocked, fallback and biography categories. A pattern is carried as the categories it matches."""
         kinds, crossing = category_kinds(self._file, self._origin, []), self._categories.rows
         titles = self._target.categories["title"]
         given = np.full(len(titles), _NONE, np.int8)
         given[crossing[crossing != _NONE]] = kinds[crossing != _NONE]
-        given[find_categories(self._target, list(seeds))] = Kind.TOPIC
+        given[self._target.find_categories(list(seeds))] = Kind.TOPIC
         rules = {}
         for kind, key in KIND_KEYS.items():
             self._report_kind(kind, kinds)
@@ -118,8 +126,8 @@ class Translation:
 
     def _report_kind(self, kind: Kind, kinds: Array) -> None:
         key, rules = KIND_KEYS[kind], self._file.rules
-        names = category_titles(getattr(rules, key.names), self._origin.namespaces)
-        for title, row in zip(names, find_categories(self._origin, names), strict=True):
+        names = self._file.categories(key.names, self._origin.namespaces)
+        for title, row in zip(names, self._origin.find_categories(names), strict=True):
             self.report.append(Entry(key.names, None, title, *self._categories.cross(row)))
         spaced = pc.replace_substring(self._origin.categories["title"], "_", " ")
         for pattern in getattr(rules, key.patterns):
@@ -129,28 +137,31 @@ class Translation:
 
     def _excluded(self) -> dict[str, dict[str, str]]:
         reasons, carried = self._file.rules.exclude, {}
-        for title, article in zip(reasons, resolve_pages(self._origin, list(reasons)), strict=True):
+        for title, article in zip(reasons, find_pages(self._origin, self._file.project, reasons).outcomes, strict=True):
             translation, status = self._articles.cross(article)
             self.report.append(Entry("exclude", None, title, translation, status))
             if translation:
                 carried[translation] = reasons[title]
         return {"exclude": carried}
 
-    def _table(self, labels: Matches, names: list[str]) -> pa.Table:
-        """A table can be long, so only what is lost of it is reported."""
-        articles = np.repeat(labels.articles, np.diff(labels.themes.offsets))
+    def _table(self, key: str, tables: list[Labels], names: list[str]) -> pa.Table:
+        """Carry the tables under a key as one. It can be long, so only what is lost of it is reported."""
+        labels = reduce(
+            Matches.overridden_by, (table.match(self._origin, self._file.project, names) for table in tables)
+        )
+        articles = labels.rows()[0]
         themes, crossing = pa.array([*names, OTHER]).take(labels.themes.targets), self._articles.rows[articles]
         for row in np.flatnonzero(crossing == _NONE):
             title = self._origin.articles["title"][articles[row]].as_py()
-            self.report.append(Entry("table", themes[row].as_py(), title, *self._articles.cross(articles[row])))
-        self.report += [Entry("table", None, title, *self._articles.cross(_NONE)) for title in labels.unknown]
+            self.report.append(Entry(key, themes[row].as_py(), title, *self._articles.cross(articles[row])))
+        self.report += [Entry(key, None, row.title, *self._articles.cross(_NONE)) for row in labels.unknown]
         kept = crossing != _NONE
         titles = self._target.articles["title"].take(crossing[kept])
         return pa.table({"title": titles, "theme": themes.filter(kept), "weight": labels.shares[kept] / WHOLE})
 
 
 def _condense(titles: pa.ChunkedArray, given: Array, kind: Kind) -> tuple[list[str], list[str]]:
-    """The categories given a kind, as names and patterns. No pattern matches one that was given another."""
+    """Write the categories of one kind as names and patterns. No pattern matches a category of another kind."""
     shapes = defaultdict(list)
     for title in titles.filter(given == kind).to_pylist():
         shapes[tuple(re.split(r"[0-9]+", title.replace("_", " ")))].append(title)

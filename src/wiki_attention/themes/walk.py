@@ -32,10 +32,10 @@ def walk(
     is_open: Array,
     max_depth: int | None,
 ) -> Reach:
-    """Seed `seeds[n]` is the category `starts[n]`. Seeds are numbered theme by theme.
+    """Find each category's nearest seeds. Seed `seeds[n]` is the category `starts[n]`.
 
-    The walk steps only into categories that are open, and never into one that it has been in: that ends
-    cycles, and lets a specific seed keep its branch from a general one.
+    Seeds are numbered theme by theme. The walk steps only into open categories, and never into one that it has
+    been in: that ends cycles, and lets a specific seed keep its branch from a general one.
     """
     depths = np.full(len(is_open), UNREACHED, np.int32)
     unvisited = is_open.copy()
@@ -56,7 +56,7 @@ def walk(
 
 
 def steps_back(subcategories: Links, depths: Array) -> Links:
-    """For each category, the parents from which the walk stepped into it."""
+    """Give each category the parents from which the walk stepped into it."""
     walked = np.flatnonzero(depths != UNREACHED)
     positions, owners = expand_ranges(subcategories.offsets[walked], subcategories.offsets[walked + 1])
     children, parents = subcategories.targets[positions], walked[owners]
@@ -79,7 +79,7 @@ def _distinct(values: Array) -> Array:
 
 
 def _split_ties(categories: Array, themes: Array) -> Array:
-    """Equally between the tied themes, so that more seeds win a theme nothing, then between their seeds."""
+    """Split each category equally between its themes, then between their seeds, so that more seeds win nothing."""
     firsts = run_starts(categories << 32 | themes)
     seeds_in_theme = np.diff(firsts, append=len(categories))
     tied_themes = np.bincount(categories[firsts])[categories[firsts]]

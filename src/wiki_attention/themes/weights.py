@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from enum import IntEnum
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -17,9 +18,34 @@ from wiki_attention.themes.walk import WHOLE, Reach
 
 BIOGRAPHIES = "(biographies)"  # The seed of people who have no category but their birth year or the like.
 TABLE = "(table)"  # The seed of the articles that a table gives to a theme.
+REMAINDER = "(rest of the theme)"  # The seed of a theme's articles that the walk from its other seeds does not reach.
 EXCLUDED = "(excluded)"
-NO_CATEGORY = -1
+NO_CATEGORY = NO_THEME = -1
 INFO_FILE = "weights.json"
+
+SCORE_UNIT = 2**10  # The model's scores are integers, and this stands for 1.
+DOUBTFUL_LEAD = SCORE_UNIT // 2  # The model's theme is doubtful if it leads the next by less.
+
+
+class Basis(IntEnum):
+    """What gave an article its themes."""
+
+    WALK = 0
+    MODEL = 1
+    NO_EVIDENCE = 2  # The model has nothing to go by, so the article is in Other.
+    EDITORS = 3  # It is one of the built-in examples.
+    OWN_EXAMPLE = 4
+    TABLE = 5
+    EXCLUDED = 6
+    NEW = 7  # It was made since the snapshot, and is in Other.
+
+
+class UnknownTitle(NamedTuple):
+    """A row of a user's table that names no article."""
+
+    title: str
+    theme: str
+    cause: str  # With the file's name and the line.
 
 
 class Seed(NamedTuple):
@@ -38,8 +64,12 @@ class DeadSeed(NamedTuple):
 
 
 class Weights:
-    """Seeds are numbered theme by theme, and by title within one. Two more numbers follow theirs: `other`
-    and `excluded`. Every article has weights, and they add up to `walk.WHOLE`."""
+    """Each article's seeds and their weights, which add up to `walk.WHOLE`, and what explains them.
+
+    Seeds are numbered theme by theme, and by title within one. Two more numbers follow theirs: `other` and
+    `excluded`. The `new_articles` that were made since the snapshot follow its own, and are in Other unless their
+    numbers are in `new_excluded`.
+    """
 
     def __init__(self, folder: Path, new_articles: int = 0, new_excluded: Sequence[int] = ()) -> None:
         self.folder, self._new_articles, self._new_excluded = folder, new_articles, list(new_excluded)
@@ -48,8 +78,11 @@ class Weights:
         self.themes: list[str] = info["themes"]
         self.seeds = [Seed(*seed) for seed in info["seeds"]]
         self.warnings: list[str] = info["warnings"]
-        self.dead_seeds = [DeadSeed(*seed) for seed in info["unusable_seeds"]]
+        self.dead_seeds = [DeadSeed(*seed) for seed in info["dead_seeds"]]
         self.unusable_seeds = [seed.title for seed in self.dead_seeds]
+        self.examples_found: int = info["examples_found"]
+        self.examples_listed: int = info["examples_listed"]
+        self.method = "examples" if self.examples_found else "walk"
         self.other, self.excluded = len(self.seeds), len(self.seeds) + 1
 
     @cached_property
@@ -58,11 +91,11 @@ class Weights:
 
     @cached_property
     def seed_titles(self) -> list[str]:
-        """By seed number, `other` and `excluded` included."""
+        """Each seed's title by its number, `other` and `excluded` included."""
         return [*(seed.title for seed in self.seeds), "(no theme)", EXCLUDED]
 
     def theme_named(self, name: str) -> str:
-        """The theme that a user means: letter case and spaces do not matter, and a unique start is enough."""
+        """Find the theme that a user means. Letter case and spaces do not matter, and a unique start is enough."""
         wanted = spelling(name)
         spellings = {spelling(theme): theme for theme in (*self.themes, OTHER)}
         starting = [theme for spelled, theme in spellings.items() if spelled.startswith(wanted)]
@@ -71,6 +104,7 @@ class Weights:
         return spellings.get(wanted) or starting[0]
 
     def seeds_of(self, theme: str) -> slice:
+        """Give the numbers of a theme's seeds."""
         first, end = np.searchsorted(self.seed_themes, [*self.themes, OTHER].index(theme) + np.arange(2))
         return slice(int(first), int(end))
 
@@ -92,13 +126,42 @@ class Weights:
 
     @cached_property
     def article_weights(self) -> Array:
-        """Beside `article_seeds.targets`."""
+        """The weight of each of `article_seeds.targets`."""
         return self._with_new(self._array("article_weights", "weight"), WHOLE)
 
     @cached_property
-    def is_listed(self) -> Array:
-        """By article: whether the table or `exclude` decided its weights, in place of its categories."""
-        return self._with_new(self._array("listed", "listed"), 0).view(np.bool_)
+    def basis(self) -> Array:
+        """Each article's `Basis`."""
+        basis = self._with_new(self._array("article_basis", "basis"), Basis.NEW)
+        if self._new_excluded:
+            basis[self._new_excluded] = Basis.EXCLUDED
+        return basis
+
+    @cached_property
+    def predictions(self) -> dict[str, Array]:
+        """The columns of `model.Predictions`, for the snapshot's articles. Only the method `examples` has them."""
+        return self._columns("predictions")
+
+    @cached_property
+    def held_out(self) -> dict[str, Array]:
+        """Each `label` of a held-out `article`, its `share`, and the `theme` and `lead` of a fit that never saw it."""
+        return self._columns("held_out")
+
+    def category_scores(self, theme: int) -> Array:
+        """Give the model's score of each category for one theme."""
+        return self._category_scores[str(theme)]
+
+    @cached_property
+    def _category_scores(self) -> dict[str, Array]:
+        return self._columns("category_scores")
+
+    def _columns(self, name: str) -> dict[str, Array]:
+        table = map_arrow(self.folder / f"{name}.arrow")
+        return {column: numbers(table[column]) for column in table.column_names}
+
+    @property
+    def unknown_titles(self) -> list[UnknownTitle]:
+        return [UnknownTitle(*row) for row in json.loads((self.folder / "unknown_titles.json").read_bytes())]
 
     @cached_property
     def reach(self) -> Reach:
@@ -107,12 +170,12 @@ class Weights:
 
     @cached_property
     def kinds(self) -> Array:
-        """Each category's `kinds.Kind`."""
+        """Each category's `categories.Kind`."""
         return self._array("categories", "kind")
 
     @cached_property
     def ranks(self) -> Array:
-        """Each category's `votes.Rank`."""
+        """Each category's `category_votes.Rank`."""
         return self._array("categories", "rank")
 
     @cached_property
@@ -122,5 +185,5 @@ class Weights:
 
 
 def number_themes(themes: list[str], seeds: list[Seed]) -> Array:
-    """Each seed's theme number. `other` and `excluded` get the two numbers after the themes'."""
+    """Give each seed its theme's number. `other` and `excluded` get the two numbers after the themes'."""
     return np.array([*(themes.index(seed.theme) for seed in seeds), len(themes), len(themes) + 1], np.int64)

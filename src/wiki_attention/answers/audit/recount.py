@@ -1,5 +1,6 @@
 """What the themes' totals would be under other rules. The votes are counted again; no view is read again."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,51 +12,52 @@ from wiki_attention.themes.category_votes import CategoryVotes, Rank, votes_of_c
 from wiki_attention.themes.tally import vote_batches
 from wiki_attention.themes.theme_file import ThemeRules
 from wiki_attention.themes.walk import UNREACHED, WHOLE
+from wiki_attention.themes.weights import NO_THEME
 from wiki_attention.workspace import Workspace
 
 NEVER = np.iinfo(np.int16).max
 
 
 class Recount:
-    """`views` is by article. Give 0 for those whose themes no rule of the walk can change."""
+    """Counts the walk's votes again, and sums the views of the articles by theme."""
 
-    def __init__(self, workspace: Workspace, views: Array) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         self._weights, self._rules = workspace.weights, workspace.theme_file.rules
-        self._views, self._threads = views, workspace.resources.workers
+        self._threads = workspace.resources.workers
         weights = self._weights
         # A walk with a limit is the start of the one without.
         self._reach = walk_from(workspace.snapshot, weights.themes, weights.seeds, weights.kinds, None)
         can_vote = (self._reach.depths != UNREACHED) | (weights.kinds == Kind.BIOGRAPHY)
-        self._links = _only(workspace.snapshot.article_categories, can_vote)
+        self._links = _only(workspace.snapshot.article_categories, can_vote, len(weights.basis))
         self._votes = self._by_theme(self._rules)
         self.deepest = int(self._reach.depths.max(initial=0))
 
     def nearest_depths(self) -> Array:
-        """For each article, the least depth of its categories whatever the limit, or NEVER."""
+        """Give each article the least depth of its categories whatever the limit, or NEVER."""
         depths = np.where(self._reach.depths == UNREACHED, NEVER, self._reach.depths).astype(np.int16)
         offsets = self._links.offsets
         nearest = np.minimum.reduceat(np.append(depths[self._links.targets], np.int16(NEVER)), offsets[:-1])
         return np.where(offsets[1:] > offsets[:-1], nearest, NEVER)
 
-    def theme_views(self, **changes: Any) -> Array:
-        """By theme, with Other last, once `changes` are made to the theme file's rules."""
-        rules = self._rules.model_copy(update=changes)
+    def theme_views(self, views: Array, **changes: Any) -> Array:
+        """Sum the articles' `views` by theme, with Other last, once `changes` are made to the theme file's rules."""
+        rules = replace(self._rules, **changes)
         votes = self._by_theme(rules) if changes.keys() & {"biographies", "depth_decay"} else self._votes
         themes = len(self._weights.themes) + 1
-        return self._count(self._limited(votes, rules.depth), themes, rules.winner_takes_all)
+        return self._count(views, self._limited(votes, rules.depth), themes, rules.winner_takes_all)
 
-    def tied_views(self) -> float:
-        """The views that go through a category which is as near to one theme as to another."""
+    def tied_views(self, views: Array) -> float:
+        """Sum the views that go through a category which is as near to one theme as to another."""
         is_tied = np.diff(self._votes.offsets) > 1
         votes = self._votes._replace(
             offsets=np.arange(len(is_tied) + 1),
             seeds=is_tied.astype(np.uint16),
             shares=np.full(len(is_tied), WHOLE, np.int32),
         )
-        return float(self._count(self._limited(votes, self._rules.depth), 2, False)[1])
+        return float(self._count(views, self._limited(votes, self._rules.depth), 2, False)[1])
 
     def _by_theme(self, rules: ThemeRules) -> CategoryVotes:
-        """CategoryVotes that name themes in place of seeds, which are quicker to count."""
+        """Give votes that name themes in place of seeds, which are quicker to count."""
         weights = self._weights
         votes = votes_of_categories(self._reach, weights.kinds, rules, weights.seeds)
         categories = np.repeat(np.arange(len(votes.ranks)), np.diff(votes.offsets))
@@ -73,17 +75,23 @@ class Recount:
             ranks[np.flatnonzero(self._reach.depths > depth)] = Rank.SILENT
         return votes._replace(ranks=ranks)
 
-    def _count(self, votes: CategoryVotes, choices: int, winner_takes_all: bool) -> Array:
-        defaults = np.full(len(self._views), len(votes.ranks) - 1, np.int32)
+    def _count(self, views: Array, votes: CategoryVotes, choices: int, winner_takes_all: bool) -> Array:
+        virtual, any_theme = (
+            np.full(len(views), len(votes.ranks) - 1, np.int32),
+            np.full(len(views), NO_THEME, np.int16),
+        )
         totals, done = np.zeros(choices), 0
         for lengths, chosen, weights in vote_batches(
-            self._links, defaults, votes, np.arange(choices), winner_takes_all, self._threads
+            self._links, virtual, any_theme, votes, np.arange(choices), winner_takes_all, self._threads
         ):
-            views, done = self._views[done : done + len(lengths)], done + len(lengths)
-            totals += np.bincount(chosen, np.repeat(views, lengths) * weights, choices)
+            own, done = views[done : done + len(lengths)], done + len(lengths)
+            totals += np.bincount(chosen, np.repeat(own, lengths) * weights, choices)
         return totals / WHOLE
 
 
-def _only(links: Links, is_kept: Array) -> Links:
+def _only(links: Links, is_kept: Array, count: int) -> Links:
+    """Keep the links to some categories, for `count` articles. Those made since the snapshot have none."""
     kept = np.flatnonzero(is_kept[links.targets])
-    return Links(np.searchsorted(kept, links.offsets), links.targets[kept])
+    return Links(
+        np.pad(np.searchsorted(kept, links.offsets), (0, count + 1 - len(links.offsets)), "edge"), links.targets[kept]
+    )

@@ -2,21 +2,22 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from wiki_attention.answers.audit.recount import NEVER, Recount
 from wiki_attention.base.arrays import Array, offsets_of, run_starts
 from wiki_attention.counts.order import highest
+from wiki_attention.themes.reasons import Reasons
 from wiki_attention.themes.theme_file import OTHER
 from wiki_attention.themes.walk import WHOLE
-from wiki_attention.themes.weights import BIOGRAPHIES, TABLE
+from wiki_attention.themes.weights import BIOGRAPHIES, DOUBTFUL_LEAD, REMAINDER, Basis
 from wiki_attention.workspace import Workspace
 
 
 class Finding(NamedTuple):
-    """Articles are counted by their weights, so they need not be whole."""
+    """A row of an audit. Articles are counted by their weights, so they need not be whole."""
 
     theme: str | None = None
     item: str | None = None
@@ -37,6 +38,13 @@ class ThemeWeights(NamedTuple):
 
 
 _LIMITS = (0, 1, 2, 3, 4, 6, 8, 10, 15)
+_BASES = {
+    Basis.EDITORS: "by the editors' labels",
+    Basis.OWN_EXAMPLE: "as examples",
+    Basis.MODEL: "by the model",
+    Basis.WALK: "by categories",
+    Basis.TABLE: "by the table",
+}
 
 
 def ratio(part: float, whole: float) -> float | None:
@@ -44,7 +52,7 @@ def ratio(part: float, whole: float) -> float | None:
 
 
 class Audit:
-    """Each section is a method. Shares are of the articles that are not excluded, and of their views."""
+    """The sections of an audit, each a method. Shares are of the articles that are not excluded, and of their views."""
 
     def __init__(self, workspace: Workspace, views: Array, pages: int) -> None:
         self._workspace, self._weights, self._rules = workspace, workspace.weights, workspace.theme_file.rules
@@ -55,24 +63,31 @@ class Audit:
         self.names = [*self._weights.themes, OTHER]
 
     def coverage(self) -> Iterator[Finding]:
-        """What lies within each distance of a seed, and then how articles came by their themes."""
+        """Tell what lies within each distance of a seed, and then how articles came by their themes."""
         nearest, limit = self._recount.nearest_depths()[self._is_counted], self._rules.depth
         articles = np.bincount(nearest, minlength=NEVER)[:NEVER].cumsum()
         views = np.bincount(nearest, self.views[self._is_counted], NEVER)[:NEVER].cumsum()
         for depth in range(int(articles.argmax()) + 1 if self._rules.themes else 0):
             note = "beyond the limit" if limit is not None and depth > limit else None
             yield self._finding(None, f"within depth {depth}", articles[depth], views[depth], note)
-        kinds = np.array([{TABLE: 1, BIOGRAPHIES: 2}.get(seed.title, 0) for seed in self._weights.seeds] + [3])
-        for kind, item in enumerate(("by categories", "by the table", "as biographies", OTHER)):
-            if kind in kinds:
-                yield self._finding(None, item, *self._by_seed[:, kinds == kind].sum(axis=1))
+        weights, first_seeds = self._weights, self._links.targets[self._links.offsets[:-1]]
+        titles = np.array(weights.seed_titles)
+        is_biography = (titles == BIOGRAPHIES)[first_seeds] & (weights.basis == Basis.WALK)
+        by_topic = (first_seeds < weights.other) & ~is_biography
+        groups = {item: by_topic & (weights.basis == basis) for basis, item in _BASES.items()}
+        for item, is_member in (groups | {"as biographies": is_biography}).items():
+            if is_member.any():
+                yield self._group(item, is_member)
+        yield self._group(OTHER, first_seeds == weights.other)
+        if weights.method == "examples":
+            yield self._group("doubtful", self._is_doubtful, "a part of the above")
+            yield self._group(f"in the seed {REMAINDER}", (titles == REMAINDER)[first_seeds], "a part of the above")
         yield self._finding(None, "all articles", self._articles, self._total)
 
     def ties(self) -> Iterator[Finding]:
-        tied = self._recount.tied_views()
+        tied = self._recount.tied_views(self._views_of_walk)
         yield Finding(None, "through tied categories", views=tied, share=ratio(tied, self._total))
-        is_split = np.diff(self.by_theme.offsets) > 1
-        yield self._finding(None, "split between themes", is_split.sum(), self.views[is_split].sum())
+        yield self._group("split between themes", np.diff(self.by_theme.offsets) > 1)
 
     def themes(self) -> Iterator[Finding]:
         for name in self.names:
@@ -82,12 +97,33 @@ class Audit:
         for dead in self._weights.dead_seeds:
             yield Finding(dead.theme, dead.title, note=dead.cause)
         for seed, articles, views in zip(self._weights.seeds, *self._by_seed, strict=False):
-            if seed.title != BIOGRAPHIES and not views:
+            if seed.title not in (BIOGRAPHIES, REMAINDER) and not views:
                 note = "has no views in this range" if articles else "gets no article's weight"
                 yield Finding(seed.theme, seed.title, articles, note=note)
 
+    def unknown_titles(self) -> Iterator[Finding]:
+        for unknown in self._weights.unknown_titles:
+            yield Finding(unknown.theme, unknown.title, note=unknown.cause)
+
+    def doubtful(self) -> Iterator[Finding]:
+        """List each theme's most-viewed doubtful articles, all by views. The rows serve as a table or as examples."""
+        workspace, pairs = self._workspace, self.by_theme
+        reasons = Reasons(self._weights, workspace.snapshot, workspace.theme_file)
+        is_leading = pairs.weights == np.maximum.reduceat(pairs.weights, pairs.offsets[:-1])[pairs.articles]
+        entries = np.flatnonzero(is_leading & self._is_doubtful[pairs.articles])
+        entries = entries[run_starts(pairs.articles[entries])]
+        findings = []
+        for theme, name in enumerate(self.names):
+            articles = pairs.articles[entries[pairs.themes[entries] == theme]]
+            for row, title in self.most_viewed(articles, self.views[articles]):
+                found = reasons.of(int(articles[row]))
+                themes = list(dict.fromkeys(reason.theme for reason in found))
+                note = f"split between {', '.join(themes)}" if len(themes) > 1 else found[0].note
+                findings.append(Finding(name, title, views=self.views[articles[row]], note=note))
+        return iter(sorted(findings, key=lambda finding: -(finding.views or 0)))
+
     def pages(self) -> Iterator[Finding]:
-        """`views` is the theme's part of the page's, and `share` is of the theme."""
+        """List each theme's most-viewed pages. `views` is the theme's part of a page's, and `share` is of the theme."""
         pairs = self.by_theme
         views = self.views[pairs.articles] * pairs.weights / WHOLE
         order = np.argsort(pairs.themes, kind="stable")
@@ -103,22 +139,26 @@ class Audit:
         limit = self._rules.depth
         for depth in sorted({*_LIMITS, limit or 0}):
             if depth < self._recount.deepest:
-                yield from self._shares(f"depth {depth}", self._recount.theme_views(depth=depth))
-        yield from self._shares("no limit", self._recount.theme_views(depth=None))
+                yield from self._shares(f"depth {depth}", depth=depth)
+        yield from self._shares("no limit", depth=None)
 
     def rules(self) -> Iterator[Finding]:
-        """The shares as they are, and with one rule changed."""
-        rules, recount = self._rules, self._recount
+        """Give the shares as they are, and with one rule changed."""
+        rules = self._rules
         yield from (finding._replace(item="as set", articles=None, article_share=None) for finding in self.themes())
-        changes: dict[str, object] = {"winner_takes_all": not rules.winner_takes_all}
+        if self._weights.method == "examples":
+            if rules.themes:
+                yield from self._shares("method: walk", is_recounted=self._weights.basis < Basis.TABLE)
+            return
+        changes: dict[str, Any] = {"winner_takes_all": not rules.winner_takes_all}
         if rules.people_theme:
             changes["biographies"] = "always" if rules.biographies == "fallback" else "fallback"
         changes["depth_decay"] = 0.5 if rules.depth_decay == 1 else 1
         for key, value in changes.items():
-            yield from self._shares(f"{key}: {str(value).lower()}", recount.theme_views(**{key: value}))
+            yield from self._shares(f"{key}: {str(value).lower()}", **{key: value})
 
     def most_viewed(self, articles: Array, views: Array) -> list[tuple[int, str]]:
-        """The positions and titles of the first few. Ties go by title."""
+        """Give the positions and titles of the first few. Ties go by title."""
         titles = self._workspace.snapshot.articles["title"]
         rows = highest(views, self._pages, titles, articles)
         return list(zip(rows.tolist(), titles.take(articles[rows]).to_pylist(), strict=True))
@@ -140,24 +180,40 @@ class Audit:
     @cached_property
     def _by_seed(self) -> Array:
         """Articles, then views, by seed with Other's last."""
-        return self._sum_by_seed(slice(None))
-
-    def _sum_by_seed(self, entries: Array | slice) -> Array:
-        seeds, weights = self._links.targets[entries], self._weights.article_weights[entries]
-        amounts = weights, weights * self.views[self._owners[entries]]
+        seeds, weights = self._links.targets, self._weights.article_weights
+        amounts = weights, weights * self.views[self._owners]
         return np.array([np.bincount(seeds, amount, self._weights.excluded + 1)[:-1] for amount in amounts]) / WHOLE
 
     @cached_property
     def _recount(self) -> Recount:
-        return Recount(self._workspace, np.where(self._weights.is_listed, 0, self.views))
+        return Recount(self._workspace)
 
     @cached_property
-    def _listed_views(self) -> Array:
-        by_seed = self._sum_by_seed(np.flatnonzero(self._weights.is_listed[self._owners]))[1]
-        return np.bincount(self._weights.seed_themes[:-1], by_seed)
+    def _views_of_walk(self) -> Array:
+        """The articles' views, with 0 for those whose themes no rule of the walk can change."""
+        return self.views * (self._weights.basis == Basis.WALK)
 
-    def _shares(self, item: str, recounted: Array) -> Iterator[Finding]:
-        for name, views in zip(self.names, recounted + self._listed_views, strict=True):
+    @cached_property
+    def _is_doubtful(self) -> Array:
+        """By article: the model's lead is small, the walk gives no theme over half, or neither has any evidence."""
+        weights, pairs = self._weights, self.by_theme
+        is_undecided = np.maximum.reduceat(pairs.weights, pairs.offsets[:-1]) <= WHOLE // 2
+        is_other = pairs.themes[pairs.offsets[:-1]] == len(weights.themes)
+        is_doubtful = (weights.basis == Basis.NO_EVIDENCE) | (weights.basis == Basis.WALK) & (is_undecided | is_other)
+        if weights.method == "examples":
+            close = np.flatnonzero(weights.predictions["lead"] < DOUBTFUL_LEAD)
+            is_doubtful[close[weights.basis[close] == Basis.MODEL]] = True
+        return is_doubtful
+
+    def _group(self, item: str, is_member: Array, note: str | None = None) -> Finding:
+        return self._finding(None, item, is_member.sum(), self.views[is_member].sum(), note)
+
+    def _shares(self, item: str, is_recounted: Any = None, **changes: Any) -> Iterator[Finding]:
+        """Give each theme's share once the walk, with `changes` to its rules, has themed some articles anew."""
+        pairs, recounted = self.by_theme, self._views_of_walk if is_recounted is None else self.views * is_recounted
+        unchanged = (self.views - recounted)[pairs.articles] * pairs.weights / WHOLE
+        totals = np.bincount(pairs.themes, unchanged, len(self.names))[: len(self.names)]
+        for name, views in zip(self.names, totals + self._recount.theme_views(recounted, **changes), strict=True):
             yield Finding(name, item, views=views, share=ratio(views, self._total))
 
     def _finding(

@@ -1,0 +1,217 @@
+"""A linear model that tells an article's theme from the names of its categories, its description and its title.
+
+Each of those texts is a tf-idf vector of length 1, and an article is their weighted sum. So a category is scored
+once, and an article's score is a sum of parts that `why` can name. Scores are integers, so no order of work or
+number of threads changes one.
+"""
+
+import warnings
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.preprocessing import normalize
+from sklearn.svm import LinearSVC
+
+from wiki_attention.base.arrays import Array, expand_ranges, numbers, offsets_of, read_only, single_array
+from wiki_attention.base.jit import kernel
+from wiki_attention.base.reporter import Advance, ignore_progress
+from wiki_attention.base.resources import ordered_map
+from wiki_attention.store.lookups import NOT_FOUND, KeyIndex
+from wiki_attention.store.snapshot import Links, Snapshot
+from wiki_attention.themes.features import feature_keys
+from wiki_attention.themes.weights import NO_THEME, SCORE_UNIT
+
+# These two were chosen by cross-validation among the examples that are not held out.
+_REGULARISATION = 0.7
+_TITLE_WEIGHT = 0.5  # Beside 1 for the description, and 1 for the categories together.
+
+_LEAST_KNOWN = 0.25  # A text is evidence if the examples have more than this part of its features.
+_TOLERANCE = 0.1
+_BATCH = 2**15
+
+
+class Texts:
+    """What the model reads of a snapshot. Outside English, a page's English name follows its own."""
+
+    def __init__(self, snapshot: Snapshot, is_used: Array) -> None:
+        self._snapshot, self.is_used = snapshot, read_only(is_used)
+        self.descriptions, self.links = snapshot.descriptions, snapshot.article_categories
+
+    def titles(self, articles: Array) -> pa.Array:
+        return self._names(self._snapshot.articles["title"], self._snapshot.english_titles.articles, articles)
+
+    def categories(self, categories: Array) -> pa.Array:
+        return self._names(self._snapshot.categories["title"], self._snapshot.english_titles.categories, categories)
+
+    def _names(self, own: pa.ChunkedArray, english: pa.ChunkedArray, rows: Array) -> pa.Array:
+        if self._snapshot.namespaces.language == "en":
+            return _take(own, rows)
+        return pc.binary_join_element_wise(_take(own, rows), _take(english, rows), " ")
+
+
+class Samples(NamedTuple):
+    """Things to learn from, with the theme of each and how much it counts."""
+
+    items: Array | pa.Array  # Article numbers, or names.
+    themes: Array
+    weights: Array
+
+
+class Predictions(NamedTuple):
+    """The model's choice for each of some articles. Scores are in SCORE_UNITs."""
+
+    theme: Array  # NO_THEME for an article without evidence.
+    runner_up: Array
+    lead: Array  # Of the theme over the runner-up.
+    description: Array  # What the description adds to the theme's score.
+    title: Array
+
+
+class Model:
+    """A support vector machine for each theme against the rest, fitted on articles and on bare names."""
+
+    def __init__(self, texts: Texts, articles: Samples, names: Samples) -> None:
+        self._texts = texts
+        matrix = self._learn_features(articles.items, names.items)
+        machine = LinearSVC(C=_REGULARISATION, tol=_TOLERANCE, dual=True, fit_intercept=False, random_state=0)
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            machine.fit(matrix, np.append(articles.themes, names.themes), np.append(articles.weights, names.weights))
+        self.themes = machine.classes_
+        # Of two themes, scikit-learn keeps only the second's coefficients.
+        coefficients = machine.coef_ if len(self.themes) > 2 else np.vstack([-machine.coef_, machine.coef_])
+        self._coefficients = np.ascontiguousarray(np.rint(coefficients.T * SCORE_UNIT), np.int32)
+
+    def _learn_features(self, articles: Array, names: pa.Array) -> sparse.csr_array:
+        """Number and weigh the features of the samples, and return a row of them for each sample."""
+        texts, links = self._texts, self._texts.links
+        positions, owners = expand_ranges(links.offsets[articles], links.offsets[articles + 1])
+        used = texts.is_used[links.targets[positions]]
+        categories, columns = np.unique(links.targets[positions[used]], return_inverse=True)
+        owners, count = owners[used], len(articles)
+        shares = np.bincount(owners)[owners] ** -0.5
+        # An article's row is `mixing` times the rows of the texts.
+        mixing = sparse.hstack(
+            [
+                sparse.csr_array(
+                    (shares, (owners.astype(np.int32), columns.astype(np.int32))), shape=(count, len(categories))
+                ),
+                sparse.eye_array(count),
+                sparse.eye_array(count) * _TITLE_WEIGHT,
+            ]
+        )
+        mixing = sparse.block_diag([mixing, sparse.eye_array(len(names))], format="csr")
+        parts = [texts.categories(categories), _take(texts.descriptions, articles), texts.titles(articles), names]
+        keys = feature_keys(pa.concat_arrays(parts))
+        self._index = KeyIndex.build(np.unique(keys.targets))
+        self._idf = np.ones(len(self._index.keys) + 1, np.float32)  # The last is that of all unknown features.
+        frequencies = np.bincount((mixing[:count] @ self._vectors(keys)[0]).indices, minlength=len(self._idf))
+        self._idf = (1 + np.log((1 + count) / (1 + frequencies))).astype(np.float32)
+        return normalize(mixing @ self._vectors(keys)[0], copy=False)
+
+    def _vectors(self, keys: Links) -> tuple[sparse.csr_array, Array]:
+        """Return each text's tf-idf vector in SCORE_UNITs, and whether the text is evidence."""
+        columns, count = self._index.find(keys.targets), len(keys.offsets) - 1
+        values, is_evidence = np.empty(len(columns), np.int32), np.empty(count, np.bool_)
+        _weigh(keys.offsets, columns, self._idf, values, is_evidence)
+        shape = count, len(self._index.keys)
+        return sparse.csr_array((values, columns, keys.offsets.astype(np.int32)), shape=shape), is_evidence
+
+    def _scores(self, texts: pa.Array) -> Array:
+        """Return a row for each text: its score for each theme, and then whether it is evidence."""
+        vectors, is_evidence = self._vectors(feature_keys(texts))
+        return np.column_stack([_to_int16(vectors @ self._coefficients // SCORE_UNIT), is_evidence])
+
+    def category_scores(self, categories: Array, threads: int) -> Array:
+        """Score those categories. Every category has a row, and the others' rows are zeros."""
+        scores = np.zeros((len(self._texts.is_used), len(self.themes) + 1), np.int16)
+
+        def score(batch: Array) -> Array:
+            return self._scores(self._texts.categories(batch))
+
+        if len(used := categories[self._texts.is_used[categories]]):
+            scores[used] = _in_batches(score, used, threads, ignore_progress)
+        return scores
+
+    def predict(self, articles: Array, category_scores: Array, threads: int, advance: Advance) -> Predictions:
+        """Choose the themes of articles whose categories are scored."""
+        texts = self._texts
+        offsets, targets = read_only(texts.links.offsets), read_only(texts.links.targets)
+
+        def choose(batch: Array) -> Array:
+            descriptions = pc.dictionary_encode(_take(texts.descriptions, batch))  # Many are alike.
+            described = self._scores(descriptions.dictionary)[numbers(descriptions.indices)]
+            titled, totals = self._scores(texts.titles(batch)), np.empty(described.shape, np.int64)
+            counts = np.empty(len(batch), np.int64)
+            _sum_categories(batch.astype(np.int64), offsets, targets, texts.is_used, category_scores, totals, counts)
+            titled = (titled[:, :-1] * _TITLE_WEIGHT).astype(np.int64)
+            scores = (totals[:, :-1] / np.sqrt(counts.clip(min=1))[:, None]).astype(np.int64)
+            scores += described[:, :-1] + titled
+            rows, first = np.arange(len(batch)), scores.argmax(axis=1)
+            best, scores[rows, first] = scores[rows, first], np.iinfo(np.int32).min
+            second = scores.argmax(axis=1)
+            themes = np.where(totals[:, -1] + described[:, -1] > 0, self.themes[first], NO_THEME)
+            lead = best - scores[rows, second]
+            return _to_int16(
+                np.stack([themes, self.themes[second], lead, described[rows, first], titled[rows, first]]).T
+            )
+
+        return Predictions(*np.ascontiguousarray(_in_batches(choose, articles, threads, advance).T))
+
+
+def balanced(themes: Array, weights: Array) -> Array:
+    """Scale the weights of samples so that each theme counts as much as any other, and all as much as before."""
+    totals = np.bincount(themes, weights)
+    return weights * totals.sum() / np.count_nonzero(totals) / totals[themes]
+
+
+def _take(texts: pa.ChunkedArray, rows: Array) -> pa.Array:
+    """Take rows that are in order. Arrow would first join all of the column's chunks."""
+    bounds = offsets_of(np.array([len(chunk) for chunk in texts.chunks]))
+    parts = zip(texts.chunks, np.split(rows, np.searchsorted(rows, bounds[1:-1])), bounds, strict=False)
+    return single_array(pa.chunked_array([chunk.take(own - first) for chunk, own, first in parts], pa.string()))
+
+
+def _to_int16(scores: Array) -> Array:
+    return scores.clip(-(2**15), 2**15 - 1).astype(np.int16)
+
+
+def _in_batches(work: Callable[[Array], Array], items: Array, threads: int, advance: Advance) -> Array:
+    results = []
+    for result in ordered_map(work, np.split(items, range(_BATCH, len(items), _BATCH)), threads):
+        results.append(result)
+        advance(len(result))
+    return np.concatenate(results)
+
+
+@kernel
+def _weigh(offsets: Array, columns: Array, idf: Array, values: Array, is_evidence: Array) -> None:
+    """Scale each text's features to length 1. Unknown ones add to the length, and become zeros of column 0."""
+    for row in range(len(is_evidence)):
+        squares, known = 0.0, 0
+        for at in range(offsets[row], offsets[row + 1]):
+            squares, known = squares + float(idf[columns[at]]) ** 2, known + int(columns[at] != NOT_FOUND)
+        is_evidence[row] = known > _LEAST_KNOWN * (offsets[row + 1] - offsets[row])
+        scale = SCORE_UNIT / squares**0.5
+        for at in range(offsets[row], offsets[row + 1]):
+            values[at] = int(idf[columns[at]] * scale + 0.5) * (columns[at] != NOT_FOUND)
+            columns[at] = max(0, columns[at])
+
+
+@kernel
+def _sum_categories(
+    articles: Array, offsets: Array, categories: Array, is_used: Array, scores: Array, totals: Array, counts: Array
+) -> None:
+    for row in range(len(articles)):
+        counts[row] = 0
+        for column in range(scores.shape[1]):
+            totals[row, column] = 0
+        for link in range(offsets[articles[row]], offsets[articles[row] + 1]):
+            if is_used[categories[link]]:
+                counts[row] += 1
+                for column in range(scores.shape[1]):
+                    totals[row, column] += scores[categories[link], column]
