@@ -107,4 +107,13 @@ def test_kept_totals_follow_the_store(source):
         project = source.project(end=f"2024-01-0{day}")
         project.run()
         assert list(project.top().views) == [total]
-    assert len(list(project.workspace().resolver.folder.glob("totals/*/*"))) == 1
+    assert len(list(project.workspace().root.glob("cache/*/*/totals/*/*"))) == 1
+
+
+def test_the_first_argument_of_top_is_a_period_or_a_number_of_rows(story):
+    project = story.project
+    assert project.top("2020-03", n=3).equals(project.top(3, period="2020-03"))
+    assert project.top("latest").equals(project.top(25, "2020-05-31", "2020-05-31"))
+    assert project.top("2020").equals(project.top()) and len(project.top(n=2020)) < 25
+    with pytest.raises(WikiAttentionError, match=r'write top\("2020"\) or top\(n=2020\)'):
+        project.top(2020)

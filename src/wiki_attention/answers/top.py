@@ -134,7 +134,7 @@ def _online_table(wiki: "OnlineWiki", days: list[date], count: int) -> pa.Table:
     """Pick the articles from Wikimedia's top lists, and count them as `views` does if they are not too many."""
     from wiki_attention.counts.online.top_lists import listed_articles
 
-    listed = listed_articles(wiki, days, count)
+    listed = listed_articles(wiki, days, count, trace_moves=count <= _MOST_RECOUNTED)
     if len(listed) < count:
         wiki.reporter.warn(f"the top lists hold only {len(listed):,} articles")
     if min(count, len(listed)) <= _MOST_RECOUNTED:
@@ -175,11 +175,8 @@ def _read_by_month(counts: StoredCounts, days: list[date]) -> Iterator[_Sums]:
 
 def _sums(split: DeviceSplit, days: list[date]) -> _Sums:
     peak_days = np.array(days, "datetime64[D]")[split.views.argmax(axis=1)]
-    return split._asdict() | {
-        "views": split.views.sum(axis=1),
-        "peak_views": split.views.max(axis=1),
-        "peak_day": peak_days,
-    }
+    sums = {name: getattr(split, name) for name in _SUMMED} | {"views": split.views.sum(axis=1)}
+    return sums | {"peak_views": split.views.max(axis=1), "peak_day": peak_days}
 
 
 def _details(count: int, parts: Iterable[_Sums], is_filtered: bool) -> dict[str, Array | pa.Array]:

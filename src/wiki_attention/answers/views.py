@@ -139,7 +139,7 @@ def _read(source: Source, selection: Selection, days: list[date], periods: Perio
     """Give the views by page and period, and the position among `days` at which each page was made, or 0."""
     counted = list(itertools.compress(days, periods.counted))
     views = selection.counts.views(counted, periods.of_day[periods.counted], len(periods))
-    if isinstance(source, Workspace) and source.shelf.current() is None:
+    if isinstance(source, Workspace) and source.snapshots.current() is None:
         seen = selection.by_title(views.sum(axis=1) > 0)
         if unseen := list(filter(None, itertools.compress(selection.pages, ~seen))):
             source.reporter.warn(f"no views, and no snapshot to tell if the page exists: {some_of(unseen)}")

@@ -2,16 +2,15 @@
 
 import click
 
-from wiki_attention.cli.answering import answering, by_option, count_option
-from wiki_attention.cli.options import FILE, together
+from wiki_attention.cli.answering import answering, by_option, count_option, page_list_options
+from wiki_attention.cli.options import together
 
-_page_options = together(
-    click.argument("titles", metavar="[TITLE]...", nargs=-1),
-    click.option("--titles", "file", type=FILE, help="A list of titles or URLs, or a table: title[,group][,date]."),
-    click.option("--category", metavar="NAME", multiple=True, help="The articles in this category; repeatable."),
-    click.option("--depth", type=click.IntRange(0), default=0, show_default=True, help="Levels of subcategories."),
-    click.option("--exclude-category", metavar="NAME", multiple=True, help="Leave out this branch; repeatable."),
-    click.option("--exclude-title", metavar="TITLE", multiple=True, help="Leave out this page; repeatable."),
+_page_options = together(click.argument("titles", metavar="[TITLE]...", nargs=-1), page_list_options)
+_online_options = together(
+    click.option("--online", is_flag=True, help="Ask Wikimedia's web APIs instead of the store. It needs no config."),
+    click.option("--languages", metavar="de,fr|all", multiple=True, help="With --online: add these language editions."),
+    click.option("--project", "project_code", metavar="WIKI", help="With --online: the wiki.  [default: en.wikipedia]"),
+    click.option("--contact", metavar="EMAIL|URL", help="With --online: yours, which Wikimedia asks of every client."),
 )
 _event_options = together(
     click.option("--align", metavar="DATE|given|peak", help="Day 0: one date, the file's, or each page's busiest day."),
@@ -29,6 +28,7 @@ _details_option = click.option("--details", is_flag=True, help="Add redirect tar
 @_details_option
 @_event_options
 @click.option("--before", type=click.IntRange(0), default=7, show_default=True, help="Days before day 0.")
+@_online_options
 @answering
 def views() -> None:
     """Views of chosen pages, with redirects and renames folded in.
@@ -41,6 +41,8 @@ def views() -> None:
 @_page_options
 @_event_options
 @_details_option
+@click.option("--curve", is_flag=True, help="Give each group's mean curve and its spread instead.")
+@_online_options
 @answering
 def decay() -> None:
     """Each page's peak, excess and half-life after its event.
@@ -59,11 +61,12 @@ _within_options = together(
 @click.argument("period", required=False)
 @count_option
 @_within_options
+@_online_options
 @answering
 def top() -> None:
     """The most-viewed articles, with likely bot traffic flagged.
 
-    PERIOD is a day, a month, a year or FIRST..LAST; by default all that is stored.
+    PERIOD is a day, a week, a month, a year, `latest` or FIRST..LAST; by default all that there is.
     """
 
 
@@ -83,6 +86,7 @@ def trending() -> None:
 
 @click.command()
 @by_option
+@_online_options
 @answering
 def totals() -> None:
     """The whole wiki's views, by device."""

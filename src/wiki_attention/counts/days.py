@@ -4,7 +4,16 @@ from collections.abc import Sequence
 from datetime import date
 from typing import TYPE_CHECKING, TypeAlias
 
-from wiki_attention.base.dates import DateLike, Period, days_between, describe_days, parse_date, parse_range, today
+from wiki_attention.base.dates import (
+    DateLike,
+    Month,
+    Period,
+    days_between,
+    describe_days,
+    parse_date,
+    parse_range,
+    today,
+)
 from wiki_attention.base.errors import UsageError
 from wiki_attention.counts.breaks import breaks_between
 from wiki_attention.counts.periods import Coverage
@@ -109,7 +118,7 @@ def report_caveats(
     coverage, reporter = source.views, source.reporter
     gaps = {status: coverage.with_status(status, days) for status in (DayStatus.MISSING, DayStatus.PARTIAL)}
     reporter.record(days=days, missing=gaps[DayStatus.MISSING], partial=gaps[DayStatus.PARTIAL])
-    if isinstance(source, Workspace) and source.config.synthetic:
+    if isinstance(source, Workspace) and source.is_synthetic:
         reporter.warn("this data is synthetic, and says nothing about Wikipedia")
     for status, found in gaps.items():
         if found:
@@ -123,11 +132,37 @@ def report_caveats(
         if beyond:
             span = f"{coverage.days[0]} to {coverage.days[-1]}"
             reporter.note(f"The store spans {span}; `run` with --start and --end reads more.")
+        _report_outdated_days(source, days)
+        report_new_articles(source, days)
     else:
         for note in dict.fromkeys(_beyond_the_api(source, day) for day in beyond):
             reporter.note(note)
     for entry in breaks_between(min([*days, *against]), max([*days, *against]), coverage.agents):
         reporter.warn(f"a break in the series, {entry}")
+
+
+def report_new_articles(workspace: Workspace, days: Sequence[date]) -> None:
+    """Say how much was read, in the months of `days`, of articles that are newer than the snapshot."""
+    if workspace.snapshots.current() is None:
+        return
+    by_month = {month: workspace.snapshot.views_of_new_articles(month) for month in sorted(set(map(Month.of, days)))}
+    if months := [month for month, views in by_month.items() if views]:
+        views, total = sum(by_month.values()), sum(workspace.views.total(day) for month in months for day in month.days)
+        span = " to ".join(dict.fromkeys(map(str, (months[0], months[-1]))))
+        workspace.reporter.note(
+            f"Articles made since the snapshot of {workspace.snapshot.info.date} had {views:,} views in {span} "
+            f"({views / total:.2%} of the wiki's). They count under Other until `wiki-attention snapshot --refresh` "
+            "themes them."
+        )
+
+
+def _report_outdated_days(workspace: Workspace, days: Sequence[date]) -> None:
+    outdated = {day for file in workspace.views.files_for(days) for day in file.outdated_days}
+    if found := [day for day in days if day in outdated]:
+        workspace.reporter.warn(
+            f"days stored by release 0.1, which could give an article the views of Special:Search or another title "
+            f"that carried its id: {_describe_many(found)}. `wiki-attention run` reads them again."
+        )
 
 
 def _coverage(source: Source) -> Coverage:

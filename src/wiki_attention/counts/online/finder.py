@@ -34,6 +34,7 @@ class Found(NamedTuple):
     title: str  # As the wiki spells it.
     page: Page | None = None  # Where its redirects lead.
     fault: str | None = None
+    is_missing: bool = False  # Whether an `unknown` title is one that a page could have.
 
 
 class OnlineFinder:
@@ -46,8 +47,7 @@ class OnlineFinder:
 
     def look_up(self, texts: Sequence[str]) -> Selection:
         pasted = [parse_page(text, self._replies.project) for text in texts]
-        ids = list(dict.fromkeys(str(page.page_id) for page in pasted if page.page_id and not page.other_wiki))
-        by_id = {page.pageid: page.title for reply in self._in_batches("pageids", ids) for page in reply.pages}
+        by_id = self.titles_of(page.page_id for page in pasted if not page.other_wiki)
         titles = [
             None if page.other_wiki else by_id.get(page.page_id) if page.page_id else page.title for page in pasted
         ]
@@ -58,6 +58,13 @@ class OnlineFinder:
                 for title, page in zip(titles, pasted, strict=True)
             ]
         )
+
+    def titles_of(self, page_ids: Iterable[int]) -> dict[int, str]:
+        """Give the titles of those ids that are pages' today."""
+        ids = [str(page_id) for page_id in dict.fromkeys(page_ids) if page_id]
+        return {
+            page.pageid: page.title for reply in self._in_batches("pageids", ids) for page in reply.pages if page.title
+        }
 
     def selection(self, found: Sequence[Found]) -> Selection:
         pages = {each.page.title: each.page for each in found if each.page}
@@ -119,7 +126,9 @@ class OnlineFinder:
                     break
             found = self.find(sorted(members - left_out), bare=True)
             titles = [
-                title for title, (_, page, _) in found.items() if page and page.title == title and self.is_article(page)
+                title
+                for title, (_, page, *_) in found.items()
+                if page and page.title == title and self.is_article(page)
             ]
             yield CategoryArticles(category.partition(":")[2], titles, len(frontier))
 
@@ -163,7 +172,7 @@ class OnlineFinder:
             return Found(title, fault="not_article")
         if page.pageid:  # A redirect leads out of the article namespace.
             return Found(title, page)
-        return Found(title, fault="broken_redirect" if passed else "unknown")
+        return Found(title, fault="broken_redirect" if passed else "unknown", is_missing=page.missing and not passed)
 
     def _add_indirect_redirects(self, pages: Iterable[Page]) -> None:
         """Add the redirects that lead to a page through another. The wiki lists only direct ones."""

@@ -38,6 +38,11 @@ def step_days(views: Array) -> list[int]:
     return [int(places[run[np.abs(sharp[run]).argmax()]]) for run in runs]
 
 
+def moves_from(query: Callable[..., Query], title: str) -> list[Move]:
+    """Read the log of the moves away from a title."""
+    return query(list="logevents", letype="move", letitle=title, lelimit="max").logevents
+
+
 class PageHistory:
     """One page's views under each of its titles, without the days on which a title was another page's."""
 
@@ -122,13 +127,10 @@ class PageHistory:
     def _read_log(self, title: str, since: date) -> None:
         """Read the moves away from a title. When another page left it, this one may have come to it."""
         if title not in self._logs:
-            self._logs[title] = self._moves_from(title)
+            self._logs[title] = moves_from(self._query, title)
             for move in self._logs[title]:
                 if move.timestamp.date() >= since and move.params.target_title not in self._current:
                     self._search(move.timestamp.date() - timedelta(1), move.timestamp.date() + _NEARBY)
-
-    def _moves_from(self, title: str) -> list[Move]:
-        return self._query(list="logevents", letype="move", letitle=title, lelimit="max").logevents
 
     def _search(self, first: date, last: date) -> None:
         """Read the revisions of some days, unless they are read already."""
@@ -145,7 +147,7 @@ class PageHistory:
     def _find_former_titles(self, since: date) -> None:
         """Confirm in the log the moves that the revisions hint at. One out of a draft is the page's publication."""
         for day, old, new in list(self._hinted_moves()):
-            for move in self._moves_from(old):
+            for move in moves_from(self._query, old):
                 if move.params.target_title != new or abs(move.timestamp.date() - day) > timedelta(1):
                     continue
                 if move.ns not in (ARTICLE_NAMESPACE, self._page.ns):

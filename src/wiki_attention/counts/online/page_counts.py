@@ -75,7 +75,9 @@ class OnlineCounts:
         for row, title, held in splits:
             desktop[row] += self._title_views(days[-1], title, "desktop")[places] * held
         suspect = one_sided_views(known, desktop, np.ones(len(days), np.bool_))
-        return DeviceSplit(views, known.sum(axis=1), desktop.sum(axis=1), *suspect)
+        return DeviceSplit(
+            views, known.sum(axis=1), desktop.sum(axis=1), *(each.sum(axis=1) for each in suspect), suspect
+        )
 
     def _read(self, days: Sequence[date]) -> tuple[Array, Array]:
         """Give the views by page on every day from the first of `days` to the last, and the days of creation."""

@@ -116,9 +116,3 @@ class Aligned:
         self.excess = np.where(periods.is_complete[cells] & ~self.absent, self.views - usual, np.nan)
         shown = np.unique(cells[self.has_event & (selection.page_numbers != NO_PAGE)])
         report_caveats(source, [days[day] for day in shown] or known, partial=True)
-
-
-def event_days(source: Source, chosen: ChosenPages, align: DateLike, days: list[date]) -> list[date | None]:
-    if align == "peak":
-        return _peak_days(source, chosen.selection, days)
-    return _given_days(chosen) if align == "given" else [parse_date(align)] * len(chosen.entries)

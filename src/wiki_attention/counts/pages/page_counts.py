@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from wiki_attention.base.arrays import Array
+from wiki_attention.counts.creation import creation_days
 from wiki_attention.counts.pages.reading import DeviceSplit, device_split, page_views
 from wiki_attention.counts.pages.rows import PageRows, RowsById, RowsByTitle
 from wiki_attention.workspace import Workspace
@@ -52,7 +53,9 @@ class StoredCounts:
         return page_views(self._workspace, self.rows, days, columns, width)
 
     def creation_days(self, days: Sequence[date]) -> Array:
-        return np.full(len(self), date.min, "datetime64[D]")
+        if self.by_title or not days:
+            return np.full(len(self), date.min, "datetime64[D]")
+        return creation_days(self._workspace, self._pages, since=days[0])
 
     def device_split(self, days: Sequence[date]) -> DeviceSplit:
         return device_split(self._workspace, self.rows, days)

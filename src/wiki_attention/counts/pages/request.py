@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -74,17 +74,13 @@ class PageRequest:
     depth: int
     exclude_categories: Sequence[str]
     exclude_titles: Sequence[str]
-    file: PathLike | None = None
 
     @property
     def event_days(self) -> list[date]:
         return [entry.day for entry in (*self.typed, *self.from_file) if entry.day]
 
-    def resolve(self, source: Source, *, dated: bool = False) -> ChosenPages:
+    def resolve(self, source: Source) -> ChosenPages:
         """Look up each entry once, in the order given."""
-        if dated and self.file:
-            rows = read_title_list(Path(self.file), source.reporter, dated=True, latest=None)
-            return replace(self, from_file=list(map(Entry._make, rows))).resolve(source)
         finder: PageFinder = _SnapshotFinder(source) if isinstance(source, Workspace) else source.finder
         entries = [*self.typed, *self.from_file, *self._category_entries(finder, source.reporter)]
         selection = finder.look_up([*(entry.text for entry in entries), *self.exclude_titles])
@@ -129,9 +125,9 @@ def _refuse_files(typed: Sequence[Entry], selection: Selection) -> None:
 
 def page_request(
     titles: Titles,
-    reporter: Reporter = Reporter(),  # noqa: B008
+    reporter: Reporter,
     *,
-    dated: bool | None = None,
+    dated: bool = False,
     latest: Latest | None = None,
     file: PathLike | None = None,
     groups: Mapping[str, Names] | None = None,
@@ -151,15 +147,9 @@ def page_request(
         *(Entry(title, None, parse_date(dates[title], latest=latest) if dates else None) for title in listed(titles)),
         *(Entry(title, group) for group, members in (groups or {}).items() for title in listed(members)),
     ]
-    rows = read_title_list(Path(file), reporter, dated=bool(dated), latest=latest) if file else ()
+    rows = read_title_list(Path(file), reporter, dated=dated, latest=latest) if file else ()
     request = PageRequest(
-        typed,
-        list(map(Entry._make, rows)),
-        listed(category),
-        depth,
-        listed(exclude_category),
-        listed(exclude_title),
-        file,
+        typed, list(map(Entry._make, rows)), listed(category), depth, listed(exclude_category), listed(exclude_title)
     )
     at_least(0, depth=depth)
     if not request.categories and (request.exclude_categories or depth):

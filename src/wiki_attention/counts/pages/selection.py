@@ -24,7 +24,7 @@ FAULTS = {
     "broken_redirect": "a redirect that leads to no page",
     "other_wiki": "on another wiki",
 }
-NO_PAGE = NO_SLOT = -1
+NO_PAGE = -1
 
 _MAX_SUGGESTED = 100
 _MAX_NAMED = 10
@@ -41,14 +41,6 @@ class Selection:
     wikidata: Array
     page_numbers: Array  # In `counts`. Titles that mean the same page share one.
     counts: PageCounts
-
-    @property
-    def slots(self) -> Array:
-        return self.page_numbers
-
-    @property
-    def rows(self):  # type: ignore[no-untyped-def]  # noqa: ANN201
-        return self.counts.rows  # type: ignore[attr-defined]
 
     def take(self, kept: list[int]) -> "Selection":
         """Keep some of the titles, and only their pages."""
@@ -73,7 +65,7 @@ class Selection:
 
 def look_up(workspace: Workspace, texts: Sequence[str]) -> Selection:
     """Find the pages that titles, in any spelling that the wiki would take, or URLs mean."""
-    if workspace.shelf.current() is None:
+    if workspace.snapshots.current() is None:
         return _by_title(workspace, texts)
 
     snapshot, project = workspace.snapshot, workspace.config.project

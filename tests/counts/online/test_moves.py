@@ -1,0 +1,92 @@
+import json
+from datetime import date
+
+import numpy as np
+import pytest
+
+from tests.answers.wikis import records
+from tests.kit.api_fixtures import daily
+from tests.kit.api_server import Reply
+from wiki_attention.counts.online.moves import step_days
+
+
+@pytest.fixture(params=["alone", "among many"])
+def months(request, api, enwiki, online):
+    """Give a page's views by month. In a long job only its views can hint at a move. Its history is long, too."""
+    others = [f"Page {number}" for number in range(12 * (request.param != "alone"))]
+    for title in others:
+        enwiki.page(title)
+        enwiki.view(title, daily("2024-01-01", "2024-03-31", 1))
+    api.reply_limit = 5
+
+    def views(title, end="2024-03"):
+        for page in enwiki.pages.values():
+            page.revisions += [
+                (f"2010-01-0{day}T00:00:00Z", "typo") for day in range(1, 9) if page.revisions[0][0] < "2010"
+            ]
+        panel = online.views([title, *others], "2024-01", end, by="month", online=True)
+        return [views for (views,) in records(panel[panel.title == panel.title[0]], "views")]
+
+    return views
+
+
+def test_renames_that_left_no_redirect(enwiki, months):
+    enwiki.page("Tremor")
+    enwiki.move("Tremor", "Big tremor", "2024-02-01T08:00")
+    enwiki.move("Big tremor", "Great quake", "2024-03-01T20:00")
+    enwiki.view("Tremor", daily("2024-01-01", "2024-01-31", 10) | {date(2024, 2, 1): 4})
+    enwiki.view("Big tremor", daily("2024-02-02", "2024-02-29", 10) | {date(2024, 2, 1): 6, date(2024, 3, 1): 8})
+    enwiki.view("Great quake", daily("2024-03-02", "2024-03-31", 10) | {date(2024, 3, 1): 2})
+    assert months("Great quake", "2024-01") == [310]
+    assert months("Great quake") == [310, 290, 310]
+
+
+def test_a_title_that_went_to_another_page(enwiki, months):
+    enwiki.page("Mars")
+    enwiki.move("Mars", "Mars (planet)", "2024-01-31T23:00")
+    enwiki.page("Mars", id=900, created="2024-01-31T23:10", disambiguation="")
+    enwiki.view("Mars", daily("2024-01-01", "2024-01-31", 1000) | daily("2024-02-01", "2024-03-31", 50))
+    enwiki.view("Mars (planet)", daily("2024-02-01", "2024-03-31", 1000))
+    assert months("Mars (planet)") == [31_000, 29_000, 31_000]
+    assert months("Mars")[1:] == [1450, 1550] and not months("Mars")[0]
+
+
+def test_a_redirect_that_was_another_page_s_title(enwiki, months):
+    enwiki.page("Sea otter")
+    enwiki.move("Sea otter", "Sea Otter (band)", "2024-01-31T23:00")
+    enwiki.page("Sea otter", to="Otter")
+    enwiki.view("Sea otter", daily("2024-01-01", "2024-01-31", 5000) | daily("2024-02-01", "2024-03-31", 1))
+    assert months("Otter") == [3410, 3219, 3441]
+
+
+def test_a_move_there_and_back_and_a_comment_that_is_no_move(enwiki, months):
+    enwiki.page("Weasel"), enwiki.view("Weasel", daily("2024-01-01", "2024-03-31", 7))
+    enwiki.move("Otter", "Nonsense", "2024-02-10T10:00")
+    enwiki.move("Nonsense", "Otter", "2024-02-10T10:05")
+    enwiki.pages["Otter"].revisions.append(("2024-02-11T00:00:00Z", "copied from [[Weasel]] to [[Otter]]"))
+    assert months("Otter") == [3410, 3190, 3410]
+
+
+def test_a_draft_is_not_created_until_it_is_published(enwiki, months):
+    enwiki.page("Draft:Poet", created="2023-11-01")
+    enwiki.move("Draft:Poet", "Poet", "2024-03-01T10:00")
+    enwiki.view("Draft:Poet", daily("2024-01-01", "2024-02-29", 2))
+    enwiki.view("Poet", daily("2024-03-01", "2024-03-31", 10))
+    assert months("Poet") == [None, None, 310]
+
+
+def test_the_recorded_moves_of_mars(api, real, tmp_path):
+    """The title was the disambiguation page's but for five hours, and has been since."""
+    ukwiki = api.wikis["uk.wikipedia"]
+    ukwiki.page("Марс", id=80160)
+    ukwiki.view("Марс", daily("2015-12-13", "2015-12-15", 30))
+    api.fail("letitle=Марс", Reply(200, json.loads((real / "api" / "mw_moves_title_reused.json").read_bytes())))
+    found = api.project(tmp_path, project="uk.wikipedia").views("Марс", online=True)
+    assert list(found.views) == [30, 0, 30]
+
+
+def test_a_step_is_told_from_a_burst_of_news():
+    usual = np.full(400, 100.0)
+    assert step_days(np.where(np.arange(400) < 250, usual, 5)) == [250]
+    assert step_days(usual + np.append(np.zeros(200), 50_000 * 0.5 ** (np.arange(200) / 3))) == []
+    assert step_days(np.zeros(0)) == []
