@@ -28,7 +28,7 @@ FAULTS = (
 )
 _UNCLOSED, _WIDTH, _NOT_A_NUMBER, _NOT_A_ROW, _BAD_INSERT = range(1, 6)
 
-_QUOTE, _BACKSLASH, _COMMA, _OPEN, _CLOSE, _SEMICOLON, _MINUS, _SLASH = b"'\\,();-/"
+_QUOTE, _BACKSLASH, _COMMA, _OPEN, _CLOSE, _SEMICOLON, _MINUS, _SLASH, _ZERO = b"'\\,();-/0"
 _INSERT = np.uint64(int.from_bytes(b"INSERT I", "little"))
 _VALUES = np.uint64(int.from_bytes(b" VALUES", "little"))
 _SEVEN_BYTES, _FOUR_BYTES = np.uint64(2**56 - 1), np.uint64(2**32 - 1)
@@ -42,6 +42,8 @@ _UNESCAPED = np.frombuffer(bytes.maketrans(b"0bnrtZ", b"\0\b\n\r\t\x1a"), np.uin
 def _string_end(text: Array, at: int) -> tuple[int, bool]:
     """Return where the string that starts at `at` stops, and whether it has escapes."""
     escaped = False
+    if byte_at(text, at) == _QUOTE:
+        return at, escaped
     while True:
         at = find_stop(text, at, _QUOTE, _BACKSLASH)
         if byte_at(text, at) != _BACKSLASH:
@@ -64,16 +66,23 @@ def _unescape(text: Array, start: int, end: int) -> int:
 @helper
 def _scan_row(text: Array, at: int, kinds: Array, values: Array, row: int) -> tuple[int, int]:
     """Read the values after an opening bracket. Return the position reached and a fault, or 0."""
+    # Each position depends on the last. Blanks, signs and the shortest values get branches of their own, which the
+    # processor can run ahead of, as it cannot of arithmetic.
     field = 0
     for column in range(len(kinds)):
         kind = kinds[column]
-        at += byte_at(text, at) == SPACE
+        while byte_at(text, at) == SPACE:
+            at += 1
         start, quoted = at, byte_at(text, at) == _QUOTE
         if kind == NUMBER:
-            negative = byte_at(text, at) == _MINUS
-            number, at = read_number(text, at + negative)
+            number, at = read_number(text, at)
             if number >= 0:
-                values[field, row] = -number if negative else number
+                values[field, row] = number
+            elif byte_at(text, start) == _MINUS:
+                number, at = read_number(text, start + 1)
+                if number < 0:
+                    return start, _NOT_A_NUMBER
+                values[field, row] = -number
             elif word_at(text, start) & _FOUR_BYTES == _NULL_WORD:
                 values[field, row], at = NULL, start + 4
             else:
@@ -88,6 +97,8 @@ def _scan_row(text: Array, at: int, kinds: Array, values: Array, row: int) -> tu
                 values[field, row] = start + 1
                 values[field + 1, row] = _unescape(text, start + 1, end) if escaped else end
                 field += 2
+        elif kind == SKIP and byte_at(text, at + 1) == _COMMA and byte_at(text, at) >= _ZERO:
+            at += 1
         else:
             at = find_stop(text, at, _COMMA, _CLOSE)
             if kind == TEXT:

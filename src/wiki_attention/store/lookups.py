@@ -78,7 +78,8 @@ class IdMap:
         if len(ids) == 0:
             return
         blocks = ids >> _BLOCK_BITS
-        blocks = np.unique(blocks[run_starts(blocks)])
+        blocks = np.sort(blocks[run_starts(blocks)])
+        blocks = blocks[run_starts(blocks)]
         if blocks[-1] + 2 > len(self.blocks):
             self.blocks.resize(int(blocks[-1]) + 2, refcheck=False)
         new = blocks[self.blocks[blocks] == 0]

@@ -63,7 +63,9 @@ def build_categories(folder: Path, dumps: Dumps, properties: Properties, pages: 
     targets = None if dumps.links_by_name() else _read_link_targets(dumps, names)
 
     def pick(rows: SqlRows) -> _Batch:
-        numbered = members[rows.ids("cl_from")]
+        sources = rows.ids("cl_from")
+        firsts = run_starts(sources)  # A page's links are adjacent, so each run is looked up once.
+        numbered = np.repeat(members[sources[firsts]], np.diff(firsts, append=len(sources)))
         picked = np.flatnonzero(numbered != _NO_MEMBER)
         if targets is None:
             return _Batch(numbered[picked], *names.look_up(rows, "cl_to", picked), 0)

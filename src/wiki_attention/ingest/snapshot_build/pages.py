@@ -117,7 +117,9 @@ def build_pages(folder: Path, dumps: Dumps, properties: Properties, namespaces: 
     index.save(folder)
     counts = {"articles": article_count, "disambiguation_pages": len(properties.disambiguation), **counts}
     categories = pa.Table.from_batches(category_batches, TITLES).combine_chunks()
-    return Pages(_save_articles(folder, properties), categories, redirects.to_categories, counts)
+    article_ids = _save_articles(folder, properties)
+    pa.default_memory_pool().release_unused()  # NumPy takes over, and cannot use what Arrow keeps in reserve.
+    return Pages(article_ids, categories, redirects.to_categories, counts)
 
 
 def _classify(
@@ -133,10 +135,11 @@ def _classify(
         )
 
     is_main = page_ids == main.page_id if main.key is None else keys == main.key
-    for page in full_titles(np.flatnonzero(is_main)).to_pylist():
+    if is_main.any():
+        page = full_titles(np.flatnonzero(is_main)).to_pylist()[-1]
         main.page_id, main.title = page["page_id"], page["title"]
     is_redirect = (rows.numbers("page_is_redirect") == 1) & ~is_main
-    among_articles = np.isin(page_namespaces, namespaces.article_numbers)
+    among_articles = np.logical_or.reduce([page_namespaces == number for number in namespaces.article_numbers])
     is_article = among_articles & ~is_redirect & ~is_main
     is_article[is_article] = ~properties.is_disambiguation(page_ids[is_article])
 
@@ -167,7 +170,7 @@ def _leading_to_articles(redirects: pa.Table, outcomes: IdMap) -> pa.Table:
 def _save_articles(folder: Path, properties: Properties) -> Array:
     """Save the articles with their Wikidata ids, and return their page ids."""
     articles = read_spill(folder, "articles")
-    page_ids = numbers(articles["page_id"])
+    page_ids = numbers(articles["page_id"]).copy()  # A view could keep the titles in memory.
     save_arrow(folder / "articles.arrow", articles.append_column("wikidata", pa.array(properties.wikidata(page_ids))))
     return page_ids
 
