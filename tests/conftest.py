@@ -7,7 +7,7 @@ from hypothesis import settings
 from tests.kit.source import SourceFolder
 from wiki_attention import Project
 
-pytest_plugins = ["tests.kit.answer_fixtures", "tests.kit.remote", "tests.kit.small_wiki"]
+pytest_plugins = ["tests.kit.answer_fixtures", "tests.kit.api_fixtures", "tests.kit.remote", "tests.kit.small_wiki"]
 
 # No deadline: a kernel's first call compiles it.
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)

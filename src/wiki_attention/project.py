@@ -13,7 +13,6 @@ from wiki_attention.base.arguments import Names, PathLike, at_least, listed
 from wiki_attention.base.dates import DateLike, Period
 from wiki_attention.base.reporter import Reporter
 from wiki_attention.config import Config, load_config
-from wiki_attention.counts.baselines import THRESHOLD
 from wiki_attention.publish.frames import Answer, as_frame
 from wiki_attention.workspace import Workspace
 
@@ -259,15 +258,16 @@ class Project:
         end: DateLike | None = None,
         *,
         theme: Names = (),
-        threshold: float = THRESHOLD,
+        threshold: float = 4.0,
+        bots: bool = False,
     ) -> Answer:
-        """Unusual episodes that overlap the range, by summed excess views, each named by the pages behind it.
+        """The stories that overlap the range, largest excess first: pages read far more than usual, together.
 
-        An episode needs a day whose robust z reaches `threshold`.
+        A story needs a robust z of `threshold`. Bursts of likely bot traffic are left out unless `bots`.
         """
         from wiki_attention.answers.events import events
 
-        return events(self.workspace(), n, start, end, theme=theme, threshold=threshold)
+        return events(self.workspace(), n, start, end, theme=theme, threshold=threshold, bots=bots)
 
     @as_frame
     def explain(
@@ -278,6 +278,7 @@ class Project:
         by: str = "excess",
         seeds: int = 5,
         pages: int = 5,
+        story: bool = False,
         start: DateLike | None = None,
         end: DateLike | None = None,
     ) -> Answer:
@@ -285,10 +286,15 @@ class Project:
 
         They are ranked `by` their `excess` over their own baselines, their `fall` below them, or `volume`.
         With `seeds=0` pages are ranked across the theme; with `pages=0` there is a row for each seed.
+
+        A page's title in place of a theme gives the pages of its story on that date, or of its largest story.
+        `story` asks for that even if a theme has the same name.
         """
         from wiki_attention.answers.explain import explain
 
-        return explain(self.workspace(), theme, date, by=by, seeds=seeds, pages=pages, start=start, end=end)
+        return explain(
+            self.workspace(), theme, date, by=by, seeds=seeds, pages=pages, story=story, start=start, end=end
+        )
 
     @as_frame
     def totals(
@@ -419,6 +425,12 @@ class Project:
         return compare(
             self.workspace(), period, later, control=control, theme=theme, pages=pages, start=start, end=end, **chosen
         )
+
+    def digest(self, period: Period = "latest", *, n: int = 10, out: PathLike | None = None) -> str:
+        """The stories and movers of a day, week or month, as Markdown. With `out` it is also written to that file."""
+        from wiki_attention.publish.digest import digest
+
+        return digest(self.workspace(), period, n=n, out=out)
 
     def methods(self, start: DateLike | None = None, end: DateLike | None = None, *, of: Any = None) -> str:
         """A paragraph for a paper: data, dates, filters, rules, measured agreement, gaps, breaks and how to cite.

@@ -119,7 +119,7 @@ def test_explain_ranks_every_page_by_its_own_excess(long_wiki, edges, theme):
 
 
 def test_a_day_s_explanation_adds_up_to_its_residual(long_wiki):
-    for day in (date(2024, 1, 2), date(2024, 1, 17), date(2024, 3, 9)):
+    for day in (date(2024, 1, 5), date(2024, 1, 17), date(2024, 3, 9)):
         [(excess,)] = records(long_wiki.project.series("Arts", day, day), "excess")
         assert long_wiki.project.explain("Arts", day).excess.sum() == close(excess)
 

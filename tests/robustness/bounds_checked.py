@@ -25,6 +25,7 @@ from wiki_attention.formats import snap_edits
 from wiki_attention.formats.bzip2 import Bzip2File
 from wiki_attention.formats.count_lines import combine_lines, split_lines, tidy_lines
 from wiki_attention.formats.hourly import HourReader, as_view_rows
+from wiki_attention.formats.namespaces import Namespaces
 from wiki_attention.formats.scanning import join_spans, padded
 from wiki_attention.formats.sql_dump import SqlDump
 from wiki_attention.formats.title_spans import respell
@@ -221,7 +222,7 @@ def test_hourly_files(tmp_path, name, codes, code):
         reader, views = HourReader(path, name, codes), 0
         with suppress(DamagedFileError):
             for rows in reader:
-                respell(rows.text, rows.title_starts, rows.title_ends, capitalised=True).titles.validate(full=True)
+                respell(rows.text, rows.title_starts, rows.title_ends, Namespaces()).titles.validate(full=True)
                 pack_records(as_view_rows(rows, desktop=True, mobile=True))
                 views += rows.views.sum()
             assert views == reader.report.views == plain_hour(text, code), text

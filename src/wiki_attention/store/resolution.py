@@ -25,11 +25,6 @@ class Resolver:
         self._snapshot, self._views, self._cache, self._threads = snapshot, views, cache, threads
         self._entries: dict[Month, Entry] = {}
 
-    folder = Path("/nonexistent")
-
-    def path(self, file: ViewFile) -> Path:
-        return self.folder
-
     def key(self, month: Month) -> str:
         """Fingerprint all that decides each article's views in a month."""
         files = [file.key for file in self._views.files_for(month.days)]

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from wiki_attention.base.arrays import Array, offsets_of, read_only, run_starts, text_buffers
 from wiki_attention.base.jit import helper, kernel
-from wiki_attention.formats.scanning import byte_at, copy_span, join_spans, spans_equal
+from wiki_attention.formats.scanning import copy_span, is_clean, join_spans, spans_equal
 from wiki_attention.formats.titles import UNKNOWN_TITLE, clean_title, title_key
 from wiki_attention.formats.view_rows import MAX_COUNT, NO_ID, ViewRows, put_cell, read_cell
 
@@ -25,8 +25,7 @@ _DAYS, _LENDER, _NEEDED, _OWN = 32, 0, 1, 2
 _ID_SHIFT, _HASH_SHIFT = 17, np.uint64(40)
 
 _ID, _VIEWS, _CELL_COUNT, _TITLE_BYTES, _HEADER = 0, 2, 4, 6, 7
-_UNKNOWN, _UNDERSCORE, _COLON = f"{UNKNOWN_TITLE}_:".encode()
-_NEEDS_CLEANING = np.array([byte >= 128 or byte in b"%# " for byte in range(256)])
+_UNKNOWN, _COLON = f"{UNKNOWN_TITLE}:".encode()
 
 
 class PackedRecords(NamedTuple):
@@ -83,12 +82,9 @@ def _get(words: Array, at: int) -> int:
 def _clean(text: Array, start: int, end: int, out: Array) -> int:
     """Write a cleaned title to `out`, and give its length. Nine titles in ten are clean already, and only copied."""
     end = min(end, start + MAX_TITLE_BYTES)
-    previous, dirty = _UNDERSCORE, byte_at(text, start) == _COLON
-    for at in range(end - start):
-        byte = byte_at(text, start + at)
-        dirty |= _NEEDS_CLEANING[byte] | ((byte == _UNDERSCORE) & (previous == _UNDERSCORE))
-        out[np.uint64(at)] = previous = byte
-    length = clean_title(text, start, end, out, 0) if dirty or previous == _UNDERSCORE else end - start
+    length = (
+        copy_span(text, start, end, out, 0) if is_clean(text, start, end) else clean_title(text, start, end, out, 0)
+    )
     if length == 0:
         out[0] = _UNKNOWN
     return max(length, 1)
@@ -273,6 +269,23 @@ def index_records(content: Array, count: int) -> RecordIndex:
     table = np.empty((len(RecordIndex._fields), count), np.int64)
     _index(content.view(np.uint16), table)
     return RecordIndex(*table)
+
+
+@kernel
+def _find_peaks(words: Array, starts: Array, ends: Array, peaks: Array) -> None:
+    for record in range(len(peaks)):
+        at, peak = starts[record], 0
+        while at < ends[record]:
+            _, _, count, at = read_cell(words, at)
+            peak = max(peak, count)
+        peaks[record] = peak
+
+
+def record_peaks(content: Array, index: RecordIndex) -> Array:
+    """Give each record's largest count."""
+    peaks = np.empty(len(index.views), np.int64)
+    _find_peaks(content.view(np.uint16), index.cell_starts, index.cell_ends, peaks)
+    return peaks
 
 
 class PageCounts(NamedTuple):

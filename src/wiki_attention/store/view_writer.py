@@ -4,6 +4,7 @@ Records go to a temporary file, already in buckets. A few buckets at a time are 
 and written as one row group.
 """
 
+import itertools
 import tempfile
 import threading
 from collections.abc import Iterator
@@ -17,7 +18,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from wiki_attention.base.arrays import Array, numbers, offsets_of
+from wiki_attention.base.arrays import Array, numbers, offsets_of, run_starts
 from wiki_attention.base.atomic import UNFINISHED, atomic_path
 from wiki_attention.base.reporter import Advance, ignore_progress
 from wiki_attention.base.resources import Resources, ordered_map
@@ -38,12 +39,13 @@ from wiki_attention.store.view_records import (
     PackedRecords,
     RecordIndex,
     index_records,
+    record_peaks,
     sum_records,
 )
 
 _ROW_GROUP_RECORDS = 100_000
-# In a file without ids, rows whose counts need as many bits share a row group.
-_PEAK_CLASSES = (4, 16, 256)
+# In a file without ids, rows whose counts need as many bits share a row group, and so do those with few views.
+_PEAK_CLASSES, _FEW_VIEWS = (4, 16, 256), 6
 _FEW_ROWS = 10_000
 
 
@@ -110,7 +112,7 @@ class ViewWriter:
 
     def _parquet_options(self) -> dict[str, Any]:
         """Choose the encodings: quick ones, but for a file without ids, whose long tail makes size matter more."""
-        counts, quick = [*map(day_column, self._days), "desktop"], self._has_ids
+        counts, quick = list(map(day_column, self._days)), self._has_ids
         return {
             "compression": "zstd",
             "compression_level": {"title": 3 if quick else 7},
@@ -118,7 +120,7 @@ class ViewWriter:
             "column_encoding": {
                 "page_id": "DELTA_BINARY_PACKED",
                 "title": "DELTA_LENGTH_BYTE_ARRAY" if quick else "DELTA_BYTE_ARRAY",
-                **dict.fromkeys([*counts * quick, "desktop_by_day.list.element"], "BYTE_STREAM_SPLIT"),
+                **dict.fromkeys([*counts * quick, "desktop", "desktop_by_day.list.element"], "BYTE_STREAM_SPLIT"),
             },
             "write_statistics": ["page_id"],
             "write_page_checksum": True,
@@ -130,11 +132,12 @@ class ViewWriter:
 
     def _bucket_ranges(self) -> Iterator[tuple[int, int]]:
         """Yield the runs of buckets that are summed together. They depend on the data alone."""
+        least = self._group_records * (1 if self._has_ids or self._repeats else 2)
         for first, end in ((0, FIRST_TITLE_BUCKET), (FIRST_TITLE_BUCKET, BUCKETS)):
             size = 0
             for bucket in (first + np.flatnonzero(self._bucket_sizes[first:end])).tolist():
                 size += self._bucket_sizes[bucket]
-                if size >= self._group_records:
+                if size >= least:
                     yield first, bucket + 1
                     first, size = bucket + 1, 0
             if size:
@@ -157,10 +160,16 @@ class ViewWriter:
         by_id = first_bucket < FIRST_TITLE_BUCKET
         order, firsts = _order_by_id(index) if by_id and not self._repeats else self._join_equal(content, index)
         lasts = np.append(firsts[1:], len(order))
+        views = np.add.reduceat(index.views[order], firsts)
         if self._has_ids:
-            magnitude = np.frexp(np.add.reduceat(index.views[order], firsts))[1].astype(np.uint8)
-            pages = np.argsort(magnitude, kind="stable")
-            firsts, lasts = firsts[pages], lasts[pages]
+            classes = np.frexp(views)[1].astype(np.uint8)
+        else:
+            peaks = np.add.reduceat(record_peaks(content, index)[order], firsts)
+            classes = (np.digitize(peaks, _PEAK_CLASSES) + ((views > _FEW_VIEWS) | (peaks >= _PEAK_CLASSES[0]))).astype(
+                np.uint8
+            )
+        pages = np.argsort(classes, kind="stable")
+        firsts, lasts = firsts[pages], lasts[pages]
         summed = sum_records(content, index, order, firsts, lasts, len(self._days), BUSY_VIEWS)
         records, is_busy = order[firsts], summed.peaks >= BUSY_VIEWS
         page_ids = index.page_ids[records].astype(np.uint32)
@@ -178,8 +187,7 @@ class ViewWriter:
         table = pa.Table.from_arrays(columns, schema=self._schema)
         if self._has_ids or len(table) < _FEW_ROWS:
             return [table]
-        classes = np.digitize(summed.peaks, _PEAK_CLASSES)
-        return [table.take(np.flatnonzero(classes == each)) for each in np.flatnonzero(np.bincount(classes))]
+        return [table[start:end] for start, end in itertools.pairwise([*run_starts(classes[pages]), len(table)])]
 
     def _join_equal(self, content: Array, index: RecordIndex) -> tuple[Array, Array]:
         """Give the records in an order that puts those of one id and title together, and where each run begins.

@@ -8,8 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wiki_attention.base.arrays import Array, expand_ranges, numbers, positions_among
-from wiki_attention.base.wikis import language_of
-from wiki_attention.formats.hourly_codes import is_capitalised
+from wiki_attention.formats.hourly_codes import namespaces_of
 from wiki_attention.formats.namespaces import Namespaces
 from wiki_attention.store.view_file import RowGroups, ViewFile
 from wiki_attention.workspace import Workspace
@@ -93,6 +92,4 @@ class RowsByTitle:
 
 def assumed_namespaces(workspace: Workspace) -> Namespaces:
     """Stand in for a snapshot's namespaces with English prefixes, and the project's known letter case."""
-    return Namespaces(
-        capitalised=is_capitalised(workspace.config.project), language=language_of(workspace.config.project)
-    )
+    return namespaces_of(workspace.config.project)
