@@ -23,14 +23,22 @@ def cook(reader):
     return reader
 
 
+def is_published(cook, number, *phrases):
+    """The text's command with that number is `methods` of a figure, and says these things of it."""
+    done = cook.done[number]
+    assert (cook.folder / done.args[-1]).read_bytes().startswith(b"\x89PNG")
+    return all(phrase in done.stdout for phrase in ("SYNTHETIC", "Please cite", *phrases))
+
+
 def test_lockdown(cook):
     cook.follow(LOCKDOWN)
-    ratios = cook.printed(0).set_index("theme")["ratio"]
-    assert ratios.idxmax() == "Health_and_fitness" and ratios.max() > 2
-    changes = cook.printed(1).set_index("title")["change"]
+    effects = cook.printed(0).set_index("theme")
+    assert effects["effect"].idxmax() == "Health_and_fitness" and effects["low"].max() > 1.2
+    assert is_published(cook, 1, "52 weeks earlier", "16 March to 31 May 2020 (77 days)", "On 29 April 2020")
+    changes = cook.printed(2).set_index("title")["change"]
     assert changes["Baking"] > 0 and changes["Compost"] > 0 and changes["Association_football"] < 0
-    assert len(cook.saved("themes.csv")) == 13 * len(cook.saved("totals.csv")) == 13 * 731
-    assert all("2020-04-29: Automated traffic" in done.stderr for done in cook.done)
+    assert len(cook.saved("themes.csv")) == 13 * 105 and len(cook.saved("totals.csv")) == 731
+    assert all("2020-04-29: Automated traffic" in cook.done[number].stderr for number in (0, 2, 3, 4))
 
 
 def test_summing_both_agents_removes_the_step(source):
@@ -51,9 +59,10 @@ def test_summing_both_agents_removes_the_step(source):
 
 def test_the_years_list(cook, demo):
     cook.follow(YEAR)
-    year, technology = cook.saved("year.csv"), cook.printed(1)
+    year, technology = cook.saved("year.csv"), cook.printed(2)
+    assert is_published(cook, 1, "1 January to 31 December 2020", "likely bots")
     assert year["title"][0] == "Laputan_fever_pandemic"
-    assert technology.dropna(subset="flag")[["rank", "title"]].values.tolist() == [[5, "Paper_clip"]]
+    assert technology.dropna(subset="flag")["title"].tolist() == ["Paper_clip"]
     assert not {"Main_Page", "-", "USA"} & set(year["title"])
     assert year["views"].tolist() == demo.views(year["title"], "2020", "2020", by="year")["views"].tolist()
 
@@ -61,10 +70,11 @@ def test_the_years_list(cook, demo):
 def test_a_jump(cook, demo):
     cook.follow(JUMP)
     assert cook.printed(0).set_index("title")["peak"][QUAKE] == "2021-04-13"
-    pages, theme = cook.printed(1), demo.series("history", "2021-04-13", "2021-04-13")
+    assert is_published(cook, 3, "13 April 2021", "12 themes")
+    pages, theme = cook.printed(2), demo.series("history", "2021-04-13", "2021-04-13")
     assert pages["title"][0] == QUAKE
     assert pages["excess"].sum() == pytest.approx(theme["excess"][0], abs=0.001)
-    assert cook.printed(2)[["theme", "seed"]].values.tolist() == [["History_and_events", "Disasters"]]
+    assert cook.printed(4)[["theme", "seed"]].values.tolist()[0] == ["History_and_events", "Disasters"]
 
 
 def test_a_panel_with_controls(cook):
@@ -75,10 +85,10 @@ def test_a_panel_with_controls(cook):
     assert first["status"].tolist() == ["complete", "complete", "unknown", "complete", "complete"]
     assert np.isnan(first["views"]["Dirty_bomb"]) and first["page"]["USA"] == "United_States"
     assert set(panel["hours"][panel["period"] == "2021-08"]) == {28 * 24}
-    assert (
-        cook.printed(1).set_index(["period", "group"])["views"]["2019-01", "sensitive"]
-        == (first["views"]["Money_laundering"])
-    )
+    assert cook.printed(1).set_index(["period", "group"])["views"]["2019-01", "sensitive"] == first["views"][:2].sum()
+    chill = cook.printed(2).set_index("group").loc["sensitive"]
+    assert chill["low"] < 1 < chill["high"] and chill["pages"] == 2
+    assert is_published(cook, 3, "pages.csv", "the same ratio for “control”")
     crossing = cli("views", "--titles", "pages.csv", "--by", "year", "--start", "2014", cwd=cook.folder)
     assert "2015-05-01: The definition of a page view changed" in crossing.stderr
 
@@ -90,16 +100,24 @@ def test_fading(cook):
         curve = curves[curves["title"] == title]
         (slope, _), (misfit,), *_ = np.polyfit(curve["period"], np.log2(curve["excess"]), 1, full=True)
         assert -1 / slope == pytest.approx(planted, rel=0.1) and misfit < 0.3
-    assert cook.printed(1)["half_life"].round(1).tolist() == [2.4, 1.4]
-    by_peak = cook.printed(2).set_index("title")
+    assert cook.printed(1)["half_life"].tolist() == pytest.approx([3, 1.5, 3], abs=1)
+    mean = cook.printed(2).set_index("day")["mean"]
+    assert mean[3] == pytest.approx((0.5 + 0.25 + 0.5) / 3, abs=0.08)
+    assert is_published(cook, 3, "half-life", "Mean curves")
+    by_peak = cook.printed(4).set_index("title")
+    assert by_peak["lift"]["Great_Fire_of_London"] > 10
     assert by_peak["event_date"]["Great_Fire_of_London"] == "2019-11-12"
     assert np.isnan(by_peak["half_life"]["Chernobyl_disaster"])  # Nothing happened to it.
 
 
 def test_seasons(cook):
     cook.follow(SEASONS)
-    assert cook.names["swallow"].idxmax().tolist() == ["04"] * 4
-    assert cook.names["daily"]["views"].sum() == pd.read_parquet(cook.folder / "birds.parquet")["views"].sum()
+    assert is_published(cook, 1, "“Migratory birds”", "per million")
+    birds = cook.names["birds"]
+    swallow = birds[birds["title"] == "Barn_swallow"].set_index(birds["period"][:48].astype(str))["per_million"]
+    assert [month[5:] for month in swallow.groupby(lambda month: month[:4]).idxmax()] == ["04"] * 4
+    assert cook.names["weekly"]["views"].sum() == birds["views"].sum()
+    assert (cook.folder / "migration.pdf").read_bytes().startswith(b"%PDF") and "birds.csv" in cook.names["paragraph"]
 
 
 def test_a_theme_of_30000_pages_reads_no_dump(source):

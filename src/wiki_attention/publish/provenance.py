@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from datetime import UTC, date, datetime
-from itertools import groupby
 from typing import Any
 
+import numpy as np
+
 from wiki_attention import __version__
+from wiki_attention.base.arrays import run_starts
 from wiki_attention.base.dates import DateLike, Month, describe_days
 from wiki_attention.base.errors import WikiAttentionError
 from wiki_attention.counts.breaks import breaks_between
 from wiki_attention.counts.days import range_days
-from wiki_attention.counts.series import SeriesStore
+from wiki_attention.counts.series import LEDGER_COLUMNS, SeriesStore
 from wiki_attention.store.snapshot import Snapshot
 from wiki_attention.store.views import DayStatus, ViewStore
 from wiki_attention.workspace import Workspace
@@ -23,27 +25,33 @@ _REDIRECT_RULE = (
 )
 
 
-def range_provenance(workspace: Workspace, start: DateLike | None, end: DateLike | None) -> Record:
+def range_provenance(
+    workspace: Workspace, start: DateLike | None, end: DateLike | None, *, quick: bool = False
+) -> Record:
     """Give the store's record, with the gaps, breaks and unresolved shares of a range."""
     store = workspace.views
     if not store.files:
         return provenance(workspace, themed=_is_themed(workspace))
     days = range_days(workspace, start, end)
     gaps = {status.value: store.with_status(status, days) for status in (DayStatus.MISSING, DayStatus.PARTIAL)}
-    return answer_provenance(workspace, {}, {"days": days, **gaps})
+    return answer_provenance(workspace, {}, {"days": days, **gaps}, quick=quick)
 
 
-def answer_provenance(workspace: Workspace, arguments: Record, facts: Record) -> Record:
-    """Give the record of an answer. `facts` are what it passed to `Reporter.record`."""
+def answer_provenance(workspace: Workspace, arguments: Record, facts: Record, *, quick: bool) -> Record:
+    """Give the record of an answer. `facts` are what it passed to `Reporter.record`.
+
+    A `quick` record goes without the unresolved shares if finding them would take a pass over the views.
+    """
     facts = dict(facts)
     if "days" not in facts:
-        return range_provenance(workspace, arguments.get("start"), arguments.get("end")) | facts
+        return range_provenance(workspace, arguments.get("start"), arguments.get("end"), quick=quick) | facts
     days = sorted(facts.pop("days"))
     of_days = _of_days(days, facts.pop("missing"), facts.pop("partial"), workspace)
     if "api" in facts:
         return of_days | _of_config(workspace) | {"synthetic": False} | facts
     themed = _is_themed(workspace)
-    shares = unresolved_shares(workspace, days) if themed else {}
+    series = SeriesStore(workspace) if themed else None
+    shares = _unresolved_shares(series, days) if series and (not quick or series.is_ready(days)) else {}
     return of_days | facts | shares | _of_new_articles(workspace, days) | provenance(workspace, themed=themed)
 
 
@@ -65,14 +73,13 @@ def provenance(workspace: Workspace, *, themed: bool = True) -> Record:
     }
 
 
-def unresolved_shares(workspace: Workspace, days: list[date]) -> Record:
+def _unresolved_shares(store: SeriesStore, days: list[date]) -> Record:
     """Give, for each month, the part of the views that matched no page."""
-    ledger = SeriesStore(workspace).read(days).ledger_table().to_pylist()
-    shares = {}
-    for month, group in groupby((day for day in ledger if day["total"]), lambda day: f"{day['date']:%Y-%m}"):
-        in_month = list(group)
-        shares[month] = round(sum(day["unresolved"] for day in in_month) / sum(day["total"] for day in in_month), 6)
-    return {"unresolved_share": shares}
+    series = store.read(days)
+    months = series.days.astype("datetime64[M]")
+    firsts, columns = run_starts(months), [LEDGER_COLUMNS.index(name) for name in ("unresolved", "total")]
+    sums = zip(months[firsts], np.add.reduceat(series.ledger[:, columns], firsts).tolist(), strict=True)
+    return {"unresolved_share": {str(month): round(part / total, 6) for month, (part, total) in sums if total}}
 
 
 def _of_config(workspace: Workspace) -> Record:

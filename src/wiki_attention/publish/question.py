@@ -85,7 +85,9 @@ class Question:
             "command": self._method.__name__,
             "arguments": dict(sorted(arguments.items())),
             "messages": self._transcript.messages,
-            **answer_provenance(self._project.workspace(), self._arguments, self._transcript.facts),
+            **answer_provenance(
+                self._project.workspace(), self._arguments, self._transcript.facts, quick=not self._out
+            ),
         }
         return json.loads(json.dumps(record, default=str))
 

@@ -36,6 +36,7 @@ _SETTINGS: dict[Any, Any] = {
     "axes.edgecolor": MUTED,
     "axes.labelcolor": MUTED,
     "axes.linewidth": 0.6,
+    "axes.titley": 1.0,  # Placing titles by themselves, even empty ones, takes a pass over every tick.
     "axes.spines.left": False,
     "axes.spines.right": False,
     "axes.spines.top": False,
@@ -77,7 +78,10 @@ class Page:
 
     def axes(self, left: float, top: float, width: float, height: float) -> Axes:
         bottom = 1 - (self._top + top + height) / self._height
-        return self.figure.add_axes(((MARGIN + left) / WIDTH, bottom, width / WIDTH, height / self._height))
+        axes = self.figure.add_axes(((MARGIN + left) / WIDTH, bottom, width / WIDTH, height / self._height))
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_label_coords(0.5, -0.27 / height)
+        return axes
 
 
 def render(draw: Callable[[], Page], form: str, texts: Iterable[str], reporter: Reporter) -> bytes:
