@@ -3,6 +3,7 @@
 import hashlib
 import json
 
+import pandas as pd
 import pytest
 
 from tests.kit import cli
@@ -61,3 +62,26 @@ def test_a_store_without_snapshot_or_themes_has_a_record_too(source, project):
 def test_a_store_without_views_has_a_record_too(source, project):
     project.snapshot()
     assert json.loads(record_of(source, "why", "Otter"))["theme_file_hash"] == project.workspace().theme_file.hash
+
+
+def test_a_data_frame_carries_the_record_of_the_exports_into_parquet(source, project):
+    exported = json.loads((project.run() / "provenance.json").read_bytes())
+    frame = project.views(iter(["Otter"]), by="month")
+    frame.query("views > 0").to_parquet(source.home / "frame.parquet")
+    record = pd.read_parquet(source.home / "frame.parquet").attrs["provenance"]
+    assert [key for key in exported if record.get(key) != exported[key]] == ["export"]
+    assert (record["command"], record["arguments"]["titles"], record["arguments"]["after"]) == ("views", ["Otter"], 30)
+
+
+def test_a_data_frames_record_sums_no_months(project):
+    project.ingest()
+    project.snapshot()
+    project.themes()
+    assert "unresolved_share" not in project.views("Otter").attrs["provenance"]
+    assert project.provenance()["unresolved_share"] == {"2024-01": 0.25}
+
+
+def test_a_table_does_not_overwrite_its_input(source, project):
+    (source.home / "titles.txt").write_text("Otter\n")
+    refusal = cli("views", "--titles", "titles.txt", "--out", "titles.txt", cwd=source.home, status=2)
+    assert "would overwrite" in refusal.stderr and (source.home / "titles.txt").read_text() == "Otter\n"

@@ -28,6 +28,7 @@ from wiki_attention.publish.charts.page import (
 from wiki_attention.publish.charts.rows import MOST_ROWS, Bar, Dot, bar_page, dot_page
 from wiki_attention.publish.provenance import Record
 from wiki_attention.publish.wording import access_methods, agents, counted, date_span, joined, wiki_name
+from wiki_attention.themes.theme_file import OTHER, spelling
 
 _COLOURS = PALETTE["lines"]
 _RISE, _FALL = _COLOURS[:2]
@@ -150,9 +151,11 @@ class _Chart:
                 sums[row.get("title") or row["seed"]] += row[value] or 0
         shown = sorted(sums.items(), key=lambda item: -abs(item[1]))[:_MOST_CAUSES]
         rest = np.nansum(_floats(self._table, value)) - sum(size for _, size in shown)
-        rows = [{"title": name, value: size} for name, size in [*shown, ("(the rest of the theme)", rest)]]
+        rows = [{"title": name, value: size} for name, size in [*shown, ("(the rest)", rest)]]
         unit = "Weighted views" + " above or below the baseline" * (not by_volume)
-        return self._changes(f"What was read in {self._theme(self._asked['theme'])}", unit, rows, value)
+        subject = self._theme(self._asked["theme"])
+        is_theme = subject in map(label, [*self._themes, OTHER])
+        return self._changes(f"What was read in {'the story of ' * (not is_theme)}{subject}", unit, rows, value)
 
     def compare(self) -> Page:
         periods = " against ".join(date_span(each["first"], each["last"]) for each in self._record["periods"][::-1])
@@ -266,8 +269,10 @@ class _Chart:
 
     def _theme(self, typed: str) -> str:
         """Spell out a theme of which only the start was typed."""
-        start = typed.strip().replace(" ", "_").casefold()
-        return label(min((name for name in self._themes if name.casefold().startswith(start)), key=len, default=typed))
+        start = spelling(typed)
+        return label(
+            min((name for name in [*self._themes, OTHER] if spelling(name).startswith(start)), key=len, default=typed)
+        )
 
     @property
     def _within(self) -> str:
