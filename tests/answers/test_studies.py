@@ -50,7 +50,7 @@ def test_groups_of_pages_are_compared_like_themes(project):
     found = project.compare(BEFORE, AFTER, groups=GROUPS, control="dry").set_index("group")
     assert found.loc["Wet", ["earlier", "effect", "pages"]].tolist() == pytest.approx([800 / 7, 3, 1])
     assert found.loc["Dry", "ratio"] == 2 and np.isnan(found.loc["Dry", "effect"])
-    assert found.loc["None"].drop("pages").isna().all()
+    assert found.loc["None"].drop(["pages", "control_ratio"]).isna().all()
     by_year = project.compare(BEFORE, AFTER, groups=GROUPS, control="year")
     assert by_year["effect"][:2].tolist() == pytest.approx([3, 1])
     assert project.compare(AFTER, titles="Otter")["ratio"].tolist() == pytest.approx([3])
@@ -67,7 +67,7 @@ def test_a_short_period_gets_an_effect_but_no_interval(project):
     [
         ([AFTER], {"control": "year"}, "needs two periods"),
         (["2023-02..2023-03", AFTER], {"control": "news"}, "must not overlap"),
-        (["2022-03", "2023-03"], {"control": "year"}, "52 weeks"),
+        (["2022-03", "2023-03"], {"control": "year"}, "their own control"),
         (["2022-02", "2022-03"], {"control": "year"}, "no complete day is stored in 2021"),
         ([BEFORE, AFTER], {"control": "Damp", "groups": GROUPS}, "the groups are Wet, Dry"),
         ([BEFORE, AFTER], {"control": "year", "theme": "news"}, "neither"),

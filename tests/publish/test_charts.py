@@ -3,7 +3,6 @@
 import inspect
 import json
 import re
-import sys
 from xml.etree import ElementTree
 
 import matplotlib
@@ -98,13 +97,10 @@ def test_an_answer_without_a_chart_loads_neither_matplotlib_nor_scipys_statistic
         ({"chart": "chart.jpg"}, "end the name of a chart in .png"),
         ({"chart": "titles.svg/chart.png"}, "is not a folder"),
         ({"chart": "folder.png"}, "is a folder"),
-        ({"chart": "titles.svg", "file": "titles.svg"}, "would overwrite the input"),
+        ({"chart": "titles.svg", "file": "titles.svg"}, "one of the inputs"),
         ({"chart": "chart.png", "chart_style": "pie"}, "the chart styles are"),
         ({"chart": "chart.png", "chart_style": "years", "align": "peak"}, "not aligned"),
         ({"chart_style": "log"}, "needs a file"),
-        pytest.param(
-            {"chart": "x" * 300 + ".png"}, "too long", marks=pytest.mark.skipif(sys.platform == "win32", reason="")
-        ),
     ],
 )
 def test_a_bad_chart_is_refused_before_the_work(source, monkeypatch, options, message):

@@ -84,4 +84,4 @@ def test_a_data_frames_record_sums_no_months(project):
 def test_a_table_does_not_overwrite_its_input(source, project):
     (source.home / "titles.txt").write_text("Otter\n")
     refusal = cli("views", "--titles", "titles.txt", "--out", "titles.txt", cwd=source.home, status=2)
-    assert "would overwrite" in refusal.stderr and (source.home / "titles.txt").read_text() == "Otter\n"
+    assert "one of the inputs" in refusal.stderr and (source.home / "titles.txt").read_text() == "Otter\n"

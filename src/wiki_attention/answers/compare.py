@@ -56,7 +56,7 @@ def compare(
     subjects = _Groups(workspace, windows, titles, chosen) if of_pages else _Themes(workspace, windows)
     control = subjects.named(control) if control and not by_year else None
 
-    report_caveats(workspace, asked)
+    report_caveats(workspace, sorted(set(asked)))
     earlier, recent = map(describe_span, windows)
     workspace.reporter.note(f"Mean views a day. Earlier: {earlier}. Recent: {recent}.")
     workspace.reporter.record(
@@ -75,23 +75,23 @@ def _windows(
     workspace: Workspace, days: list[date], later: Period | None, control: str | None, by_year: bool
 ) -> tuple[list[date], Windows]:
     """Give all the days that the question touches, and the complete ones that stand for each period."""
-    if later is None:
-        if by_year:
-            raise UsageError("a control of `year` needs two periods: one before the change, and one after it")
-        recent = _with_partners(workspace, days)
-        asked, windows = [_year_before(days), days], [_year_before(recent), recent]
-    else:
-        asked = sorted([days, period_days(workspace, later)])
-        windows = [(_with_partners if by_year else require_days)(workspace, days) for days in asked]
-    if control and asked[0][-1] >= asked[1][0]:
+    if later is None and by_year:
+        raise UsageError("a control of `year` needs two periods: one before the change, and one after it")
+    earlier, recent = (_year_before(days), days) if later is None else sorted([days, period_days(workspace, later)])
+    if control and earlier[-1] >= recent[0]:
         raise UsageError("against a control, the two periods must not overlap")
-    if by_year and not set(asked[0]).isdisjoint(_year_before(asked[1])):
+    if by_year and not set(earlier).isdisjoint(_year_before(recent)):
         raise UsageError(
             "the earlier period holds days that are 52 weeks before the later one, so they would be their own "
             "control. Take periods within one year, or another control."
         )
-    touched = {*asked[0], *asked[1]}
-    return sorted(touched.union(_year_before(list(touched))) if by_year else touched), windows
+    asked = [*earlier, *recent]
+    if later is None:
+        paired = _with_partners(workspace, recent)
+        return asked, [_year_before(paired), paired]
+    if by_year:
+        return _year_before(asked) + asked, [_with_partners(workspace, each) for each in (earlier, recent)]
+    return asked, [require_days(workspace, each) for each in (earlier, recent)]
 
 
 def _year_before(days: list[date]) -> list[date]:

@@ -98,11 +98,32 @@ def _pages(record: Record) -> Iterator[str]:
 def _themes(record: Record) -> Iterator[str]:
     if not record.get("theme_file_hash") or not _is_about_themes(record):
         return
+    method = record["theme_method"]
     yield (
         f"Articles were assigned to {counted(len(record['themes']), 'theme')} (theme file {record['theme_file']}, "
-        f"hash {record['theme_file_hash']}); an article's views may be split between themes, and are counted once."
+        f"hash {record['theme_file_hash']}), and each view counts once."
     )
-    yield "Agreement of the themes with independent labels was not measured."
+    if method["method"] == "examples":
+        yield (
+            f"The themes of {method['examples']:,} example articles came from {method['examples_source']}. The others "
+            "were classified from their categories, short description and title by a linear support vector machine "
+            "fitted on those examples; an article without evidence counts as Other."
+        )
+        yield from filter(None, [method["definitions"]])
+    else:
+        yield (
+            "Articles that the theme file names have that theme. For the others, each category belongs to its nearest "
+            "seed categories, and an article's views are split over those of its categories that a seed reaches."
+        )
+    if not (agreement := method["agreement"]):
+        yield "Agreement of the themes with independent labels was not measured."
+        return
+    by_views = agreement["by_views"] and f" and {agreement['by_views']:.1%} of their views in {agreement['views_of']}"
+    yield (
+        f"On {agreement['held_out']:,} examples held out of the fit, the model agreed with the label for "
+        f"{agreement['by_articles']:.1%} of the articles{by_views or ''} "
+        f"({agreement['mean_of_themes']:.1%} as the mean of the themes)."
+    )
 
 
 def _analysis(record: Record) -> Iterator[str]:

@@ -10,6 +10,7 @@ from wiki_attention import __version__
 from wiki_attention.base.arrays import run_starts
 from wiki_attention.base.dates import DateLike, Month, describe_days
 from wiki_attention.base.errors import WikiAttentionError
+from wiki_attention.counts.agreement import themes_record
 from wiki_attention.counts.breaks import breaks_between
 from wiki_attention.counts.days import range_days
 from wiki_attention.counts.series import LEDGER_COLUMNS, SeriesStore
@@ -127,6 +128,7 @@ def _of_snapshot(snapshot: Snapshot | None) -> Record:
 def _of_themes(workspace: Workspace) -> Record:
     return {
         "themes": workspace.weights.themes,
+        "theme_method": themes_record(workspace),
         "theme_file": workspace.theme_file.path.name,
         "theme_file_hash": workspace.theme_file.hash,
         "unusable_seeds": workspace.weights.unusable_seeds,

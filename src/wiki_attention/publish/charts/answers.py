@@ -154,7 +154,7 @@ class _Chart:
         rows = [{"title": name, value: size} for name, size in [*shown, ("(the rest)", rest)]]
         unit = "Weighted views" + " above or below the baseline" * (not by_volume)
         subject = self._theme(self._asked["theme"])
-        is_theme = subject in map(label, [*self._themes, OTHER])
+        is_theme = subject in map(label, [*self._themes, OTHER]) and not self._asked.get("story")
         return self._changes(f"What was read in {'the story of ' * (not is_theme)}{subject}", unit, rows, value)
 
     def compare(self) -> Page:
@@ -275,6 +275,10 @@ class _Chart:
         )
 
     @property
+    def _shows_themes(self) -> bool:
+        return "theme" in self._table.column_names and self._record["command"] in ("series", "compare")
+
+    @property
     def _within(self) -> str:
         theme, seed = self._asked.get("theme"), self._asked.get("seed")
         return f" in {label(seed) if seed else self._theme(theme)}" if seed or theme else ""
@@ -297,6 +301,8 @@ class _Chart:
         if name_breaks and (breaks := record.get("breaks")):
             named = (f"{entry['label'].lower()} ({date_span(entry['start'], entry['end'])})" for entry in breaks)
             remarks.append(f"Breaks in the counts: {'; '.join(named)}.")
+        if self._shows_themes and (definitions := record.get("theme_method", {}).get("definitions")):
+            remarks.append(definitions)
         origin = "Wikimedia pageviews API" if "api" in record else "Wikimedia pageview dumps"
         source = "SYNTHETIC DATA, not Wikipedia's" if record.get("synthetic") else origin
         filters = f"{agents(record)}, {access_methods(record)}"
