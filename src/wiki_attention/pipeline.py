@@ -3,19 +3,17 @@
 import errno
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from wiki_attention.answers.themes import report_themes
 from wiki_attention.base.arguments import PathLike
-from wiki_attention.base.atomic import UNFINISHED, remove
-from wiki_attention.base.dates import DateLike, parse_range
+from wiki_attention.base.dates import DateLike, is_latest, parse_range
 from wiki_attention.base.errors import DamagedFileError, Failures, UsageError, WikiAttentionError
 from wiki_attention.ingest import costs
 from wiki_attention.ingest.check import check_all
-from wiki_attention.ingest.plan import plan_ingest, wanted_range
+from wiki_attention.ingest.plan import Dates, plan_ingest
 from wiki_attention.ingest.snapshot import store_snapshot, unread_run, wanted_snapshot
 from wiki_attention.ingest.views import ingest_views
 from wiki_attention.publish.export import ExportOptions, write_exports
@@ -31,10 +29,10 @@ _NO_ROOM = (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
 
 
 def plan(workspace: Workspace, start: DateLike | None, end: DateLike | None) -> dict[str, Any]:
-    """What `run` would fetch, the disk it needs and about how long it takes. It changes nothing."""
-    dates, failures, run = parse_range(start, end), Failures(), None
+    """Say what `run` would fetch, the disk it needs and about how long it takes. It changes nothing."""
+    dates, failures, run = Dates.of(workspace.config, start, end), Failures(), None
     with _sources(workspace, scratch=True) as (sql_source, view_source):
-        plan = plan_ingest(workspace, view_source, *dates)
+        plan = plan_ingest(workspace, view_source, dates)
         with failures.collect():
             run = unread_run(wanted_snapshot(workspace, sql_source))
         facts = costs.plan_facts(workspace, costs.Work(workspace.config, sql_source, view_source, run, plan), plan)
@@ -45,9 +43,9 @@ def run(
     workspace: Workspace, start: DateLike | None, end: DateLike | None, scheduler: str | None, **options: Any
 ) -> Path:
     """Do `snapshot`, `ingest`, `themes` and `export`, and return the folder of the exports."""
-    dates, export_options, failures = parse_range(start, end), ExportOptions(**options), Failures()
     # Mistakes that need no data to be seen should not wait for an evening of downloads.
-    _ = workspace.theme_file, wanted_range(workspace, *dates)
+    export_options, _ = ExportOptions(**options), workspace.theme_file
+    dates, failures = Dates.of(workspace.config, start, end), Failures()
     with _locked(workspace) as workspace:
         if _fill_store(workspace, dates, scheduler, failures):
             workspace = workspace.reopened()
@@ -78,27 +76,28 @@ def ingest(
     scheduler: str | None,
 ) -> None:
     """Read the view files of those days, by default the config's, that are not yet stored."""
-    dates = parse_range(start, end)
     if files is not None:
         from wiki_attention.ingest.hourly import ingest_own_files
 
         if refresh or scheduler:
             raise UsageError("--files goes with neither --refresh nor --scheduler")
+        edges = parse_range(start, None if is_latest(end) else end)
         with _locked(workspace) as workspace:
-            ingest_own_files(workspace, Path(files), *dates)
+            ingest_own_files(workspace, Path(files), *edges)
         return
+    dates = Dates.of(workspace.config, start, end)
     with (
         _locked(workspace) as workspace,
         _sources(workspace) as (sql_source, source),
         _cluster(workspace, scheduler) as cluster,
     ):
-        plan = plan_ingest(workspace, source, *dates, refresh=refresh)
+        plan = plan_ingest(workspace, source, dates, refresh=refresh)
         costs.require_room(costs.Work(workspace.config, sql_source, source, plan=plan))
         ingest_views(workspace, source, plan, cluster)
 
 
 def themes(workspace: Workspace) -> None:
-    """Walk the categories from the theme file's seeds, and weigh every article."""
+    """Work out every article's themes."""
     with _locked(workspace) as workspace:
         report_themes(workspace)
 
@@ -108,7 +107,8 @@ def export(workspace: Workspace, start: DateLike | None, end: DateLike | None, *
     with _locked(workspace) as workspace:
         for warning in workspace.weights.warnings:
             workspace.reporter.warn(warning)
-        return write_exports(workspace, *parse_range(start, end), ExportOptions(**options))
+        edges = parse_range(start, end, latest=lambda: workspace.require_views().days[-1])
+        return write_exports(workspace, *edges, ExportOptions(**options))
 
 
 def check(workspace: Workspace, *, remote: bool) -> dict[str, Any]:
@@ -119,15 +119,13 @@ def check(workspace: Workspace, *, remote: bool) -> dict[str, Any]:
     return facts | _problems(failures.errors)
 
 
-def _fill_store(
-    workspace: Workspace, dates: tuple[date | None, date | None], scheduler: str | None, failures: Failures
-) -> bool:
-    """`snapshot` and `ingest`, after one check of the disk for both. Tells whether there is a snapshot."""
+def _fill_store(workspace: Workspace, dates: Dates, scheduler: str | None, failures: Failures) -> bool:
+    """Do `snapshot` and `ingest`, after one check of the disk for both. Tells whether there is a snapshot."""
     with _sources(workspace) as (sql_source, view_source), _cluster(workspace, scheduler) as cluster:
         wanted = None
         with failures.collect():
             wanted = wanted_snapshot(workspace, sql_source)
-        plan = plan_ingest(workspace, view_source, *dates)
+        plan = plan_ingest(workspace, view_source, dates)
         costs.require_room(costs.Work(workspace.config, sql_source, view_source, unread_run(wanted), plan))
         if wanted:
             with failures.collect():
@@ -140,16 +138,13 @@ def _fill_store(
 
 @contextmanager
 def _locked(workspace: Workspace) -> Iterator[Workspace]:
-    """The data, for this process alone. A store of a newer format is refused before anything is touched."""
+    """Lock the store for this process. A store of a newer format is refused before anything is touched."""
     before = workspace
-    for opened in (before.shelf.current, lambda: before.views.files):
+    for opened in (before.shelf.current, lambda: list(map(before.views.scan, before.views.agents))):
         with suppress(DamagedFileError):  # The stage that needs the file reports it.
             opened()
     workspace = workspace.reopened()
     with workspace.locked():
-        for folder in (workspace.config.downloads, workspace.config.paths.wikidumps):
-            for draft in list(folder.glob(f".*{UNFINISHED}")):
-                remove(draft)
         try:
             yield workspace
         except OSError as error:
@@ -161,7 +156,7 @@ def _locked(workspace: Workspace) -> Iterator[Workspace]:
 
 @contextmanager
 def _sources(workspace: Workspace, *, scratch: bool = False) -> Iterator[list[Source]]:
-    """Those of the SQL dumps and of the views. With `scratch`, the data folder is left alone."""
+    """Open the sources of the SQL dumps and of the views. With `scratch`, the data folder is left alone."""
     config = workspace.config
     with TemporaryDirectory(ignore_cleanup_errors=True) if scratch else nullcontext(config.downloads) as downloads:
         locations = [config.sql_source or config.source, config.source]

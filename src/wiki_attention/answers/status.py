@@ -8,6 +8,7 @@ from wiki_attention.workspace import Workspace
 
 
 def status(workspace: Workspace) -> dict[str, Any]:
+    """Describe the snapshot, the stored days and the exports."""
     config, store, snapshot = workspace.config, workspace.views, workspace.shelf.current()
     facts: dict[str, Any] = {
         "project": config.project + (" (synthetic data)" if config.synthetic else ""),
@@ -21,6 +22,7 @@ def status(workspace: Workspace) -> dict[str, Any]:
         "agents": " + ".join(store.agents),
         "access": " + ".join(store.access) or "all",
         "view_files": len(store.files),
+        "outdated_view_files": sum(file.is_outdated for file in store.files),
     }
     if store.files:
         facts |= {

@@ -8,7 +8,15 @@ import click
 
 from wiki_attention.base.errors import WikiAttentionError
 from wiki_attention.cli.interrupts import stops_promptly
-from wiki_attention.cli.options import FILE, FOLDER, date_options, resource_options, together, with_project
+from wiki_attention.cli.options import (
+    FILE,
+    FOLDER,
+    date_options,
+    quiet_option,
+    resource_options,
+    together,
+    with_project,
+)
 from wiki_attention.cli.output import facts_option, print_facts
 
 if TYPE_CHECKING:
@@ -36,13 +44,14 @@ export_options = together(
 @click.option("--no-serve", is_flag=True, help="Stop before the dashboard.")
 @click.option("--port", type=click.IntRange(0, 65535), help="The dashboard's port.")
 @resource_options
-def demo(data: Path, no_serve: bool, port: int | None, **settings: Any) -> None:
+@quiet_option
+def demo(data: Path, no_serve: bool, port: int | None, quiet: bool, **settings: Any) -> None:
     """Run the real pipeline on synthetic data, and open the dashboard."""
     from wiki_attention.cli.console import ConsoleReporter
     from wiki_attention.project import Project
 
     with stops_promptly():
-        project = Project.demo(data, reporter=ConsoleReporter(), **settings)
+        project = Project.demo(data, reporter=ConsoleReporter(quiet=quiet), **settings)
     project.reporter.note(f"For more, go to {data} and try `wiki-attention events`.")
     if not no_serve:
         project.serve(port)
@@ -102,7 +111,7 @@ def snapshot(project: "Project", refresh: bool) -> None:
 @click.command()
 @date_options
 @click.option("--files", type=FOLDER, help="Read the hourly files in this folder in place of the source.")
-@click.option("--refresh", is_flag=True, help="Also read the files that the server has reissued.")
+@click.option("--refresh", is_flag=True, help="Also read again what is reissued at the source or damaged here.")
 @scheduler_option
 @with_project
 @stops_promptly()

@@ -2,7 +2,9 @@
 
 import itertools
 import re
+from collections import deque
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from wiki_attention.base.resources import ordered_map
 from wiki_attention.formats.bzip2 import Bzip2File
@@ -10,14 +12,20 @@ from wiki_attention.formats.bzip2_blocks import Block
 
 PROJECT_CODE = rb"(?:[a-z0-9-]+\.wik[a-z]+|wiki[a-z]+|mediawiki)"
 
-_ROW = re.compile(rb"\n(" + PROJECT_CODE + rb") [^ \n]* (?:\w+ )?(?:desktop|mobile-web|mobile-app) \d")
+_ROW = re.compile(rb"\n(" + PROJECT_CODE + rb") ([^ \n]*) (?:\w+ )?(?:desktop|mobile-web|mobile-app) \d")
 # A search stops when another probe would cost as many bytes as it could save.
 _CLOSE_ENOUGH_BYTES = 2**19
 _SAMPLES, _SAMPLE_BYTES = 24, 2048
 _ENOUGH_ROWS = 15
+_TAIL_BYTES = 2**14
 _MAX_PROBE_BLOCKS = 8
 # Old files have titles with line breaks, and the rest of such a title can look like any wiki's row.
 _STRAY_ROWS = 2
+
+
+class Row(NamedTuple):
+    project: bytes
+    title: bytes
 
 
 @dataclass(frozen=True)
@@ -37,7 +45,7 @@ class Probe:
 
 
 def find_wiki(file: Bzip2File, project: str, threads: int = 1) -> Block:
-    """The blocks that hold all the wiki's rows: the whole file if it is small or not in order.
+    """Find the blocks that hold all the wiki's rows: the whole file if it is small or not in order.
 
     The span starts in a block that is mostly an earlier wiki's and ends in one that is mostly a later
     wiki's, or else at the file's own start or end. That proves both edges.
@@ -77,14 +85,22 @@ def find_wiki(file: Bzip2File, project: str, threads: int = 1) -> Block:
     return Block(start, end) if in_order else file.whole
 
 
+def last_row(file: Bzip2File) -> Row | None:
+    """Give the wiki and title at which a file ends; None if it has no rows."""
+    blocks = file.blocks_from(max(0, file.file.size - _CLOSE_ENOUGH_BYTES))
+    tail = b"".join([b"\n", *deque((text for _, text in blocks), maxlen=2)])[-_TAIL_BYTES:]
+    rows = _ROW.findall(tail)
+    return Row(*rows[-1]) if rows else None
+
+
 def _probe(file: Bzip2File, offset: int) -> Probe | None:
-    """None if no row follows the offset. Some encoders write tiny blocks, so it may take several."""
+    """Sample the rows that follow an offset, if any. Some encoders write tiny blocks, so it may take several."""
     blocks, projects = [], []
     for block, text in itertools.islice(file.blocks_from(offset), _MAX_PROBE_BLOCKS):
         blocks.append(block)
         step = max(_SAMPLE_BYTES, len(text) // _SAMPLES)
         for at in range(0, len(text), step):
-            projects += _ROW.findall(text, at, at + _SAMPLE_BYTES)
+            projects += (project for project, _ in _ROW.findall(text, at, at + _SAMPLE_BYTES))
         if len(projects) >= _ENOUGH_ROWS:
             break
     return Probe(Block(blocks[0].start, blocks[-1].end), projects) if projects else None

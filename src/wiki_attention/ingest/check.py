@@ -1,20 +1,19 @@
 """Validating the source, the snapshot and the store by reading them."""
 
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager, suppress
 from typing import Any
 
 import numpy as np
 
-from wiki_attention.base.arrays import Array, numbers
+from wiki_attention.base.arrays import numbers
 from wiki_attention.base.dates import describe_days
-from wiki_attention.base.errors import DamagedFileError, Failures, WikiAttentionError
-from wiki_attention.ingest.plan import plan_ingest, reissued
+from wiki_attention.base.errors import DamagedFileError, Failures, StoreChangedError, WikiAttentionError
+from wiki_attention.ingest.plan import Dates, plan_ingest
 from wiki_attention.ingest.snapshot import wanted_snapshot
 from wiki_attention.sources.source import Source, describe
-from wiki_attention.sources.view_files import ViewDump
+from wiki_attention.sources.view_files import ViewDump, reissued_dumps
 from wiki_attention.store.snapshot import ABSENT, Snapshot
-from wiki_attention.store.view_file import RowGroups, ViewFile, day_column
 from wiki_attention.workspace import Workspace
 
 Facts = Iterator[tuple[str, Any]]
@@ -25,7 +24,7 @@ _SAMPLE_BYTES = 4 * 2**20
 def check_all(
     workspace: Workspace, sql_source: Source, view_source: Source, failures: Failures, *, remote: bool = False
 ) -> dict[str, Any]:
-    """What was found. Every fault goes to `failures`, and the other checks still run.
+    """Run every check, and give what was found. Every fault goes to `failures`, and the other checks still run.
 
     With `remote`, the source is also asked about each file that was read from it.
     """
@@ -33,15 +32,27 @@ def check_all(
         _snapshot(workspace),
         _store(workspace, failures),
         _sql_source(workspace, sql_source),
-        _view_source(workspace, view_source),
+        _view_source(workspace, view_source, failures),
     ]
     if remote:
         parts += [_reissued_dumps(workspace, sql_source), _reissued_views(workspace, view_source)]
     facts: dict[str, Any] = {}
     for part in parts:
-        with failures.collect():
+        with _collected(failures):
             facts.update(part)
     return facts
+
+
+@contextmanager
+def _collected(failures: Failures) -> Iterator[None]:
+    """Collect a check's error, also the system's reason why a file cannot be read."""
+    with failures.collect():
+        try:
+            yield
+        except OSError as error:
+            if not error.filename:
+                raise
+            raise WikiAttentionError(f"{error.filename}: {error.strerror}") from None
 
 
 def _snapshot(workspace: Workspace) -> Facts:
@@ -80,10 +91,16 @@ def _validate(snapshot: Snapshot) -> None:
 
 
 def _store(workspace: Workspace, failures: Failures) -> Facts:
-    files = workspace.views.files
+    store = workspace.views
+    with failures.collect():
+        store.sought_range()
+    scans = [store.scan(agent) for agent in store.agents]
+    files = [file for scan in scans for file in scan.files]
+    failures.errors += (error for scan in scans for error in scan.damaged.values())
     yield "stored_view_files", len(files)
     if not files:
         return
+    yield "outdated_view_files", sum(file.is_outdated for file in files)
     yield "stored_rows", sum(file.rows for file in files)
     yield "malformed_rows", sum(file.malformed_rows for file in files)
     by_title = [day for file in files if file.rows and not file.has_ids for day in file.days]
@@ -93,20 +110,9 @@ def _store(workspace: Workspace, failures: Failures) -> Facts:
     )
     with workspace.reporter.task("Checking the store", sum(file.rows for file in files)) as advance:
         for file in files:
-            with failures.collect():
-                _add_up(file, workspace.resources.workers)
+            with _collected(failures), suppress(StoreChangedError):  # A run has just written a new one.
+                file.verify(threads=workspace.resources.workers)
             advance(file.rows)
-
-
-def _add_up(file: ViewFile, threads: int) -> None:
-    def totals(groups: RowGroups, group: int) -> Array:
-        table = groups.read(group)
-        return np.array([numbers(table[day_column(day)]).sum(dtype=np.int64) for day in file.days])
-
-    summed = sum(file.map_row_groups(totals, threads), np.zeros(len(file.days), np.int64))
-    for (day, expected), found in zip(file.daily_totals.items(), summed.tolist(), strict=True):
-        if found != expected:
-            raise DamagedFileError(file.path, f"its rows hold {found:,} views on {day}, but the dump had {expected:,}")
 
 
 def _sql_source(workspace: Workspace, source: Source) -> Facts:
@@ -114,23 +120,27 @@ def _sql_source(workspace: Workspace, source: Source) -> Facts:
     yield "sql_dumps_to_read", None if isinstance(wanted, Snapshot) else f"{wanted.wiki} {wanted.date}"
 
 
-def _view_source(workspace: Workspace, source: Source) -> Facts:
+def _view_source(workspace: Workspace, source: Source, failures: Failures) -> Facts:
     if workspace.config.pageviews.start_date is None:
         return
-    plan = plan_ingest(workspace, source, None, None)
-    plan.failures.raise_any()
-    yield "view_files_to_read", len(plan.dumps)
+    plan = plan_ingest(workspace, source, Dates.of(workspace.config))
+    # Damaged files of the store are named already.
+    failures.errors += (error for error in plan.failures.errors if not isinstance(error, DamagedFileError))
+    yield "view_files_to_read", len(plan.dumps) + len(plan.hourly.files)
     for dump in plan.dumps[:1] + plan.dumps[1:][-1:]:
         yield f"page_ids_in_{dump.period}", _sample_ids(source, dump, workspace.config.project)
 
 
 def _sample_ids(source: Source, dump: ViewDump, project: str) -> str:
+    """Say whether the wiki's first rows in a file have page ids."""
     from wiki_attention.formats.bzip2 import Bzip2File
     from wiki_attention.formats.bzip2_blocks import Block
     from wiki_attention.formats.pageview_complete import PageviewReader
-    from wiki_attention.ingest.prefetch import sample
+    from wiki_attention.formats.pageview_seek import find_wiki
+    from wiki_attention.ingest.prefetch import peek
 
-    def look(file: Bzip2File, span: Block) -> str:
+    def look(file: Bzip2File) -> str:
+        span = find_wiki(file, project)
         head = Block(span.start, min(span.end, span.start + 8 * _SAMPLE_BYTES)) if source.is_remote else span
         reader = PageviewReader(file, project, len(dump.days))
         with closing(reader.scan(head, lambda rows: rows.page_ids, 1, expect_order=False)) as batches:
@@ -140,7 +150,7 @@ def _sample_ids(source: Source, dump: ViewDump, project: str) -> str:
         share = np.count_nonzero(page_ids) / len(page_ids)
         return f"yes, in {share:.0%} of the first {len(page_ids):,} rows" if share else "no page ids: matched by title"
 
-    return sample(source, dump, project, look) or "not sampled: the server sends whole files only"
+    return peek(source, dump, look) or "not sampled: the server sends whole files only"
 
 
 def _reissued_dumps(workspace: Workspace, source: Source) -> Facts:
@@ -158,7 +168,7 @@ def _reissued_views(workspace: Workspace, source: Source) -> Facts:
     dumps: list[ViewDump] = []
     with workspace.reporter.task("Asking the source", len(workspace.views.files)) as advance:
         for file in workspace.views.files:
-            dumps += filter(None, [reissued(source, file)])
+            dumps += reissued_dumps(source, file.info.inputs)
             advance(1)
     yield "reissued_view_files", len(dumps)
     if days := [day for dump in dumps for day in dump.days]:

@@ -13,7 +13,6 @@ from wiki_attention.config import Config
 from wiki_attention.ingest.plan import IngestPlan
 from wiki_attention.ingest.snapshot import copy_folder
 from wiki_attention.sources.errors import NetworkError
-from wiki_attention.sources.hourly_files import day_of
 from wiki_attention.sources.source import Source, file_name
 from wiki_attention.sources.sql_runs import SqlRun
 from wiki_attention.sources.view_files import ViewDump
@@ -58,18 +57,18 @@ class Work:
 
 
 def _stored_per_byte(dump: ViewDump) -> float:
-    if Month.of(dump.days[0]) < _FIRST_MONTH_WITH_IDS:
+    if dump.month < _FIRST_MONTH_WITH_IDS:
         return _STORED_PER_UNCLEANED_BYTE
-    return _STORED_PER_MONTHLY_BYTE if isinstance(dump.period, Month) else _STORED_PER_DAILY_BYTE
+    return _STORED_PER_MONTHLY_BYTE if dump.is_monthly else _STORED_PER_DAILY_BYTE
 
 
 class Costs:
     def __init__(self, work: Work, share: float | None) -> None:
-        """`share` is the wiki's part of a view file; None if the server sends only whole files."""
+        """Estimate the work. `share` is the wiki's part of a view file; None if the server sends only whole files."""
         self._work, self._config = work, work.config
         self._read = [dump.file.size * (share or _ASSUMED_SHARE) for dump in work.dumps]
         fetched = self._read if share else [dump.file.size for dump in work.dumps]
-        self._hourly = [file.size for file in work.plan.hourly] if work.plan else []
+        self._hourly = [file.size for file in work.plan.hourly.files] if work.plan else []
         self._view_downloads = sorted([*fetched, *self._hourly], reverse=True) if work.view_source.is_remote else []
         files = work.run.files.values() if work.run and work.sql_source.is_remote else []
         self._sql_downloads = [
@@ -82,7 +81,7 @@ class Costs:
 
     @property
     def seconds(self) -> int:
-        """Views are decoded while they download. SQL dumps are read afterwards."""
+        """The whole time. Views are decoded while they download. SQL dumps are read afterwards."""
         connections = max(self._work.sql_source.connections, self._work.view_source.connections)
         rate, cores = connections * _BYTES_PER_CONNECTION_SECOND, self._config.resources.workers
         sql_size = self._work.run.size if self._work.run else 0
@@ -91,7 +90,7 @@ class Costs:
         return round(sql + max(sum(self._view_downloads) / rate, decoding / cores))
 
     def disks(self) -> list[Disk]:
-        """Each disk that the data folders are on, at its fullest; the one with the least to spare first."""
+        """Give each disk of the data folders at its fullest; the one with the least to spare first."""
         peaks: Counter[int] = Counter()
         folders: dict[int, Path] = {}
         for phase in self._phases():
@@ -105,12 +104,16 @@ class Costs:
         return sorted(disks, key=lambda disk: disk.free - disk.needed)
 
     def _phases(self) -> list[list[tuple[Path, float]]]:
-        """What is on disk at the end of the snapshot, and at the end of the run."""
+        """List what is on disk at the end of the snapshot, and at the end of the run."""
         config, work, paths = self._config, self._work, self._config.paths
         held = sum(path.stat().st_size for path in config.downloads.glob("*/*"))
         snapshot = paths.intermediate, (work.run.size if work.run else 0) * _STORED_PER_SQL_BYTE
         sql = paths.wikidumps if config.keep_raw else paths.raw, sum(self._sql_downloads)
-        stored = sum(size * _stored_per_byte(dump) for dump, size in zip(work.dumps, self._read, strict=True))
+        sizes = [(dump, size * _stored_per_byte(dump)) for dump, size in zip(work.dumps, self._read, strict=True)]
+        # A file that is counted again takes the place of the old one, so only one of them is ever there twice.
+        recounts = work.plan.recounts if work.plan else []
+        stored = sum(size for dump, size in sizes if dump not in recounts)
+        stored += max((size for dump, size in sizes if dump in recounts), default=0)
         days = sum(len(dump.days) for dump in work.dumps)
         views = [
             (paths.intermediate, stored + sum(self._hourly) * _STORED_PER_HOURLY_BYTE),
@@ -124,20 +127,22 @@ class Costs:
 
 
 def _measured_costs(work: Work) -> Costs:
-    """It searches the largest view file, to learn how much of it is the wiki's."""
+    """Estimate the work, after a search of the largest view file for the wiki's share of it."""
     share: float | None = _ASSUMED_SHARE
     if work.dumps:
-        from wiki_attention.ingest.prefetch import sample
+        from wiki_attention.formats.pageview_seek import find_wiki
+        from wiki_attention.ingest.prefetch import peek
 
         dump = max(work.dumps, key=lambda each: each.file.size)
         with suppress(DamagedFileError, NetworkError):  # Reading it will report that.
-            bits = sample(work.view_source, dump, work.config.project, lambda _, span: span.end - span.start)
-            share = bits and bits / 8 / dump.file.size
+            span = peek(work.view_source, dump, lambda file: find_wiki(file, work.config.project))
+            share = span and (span.end - span.start) / 8 / dump.file.size
     return Costs(work, share)
 
 
 def require_room(work: Work) -> None:
-    """No search is needed if there is room even for a wiki that fills every file."""
+    """Refuse work that a disk is too small for."""
+    # No search is needed if there is room even for a wiki that fills every file.
     if (disk := Costs(work, 1).disks()[0]).needed > disk.free:
         disk = _measured_costs(work).disks()[0]
     if disk.needed > disk.free:
@@ -160,20 +165,21 @@ def describe_bytes(size: float) -> str:
 
 
 def plan_facts(workspace: Workspace, work: Work, plan: IngestPlan) -> dict[str, Any]:
+    """Describe a plan and its costs, as the `plan` command shows them."""
     costs, store = _measured_costs(work), workspace.views
     disk = costs.disks()[0]
     if disk.needed > disk.free:
         workspace.reporter.warn(_lack_of_room(disk))
-    absent = plan.absent_until(max((file.days[-1] for file in store.files), default=None))
-    days = [day for dump in plan.dumps for day in dump.days]
-    monthly = sum(isinstance(dump.period, Month) for dump in plan.dumps)
+    absent = plan.absent_until(max(store.named_days(), default=None))
+    monthly = sum(dump.is_monthly for dump in plan.dumps)
     return {
         "source": work.view_source.name,
         "sql_dumps": work.run and f"{work.run.wiki} {work.run.date}",
         "monthly_files": monthly,
         "daily_files": len(plan.dumps) - monthly,
-        "hourly_files": len(plan.hourly),
-        "days_to_read": describe_days(days + [day_of(file.hour) for file in plan.hourly if file.hour]) or None,
+        "hourly_files": len(plan.hourly.files),
+        "days_to_read": describe_days(plan.days) or None,
+        "days_to_recount": describe_days(day for dump in plan.recounts for day in dump.days) or None,
         "absent_days": describe_days(day for days in absent.values() for day in days) or None,
         "download_bytes": costs.download_bytes,
         "disk_needed_bytes": disk.needed,

@@ -9,6 +9,8 @@ from wiki_attention.base.errors import DamagedFileError, WikiAttentionError
 from wiki_attention.base.reporter import Advance
 from wiki_attention.config import Config
 from wiki_attention.ingest.cluster import Cluster, WorkerError
+from wiki_attention.ingest.months import MonthKeeper
+from wiki_attention.ingest.plan import IngestPlan
 from wiki_attention.ingest.prefetch import Prefetcher
 from wiki_attention.ingest.view_file import ingest_file
 from wiki_attention.sources.errors import FileFailures, NetworkError
@@ -17,7 +19,7 @@ from wiki_attention.sources.view_files import ViewDump
 from wiki_attention.store.view_file import ViewFile
 from wiki_attention.workspace import Workspace
 
-Outcome = WikiAttentionError | None
+Outcome = tuple[ViewDump, WikiAttentionError | None]
 
 
 class Machines(Protocol):
@@ -25,7 +27,7 @@ class Machines(Protocol):
         """Call `work` with each number below `count`, as many at a time as `store` can bear."""
 
     def store(self, dump: ViewDump, span: tuple[int, int], target: Path, advance: Advance) -> None:
-        """`span` is the range of bytes that is being downloaded. `advance` is told fractions."""
+        """Read a dump into `target`. `span` is the range of bytes being downloaded; `advance` is told fractions."""
 
 
 class ThisMachine:
@@ -40,39 +42,47 @@ class ThisMachine:
 
 
 def ingest_dumps(
-    workspace: Workspace, source: Source, dumps: list[ViewDump], failures: FileFailures, cluster: Cluster | None
-) -> int:
-    """The number of files that were stored."""
-    config, reporter = workspace.config, workspace.reporter
+    workspace: Workspace, source: Source, plan: IngestPlan, failures: FileFailures, cluster: Cluster | None
+) -> list[ViewDump]:
+    """Read the plan's dumps into the store, and give those that were read."""
+    config, reporter, dumps, done = workspace.config, workspace.reporter, plan.dumps, []
     with ExitStack() as stack:
         machines: Machines = cluster or ThisMachine(config)
+        keeper = stack.enter_context(MonthKeeper(workspace, dumps, plan.damaged, failures))
         advance = stack.enter_context(reporter.task("Reading views", sum(dump.file.size for dump in dumps)))
         prefetcher = stack.enter_context(closing(Prefetcher(source, dumps, config.project, keep=config.keep_raw)))
 
         def read(number: int) -> Outcome:
             dump = dumps[number]
-            target, share = workspace.views.path(dump.agent, dump.period), _Share(advance, dump.file.size)
+            draft, share = keeper.draft(dump), _Share(advance, dump.file.size)
             try:
                 if source.is_remote:
-                    prefetcher.feed(number, lambda found, span: machines.store(found, span, target, share.advance))
+                    prefetcher.feed(number, lambda found, span: machines.store(found, span, draft, share.advance))
                 else:
-                    machines.store(dump, (0, 0), target, share.advance)
+                    machines.store(dump, (0, 0), draft, share.advance)
             except (DamagedFileError, NetworkError, WorkerError) as error:
-                return error
+                return dump, error
             finally:
                 share.advance(1)
-            for message in describe_faults(ViewFile(target)):
+            for message in _describe_faults(ViewFile(draft)):
                 reporter.warn(f"{dump.file.name}: {message}")
-            return None
+            return dump, None
 
-        outcomes = []
-        for outcome in stack.enter_context(closing(machines.map(read, len(dumps)))):
-            outcomes.append(outcome)
-            failures.record(outcome)
-            if failures.is_hopeless and (untried := len(dumps) - len(outcomes)):
-                failures.record(NetworkError(f"{source.name} keeps failing, so {untried:,} more were left for later."))
+        untried = list(dumps)
+        for dump, error in stack.enter_context(closing(machines.map(read, len(dumps)))):
+            untried.remove(dump)
+            keeper.take(dump, was_read=error is None)
+            failures.record(error, is_excused=dump in plan.recounts)
+            if error is None:
+                done.append(dump)
+            elif dump in plan.recounts:
+                reporter.warn(f"{dump.period} stays as an earlier release stored it: {error}")
+            if failures.is_hopeless and untried:
+                if any(each not in plan.recounts for each in untried):
+                    message = f"{source.name} keeps failing, so {len(untried):,} more were left for later."
+                    failures.record(NetworkError(message))
                 break
-    return outcomes.count(None)
+    return done
 
 
 class _Share:
@@ -87,10 +97,10 @@ class _Share:
         self._advance(fraction * self._size)
 
 
-def describe_faults(file: ViewFile) -> list[str]:
+def _describe_faults(file: ViewFile) -> list[str]:
     faults, messages = file.info.faults, []
     if not file.info.lines:
-        messages.append(f"it has no rows of {file.info.project}, so its days are missing")
+        messages.append(f"it has no rows of {file.info.project}")
     if count := faults.get("unreadable_lines"):
         messages.append(f"{count:,} of its lines could not be read, and are left out")
     if count := faults.get("miscounted_rows"):

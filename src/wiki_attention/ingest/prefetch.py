@@ -32,15 +32,10 @@ def fetch_span(source: Source, dump: ViewDump, project: str) -> tuple[int, int]:
     return start, end
 
 
-def sample(source: Source, dump: ViewDump, project: str, look: Callable[[Bzip2File, Block], Result]) -> Result | None:
-    """What `look` makes of the wiki's span in a file; None if finding it would mean downloading it all."""
-
-    def search() -> Result:
-        file = Bzip2File(dump.file)
-        return look(file, find_wiki(file, project))
-
-    can_search = dump.file.size <= _CHEAP_WHOLE_BYTES or source.honours_ranges(dump.file.path)
-    return in_background(search) if can_search else None
+def peek(source: Source, dump: ViewDump, look: Callable[[Bzip2File], Result]) -> Result | None:
+    """Give what `look` finds in a few parts of a file; None if that would mean downloading all of it."""
+    can_seek = dump.file.size <= _CHEAP_WHOLE_BYTES or source.honours_ranges(dump.file.path)
+    return in_background(lambda: look(Bzip2File(dump.file))) if can_seek else None
 
 
 class Prefetcher:

@@ -43,8 +43,9 @@ class FileFailures(Failures):
         super().__init__()
         self._in_a_row = 0
 
-    def record(self, error: WikiAttentionError | None) -> None:
-        if error and error not in self.errors:
+    def record(self, error: WikiAttentionError | None, *, is_excused: bool = False) -> None:
+        """Take in how one file went. An excused error counts towards giving up, but is not kept."""
+        if error and not is_excused and error not in self.errors:
             self.errors.append(error)
         if isinstance(error, ServerDownError):
             self._in_a_row = _HOPELESS_AFTER

@@ -1,15 +1,19 @@
 """The stored views of one wiki, and which days they cover."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import date
 from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from wiki_attention.base.atomic import write_json
 from wiki_attention.base.dates import Month, days_between
+from wiki_attention.base.errors import DamagedFileError
 from wiki_attention.store.view_file import ViewFile
 
 # Before its first day an agent's views were counted under `user`.
@@ -33,6 +37,8 @@ DAMAGED_AT_SOURCE = frozenset(
     ]
 )
 
+_FILE_NAME = re.compile(r"\d{4}-\d\d(-\d\d)?\.parquet")
+
 
 class DayStatus(StrEnum):
     COMPLETE = "complete"
@@ -40,8 +46,27 @@ class DayStatus(StrEnum):
     MISSING = "missing"
 
 
+class Scan(NamedTuple):
+    files: list[ViewFile]
+    damaged: dict[Path, DamagedFileError]  # The files that do not open.
+
+
+def days_with_views(file: ViewFile) -> list[date]:
+    """Give the days that a file really holds: those on which the wiki has views, by any access method."""
+    return [day for day, *totals in zip(file.days, *file.info.totals.values(), strict=True) if any(totals)]
+
+
+def days_of_path(path: Path) -> list[date]:
+    """Give the days that a stored file is named after."""
+    day = date.fromisoformat(f"{path.stem}-01"[:10])
+    return [day] if path.stem == str(day) else Month.of(day).days
+
+
 class ViewStore:
-    """The files as they were when first asked for. Make a new store to see later ones."""
+    """A wiki's view files: one for a month, or one for each day that the month's file lacks.
+
+    `files` and all that follows from it are as they were when first asked for. Make a new store to see later ones.
+    """
 
     def __init__(self, root: Path, project: str, agents: Iterable[str], access: Iterable[str] = ()) -> None:
         self.folder = root / project
@@ -54,15 +79,43 @@ class ViewStore:
     def path(self, agent: str, period: Month | date) -> Path:
         return self.agent_folder(agent) / f"{period}.parquet"
 
-    def agent_files(self, agent: str) -> list[ViewFile]:
-        """A month's file hides the daily files of that month."""
-        paths = sorted(self.agent_folder(agent).glob("[0-9][0-9][0-9][0-9]-[0-9][0-9]*.parquet"))
-        stems = {path.stem for path in paths}
-        return [ViewFile(path) for path in paths if path.stem == path.stem[:7] or path.stem[:7] not in stems]
+    def paths(self, agent: str, month: Month | None = None) -> list[Path]:
+        """List an agent's files, or those of one month, in order of time. A month's own precedes its days'."""
+        folder, before = self.agent_folder(agent), None
+        # One listing can miss both a merged file that appears meanwhile and the daily files that go.
+        while (names := _file_names(folder, str(month or ""))) != before:
+            before = names
+        return [folder / name for name in sorted(names, key=lambda name: name.removesuffix(".parquet"))]
+
+    def named_days(self) -> list[date]:
+        """Give the days that the files of all agents are named after, without opening any."""
+        return [day for agent in self.agents for path in self.paths(agent) for day in days_of_path(path)]
+
+    def scan(self, agent: str, month: Month | None = None) -> Scan:
+        """Open the files that count now. A month's file hides the daily files of the days that it holds."""
+        while True:
+            paths, found = self.paths(agent, month), Scan([], {})
+            held: set[str] = set()
+            for path in (path for path in paths if path.stem not in held):
+                try:
+                    found.files.append(ViewFile(path))
+                    held.update(map(str, days_with_views(found.files[-1])))
+                except DamagedFileError as error:
+                    found.damaged[path] = error
+                except FileNotFoundError:
+                    if self.paths(agent, month) == paths:
+                        raise
+                    break  # A run has merged it into its month's file.
+            else:
+                return found
 
     @cached_property
     def files(self) -> list[ViewFile]:
-        return [file for agent in self.agents for file in self.agent_files(agent)]
+        scans = [self.scan(agent) for agent in self.agents]
+        for scan in scans:
+            for error in scan.damaged.values():
+                raise error
+        return [file for scan in scans for file in scan.files]
 
     @cached_property
     def _files_by_day(self) -> dict[date, list[ViewFile]]:
@@ -76,7 +129,7 @@ class ViewStore:
         return list(dict.fromkeys(file for day in days for file in self._files_by_day.get(day, ())))
 
     def total(self, day: date) -> int:
-        """The wiki's views, as summed while the dump was read."""
+        """Give the wiki's views on a day, as summed while the dump was read."""
         return sum(file.daily_totals[day] for file in self._files_by_day.get(day, ()))
 
     def status(self, day: date) -> DayStatus:
@@ -92,21 +145,68 @@ class ViewStore:
         """Every day from the first to the last that is stored, or that the latest ingest looked for."""
         if not self.files:
             return []
-        known = [*self._files_by_day, *self._read_days(self._sought_path)]
+        known = [*self._files_by_day, *self.sought_range()]
         return days_between(min(known), max(known))
 
     def with_status(self, status: DayStatus, days: Iterable[date] | None = None) -> list[date]:
         return [day for day in (self.days if days is None else days) if self.status(day) == status]
 
+    def sought_range(self) -> list[date]:
+        """Give the first and last day that the latest ingest looked for, or nothing before the first ingest."""
+        try:
+            return _read_days(self._sought_path)
+        except ValueError:
+            cause = "this record of the dates last asked for is damaged. `wiki-attention run` writes it anew."
+            raise DamagedFileError(self._sought_path, cause) from None
+
     def remember_sought(self, first: date, last: date) -> None:
-        """Days that were asked for but are absent at the source then show as missing, also at either end."""
-        if self._read_days(self._sought_path) != [first, last]:
-            write_json(self._sought_path, [first, last])
+        """Record the range that an ingest looked for, so that absent days at either end show as missing."""
+        _write_days(self._sought_path, [first, last])
+
+    def absent_days(self, agent: str) -> set[date]:
+        """Give the days that the source was last seen to lack. No number rests on them, so damage only forgets them."""
+        try:
+            return set(_read_days(self._absent_path(agent)))
+        except ValueError:
+            return set()
+
+    def remember_absent(self, agent: str, days: Iterable[date]) -> None:
+        _write_days(self._absent_path(agent), sorted(days))
 
     @property
     def _sought_path(self) -> Path:
         return self.folder / f"{self.selection}.sought.json"
 
-    @staticmethod
-    def _read_days(path: Path) -> list[date]:
-        return [date.fromisoformat(day) for day in json.loads(path.read_bytes())] if path.is_file() else []
+    def _absent_path(self, agent: str) -> Path:
+        return self.folder / f"{self.agent_folder(agent).name}.absent.json"
+
+
+def _file_names(folder: Path, prefix: str) -> set[str]:
+    # Path.glob would take a folder that cannot be read for an empty one.
+    try:
+        return {
+            path.name for path in folder.iterdir() if path.name.startswith(prefix) and _FILE_NAME.fullmatch(path.name)
+        }
+    except FileNotFoundError:
+        return set()
+
+
+def _read_days(path: Path) -> list[date]:
+    """Read a JSON list of dates; none if the file is absent. Raises ValueError if it holds anything else."""
+    try:
+        return [date.fromisoformat(day) for day in json.loads(path.read_bytes())]
+    except FileNotFoundError:
+        return []
+    except TypeError as error:
+        raise ValueError(error) from None
+
+
+def _write_days(path: Path, days: list[date]) -> None:
+    """Write a list of dates, unless the file holds it already. An empty list needs no file."""
+    with suppress(ValueError):
+        if _read_days(path) == days:
+            return
+    if days:
+        write_json(path, days)
+    else:
+        path.unlink()
