@@ -20,6 +20,7 @@ from wiki_attention.publish.export import ExportOptions, write_exports
 from wiki_attention.sources import open_sources
 from wiki_attention.sources.etiquette import Manners
 from wiki_attention.sources.source import Source
+from wiki_attention.store.synthetic import claim_store
 from wiki_attention.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -47,6 +48,7 @@ def run(
     export_options, _ = ExportOptions(**options), workspace.theme_file
     dates, failures = Dates.of(workspace.config, start, end), Failures()
     with _locked(workspace) as workspace:
+        claim_store(workspace.config)
         if _fill_store(workspace, dates, scheduler, failures):
             workspace = workspace.reopened()
             with failures.collect():
@@ -61,6 +63,7 @@ def run(
 def snapshot(workspace: Workspace, *, refresh: bool) -> None:
     """Read the SQL dumps."""
     with _locked(workspace) as workspace, _sources(workspace) as (source, view_source):
+        claim_store(workspace.config)
         wanted = wanted_snapshot(workspace, source, refresh=refresh)
         costs.require_room(costs.Work(workspace.config, source, view_source, unread_run(wanted)))
         store_snapshot(workspace, source, wanted)
@@ -83,6 +86,7 @@ def ingest(
             raise UsageError("--files goes with neither --refresh nor --scheduler")
         edges = parse_range(start, None if is_latest(end) else end)
         with _locked(workspace) as workspace:
+            claim_store(workspace.config, [Path(files)])
             ingest_own_files(workspace, Path(files), *edges)
         return
     dates = Dates.of(workspace.config, start, end)
@@ -91,6 +95,7 @@ def ingest(
         _sources(workspace) as (sql_source, source),
         _cluster(workspace, scheduler) as cluster,
     ):
+        claim_store(workspace.config)
         plan = plan_ingest(workspace, source, dates, refresh=refresh)
         costs.require_room(costs.Work(workspace.config, sql_source, source, plan=plan))
         ingest_views(workspace, source, plan, cluster)

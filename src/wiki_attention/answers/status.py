@@ -18,6 +18,7 @@ def status(workspace: Workspace) -> dict[str, Any]:
     }
     if snapshot:
         facts |= {name: snapshot.info.counts[name] for name in ("articles", "categories", "redirects")}
+        facts["snapshot_lacks"] = "; ".join(snapshot.shortcomings) or None
     facts |= {
         "agents": " + ".join(store.agents),
         "access": " + ".join(store.access) or "all",

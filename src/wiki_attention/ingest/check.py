@@ -61,6 +61,7 @@ def _snapshot(workspace: Workspace) -> Facts:
     if snapshot:
         yield from snapshot.info.counts.items()
         yield "main_page", snapshot.info.main_page
+        snapshot.verify()
         _validate(snapshot)
 
 

@@ -85,7 +85,7 @@ class Cluster:
         from distributed import KilledWorker
 
         config = self._config
-        threads = config.threads if "threads" in config.model_fields_set else None
+        threads = config.threads if "threads" in config.given else None
         arguments = dump, target, config.project, config.pageviews.access, config.resources
         task = self._client.submit(
             _on_worker, __version__, self._lease, threads, *arguments, key=f"ingest-{secrets.token_hex(6)}"

@@ -1,4 +1,4 @@
-"""The plan of an ingest: which files to read, and which days the source lacks. `plan` shows it, and `run` follows it."""
+"""Which files to read, and which days the source lacks: the plan that `plan` shows and `run` carries out."""
 
 from collections import defaultdict
 from collections.abc import Iterable

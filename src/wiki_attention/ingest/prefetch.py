@@ -7,7 +7,6 @@ from typing import TypeVar
 
 from wiki_attention.base.errors import DamagedFileError
 from wiki_attention.formats.bzip2 import Bzip2File
-from wiki_attention.formats.bzip2_blocks import Block
 from wiki_attention.formats.pageview_seek import find_wiki
 from wiki_attention.sources.errors import FileChangedError, NetworkError
 from wiki_attention.sources.source import Source
