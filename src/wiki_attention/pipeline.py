@@ -11,6 +11,7 @@ from wiki_attention.answers.themes import report_themes
 from wiki_attention.base.arguments import PathLike
 from wiki_attention.base.dates import DateLike, is_latest, parse_range
 from wiki_attention.base.errors import DamagedFileError, Failures, UsageError, WikiAttentionError
+from wiki_attention.counts.burst_store import prepare_answers
 from wiki_attention.ingest import costs
 from wiki_attention.ingest.check import check_all
 from wiki_attention.ingest.plan import Dates, plan_ingest
@@ -54,6 +55,7 @@ def run(
             with failures.collect():
                 report_themes(workspace)
                 if workspace.views.files:
+                    prepare_answers(workspace, export_options.top_pages)
                     write_exports(workspace, None, None, export_options)
     failures.errors = list(dict.fromkeys(failures.errors))  # A server that is down fails both stages alike.
     failures.raise_any()
@@ -145,7 +147,7 @@ def _fill_store(workspace: Workspace, dates: Dates, scheduler: str | None, failu
 def _locked(workspace: Workspace) -> Iterator[Workspace]:
     """Lock the store for this process. A store of a newer format is refused before anything is touched."""
     before = workspace
-    for opened in (before.shelf.current, lambda: list(map(before.views.scan, before.views.agents))):
+    for opened in (before.snapshots.current, lambda: list(map(before.views.scan, before.views.agents))):
         with suppress(DamagedFileError):  # The stage that needs the file reports it.
             opened()
     workspace = workspace.reopened()

@@ -65,7 +65,7 @@ def test_a_deleted_or_edited_export_is_written_again(small):
     (small.processed / "ledger.csv").unlink()
     assert tree_bytes(small.project().run()) == clean
     (small.processed / "seeds/Nature.csv").write_text("oops")
-    assert tree_bytes(small.project().run()) == clean
+    assert tree_bytes(small.project().run()) == clean | {"kept/1/seeds/Nature.csv": b"oops"}
 
 
 def test_an_absent_day_is_empty_and_named_and_a_page_without_views_is_zero(small):

@@ -17,9 +17,9 @@ def totals(remote):
 
 
 def test_a_rerun_with_everything_stored_asks_nothing(remote):
-    remote.project("2024-02-01", "2024-03-01").run()
+    remote.project("2024-02-01", "2024-02-28").run()
     remote.server.requests.clear()
-    remote.project("2024-02-01", "2024-03-01").run()
+    remote.project("2024-02-01", "2024-02-28").run()
     assert remote.server.requests == []
 
 
@@ -27,7 +27,7 @@ def test_without_the_server_a_rerun_fails_only_for_days_it_never_asked_about(rem
     remote.project().run()
     remote.server.stop()
     remote.project().run()
-    assert "could not ask whether absent days" in remote.source.messages.text
+    assert "could not ask whether absent or outdated days" in remote.source.messages.text
     remote.assert_clean()
     with pytest.raises(WikiAttentionError, match="could not connect"):
         remote.project(end="2024-03-04").run()

@@ -9,9 +9,9 @@ from wiki_attention.workspace import Workspace
 
 def status(workspace: Workspace) -> dict[str, Any]:
     """Describe the snapshot, the stored days and the exports."""
-    config, store, snapshot = workspace.config, workspace.views, workspace.shelf.current()
+    config, store, snapshot = workspace.config, workspace.views, workspace.snapshots.current()
     facts: dict[str, Any] = {
-        "project": config.project + (" (synthetic data)" if config.synthetic else ""),
+        "project": config.project + (" (synthetic data)" if workspace.is_synthetic else ""),
         "source": config.source,
         "store": str(workspace.root),
         "snapshot": snapshot and f"{snapshot.info.wiki} {snapshot.info.date}",

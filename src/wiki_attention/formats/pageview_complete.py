@@ -15,7 +15,7 @@ from wiki_attention.formats import pageview_scanner as scanner
 from wiki_attention.formats.bzip2 import Bzip2File
 from wiki_attention.formats.bzip2_blocks import Block
 from wiki_attention.formats.pageview_seek import PROJECT_CODE
-from wiki_attention.formats.scanning import padded
+from wiki_attention.formats.scanning import padded, prefix_words
 from wiki_attention.formats.titles import UNKNOWN_TITLE
 from wiki_attention.formats.view_rows import ACCESS_METHODS, ViewRows
 
@@ -68,7 +68,7 @@ class PageviewReader:
         """`days` is the month's length, or 1 for a daily file. No `access` means all methods."""
         self.file = file
         self.report = ScanReport(np.zeros((len(ACCESS_METHODS), days), np.int64))
-        self._prefix = scanner.prefix_words(project)
+        self._prefix = prefix_words([f"{project} "]), len(project) + 1
         self._letters = scanner.HOURS if days == 1 else days
         self._kept = np.isin(ACCESS_METHODS, list(access) or ACCESS_METHODS)
 
@@ -113,7 +113,7 @@ class PageviewReader:
         table = np.empty((scanner.TABLE_SIZE, len(text) // _SHORTEST_ROW + 1), np.int64)
         cells = np.empty(len(text), np.uint16)
         totals, tally = np.zeros_like(self.report.totals), np.zeros(scanner.TALLY_SIZE, np.int64)
-        scanner.scan_rows(text, self._prefix, self._letters, self._kept, table, cells, totals, tally)
+        scanner.scan_rows(text, *self._prefix, self._letters, self._kept, table, cells, totals, tally)
         count = tally[scanner.ROWS]
         starts, ends, page_ids, views = table[: scanner.CELL_OFFSET, :count]
         offsets = table[scanner.CELL_OFFSET, : count + 1]

@@ -13,6 +13,8 @@ from wiki_attention.formats.scanning import (
     first_difference,
     line_end,
     read_number,
+    starts_with,
+    unquote,
     word_at,
 )
 from wiki_attention.formats.view_rows import MAX_COUNT, NO_ID, put_cell, read_cell
@@ -37,7 +39,7 @@ TITLE_START, TITLE_END, PAGE_ID, VIEWS, CELL_OFFSET, TABLE_SIZE = range(6)
 
 HOURS = 24
 _DESKTOP, _MOBILE_WEB, _MOBILE_APP = range(3)
-_QUOTE, _BACKSLASH, _RETURN, _DOT, _HYPHEN, _FIRST_LETTER = b'"\\\r.-A'
+_QUOTE, _RETURN, _DOT, _HYPHEN, _FIRST_LETTER = b'"\r.-A'
 _MAX_BROKEN_TITLE_BYTES = 8192
 _MAX_TOTAL = 31 * MAX_COUNT
 
@@ -53,7 +55,7 @@ _FOUR_BYTES, _FIVE_BYTES, _SEVEN_BYTES = (_word(b"\xff" * count) for count in (4
 
 @helper
 def _starts_row(text: Array, at: int) -> bool:
-    """Whether a line starts with any wiki's code and a space."""
+    """Tell whether a line starts with any wiki's code and a space."""
     known = word_at(text, at) & _FOUR_BYTES == _WIKI_WORD or word_at(text, at) == _MEDIAWIKI_WORD
     while True:
         byte = byte_at(text, at)
@@ -65,17 +67,8 @@ def _starts_row(text: Array, at: int) -> bool:
 
 
 @helper
-def _starts_with(text: Array, at: int, prefix: Array) -> bool:
-    """`prefix` has a column for each eight bytes: the word above its mask."""
-    for index in range(prefix.shape[1]):  # noqa: SIM110 (Numba compiles no generator)
-        if word_at(text, at + 8 * index) & prefix[1, index] != prefix[0, index]:
-            return False
-    return True
-
-
-@helper
 def _title_end(text: Array, start: int) -> tuple[int, bool]:
-    """The space after a title, or -1, and whether the title ran over several lines, as old ones can."""
+    """Find the space after a title, or -1. Also tells whether the title ran over several lines, as old ones can."""
     at, rejoined = find_stop(text, start, SPACE, SPACE), False
     while byte_at(text, at) == LINE_FEED:
         if at + 1 >= len(text) - PADDING or at - start > _MAX_BROKEN_TITLE_BYTES or _starts_row(text, at + 1):
@@ -91,26 +84,8 @@ def _title_end(text: Array, start: int) -> tuple[int, bool]:
 
 
 @helper
-def unquote(text: Array, start: int, end: int) -> tuple[int, int]:
-    """Files since 2023 wrap a title that holds a quote. In older ones, `"Heroes"` is the title itself."""
-    if end - start < 3 or byte_at(text, start) != _QUOTE or byte_at(text, end - 1) != _QUOTE:
-        return start, end
-    wrapped = False
-    for at in range(start + 1, end - 1):
-        wrapped |= text[at] == SPACE or (text[at] == _QUOTE and text[at - 1] == _BACKSLASH)
-    if not wrapped:
-        return start, end
-    out = at = start + 1
-    while at < end - 1:
-        at += text[at] == _BACKSLASH and at + 2 < end and (text[at + 1] == _QUOTE or text[at + 1] == _BACKSLASH)
-        text[out] = text[at]
-        out, at = out + 1, at + 1
-    return start + 1, out
-
-
-@helper
 def _read_fields(text: Array, at: int) -> tuple[int, int, int, int]:
-    """The id, access method and total after a title, and where the counts start. The total is -1 if unreadable."""
+    """Read the id, access method and total (-1 if unreadable) after a title, and find where the counts start."""
     page_id = NO_ID
     if word_at(text, at) & _FIVE_BYTES == _NULL_WORD:
         at += 5
@@ -165,8 +140,10 @@ def _read_counts(
 
 @helper
 def _is_out_of_order(text: Array, before: int, before_end: int, start: int, end: int) -> bool:
-    """Whether no sort that Wikimedia has used puts these titles in this order. The sorts differ on
-    quoted titles, control characters and the top of Unicode, so those decide nothing."""
+    """Tell whether no sort that Wikimedia has used puts these titles in this order.
+
+    The sorts differ on quoted titles, control characters and the top of Unicode, so those decide nothing.
+    """
     same = first_difference(text, before, start, min(before_end - before, end - start))
     if same == before_end - before or byte_at(text, before) == _QUOTE or byte_at(text, start) == _QUOTE:
         return False
@@ -186,6 +163,7 @@ def _count(tally: Array, what: int, position: int) -> None:
 def scan_rows(
     text: Array,
     prefix: Array,
+    prefix_length: int,
     letters: int,
     kept: Array,
     table: Array,
@@ -196,12 +174,11 @@ def scan_rows(
     """Read the rows that start with `prefix` into `table` and `cells`.
 
     `letters` is the month's length, or HOURS for a daily file. `totals` gets the views per access method
-    and day. A row whose access method is not `kept` has no cells, but can still lend its id to others.
+    and day. A row whose access method is not `kept` gets 0 views, but keeps its cells to lend its id.
     """
     at, row, cell, in_wiki = 0, 0, 0, False
-    prefix_length: int = np.int64(prefix[2, 0])  # type: ignore[assignment]
     while at < len(text) - PADDING:
-        if not _starts_with(text, at, prefix):
+        if not starts_with(text, at, prefix, 0):
             if _starts_row(text, at):
                 tally[FOREIGN] += 1
                 in_wiki = False
@@ -235,13 +212,6 @@ def scan_rows(
         tally[FOREIGN_BEFORE_LAST_ROW] = tally[FOREIGN]
         tally[REJOINED] += rejoined
         table[TITLE_START, row], table[TITLE_END, row] = start, end
-        table[PAGE_ID, row], table[VIEWS, row], table[CELL_OFFSET, row] = page_id, views, cell
-        at, row, cell = row_end + 1, row + 1, next_cell if kept[access] else cell
+        table[PAGE_ID, row], table[VIEWS, row], table[CELL_OFFSET, row] = page_id, views * kept[access], cell
+        at, row, cell = row_end + 1, row + 1, next_cell
     table[CELL_OFFSET, row], tally[ROWS] = cell, row
-
-
-def prefix_words(project: str) -> Array:
-    """A project's code and a space, as `scan_rows` wants it: words, their masks, and the length."""
-    prefix = project.encode() + b" "
-    parts = [prefix[at : at + 8] for at in range(0, len(prefix), 8)]
-    return np.array([[_word(part), _word(b"\xff" * len(part)), len(prefix)] for part in parts], np.uint64).T.copy()

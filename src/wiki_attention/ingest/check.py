@@ -56,7 +56,7 @@ def _collected(failures: Failures) -> Iterator[None]:
 
 
 def _snapshot(workspace: Workspace) -> Facts:
-    snapshot = workspace.shelf.current()
+    snapshot = workspace.snapshots.current()
     yield "snapshot", snapshot and f"{snapshot.info.wiki} {snapshot.info.date}"
     if snapshot:
         yield from snapshot.info.counts.items()
@@ -155,7 +155,7 @@ def _sample_ids(source: Source, dump: ViewDump, project: str) -> str:
 
 
 def _reissued_dumps(workspace: Workspace, source: Source) -> Facts:
-    snapshot = workspace.shelf.current()
+    snapshot = workspace.snapshots.current()
     names = [
         file.name
         for recorded in (snapshot.info.inputs if snapshot else [])

@@ -21,7 +21,7 @@ from wiki_attention.workspace import Workspace
 # Bytes on disk for each compressed byte that is read, on a synthetic English Wikipedia.
 _STORED_PER_SQL_BYTE = 0.35
 _STORED_PER_MONTHLY_BYTE, _STORED_PER_DAILY_BYTE = 0.6, 0.9
-_STORED_PER_UNCLEANED_BYTE = 1.8  # Older files have no page ids, and a long tail of junk titles.
+_STORED_PER_UNCLEANED_BYTE = 1.3  # Older files have no page ids, and a long tail of junk titles.
 _FIRST_MONTH_WITH_IDS = Month(2015, 12)
 _STORED_PER_HOURLY_BYTE = 0.1  # An hourly file holds all wikis, and a day's 24 repeat each other's titles.
 _TEMPORARY_PER_VIEW_BYTE = 2.7

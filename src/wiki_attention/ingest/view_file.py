@@ -1,5 +1,6 @@
 """One pageview_complete file to one stored file. This is the unit of work, on a laptop and on a cluster."""
 
+import functools
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,8 @@ from wiki_attention.store.view_writer import ViewWriter
 
 _SHARE_OF_TIME_READING = 0.8
 
+_pack = functools.partial(pack_records, in_order=True)
+
 
 def ingest_file(
     dump: ViewDump,
@@ -28,7 +31,7 @@ def ingest_file(
     resources: Resources,
     advance: Advance = ignore_progress,
 ) -> None:
-    """`advance` is told fractions that add up to 1."""
+    """Read a wiki's rows from a dump, and write them to `target`. `advance` is told fractions that add up to 1."""
     file = Bzip2File(dump.file)
     reader = PageviewReader(file, project, len(dump.days), access)
 
@@ -47,12 +50,12 @@ def ingest_file(
     span = find_wiki(file, project, resources.workers)
     per_byte = _SHARE_OF_TIME_READING * 8 / (span.end - span.start)
     try:
-        store(reader.scan(span, pack_records, resources.workers, lambda size: advance(size * per_byte)))
+        store(reader.scan(span, _pack, resources.workers, lambda size: advance(size * per_byte)))
     except DisorderError:
         from wiki_attention.formats.view_sort import as_batch, sorted_by_title
 
         batches = reader.scan(file.whole, as_batch, resources.workers, expect_order=False)
-        store(map(pack_records, sorted_by_title(batches, resources)))
+        store(map(_pack, sorted_by_title(batches, resources)))
 
 
 def _faults(report: ScanReport) -> dict[str, Any]:
