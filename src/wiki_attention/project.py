@@ -113,7 +113,7 @@ class Project:
         pipeline.ingest(self.workspace(), start, end, files=files, refresh=refresh, scheduler=scheduler)
 
     def themes(self) -> None:
-        """Walk the categories from the theme file's seeds, and weigh every article."""
+        """Learn the themes from examples or walk the categories, weigh every article, and report the agreement."""
         from wiki_attention import pipeline
 
         pipeline.themes(self.workspace())

@@ -13,11 +13,12 @@ from wiki_attention.base.reporter import Reporter
 from wiki_attention.config import Config
 from wiki_attention.store.derived import Cache, Entry
 from wiki_attention.store.new_articles import CurrentSnapshot
+from wiki_attention.store.pasted_pages import find_pages
 from wiki_attention.store.resolution import Resolver
 from wiki_attention.store.snapshot import SnapshotStore
 from wiki_attention.store.synthetic import holds_synthetic
 from wiki_attention.store.views import ViewStore
-from wiki_attention.themes.labels import read_themes, resolve_pages
+from wiki_attention.themes.labels import read_themes
 from wiki_attention.themes.theme_file import ThemeFile
 from wiki_attention.themes.weights import Weights
 
@@ -75,7 +76,7 @@ class Workspace:
     @cached_property
     def theme_file(self) -> ThemeFile:
         theme_file = ThemeFile(self.config.themes, self.config.project, self.config.method)
-        if theme_file.table and self.snapshots.current() is None:
+        if (theme_file.table or theme_file.own_examples) and self.snapshots.current() is None:
             read_themes(theme_file)  # A fault in the table should not wait for the first downloads.
         return theme_file
 
@@ -97,7 +98,7 @@ class Workspace:
         folder = self.weights_entry.folder(fill)
         if not snapshot.new_articles:
             return Weights(folder)
-        excluded = resolve_pages(snapshot, list(self.theme_file.rules.exclude))
+        excluded = find_pages(snapshot, self.config.project, self.theme_file.rules.exclude).outcomes
         return Weights(folder, snapshot.new_articles, excluded[excluded >= snapshot.first_new_article].tolist())
 
     @property

@@ -92,7 +92,9 @@ class ViewWriter:
         row_groups, largest_id = [], 0
         with atomic_path(path) as draft:
             with pq.ParquetWriter(draft, self._schema, **self._parquet_options()) as writer:
-                results = ordered_map(lambda task: self._row_groups(*task), tasks, self._resources.workers)
+                # Without ids, writing sets the pace, and more threads would only hold more memory.
+                threads = self._resources.workers if self._has_ids else 1
+                results = ordered_map(lambda task: self._row_groups(*task), tasks, threads)
                 for (first_bucket, _), tables in zip(ranges, results, strict=True):
                     for table in tables:
                         writer.write_table(table, row_group_size=len(table))
@@ -115,7 +117,7 @@ class ViewWriter:
         counts, quick = list(map(day_column, self._days)), self._has_ids
         return {
             "compression": "zstd",
-            "compression_level": {"title": 3 if quick else 7},
+            "compression_level": {"title": 3} if quick else {"title": 8, **dict.fromkeys(counts, 3)},
             "use_dictionary": False if quick else counts,
             "column_encoding": {
                 "page_id": "DELTA_BINARY_PACKED",
