@@ -190,3 +190,30 @@ def test_format_1_outlasts_a_rebuild_that_fails(source, wiki):
     with pytest.raises(DamagedFileError, match="categorylinks"):
         project.snapshot()
     assert stored(project).articles["title"].to_pylist() == ["Otter"]
+
+
+def test_a_rebuild_of_format_1_may_be_killed_before_any_rename(source, wiki, monkeypatch):
+    store = source.home / "data" / "intermediate" / "snapshot"
+    shutil.copytree(FORMAT_1, store.parent)
+    source.dumps(wiki)
+    project, moments = source.project(), []
+
+    def remembering(rename):
+        def call(*arguments):
+            moments.append(shutil.copytree(store, source.home / f"moment {len(moments)}"))
+            return rename(*arguments)
+
+        return call
+
+    with monkeypatch.context() as patched:
+        for name in ("rename", "replace"):
+            patched.setattr(Path, name, remembering(getattr(Path, name)))
+        project.snapshot()
+    finished = tree_bytes(store)
+    assert len(moments) >= 3
+    for moment in moments:
+        shutil.rmtree(store)
+        moment.rename(store)
+        assert read_everything(stored(project))[0][0] == 10
+        project.snapshot()
+        assert tree_bytes(store) == finished

@@ -5,7 +5,8 @@ from pathlib import Path
 import pyarrow as pa
 import pytest
 
-from tests.kit.source import SPANISH_NAMESPACES, SourceFolder, Wiki
+from tests.kit import read_csv
+from tests.kit.source import SPANISH_NAMESPACES, SourceFolder, Wiki, row
 from wiki_attention.formats.titles import clean_titles
 from wiki_attention.store.lookups import NOT_FOUND
 from wiki_attention.store.snapshot import MAIN_PAGE, NOT_ARTICLE, UNRESOLVED, SnapshotStore
@@ -104,6 +105,40 @@ def test_only_namespaces_without_articles_count_as_prefixes(spanish):
     titles = pa.array(["Anexo:X", "anexo_discusión:X", "especial:Buscar", "Alien:_Romulus", "Garza"])
     assert spanish.namespaces.prefixed(titles).tolist() == [False, True, True, False, False]
     assert (spanish.namespaces.language, spanish.largest_id) == ("es", 70_000)
+
+
+@pytest.mark.parametrize("with_ids", [False, True])
+def test_lists_and_redirects_from_other_namespaces_count_for_their_articles(source, with_ids):
+    wiki = Wiki()
+    wiki.page("Garza", "Aves", id=10)
+    wiki.page("Aves_de_Chile", "Aves", namespace=104, id=12)
+    wiki.redirect("Garzas", "Garza", namespace=4, id=15)
+    source.dumps(wiki, name="eswiki")
+    source.siteinfo(SPANISH_NAMESPACES, [104], name="eswiki")
+    source.themes({"Nature": ["Aves"]})
+    rows = [
+        ("Anexo:Aves_de_Chile", 12, 1),
+        ("Especial:Buscar", 10, 20),
+        ("WP:Garzas", 10, 300),
+        ("anexo:aves_de_Chile", 12, 4000),
+    ]
+    source.views("2024-01", [row(title, with_ids and id, {1: n}, project="es.wikipedia") for title, id, n in rows])
+    project = source.project(project="es.wikipedia")
+    ledger = read_csv(project.run() / "ledger.csv")[0]
+    assert (ledger["themed"], ledger["not_article"], ledger["unresolved"]) == ("4301", "20", "0")
+    assert project.views(["Apéndice:Aves de Chile", "Garza"], "2024-01-01", "2024-01-01")["views"].tolist() == [
+        4001,
+        300,
+    ]
+
+
+def test_a_wiki_without_articles_or_categories_opens(tmp_path):
+    wiki = Wiki()
+    wiki.page("Someone", "Users", namespace=2, id=5, description="A user", english="User:Someone")
+    snapshot = build(tmp_path, wiki, "es.wikipedia")
+    assert len(snapshot.descriptions) == len(snapshot.english_titles.articles) == 0
+    assert snapshot.find_categories(["Birds"]).tolist() == [NOT_FOUND]
+    assert snapshot.resolve(pa.array(["Otter"]))[1].tolist() == [UNRESOLVED]
 
 
 def test_format_1_opens_without_descriptions():

@@ -19,7 +19,8 @@ from wiki_attention.sources.errors import NetworkError
 from wiki_attention.sources.source import Source, SourceFile, describe, file_name
 from wiki_attention.sources.sql_runs import SITEINFO, SqlRun, UnfinishedRunError
 from wiki_attention.sources.waiting import result_of
-from wiki_attention.store.snapshot import Snapshot, SnapshotStore, record_checksums
+from wiki_attention.store.snapshot import Snapshot, SnapshotStore
+from wiki_attention.store.snapshot_files import record_checksums
 from wiki_attention.store.version import FORMAT_VERSION
 from wiki_attention.workspace import Workspace
 
@@ -132,7 +133,8 @@ def _build(workspace: Workspace, source: Source, run: SqlRun) -> Snapshot:
                 )
             if warning := mixed_runs([dumps.tables[table] for table in run.loose]):
                 workspace.reporter.warn(warning)
-            if folder.is_dir():  # It is damaged, or it would not have been built again.
+            if folder.is_dir():
+                workspace.reporter.warn(f"{folder} was damaged, and has been built again")
                 discard_folder(folder)
     except DamagedFileError as error:
         # Without a checksum, damage on the way shows only now. The next run must not trust that copy.

@@ -11,7 +11,7 @@ from wiki_attention.ingest.snapshot_build.dumps import Dumps
 from wiki_attention.ingest.snapshot_build.pages import MainPage, build_pages
 from wiki_attention.ingest.snapshot_build.properties import read_properties
 from wiki_attention.ingest.snapshot_build.texts import save_descriptions, save_english_titles
-from wiki_attention.store.snapshot import SnapshotInfo, finish_snapshot
+from wiki_attention.store.snapshot_files import SnapshotInfo, finish_snapshot
 
 
 def build_snapshot(
