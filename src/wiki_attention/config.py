@@ -175,10 +175,6 @@ class Config:
     has_store: bool = True
 
     @property
-    def model_fields_set(self) -> frozenset[str]:
-        return self.given
-
-    @property
     def wiki(self) -> str:
         """The database name, under which the SQL dumps are filed."""
         return self.snapshot.wiki or database_name(self.project)

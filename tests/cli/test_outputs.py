@@ -33,7 +33,7 @@ def home(tmp_path, monkeypatch):
     for name in PROTECTED:
         put(tmp_path, name, "# kept")
     put(tmp_path, "config.yaml", "source: .", "themes: themes.yaml")
-    put(tmp_path, "themes.yaml", "examples: labels.csv")
+    put(tmp_path, "themes.yaml", "examples: [built-in, labels.csv]")
     put(tmp_path, "counts.txt", "A 1 2")
     return tmp_path
 

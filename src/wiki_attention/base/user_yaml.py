@@ -1,30 +1,15 @@
 """YAML files that users write, with errors that name the file, the line and the key."""
 
-import difflib
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any
 
 import yaml
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from wiki_attention.base.errors import UsageError
-from wiki_attention.base.settings import KeyPath, Settings, SettingsError, read_settings, tidy_keys
+from wiki_attention.base.settings import KeyPath, Settings, SettingsError, read_settings
 
 MAX_YAML_BYTES = 8 * 2**20
 MAX_YAML_DEPTH = 20
-
-Model = TypeVar("Model", bound=BaseModel)
-
-
-class Section(BaseModel):
-    """A mapping whose keys may be in any letter case. One left blank keeps its default."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True, defer_build=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _tidy_keys(cls, given: Any) -> Any:
-        return tidy_keys(given) if isinstance(given, dict) else given
 
 
 class YamlFile:
@@ -87,13 +72,6 @@ class YamlFile:
             lines = (f"{self.place(keys) or self.path}: {cause}" for keys, cause in error.explained())
             raise UsageError("\n".join(lines)) from None
 
-    def parse(self, model: type[Model]) -> Model:
-        try:
-            return model.model_validate(self.content)
-        except ValidationError as error:
-            lines = (f"{self.place(key) or self.path}: {cause}" for key, cause in explain(error, model))
-            raise UsageError("\n".join(lines)) from None
-
 
 def _hint(problem: str, content: bytes) -> str:
     """Guess the cause behind a parser's complaint."""
@@ -105,30 +83,3 @@ def _hint(problem: str, content: bytes) -> str:
         "indent with spaces, not tabs": b"\t" in content,
     }
     return next((f" ({advice})" for advice, applies in causes.items() if applies), "")
-
-
-def explain(error: ValidationError, model: type[BaseModel]) -> list[tuple[KeyPath, str]]:
-    """Each fault's key, and its cause in the user's terms."""
-    faults = []
-    for fault in error.errors()[:10]:
-        path = fault["loc"]
-        name = ".".join(str(key) for key in path if isinstance(key, str))
-        if fault["type"] == "extra_forbidden":
-            known = list(_section(model, path[:-1]).model_fields)
-            close = difflib.get_close_matches(str(path[-1]), known, n=1)
-            advice = f"did you mean {close[0]!r}?" if close else f"the keys are {', '.join(known)}"
-            cause = f"unknown key {name!r}; {advice}"
-        elif fault["type"] == "string_type" and isinstance(fault["input"], dict):
-            cause = f"{name}: put text that holds a colon and a space in quotes"
-        elif fault["type"] == "value_error":
-            cause = f"{name}: {fault['ctx']['error']}".removeprefix(": ")
-        else:
-            cause = f"{name}: {fault['msg']}" + (f", not {fault['input']!r}" * isinstance(fault["input"], str))
-        faults.append((path, cause))
-    return faults
-
-
-def _section(model: type[BaseModel], path: KeyPath) -> type[BaseModel]:
-    for key in path:
-        model = cast(type[BaseModel], model.model_fields[str(key)].annotation)
-    return model

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from wiki_attention.base.atomic import is_stream, refuse_overwriting
 from wiki_attention.base.errors import UsageError
-from wiki_attention.base.settings import tidy_keys
+from wiki_attention.base.settings import list_of, text, tidy_keys
 from wiki_attention.base.user_yaml import YamlFile
 from wiki_attention.config import Config
 
@@ -47,7 +47,7 @@ def _input_files(config: Config, inputs: Iterable[Path]) -> Iterator[Path]:
     yield from config.files
     for theme_file in config.theme_files:
         yield theme_file
-        with suppress(UsageError):  # It is a table, or has a fault that is for its reader to report.
+        with suppress(UsageError, ValueError):  # Its faults are for its reader to report.
             keys = tidy_keys(YamlFile(theme_file).content) if theme_file.suffix.lower() not in (".csv", ".tsv") else {}
-            for name in (keys[key] for key in ("table", "examples") if isinstance(keys.get(key), str)):
+            for name in (name for key in ("table", "examples") for name in list_of(text)(keys.get(key, ""))):
                 yield theme_file.parent / Path(name.replace("\\", "/")).expanduser()
