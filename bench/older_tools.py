@@ -80,6 +80,7 @@ def bench_filter(folder: Path, scratch: Path) -> None:
     warm_up(files, scratch)
     product = measure("pagecounts filter", [*PRODUCT, "pagecounts", "filter", names, files, scratch / "product", "en"])
     baselines = [
+        measure("inflating alone", [*python("inflate"), files]),
         measure("`zcat \\| grep -F`", ["bash", BASELINES / "grep_filter.sh", spellings, files, scratch / "grep"]),
         measure("pandas", [*python("pandas_filter"), spellings, files, scratch / "pandas"]),
     ]

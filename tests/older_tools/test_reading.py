@@ -3,6 +3,7 @@ import tempfile
 from datetime import datetime
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pytest
 from hypothesis import given
@@ -14,6 +15,8 @@ from wiki_attention.base.errors import DamagedFileError, UsageError
 from wiki_attention.formats import hourly
 from wiki_attention.formats.hourly_codes import project_codes
 from wiki_attention.formats.namespaces import Namespaces
+from wiki_attention.formats.scanning import padded
+from wiki_attention.formats.title_stems import StemFilter, title_stems
 from wiki_attention.formats.titles import canonical_titles, clean_title
 from wiki_attention.older_tools import verify_files
 from wiki_attention.older_tools.redirect_map import normal_titles
@@ -130,6 +133,7 @@ def test_a_file_past_the_size_limit_is_refused(tmp_path, monkeypatch):
 
 
 PIECES = [b"A", b"b", b"Otters", b"_", b" ", b":", b"#", b"%20", b"%c3%a9", b"\xe9", b"e\xcc\x81", b"^", b"&", b"%5F"]
+PIECES += [b"i", b"\xcc\x81", "–".encode(), b"Great_crested"]
 
 
 @given(st.lists(st.lists(st.sampled_from(PIECES), min_size=1, max_size=9).map(b"".join), min_size=1, max_size=40))
@@ -140,6 +144,23 @@ def test_the_quick_look_skips_only_titles_that_are_normal(titles):
 
     expected = canonical_titles(pa.array(map(cleaned, titles)))
     assert normal_titles(pa.array(titles).view(pa.string()), Namespaces()) == expected
+
+
+def candidates(wanted, logged):
+    bounds = np.cumsum([0, *map(len, logged)])
+    return StemFilter(title_stems(wanted)).candidates(padded(*logged), bounds[:-1], bounds[1:]).tolist()
+
+
+@given(st.lists(st.lists(st.sampled_from(PIECES), min_size=1, max_size=9).map(b"".join), min_size=1, max_size=40))
+def test_stems_rule_out_no_spelling_of_a_wanted_title(titles):
+    for namespaces in (Namespaces(), Namespaces(language="tr"), Namespaces(capitalised=False)):
+        wanted = normal_titles(pa.array(titles).view(pa.string()), namespaces)
+        assert candidates(wanted, titles) == list(range(len(titles)))
+
+
+def test_stems_rule_out_other_titles():
+    logged = [b"Eurasian_beaver_dam", b"eurasian_otter_pups", b"Sea_otter", b"Otter"]
+    assert candidates(pa.array(["Eurasian_otter_pups"]), logged) == [1, 3]
 
 
 @pytest.mark.parametrize(

@@ -60,6 +60,7 @@ class HourReader:
         self.path, self.name = path, name
         self.report = HourReport()
         self._codes = prefix_words([f"{code} " for code in codes], any_case=True)
+        self._shared = scanner.shared_start(codes)
         self._is_quoted = path.name.lower().startswith("pageviews")
 
     def __iter__(self) -> Iterator[HourRows]:
@@ -72,7 +73,7 @@ class HourReader:
                 head = head or text[:_SAMPLE_BYTES].tobytes()
                 table = np.empty((scanner.TABLE_SIZE, len(text) // _SHORTEST_LINE + 1), np.int64)
                 tally = np.zeros(scanner.TALLY_SIZE, np.int64)
-                scanner.scan_lines(text, self._codes, self._is_quoted, table, tally)
+                scanner.scan_lines(text, self._codes, self._shared, self._is_quoted, table, tally)
                 rows = HourRows(text, *table[:, : tally[scanner.ROWS]])
                 self.report.add(rows, tally, lines)
                 lines += int(tally[scanner.LINES])

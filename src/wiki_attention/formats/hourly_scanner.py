@@ -1,5 +1,7 @@
 """The compiled scanner for the lines of hourly files: `code title views bytes`."""
 
+import numpy as np
+
 from wiki_attention.base.arrays import Array
 from wiki_attention.base.jit import helper, kernel
 from wiki_attention.formats.scanning import (
@@ -24,6 +26,8 @@ FAULTS = {"unreadable": _UNREADABLE, "repaired": _REPAIRED, "unsorted": _UNSORTE
 TITLE_START, TITLE_END, VIEWS, IS_MOBILE, TABLE_SIZE = range(5)
 
 _RETURN = ord("\r")
+_BLOCK_BYTES = 128
+_SMALL = 0x20  # Setting this bit makes a letter small.
 
 
 @helper
@@ -33,6 +37,33 @@ def _which_code(text: Array, at: int, codes: Array) -> int:
         if starts_with(text, at, codes, code):
             return code
     return -1 if len(codes) else 0
+
+
+def shared_start(codes: tuple[str, ...]) -> tuple[int, int]:
+    """Give the two bytes that all the codes start with, in small letters, or zeros if there are none."""
+    starts = {f"{code} ".encode()[:2] for code in codes}
+    first, second = (byte | _SMALL for byte in min(starts)) if len(starts) == 1 else (0, 0)
+    return first, second
+
+
+@helper
+def _skip_other_wikis(text: Array, at: int, first: int, second: int) -> tuple[int, int]:
+    """Pass over the blocks in which no line starts with these two bytes. Give the new place and the lines passed.
+
+    The inner loop has no branch and counts in bytes, so that it is compiled to vector instructions.
+    """
+    lines = 0
+    while first and at + _BLOCK_BYTES < len(text) - PADDING:
+        ends, found = np.uint8(0), False
+        for step in range(_BLOCK_BYTES):
+            is_end = byte_at(text, at + step) == LINE_FEED
+            is_first = np.uint8(byte_at(text, at + step + 1) | _SMALL) == np.uint8(first)
+            is_second = np.uint8(byte_at(text, at + step + 2) | _SMALL) == np.uint8(second)
+            ends, found = np.uint8(ends + np.uint8(is_end)), found | (is_end & is_first & is_second)
+        if found:
+            break
+        at, lines = at + _BLOCK_BYTES, lines + np.int64(ends)  # type: ignore[assignment]
+    return at, lines
 
 
 @helper
@@ -55,14 +86,15 @@ def _note(tally: Array, what: int, line: int) -> None:
 
 
 @kernel
-def scan_lines(text: Array, codes: Array, quoted: bool, table: Array, tally: Array) -> None:
+def scan_lines(text: Array, codes: Array, shared: tuple[int, int], quoted: bool, table: Array, tally: Array) -> None:
     """Read the lines that start with one of `codes`, of which the first is the desktop site's, into `table`."""
     at, row, line, previous, previous_end = 0, 0, -1, 0, 0
     while at < len(text) - PADDING:
         line += 1
         code = _which_code(text, at, codes)
         if code < 0 or byte_at(text, at) == LINE_FEED or byte_at(text, at) == _RETURN:
-            at = line_end(text, at) + 1
+            at, passed = _skip_other_wikis(text, at, shared[0], shared[1])
+            at, line = line_end(text, at) + 1, line + passed
             continue
 
         end = find_stop(text, at, SPACE, SPACE)

@@ -23,6 +23,7 @@ from wiki_attention.formats.hourly_codes import namespaces_of
 from wiki_attention.formats.namespaces import Namespaces
 from wiki_attention.formats.scanning import title_keys
 from wiki_attention.formats.title_spans import normal_keys
+from wiki_attention.formats.title_stems import StemFilter, title_stems
 from wiki_attention.older_tools.filtered_folder import FilteredFolder, FilterRecord
 from wiki_attention.older_tools.hours import Coverage, codes_of
 from wiki_attention.older_tools.job import LOGGER, WHOLE_MACHINE, check_output
@@ -103,12 +104,14 @@ class _Sieve:
         self.codes, self._namespaces = codes, namespaces
         titles = pa.array(names.titles, pa.string())
         pages, page_of_name = number_pages(redirects.fold(titles) if redirects else titles)
-        keys, numbers = title_keys(pages), np.arange(len(pages))
+        keys, stems, numbers = title_keys(pages), title_stems(pages), np.arange(len(pages))
         if redirects:
             targets = KeyIndex.build(keys).find(redirects.target_keys)
             keys = np.append(keys, redirects.source_keys[targets != NOT_FOUND])
+            stems = np.append(stems, redirects.source_stems[targets != NOT_FOUND], axis=0)
             numbers = np.append(numbers, targets[targets != NOT_FOUND])
         labels = pa.array(names.quoted, pa.string()).take(np.unique(page_of_name, return_index=True)[1])
+        self._stems = StemFilter(stems)
         self._finder, self._label_text = PageFinder(keys, numbers), text_buffers(labels)
         self.page_count, self.labels = len(pages), labels.take(page_of_name).to_pylist()
         self.rule = fingerprint(codes, self.labels, hashlib.sha256(keys.tobytes() + numbers.tobytes()).hexdigest())
@@ -116,7 +119,8 @@ class _Sieve:
     def read(self, path: Path, name: str) -> tuple[bytes, HourReport]:
         reader, totals = HourReader(path, name, self.codes), np.zeros(self.page_count, np.int64)
         for text, starts, ends, views, _ in reader:
-            self._finder.add(normal_keys(text, starts, ends, self._namespaces), views, totals)
+            rows = self._stems.candidates(text, starts, ends)
+            self._finder.add(normal_keys(text, starts[rows], ends[rows], self._namespaces), views[rows], totals)
         (text, offsets), seen = self._label_text, np.flatnonzero(totals)
         return write_lines(text, offsets[seen], offsets[seen + 1], totals[seen]), reader.report
 

@@ -15,6 +15,7 @@ from wiki_attention.formats.namespaces import Namespaces
 from wiki_attention.formats.scanning import LINE_FEED, PADDING, line_chunks, padded, span_column, title_keys
 from wiki_attention.formats.text_files import open_text
 from wiki_attention.formats.title_spans import respell
+from wiki_attention.formats.title_stems import title_stems
 from wiki_attention.formats.titles import UNKNOWN_TITLE
 from wiki_attention.older_tools.job import require_file
 from wiki_attention.store.lookups import NOT_FOUND, KeyIndex
@@ -26,12 +27,13 @@ class RedirectMap:
     """Leads each redirect's title to the end of its chain."""
 
     def __init__(self, file: PathLike, reporter: Reporter, namespaces: Namespaces) -> None:
-        keys, targets = [np.empty(0, np.uint64)], []
+        keys, stems, targets = [np.empty(0, np.uint64)], [np.empty((0, 2), np.uint32)], []
         for source, target in _read_pairs(require_file(file)):
             source = normal_titles(source, namespaces)
             # `-` is a redirect on many wikis, but in the files it stands for any title that was not understood.
             is_title = pc.not_equal(source, UNKNOWN_TITLE)
-            keys.append(title_keys(source.filter(is_title)))
+            keys.append(title_keys(source := source.filter(is_title)))
+            stems.append(title_stems(source))
             targets.append(normal_titles(target.filter(is_title), namespaces))
         self._index = KeyIndex.build(np.concatenate(keys))
         self._targets = single_array(pa.chunked_array(targets, pa.string()))
@@ -44,6 +46,7 @@ class RedirectMap:
             self._last_hops[pending] = self._last_hops[self._last_hops[pending]]
         is_in_loop = onward[self._last_hops] != NOT_FOUND
         self.source_keys, self.target_keys = self._index.keys[~is_in_loop], target_keys[self._last_hops][~is_in_loop]
+        self.source_stems = np.concatenate(stems)[~is_in_loop]
         self._last_hops[is_in_loop] = NOT_FOUND
         if count := np.count_nonzero(is_in_loop):
             reporter.warn(f"{file}: redirects that run into a loop keep their own counts ({count:,})")
