@@ -3,12 +3,24 @@
 import pandas as pd
 import pytest
 
-DEATHS = {
+from tests.answers.wikis import records
+from wiki_attention import Project
+
+STORIES = {
     "David_Bowie": "2016-01-11",
     "Prince_(musician)": "2016-04-21",
     "Stephen_Hawking": "2018-03-14",
     "Kobe_Bryant": "2020-01-26",
     "Elizabeth_II": "2022-09-08",
+    "Donald_Trump": "2017-01-20",
+    "Notre-Dame_de_Paris": "2019-04-15",
+    "2020_United_States_presidential_election": "2020-11-03",
+    "Meghan,_Duchess_of_Sussex": "2021-03-08",
+    "2022_Russian_invasion_of_Ukraine": "2022-02-24",
+    "Will_Smith": "2022-03-28",
+    "Elon_Musk": "2022-04-25",
+    "Jeffrey_Dahmer": "2022-09-21",
+    "2022_FIFA_World_Cup": "2022-11-20",
 }
 
 
@@ -19,18 +31,28 @@ def published(real):
     return wide["2016":"2024-01"].fillna(0).astype(int)
 
 
-def test_five_deaths_are_among_the_top_events_and_lead_their_explanations(mirror):
-    events = mirror.events()
-    assert len(events) == 25
-    for title, day in DEATHS.items():
-        event = events[(events.title == title) & (events.peak == day)].iloc[0]
-        for period in (day, (event.start, event.end)):
-            assert mirror.explain(event.theme, period).title[0] == title
+@pytest.mark.parametrize(("title", "day"), STORIES.items())
+def test_well_known_stories_have_their_page_and_first_day(mirror, title, day):
+    story = mirror.events(5, day, day).set_index("title").loc[title]
+    assert str(story.start.date()) == day
+    rows = mirror.explain(title, day)
+    assert rows.title[0] == title and rows.excess.sum() == pytest.approx(story.excess)
 
 
-def test_names_agree_with_the_exact_explanations(mirror):
-    for event in mirror.events().itertuples():
-        assert mirror.explain(event.theme, (event.start, event.end), seeds=0).title[0] == event.title
+def test_a_story_takes_one_row_and_two_stories_two(mirror):
+    events = mirror.events(100).set_index("start")
+    assert len(events.loc[["2022-02-24"]]) == len(events.loc[["2022-09-08"]]) == 1
+    assert (events.title == "2022_FIFA_World_Cup").sum() == 1
+    [crown] = events.loc[["2020-11-15"]].itertuples()
+    assert "Elizabeth_II" in crown.other_titles and "Donald_Trump" not in crown.title + crown.other_titles
+    assert events[events.title.isna()].index.strftime("%Y-%m").tolist() == ["2020-04"]
+
+
+def test_first_days_stay_as_later_days_arrive(mirror, real, tmp_path):
+    project = Project(real / "mirror" / "config.yaml", tmp_path)
+    project.run("2022-06", "2022-09")
+    early, whole = (each.events(1000, "2022-09", "2022-09").query("start >= '2022-09'") for each in (project, mirror))
+    assert set(records(early[:10], "title", "start")) <= set(records(whole, "title", "start"))
 
 
 def test_weekends_are_no_more_unusual_than_other_days(mirror):

@@ -21,6 +21,7 @@ _LARGEST_WIGGLE, _LEAST_WIGGLE = 0.25, 0.03
 _SHAPE_COST = 2.5  # The evidence lost for each unit by which the cosine of two shapes is below 1.
 _LEAST_OUTLINE, _LIKE_SHAPE, _LOCKSTEP = 0.6, 0.85, 0.997  # Cosines.
 _CHANCE, _FEW_DAYS = 1.2, 10  # Unrelated wiggles correlate by about _CHANCE / sqrt(days + _FEW_DAYS).
+_LEAST_DAMPING = 0.5  # Kin whose wiggles are tiny have less of chance to beat, down to this share.
 _DOUBT, _DOUBT_OF_WIGGLES = 4, 50  # Chance is given this many tries for each rival.
 _CROWD = 10  # Among this many rivals, lockstep comes about by chance.
 _MOST_KINSHIP = 0.4
@@ -72,7 +73,7 @@ def find_partners(views: Array, excess: Array, lengths: Array, kinship: Array, a
     kinship = np.maximum(kinship, _NEW_ARTICLE_KINSHIP * one_is_new)
 
     # Wiggles and kinship together join like shapes. Wiggles alone, if beyond doubt, join unlike ones too.
-    correlation, chance = _correlations(*_wiggles(views, changes, first))
+    correlation, chance = _correlations(*_wiggles(views, changes, first), kinship > 0)
     with_shape = kinship - _SHAPE_COST * (1 - shape) - chance * _best_of(rivals & (shape >= _LIKE_SHAPE), _DOUBT)
     alone = np.where(outline >= _LEAST_OUTLINE, -chance * _best_of(rivals, _DOUBT_OF_WIGGLES), -1)
     evidence = correlation + np.maximum(with_shape, alone)
@@ -121,10 +122,13 @@ def _alike_days(start: int, stop: int) -> Array:
     return np.array([(apart <= 2) & both(days >= 0), (apart % 7 == 0) & (both(days >= 0) | both(days < 0))], float)
 
 
-def _correlations(wiggles: Array, known: Array) -> tuple[Array, Array]:
+def _correlations(wiggles: Array, known: Array, are_kin: Array) -> tuple[Array, Array]:
     """Correlate each pair on the days that both know, and give the standard deviation of chance."""
-    power = (wiggles**2 + _LEAST_WIGGLE**2 * known).T @ known + _FEW_DAYS * _LEAST_WIGGLE**2
-    return wiggles.T @ wiggles / np.sqrt(power * power.T), _CHANCE / np.sqrt(known.T @ known + _FEW_DAYS)
+    days, power = known.T @ known + _FEW_DAYS, (wiggles**2).T @ known
+    padded = power + days * _LEAST_WIGGLE**2  # Tiny wiggles say little, for or against.
+    scale = np.sqrt(padded * padded.T)
+    damping = np.where(are_kin, np.maximum(np.sqrt(power * power.T) / scale, _LEAST_DAMPING), 1)
+    return wiggles.T @ wiggles / scale, damping * _CHANCE / np.sqrt(days)
 
 
 def _cosines(columns: Array) -> Array:

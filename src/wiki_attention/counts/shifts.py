@@ -6,10 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from wiki_attention.base.arrays import Array
-from wiki_attention.counts.baselines import Residuals, baseline, frozen_reference_days
+from wiki_attention.counts.baselines import Residuals, baseline, frozen_reference_days, reference_days
 from wiki_attention.counts.bursts import LEAST_EXCESS, LONGEST_DAYS
 
 _MOST_FROM_BURSTS = 0.5  # Of a theme's excess. Past it, the rest is the long tail of the same news.
+_LEAST_RATIO = 1.1
+_GREAT_NEWS = 3
 _JOINING_DAYS = 14
 
 
@@ -30,6 +32,12 @@ def find_shifts(themes: Residuals, in_bursts: Array, threshold: float, weekday: 
     rest = Residuals.of((themes.views - in_bursts).clip(min=0), complete, weekday=weekday)
     unusual = (rest.z >= threshold) & (themes.z >= threshold) & (rest.excess >= LEAST_EXCESS)
     unusual &= in_bursts < _MOST_FROM_BURSTS * (in_bursts + rest.excess)
+    # The end of a story's tail is unusual too, but lower than the week before.
+    unusual &= themes.views > baseline(themes.views, reference_days(complete)[:, :1])
+    unusual &= rest.views >= _LEAST_RATIO * rest.baseline
+    # Great news lifts many pages a little, in other themes too.
+    news = Residuals.of(in_bursts.sum(axis=1, keepdims=True).clip(min=0), complete, weekday=weekday)
+    unusual &= (news.views <= _GREAT_NEWS * news.baseline) | (news.excess <= _GREAT_NEWS * rest.excess)
     parts = [
         part
         for theme in range(unusual.shape[1])

@@ -222,14 +222,33 @@ def _joined_bursts(themes: ThemeDays, table: pa.Table) -> tuple[_Curves, pa.Arra
     people = flags.is_null().to_numpy(zero_copy_only=False)
     cells, owners = expand_ranges(offsets[rows], offsets[rows] + lengths)
     excess = np.bincount(owners, (views - baselines)[cells], len(rows))
-    # What outgrows an earlier burst is a story of its own, with its own first day.
-    follows = (starts[found] == starts) | (excess[found] >= excess)
+    # What begins after a burst's first days and outgrows it is a story of its own, with its own first day.
+    follows = (starts < starts[found] + _OPENING_DAYS) | (excess[found] >= excess)
     roots = np.where(is_running & people[found] & follows, found, own)
     while (roots != roots[roots]).any():
         roots = roots[roots]
 
     z = Residuals(views[cells], baselines[cells], numbers(table["spread"])[rows][owners]).z
-    return _Curves(roots, articles, starts, lengths, views[cells], baselines[cells], z), flags
+    bursts, origins = _handed_over(_Curves(roots, articles, starts, lengths, views[cells], baselines[cells], z))
+    return bursts, flags.take(origins)
+
+
+def _handed_over(bursts: _Curves) -> tuple[_Curves, Array]:
+    """End a build-up when its first page begins a far larger story: the later days of all its pages go there too.
+
+    The bursts are in order of article and day. Give them cut accordingly, and which one each was cut from.
+    """
+    roots, articles, starts, lengths = bursts[:4]
+    later = np.minimum(np.arange(len(roots)) + 1, len(roots) - 1)
+    goes_on = (articles[later] == articles) & (starts[later] == starts + lengths) & (roots[later] == later)
+    days, owners = expand_ranges(starts, starts + lengths)
+    own = roots[owners]
+    is_late = goes_on[own] & (days >= starts[later[own]])
+    sizes = np.bincount(own, (bursts.views - bursts.baselines) * ~is_late, len(roots))
+    own = np.where(is_late & (sizes[later] >= _OUTGROWN * sizes)[own], later[own], own)
+    firsts = run_starts(owners << 32 | own)
+    origins, lengths = owners[firsts], np.diff(firsts, append=len(own))
+    return _Curves(own[firsts], articles[origins], days[firsts], lengths, *bursts[4:]), origins
 
 
 def _without_overlaps(table: pa.Table, rows: Array, starts: Array, offsets: Array, views: Array) -> tuple[Array, Array]:

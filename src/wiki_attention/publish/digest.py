@@ -12,9 +12,9 @@ from wiki_attention.base.arguments import PathLike, at_least
 from wiki_attention.base.arrays import Array, numbers
 from wiki_attention.base.atomic import output_file
 from wiki_attention.base.dates import Month, Period, describe_days
-from wiki_attention.base.errors import UsageError
+from wiki_attention.base.errors import StoreChangedError, UsageError
 from wiki_attention.counts.article_totals import window_totals
-from wiki_attention.counts.baselines import LEAST_DAYS, RULE
+from wiki_attention.counts.baselines import LEAST_DAYS, RULE, WEEKS
 from wiki_attention.counts.breaks import breaks_between
 from wiki_attention.counts.candidates import Candidates
 from wiki_attention.counts.days import period_days, report_caveats
@@ -38,7 +38,10 @@ def digest(workspace: Workspace, period: Period, *, n: int, out: PathLike | None
     if out:
         check_outputs(workspace.config, [Path(out)])
     days = period_days(workspace, period)
-    text = "\n".join(_Digest(workspace, days, n).lines()) + "\n"
+    try:
+        text = _Digest(workspace, days, n).text()
+    except StoreChangedError:  # A daily `run` may still be at work.
+        text = _Digest(workspace.reopened(), days, n).text()
     report_caveats(workspace, days)
     if out:
         with output_file(Path(out)) as file:
@@ -55,12 +58,15 @@ class _Digest:
             stored = workspace.views.days
             raise UsageError(
                 f"no complete day is stored in {describe_days(days)}; the store spans {stored[0]} to {stored[-1]}. "
-                f"Read them with `wiki-attention run --start {min(self._before[0], days[0] - timedelta(35))} "
+                f"Read them with `wiki-attention run --start {min(self._before[0], days[0] - timedelta(weeks=WEEKS))} "
                 f"--end {days[-1]}`, or ask for `digest latest`."
             )
         self._themes = ThemeDays(workspace)
 
-    def lines(self) -> Iterator[str]:
+    def text(self) -> str:
+        return "\n".join(self._lines()) + "\n"
+
+    def _lines(self) -> Iterator[str]:
         config = self._workspace.config
         yield f"# What was read on {config.project}: {_name(self._days)}\n"
         if config.synthetic:
@@ -79,7 +85,7 @@ class _Digest:
             yield f"There is nothing to compare with: no complete day of {_name(self._before)} is stored.\n"
         yield "## About these numbers\n"
         yield (
-            f"A story's extra views are counted above a baseline: {RULE} each of its pages took off. "
+            f"A story's extra views are those in this period above each page's baseline: {RULE} it rose. "
             "Days are in UTC. Redirects are counted with their articles, and likely bot traffic is left out "
             "of the stories and the lists of pages.\n"
         )
@@ -97,17 +103,17 @@ class _Digest:
 
     def _story(self, story: Story) -> str:
         first, last = self._days[0], self._days[-1]
-        own = {day: excess for day, excess in story.daily_excess.items() if first <= day <= last}
+        extra = sum(excess for day, excess in story.daily_excess.items() if first <= day <= last)
         themes = ", ".join(map(_text, story.themes))
         if story.title:
             about = self._workspace.snapshot.descriptions[story.pages[0].article].as_py()
             head = f"**{self._link(story.title)}**" + (f", {_text(about)}" if about else "")
         else:
             head = "**A broad rise that no page leads**"
-        words = f"{head} ({themes}): {sum(own.values()):,.0f} extra views."
+        words = f"{head} ({themes}): {extra:,.0f} extra views."
         if first < last or story.start < first:
-            words += f" It began on {_day(story.start)}"
-            words += f", and was highest on {_day(max(own, key=own.__getitem__))}." if len(own) > 1 else "."
+            peaked = f", and peaked on {_day(story.peak)}" if story.start < story.peak <= last else ""
+            words += f" It began on {_day(story.start)}{peaked}."
         others = [self._link(page.title) for page in story.pages if page.title != story.title]
         more = f" and {len(others) - _OTHER_PAGES:,} more" if len(others) > _OTHER_PAGES else ""
         return words + (f" With {', '.join(others[:_OTHER_PAGES])}{more}." if others else "")

@@ -1,0 +1,155 @@
+"""Stories on a wiki with planted news."""
+
+from datetime import date
+
+import numpy as np
+import pytest
+
+from tests.answers.wikis import records, span
+from tests.kit import cli
+from tests.kit.source import SourceFolder, Wiki, row
+from wiki_attention.base.errors import UsageError
+from wiki_attention.counts.bursts import DAYS_BEFORE, LONGEST_DAYS, MOST_A_DAY, find_bursts
+from wiki_attention.store.view_file import ViewFile
+
+THEMES = ["Arts", "Earth", "Health", "Sport", "Wars"]
+SIEGE = [f"Siege_{theme}" for theme in THEMES]
+ODD = "*NSYNC_(band)_&_`friends`"
+GAP, BOT = date(2024, 2, 8), date(2024, 2, 20)
+# The first day, its extra views, and their half-life in days.
+NEWS = {
+    "Early_bird": (date(2024, 1, 5), 30_000, 1),
+    **{title: (date(2024, 1, 30), 400_000 // rank, 3) for rank, title in enumerate(SIEGE, 1)},
+    "Painter": (date(2024, 1, 30), 500_000, 0.6),
+    ODD: (date(2024, 2, 3), 90_000, 1),
+    "Private": (date(2024, 2, 14), 800_000, 1),
+    "Newcomer": (date(2024, 2, 26), 200_000, 2),
+}
+
+
+def planted(source, first, last):
+    """Run a wiki of noisy pages. From 11 March all of Health is read half as much again."""
+    wiki, rng, days = Wiki(), np.random.default_rng(0), span("2024-01-01", "2024-03-31")
+    for theme, title in zip(THEMES, SIEGE, strict=True):
+        wiki.page(title, theme, "The_siege", description="Part of a <b>siege</b>")
+        for number in range(20):
+            wiki.page(f"{theme}_{number}", theme)
+    for title in ("Early_bird", "Painter", ODD, "Private", "Stapler"):
+        wiki.page(title, "Arts")
+    source.dumps(wiki)
+    source.themes({theme: [theme] for theme in THEMES}, exclude=["Private"])
+    lines = {month: [] for month in (1, 2, 3)}
+    for title, page_id in sorted({key[1]: value for key, value in wiki.ids.items()}.items() | {("Newcomer", 1200)}):
+        start, height, half_life = NEWS.get(title, (days[0], 0, 1))
+        elapsed = np.array([(day - start).days for day in days])
+        usual = 2000 * (title != "Newcomer") * (1 + 0.5 * (title.startswith("Health") & (elapsed >= 70)))
+        views = (usual + height * (elapsed >= 0) * 0.5 ** (elapsed.clip(0) / half_life)) * rng.lognormal(0, 0.03, 91)
+        for access in ("desktop", "mobile-web"):
+            halves = {day: int(count / 2) for day, count in zip(days, views, strict=True) if count >= 2 and day != GAP}
+            if (title, access) == ("Stapler", "desktop"):
+                halves[BOT] += 300_000
+            for month, own in lines.items():
+                if counts := {day.day: count for day, count in halves.items() if day.month == month}:
+                    own.append(row(title, page_id, counts, access))
+    for month in range(first, last + 1):
+        source.views(f"2024-{month:02}", lines[month])
+    project = source.project(f"2024-{first:02}", f"2024-{last:02}")
+    project.run()
+    return project
+
+
+@pytest.fixture(scope="module")
+def news(tmp_path_factory):
+    source = SourceFolder(tmp_path_factory.mktemp("news"))
+    planted(source, 1, 3)
+    return source
+
+
+@pytest.fixture
+def project(news):
+    return news.project("2024-01", "2024-03")
+
+
+def test_each_planted_story_is_one_row(project):
+    assert records(project.events(), "title", "theme", "start") == [
+        ("Siege_Arts", "Arts", "2024-01-30"),
+        ("Painter", "Arts", "2024-01-30"),
+        ("Newcomer", "Other", "2024-02-26"),
+        (None, "Health", "2024-03-11"),
+        (ODD, "Arts", "2024-02-03"),
+        ("Early_bird", "Arts", "2024-01-05"),
+    ]
+
+
+def test_a_story_in_five_themes_is_found_under_each_that_has_a_tenth_of_it(project):
+    [(others, themes, end)] = records(project.events(1), "other_titles", "other_themes", "end")
+    assert (others, themes) == (" | ".join(SIEGE[1:]), "Earth | Health | Sport") and end > str(GAP)
+    assert list(project.events(theme="sport").title) == ["Siege_Arts"] and project.events(theme="wars").empty
+
+
+def test_a_bot_s_burst_is_listed_only_if_asked_for(project):
+    assert project.events(start=BOT, end=BOT).empty
+    [(title, flag)] = records(project.events(start=BOT, end=BOT, bots=True), "title", "flag")
+    assert (title, flag) == records(project.top(1, BOT, BOT), "title", "flag")[0] and flag
+
+
+def test_a_store_of_one_month_has_the_same_first_days(project, source):
+    assert records(planted(source, 1, 1).events(), "title", "start") == [
+        story for story in records(project.events(), "title", "start") if story[1] < "2024-02"
+    ]
+
+
+def test_stories_read_no_view_file_after_a_run(source, monkeypatch):
+    project = planted(source, 2, 2)
+    monkeypatch.setattr(ViewFile, "open", None)
+    assert project.explain(project.events().title[0]).title[0] == "Newcomer"
+
+
+def test_a_story_s_pages_and_remainder_add_up_to_it(project):
+    story = project.events(1).iloc[0]
+    rows = project.explain("https://en.wikipedia.org/wiki/Siege_Wars", "2024-02-01", pages=3)
+    assert list(rows.title) == [*SIEGE[:3], "(other pages)"] and rows.excess[3] > 0
+    assert (rows.excess.sum(), rows.weighted_views.sum()) == pytest.approx((story.excess, story.views))
+    shift = project.events(start="2024-03-20").iloc[0]
+    assert list(project.explain("Health", "2024-03-20", story=True).excess) == [shift.excess]
+    with pytest.raises(UsageError, match="Painter is in no story on 2024-03-01"):
+        project.explain("Painter", "2024-03-01")
+
+
+def test_a_lone_page_s_story_has_the_excess_of_its_aligned_views(project):
+    story = project.events(start="2024-02-03", end="2024-02-03").set_index("title").loc[ODD]
+    views = project.views([ODD], align=story.start, before=0, after=(story.end - story.start).days, baseline=True)
+    assert views.excess.sum() == story.excess
+
+
+def test_a_day_keeps_only_its_largest_bursts():
+    views = np.full((DAYS_BEFORE + LONGEST_DAYS, 3 * MOST_A_DAY), 1000.0)
+    views[DAYS_BEFORE] = 10_000 + np.arange(views.shape[1])
+    days, one_sided = range(DAYS_BEFORE, DAYS_BEFORE + 1), np.zeros((2, *views.shape))
+    [bursts] = find_bursts(views, one_sided, views.sum(axis=1), days, lambda pages: np.zeros((len(pages),) * 2))
+    assert bursts.pages.tolist() == list(range(3 * MOST_A_DAY - 1, 2 * MOST_A_DAY - 1, -1))
+
+
+def test_a_digest_names_its_stories_comparison_and_gaps(project):
+    text = project.digest("2024-02")
+    assert "1. **[Siege Arts](https://en.wikipedia.org/wiki/Siege_Arts)**, Part of a \\<b\\>siege\\</b\\> (" in text
+    assert "It began on 30 January 2024" in text and "against January 2024" in text
+    assert "missing, and left out: 2024-02-08" in text and "Stapler" not in text and "Private" not in text
+    assert (
+        r"[\*NSYNC (band) \& \`friends\`](https://en.wikipedia.org/wiki/%2ANSYNC_%28band%29_%26_%60friends%60)" in text
+    )
+    assert "against 22 January 2024 to 28 January 2024" in project.digest("2024-W05")
+    assert "no complete day of December 2023 is stored" in project.digest("2024-01")
+
+
+def test_a_day_s_digest_has_that_day_s_views(project):
+    before, now = project.views(["Painter"], "2024-01-23", "2024-01-30").views.iloc[[0, -1]]
+    assert f"/Painter) | {before:,} | {now:,} | {now - before:+,} |" in project.digest("2024-01-30")
+
+
+def test_the_digest_command(news, project, tmp_path):
+    assert cli("digest", "--config", news.config).stdout.startswith("# What was read on en.wikipedia: Sunday 31 March")
+    cli("digest", "2024-02", "--out", tmp_path / "digest.md", "--config", news.config)
+    assert (tmp_path / "digest.md").read_text(encoding="utf-8") == project.digest("2024-02")
+    with pytest.raises(UsageError, match=r"wiki-attention run --start 2024-03-27 --end 2024-05-01"):
+        project.digest("2024-05-01")
