@@ -17,13 +17,16 @@ def claim(home, source, synthetic=False):
     return holds_synthetic(home / "intermediate")
 
 
-def test_a_store_keeps_to_the_kind_of_data_that_it_began_with(tmp_path):
+@pytest.mark.parametrize("is_marked", [True, False])
+def test_a_store_keeps_to_the_kind_of_data_that_it_began_with(tmp_path, is_marked):
     made_up, real = tmp_path / "demo" / "source", tmp_path / "mirror"
-    mark_synthetic(made_up)
+    made_up.mkdir(parents=True)
+    if is_marked:
+        mark_synthetic(made_up)
     real.mkdir()
     assert not claim(tmp_path / "mine", real)
-    assert claim(tmp_path / "demo", made_up)
-    for source, synthetic in [(made_up, False), (real, True)]:
+    assert claim(tmp_path / "demo", made_up, not is_marked)
+    for source, synthetic in [(made_up, not is_marked), (real, True)]:
         with pytest.raises(UsageError, match=r"store of real data, and .* has synthetic data"):
             claim(tmp_path / "mine", source, synthetic)
     for source, synthetic in [(real, False), (real, True), ("http://127.0.0.1:9", False)]:

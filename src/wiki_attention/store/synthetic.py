@@ -35,10 +35,8 @@ def claim_store(config: Config, sources: Sequence[str | Path] = ()) -> None:
     `sources` are the folders or URLs that will be read, by default the config's.
     """
     store = config.paths.intermediate
-    # The demo's config says `synthetic` of its own source, and not of one that a flag puts in its place.
-    declared = config.synthetic and not _is_marked(store.with_name("source"))
     kinds = {
-        source: declared or _is_marked(Path(source))
+        source: _is_synthetic_source(config, source)
         for source in sources or (config.source, config.sql_source or config.source)
         if "://" in str(source) or Path(source).exists()
     }
@@ -57,6 +55,12 @@ def claim_store(config: Config, sources: Sequence[str | Path] = ()) -> None:
         (store / _MARKER).unlink(missing_ok=True)
     elif not _is_marked(store):
         mark_synthetic(store)
+
+
+def _is_synthetic_source(config: Config, source: str | Path) -> bool:
+    # The demo's config says `synthetic` of the source beside its store, and not of one that a flag puts in its place.
+    own = config.paths.intermediate.with_name("source")
+    return _is_marked(Path(source)) or (config.synthetic and (not own.is_dir() or Path(source) == own.resolve()))
 
 
 def _has_own_snapshot(config: Config) -> bool:
