@@ -70,8 +70,8 @@ def is_hidden(wiki: Wiki, graph: Graph, index: int) -> bool:
 
 @kernel
 def link_target_id(wiki: Wiki, place: int) -> int:
-    """The id in linktarget of a place among all pages. The main namespace's slots come after them."""
-    return 1 + shuffle(wiki.key >> 3, place, wiki.starts[-1] + wiki.main_slots)
+    """The id in linktarget of a place among all pages. The main namespace's ordinals come after them."""
+    return 1 + shuffle(wiki.key >> 3, place, wiki.starts[-1] + wiki.main_ordinals)
 
 
 @kernel

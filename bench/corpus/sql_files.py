@@ -20,14 +20,14 @@ from bench.corpus.wiki import (
     NAMES,
     REDIRECT,
     Wiki,
-    slot_count,
-    slots_around,
+    ordinal_count,
+    ordinals_around,
     split,
 )  # fmt: skip
 from wiki_attention.demo.writers.server import WIKI, ServerFolder
 from wiki_attention.demo.writers.sql import TABLES, insert_head, table_foot, table_head
 
-_PIECE = 50_000
+_CHUNK = 50_000
 # Many times what any table needs for an id, on average. Memory that stays untouched costs nothing.
 _ROOM_PER_NUMBER, _SPARE_ROOM = 4000, 1 << 20
 _STATEMENT_BYTES = 1_000_000
@@ -50,7 +50,7 @@ def write_tables(server: ServerFolder, wiki: Wiki) -> Iterator[tuple[str, Size]]
 
 def _write_table(server: ServerFolder, table: str, wiki: Wiki, graph: Graph) -> Size:
     if table == "linktarget":
-        plan = [(sql_rows.linktarget_rows, kind, slots) for kind, slots in _title_order(wiki)]
+        plan = [(sql_rows.linktarget_rows, kind, ordinals) for kind, ordinals in _title_order(wiki)]
     else:
         plan = [(_ROWS_BY_PAGE_ID[table], graph, range(1, wiki.ids + 1))]
     row_counts = []
@@ -61,7 +61,7 @@ def _write_table(server: ServerFolder, table: str, wiki: Wiki, graph: Graph) -> 
         row_counts.append(np.count_nonzero(rows == ord("\n")))
         return deflate(_statements(table, rows))
 
-    jobs = (partial(make, rows, context, part) for rows, context, whole in plan for part in split(whole, _PIECE))
+    jobs = (partial(make, rows, context, part) for rows, context, whole in plan for part in split(whole, _CHUNK))
     head, foot = (deflate([text.encode()]) for text in (table_head(table, WIKI), table_foot(table, server.dump_date)))
     path = server.table(table)
     length = write_gzip(path, chain([head], in_order(jobs), [foot]))
@@ -69,12 +69,12 @@ def _write_table(server: ServerFolder, table: str, wiki: Wiki, graph: Graph) -> 
 
 
 def _title_order(wiki: Wiki) -> Iterator[tuple[int, range]]:
-    """Every title slot, by namespace and title."""
+    """Yield the ordinals of all titles, by namespace and title."""
     for kind in sorted({*range(ARTICLE, len(KINDS))} - {REDIRECT, NAMED}, key=lambda k: KINDS[k].namespace):
         if kind != CATEGORY:
-            yield kind, range(slot_count(wiki, kind))
+            yield kind, range(ordinal_count(wiki, kind))
             continue
-        for part in slots_around(wiki, kind, NAMES[MAIN_PAGE + 1 :]):
+        for part in ordinals_around(wiki, kind, NAMES[MAIN_PAGE + 1 :]):
             if isinstance(part, range):
                 yield kind, part
             else:

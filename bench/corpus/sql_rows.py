@@ -34,11 +34,11 @@ from bench.corpus.wiki import (
     is_redirect,
     key_of,
     namespace_of,
+    ordinal_of,
     page_count,
     page_with_id,
-    put_slot_title,
+    put_ordinal_title,
     redirect_target,
-    slot_of,
 )  # fmt: skip
 from wiki_attention.demo.writers.sql import ESCAPES
 
@@ -81,7 +81,7 @@ def page_rows(out: Bytes, scratch: Scratch, wiki: Wiki, graph: Graph, start: int
         key = draw(key_of(wiki, kind, index), 11)
         redirect = is_redirect(wiki, kind, index)
         at = _put_number(out, _open_row(out, at, page_id), namespace_of(kind, index))
-        at = _put_title(out, at, scratch, wiki, kind, slot_of(wiki, kind, index))
+        at = _put_title(out, at, scratch, wiki, kind, ordinal_of(wiki, kind, index))
         at = _put_number(out, _put_number(out, at, int(redirect)), int(uniform(key, 0) < 0.35))
         at = put_byte(out, put_byte(out, at, ord("0")), ord("."))
         at = put_byte(out, put_digits(out, at, below(key, 1, 10**12), 12), _COMMA)
@@ -122,7 +122,7 @@ def redirect_rows(out: Bytes, scratch: Scratch, wiki: Wiki, graph: Graph, start:
         if is_redirect(wiki, kind, index):
             target_kind, target = redirect_target(wiki, kind, index)
             at = _put_number(out, _open_row(out, at, page_id), NAMESPACE[kind])
-            at = _put_title(out, at, scratch, wiki, kind, slot_of(wiki, target_kind, target))
+            at = _put_title(out, at, scratch, wiki, kind, ordinal_of(wiki, target_kind, target))
             at = put(out, put(out, at, _NO_INTERWIKI), _ROW_END)
     return at
 
@@ -156,12 +156,12 @@ def page_props_rows(out: Bytes, scratch: Scratch, wiki: Wiki, graph: Graph, star
 
 @kernel
 def linktarget_rows(out: Bytes, scratch: Scratch, wiki: Wiki, kind: int, start: int, stop: int) -> int:
-    """Rows for a range of title slots, since this table is in title order."""
+    """Rows for a range of title ordinals, since this table is in title order."""
     at = 0
-    for slot in range(start, stop):
-        place = wiki.starts[-1 if kind == ARTICLE else kind] + slot
+    for ordinal in range(start, stop):
+        place = wiki.starts[-1 if kind == ARTICLE else kind] + ordinal
         at = _put_number(out, _open_row(out, at, link_target_id(wiki, place)), NAMESPACE[kind])
-        at = put(out, _put_title(out, at, scratch, wiki, kind, slot) - 1, _ROW_END)
+        at = put(out, _put_title(out, at, scratch, wiki, kind, ordinal) - 1, _ROW_END)
     return at
 
 
@@ -171,7 +171,7 @@ def _put_link_start(out: Bytes, at: int, scratch: Scratch, wiki: Wiki, page_id: 
     kind, index = page_with_id(wiki, page_id)
     key = draw(key_of(wiki, kind, index), 13)
     title = scratch.title
-    length = put_slot_title(title, 0, wiki, kind, slot_of(wiki, kind, index))
+    length = put_ordinal_title(title, 0, wiki, kind, ordinal_of(wiki, kind, index))
     end = length
     for byte in title[:length]:
         end = put_byte(title, end, _COLLATION[byte])
@@ -189,8 +189,8 @@ def _put_link_start(out: Bytes, at: int, scratch: Scratch, wiki: Wiki, page_id: 
 
 @kernel
 def _put_text_prop(out: Bytes, at: int, scratch: Scratch, wiki: Wiki, page_id: int, name: Bytes) -> int:
-    slot = below(page_id, len(name), page_count(wiki, FILE))
-    at = _put_title(out, put(out, _open_row(out, at, page_id), name), scratch, wiki, FILE, slot)
+    ordinal = below(page_id, len(name), page_count(wiki, FILE))
+    at = _put_title(out, put(out, _open_row(out, at, page_id), name), scratch, wiki, FILE, ordinal)
     return put(out, put(out, at, _NULL), _ROW_END)
 
 
@@ -208,8 +208,8 @@ def _put_number(out: Bytes, at: int, value: int) -> int:
 
 
 @kernel
-def _put_title(out: Bytes, at: int, scratch: Scratch, wiki: Wiki, kind: int, slot: int) -> int:
-    return _put_string(out, at, scratch.title[: put_slot_title(scratch.title, 0, wiki, kind, slot)])
+def _put_title(out: Bytes, at: int, scratch: Scratch, wiki: Wiki, kind: int, ordinal: int) -> int:
+    return _put_string(out, at, scratch.title[: put_ordinal_title(scratch.title, 0, wiki, kind, ordinal)])
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Compress pieces in parallel and join them into one gzip member or one bzip2 stream, as the real files
+"""Compress chunks in parallel and join them into one gzip member or one bzip2 stream, as the real files
 are. Separate members or streams would hand readers a shortcut that they do not have."""
 
 import bz2
@@ -51,14 +51,14 @@ def deflate(parts: Iterable[bytes | Bytes]) -> Deflated:
     return Deflated(b"".join([*data, compressor.flush(isal_zlib.Z_SYNC_FLUSH)]), crc, length)
 
 
-def write_gzip(path: Path, pieces: Iterable[Deflated]) -> int:
+def write_gzip(path: Path, chunks: Iterable[Deflated]) -> int:
     """Returns the length of the text."""
     crc = length = 0
     with path.open("wb") as file:
         file.write(_GZIP_HEADER)
-        for piece in pieces:
-            file.write(piece.data)
-            crc, length = isal_zlib.crc32_combine(crc, piece.crc, piece.length), length + piece.length
+        for chunk in chunks:
+            file.write(chunk.data)
+            crc, length = isal_zlib.crc32_combine(crc, chunk.crc, chunk.length), length + chunk.length
         file.write(isal_zlib.compressobj(wbits=-15).flush() + struct.pack("<II", crc, length % 2**32))
     return length
 

@@ -1,8 +1,8 @@
 """Titles that are computed from their rank in byte order, so that files come out sorted with no sort.
 
 Slot `i` of `n` owns the interval from i/n to (i+1)/n. Its title is the run of words that an arithmetic
-decoder reads from a point inside, up to where the words' own interval lies within the slot's. No other
-slot starts with those words, so an ending can follow them without disturbing the order.
+decoder reads from a point inside, up to where the words' own interval lies within the ordinal's. No other
+ordinal starts with those words, so an ending can follow them without disturbing the order.
 """
 
 from itertools import pairwise
@@ -68,11 +68,11 @@ def _syllables(rng: np.random.Generator, count: int) -> list[str]:
 
 
 @kernel
-def put_stem(out: Bytes, at: int, first: Vocabulary, later: Vocabulary, key: int, slot: int, slots: int) -> int:
+def put_stem(out: Bytes, at: int, first: Vocabulary, later: Vocabulary, key: int, ordinal: int, ordinals: int) -> int:
     """Write a title without its ending."""
-    inside = 0.2 + 0.6 * uniform(key, 2 * slot)
-    point = (slot + inside) / slots
-    width = float(slots)  # of the words' interval, in slots
+    inside = 0.2 + 0.6 * uniform(key, 2 * ordinal)
+    point = (ordinal + inside) / ordinals
+    width = float(ordinals)  # of the words' interval, in ordinals
     vocabulary = first
     while True:
         word = vocabulary.word_at[min(int(point * _RESOLUTION), _RESOLUTION - 1)]
@@ -84,12 +84,12 @@ def put_stem(out: Bytes, at: int, first: Vocabulary, later: Vocabulary, key: int
             break
         at = put_byte(out, at, ord("_"))
         vocabulary = later
-    if uniform(key, -2 - 2 * slot) < _EXTRA_WORD:
-        word = later.word_at[below(key, -3 - 2 * slot, _RESOLUTION)]
+    if uniform(key, -2 - 2 * ordinal) < _EXTRA_WORD:
+        word = later.word_at[below(key, -3 - 2 * ordinal, _RESOLUTION)]
         at = put_item(out, put_byte(out, at, ord("_")), later.words, word)
     return at
 
 
 @kernel
-def ending_of(key: int, slot: int) -> int:
-    return _ENDING_OF_DRAW[below(key, 2 * slot + 1, len(_ENDING_OF_DRAW))]
+def ending_of(key: int, ordinal: int) -> int:
+    return _ENDING_OF_DRAW[below(key, 2 * ordinal + 1, len(_ENDING_OF_DRAW))]

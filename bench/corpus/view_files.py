@@ -26,14 +26,14 @@ _AFTER = {
     "ru.wikipedia": 0.2,
     "zh.wikipedia": 0.12,
 }
-_NEIGHBOUR_SLOTS = 400_000
+_NEIGHBOUR_ORDINALS = 400_000
 # Other wikis are read less, so their lines are shorter.
 _NEIGHBOUR_TRAFFIC = 0.03
 # English Wikipedia's share of a daily file's bytes has not been published; this is what the model gives.
 _DAILY_SHARE = 0.27
 
 
-class Piece(NamedTuple):
+class Chunk(NamedTuple):
     blocks: list[Blocks]
     size: Size
 
@@ -49,7 +49,7 @@ class MonthWritten(NamedTuple):
 class ViewWriter:
     def __init__(self, server: ServerFolder, wiki: Wiki, scale: float, *, neighbours: bool) -> None:
         self._server, self._wiki, self._scale, self._neighbours = server, wiki, scale, neighbours
-        self._samples: dict[tuple[str, bool, bool], Piece] = {}
+        self._samples: dict[tuple[str, bool, bool], Chunk] = {}
 
     def write(self, start: date, *, idless: bool, daily: bool) -> MonthWritten:
         month = make_month(self._wiki, start, idless=idless)
@@ -65,16 +65,16 @@ class ViewWriter:
         return MonthWritten(views, run, monthly, days)
 
     def _add_wiki(self, files: dict[int | None, "_File"], month: Month) -> tuple[Ints, Size]:
-        def make(sample: Callable[[], Rows]) -> tuple[Ints, dict[int | None, Piece]]:
+        def make(sample: Callable[[], Rows]) -> tuple[Ints, dict[int | None, Chunk]]:
             rows = sample()
-            return rows.counts.sum(axis=0, dtype=np.int64), {day: _piece(PROJECT, rows, day) for day in files}
+            return rows.counts.sum(axis=0, dtype=np.int64), {day: _chunk(PROJECT, rows, day) for day in files}
 
         views, run = np.zeros(len(month.day_shares), np.int64), Size()
-        for piece_views, pieces in in_order(partial(make, s) for s in plan_month(self._wiki, month, self._scale)):
-            views += piece_views
-            run += pieces[None].size
-            for day, piece in pieces.items():
-                files[day].append(piece)
+        for chunk_views, chunks in in_order(partial(make, s) for s in plan_month(self._wiki, month, self._scale)):
+            views += chunk_views
+            run += chunks[None].size
+            for day, chunk in chunks.items():
+                files[day].append(chunk)
         return views, run
 
     def _add_neighbours(self, files: dict[int | None, "_File"], shares: dict[str, float], month: Month) -> None:
@@ -95,13 +95,13 @@ class ViewWriter:
                     file.append(sample)
                     owed -= sample.size.compressed
 
-    def _sample(self, project: str, month: Month, *, daily: bool) -> Piece:
+    def _sample(self, project: str, month: Month, *, daily: bool) -> Chunk:
         key = (project, month.idless, daily)
         if key not in self._samples:
             wiki = self._wiki._replace(key=self._wiki.key ^ int.from_bytes(project.encode()[:7]))
             quiet = make_month(wiki, date(2024, 1, 1), idless=month.idless)._replace(traffic=_NEIGHBOUR_TRAFFIC)
-            slots = range(min(wiki.main_slots // 2, _NEIGHBOUR_SLOTS * (3 if daily else 1)))
-            self._samples[key] = _piece(project, sample_rows(wiki, quiet, ARTICLE, "", slots), 0 if daily else None)
+            ordinals = range(min(wiki.main_ordinals // 2, _NEIGHBOUR_ORDINALS * (3 if daily else 1)))
+            self._samples[key] = _chunk(project, sample_rows(wiki, quiet, ARTICLE, "", ordinals), 0 if daily else None)
         return self._samples[key]
 
 
@@ -110,14 +110,14 @@ class _File:
         self._stream = stream
         self.size = Size()
 
-    def append(self, piece: Piece) -> None:
-        for blocks in piece.blocks:
+    def append(self, chunk: Chunk) -> None:
+        for blocks in chunk.blocks:
             self._stream.append(blocks)
-        self.size += piece.size
+        self.size += chunk.size
 
 
-def _piece(project: str, rows: Rows, day: int | None) -> Piece:
+def _chunk(project: str, rows: Rows, day: int | None) -> Chunk:
     text = lines(project, rows, day)
     blocks = bzip2_blocks(text)
     count = len(rows.counts) if day is None else int(np.count_nonzero(rows.counts[:, day]))
-    return Piece(blocks, Size(count, len(text), sum(run.bits for run in blocks) // 8))
+    return Chunk(blocks, Size(count, len(text), sum(run.bits for run in blocks) // 8))

@@ -1,4 +1,4 @@
-"""The pieces of the wiki's month, in the order of their titles."""
+"""The chunks of the wiki's month, in the order of their titles."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -14,14 +14,14 @@ from bench.corpus.wiki import (
     NAMED,
     Wiki,
     id_of,
-    slot_count,
-    slots_around,
+    ordinal_count,
+    ordinals_around,
     split,
 )  # fmt: skip
 from wiki_attention.demo.writers.pageviews import ACCESS_METHODS
 from wiki_attention.demo.writers.server import NAMESPACES
 
-_PIECE = 400_000
+_CHUNK = 400_000
 # Views in a month at full size.
 _FIXED_TITLES = {"-": 30e6, "Main_Page": 150e6, "Special:Search": 45e6, "Special:Random": 2e6}
 _ACCESS_SHARES = dict(zip(ACCESS_METHODS, (0.4, 0.57, 0.03), strict=True))
@@ -34,12 +34,12 @@ def plan_month(wiki: Wiki, month: Month, scale: float) -> Iterator[Callable[[], 
         for number, kind in enumerate(KINDS)
         if kind.namespace and kind.views
     }
-    for part in slots_around(wiki, ARTICLE, [*prefixes, *_FIXED_TITLES]):
+    for part in ordinals_around(wiki, ARTICLE, [*prefixes, *_FIXED_TITLES]):
         if isinstance(part, range):
-            yield from (partial(sample_rows, wiki, month, ARTICLE, "", slots) for slots in split(part, _PIECE))
+            yield from (partial(sample_rows, wiki, month, ARTICLE, "", ordinals) for ordinals in split(part, _CHUNK))
         elif part in prefixes:
-            for slots in split(range(slot_count(wiki, prefixes[part])), _PIECE):
-                yield partial(sample_rows, wiki, month, prefixes[part], part, slots)
+            for ordinals in split(range(ordinal_count(wiki, prefixes[part])), _CHUNK):
+                yield partial(sample_rows, wiki, month, prefixes[part], part, ordinals)
         else:
             yield partial(_fixed_rows, wiki, month, part, scale)
 

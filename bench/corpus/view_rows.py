@@ -34,8 +34,8 @@ from bench.corpus.wiki import (
     id_of,
     key_of,
     page_count,
-    page_in_slot,
-    put_slot_stem,
+    page_in_ordinal,
+    put_ordinal_stem,
     redirect_target,
 )  # fmt: skip
 from wiki_attention.demo.writers.pageviews import ACCESS_METHODS
@@ -49,7 +49,7 @@ _DEBRIS = ["%0A", "%E2%80%8E", "%u00E9", "&action=edit", ")", ".html", "/index.p
 _JUNK, _JUNK_KINDS = packed(sorted(_DEBRIS)), len(_DEBRIS)
 _FIRST_QUOTED_MONTH = date(2023, 3, 1)
 _STAR_DAY, _STAR_VIEWS = 14, 10_000_000
-_MAX_ROWS_PER_SLOT, _ROOM_PER_KEY = 6 + _JUNK_KINDS, 200
+_MAX_ROWS_PER_ORDINAL, _ROOM_PER_KEY = 6 + _JUNK_KINDS, 200
 
 
 class Month(NamedTuple):
@@ -78,13 +78,13 @@ def make_month(wiki: Wiki, start: date, *, idless: bool) -> Month:
     return Month(key, shares, day_of_draw, idless, start >= _FIRST_QUOTED_MONTH, wiki.shape.traffic * days / 31)
 
 
-def sample_rows(wiki: Wiki, month: Month, kind: int, prefix: str, slots: range) -> Rows:
-    room = len(slots) * _MAX_ROWS_PER_SLOT + 1
+def sample_rows(wiki: Wiki, month: Month, kind: int, prefix: str, ordinals: range) -> Rows:
+    room = len(ordinals) * _MAX_ROWS_PER_ORDINAL + 1
     text, offsets = np.empty(room * _ROOM_PER_KEY, np.uint8), np.zeros(room + 1, np.int64)
     counts = np.zeros((room, len(month.day_shares)), np.int32)
     title = np.empty(1024, np.uint8)
     start = put(title, 0, constant(prefix))
-    rows = _fill(Rows((text, offsets), counts), title, start, wiki, month, kind, slots.start, slots.stop)
+    rows = _fill(Rows((text, offsets), counts), title, start, wiki, month, kind, ordinals.start, ordinals.stop)
     return Rows((text, offsets[: rows + 1]), counts[:rows])
 
 
@@ -92,13 +92,13 @@ def sample_rows(wiki: Wiki, month: Month, kind: int, prefix: str, slots: range) 
 def _fill(rows: Rows, title: Bytes, at: int, wiki: Wiki, month: Month, space: int, start: int, stop: int) -> int:
     row = 0
     star = below(month.key, -2, page_count(wiki, ARTICLE))
-    for slot in range(start, stop):
-        kind, index = page_in_slot(wiki, space, slot)
+    for ordinal in range(start, stop):
+        kind, index = page_in_ordinal(wiki, space, ordinal)
         key = draw(month.key, key_of(wiki, kind, index))
         mean = _mean_views(wiki, month, kind, index, key)
         if mean == 0:
             continue
-        stem, ending = put_slot_stem(title, at, wiki, space, slot)
+        stem, ending = put_ordinal_stem(title, at, wiki, space, ordinal)
         if ENCODED_SORTS_FIRST[ending] and uniform(key, 0) < (0.9 if month.idless else 0.01):
             encoded = title[: put_item(title, stem, ENCODED_ENDINGS, ending)]
             row = _add(rows, row, month, encoded, False, 0, _DESKTOP, draw(key, 1), 0.5 + mean / 20)

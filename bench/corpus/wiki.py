@@ -1,7 +1,8 @@
 """The pages of the synthetic wiki.
 
 A page is a kind and an index within that kind. Its id is a permutation of its place among all pages.
-Articles, redirects and red links (titles with no page) share the title slots of the main namespace.
+A title's ordinal is its place in the sorted titles of its namespace. Articles, redirects and red links (titles with
+no page) share those of the main namespace.
 """
 
 from bisect import bisect_left
@@ -68,7 +69,7 @@ NAMES = [
     *SEEDS,
 ]
 
-# Every 64 slots of the main namespace hold 7 articles and 11 redirects; the rest are red links.
+# Every 64 ordinals of the main namespace hold 7 articles and 11 redirects; the rest are red links.
 _GROUP, _ARTICLES, _REDIRECTS = 64, 7, 11
 _STRIDE = 37
 _STRIDE_INVERSE = pow(_STRIDE, -1, _GROUP)
@@ -81,7 +82,7 @@ class Wiki(NamedTuple):
     starts: Ints
     """Where each kind begins among all pages, and where the last ends."""
     ids: int
-    main_slots: int
+    main_ordinals: int
     first_words: Vocabulary
     later_words: Vocabulary
     names: tuple[Bytes, Ints]
@@ -97,7 +98,7 @@ def make_wiki(scale: float, seed: int, shape: Shape) -> Wiki:
         shape=shape,
         starts=np.cumsum([0, *counts]),
         ids=int(sum(counts) * _IDS_PER_PAGE),
-        main_slots=groups * _GROUP,
+        main_ordinals=groups * _GROUP,
         first_words=make_vocabulary(rng, shape.words, first=True),
         later_words=make_vocabulary(rng, shape.words, first=False),
         names=packed(NAMES),
@@ -134,12 +135,12 @@ def namespace_of(kind: int, index: int) -> int:
 
 
 @kernel
-def slot_count(wiki: Wiki, kind: int) -> int:
-    return wiki.main_slots if kind <= REDIRECT else page_count(wiki, kind)
+def ordinal_count(wiki: Wiki, kind: int) -> int:
+    return wiki.main_ordinals if kind <= REDIRECT else page_count(wiki, kind)
 
 
 @kernel
-def slot_of(wiki: Wiki, kind: int, index: int) -> int:
+def ordinal_of(wiki: Wiki, kind: int, index: int) -> int:
     if kind == ARTICLE:
         group, role = index // _ARTICLES, index % _ARTICLES
     elif kind == REDIRECT:
@@ -150,17 +151,17 @@ def slot_of(wiki: Wiki, kind: int, index: int) -> int:
 
 
 @kernel
-def page_in_slot(wiki: Wiki, kind: int, slot: int) -> tuple[int, int]:
-    """The page in a slot of `kind`'s namespace."""
+def page_in_ordinal(wiki: Wiki, kind: int, ordinal: int) -> tuple[int, int]:
+    """Return the page at an ordinal of `kind`'s namespace."""
     if kind > REDIRECT:
-        return kind, slot
-    group = slot // _GROUP
-    role = (slot * _STRIDE + below(wiki.key, group, _GROUP)) % _GROUP
+        return kind, ordinal
+    group = ordinal // _GROUP
+    role = (ordinal * _STRIDE + below(wiki.key, group, _GROUP)) % _GROUP
     if role < _ARTICLES:
         return ARTICLE, group * _ARTICLES + role
     if role < _ARTICLES + _REDIRECTS:
         return REDIRECT, group * _REDIRECTS + role - _ARTICLES
-    return RED_LINK, slot
+    return RED_LINK, ordinal
 
 
 @kernel
@@ -174,7 +175,7 @@ def redirect_target(wiki: Wiki, kind: int, index: int) -> tuple[int, int]:
     key = key_of(wiki, kind, index)
     choice = uniform(key, 1)
     if kind != REDIRECT or choice < 0.003:
-        return page_in_slot(wiki, kind, below(key, 2, slot_count(wiki, kind)))
+        return page_in_ordinal(wiki, kind, below(key, 2, ordinal_count(wiki, kind)))
     if choice < 0.4:
         return ARTICLE, index // _REDIRECTS * _ARTICLES + below(key, 2, _ARTICLES)
     articles = page_count(wiki, ARTICLE)
@@ -182,35 +183,35 @@ def redirect_target(wiki: Wiki, kind: int, index: int) -> tuple[int, int]:
 
 
 @kernel
-def put_slot_stem(out: Bytes, at: int, wiki: Wiki, kind: int, slot: int) -> tuple[int, int]:
-    """Write a slot's title up to its ending. Returns the new position and that ending."""
+def put_ordinal_stem(out: Bytes, at: int, wiki: Wiki, kind: int, ordinal: int) -> tuple[int, int]:
+    """Write the title at an ordinal, up to its ending. Return the new position and that ending."""
     key = wiki.key + max(kind, REDIRECT)
-    at = put_stem(out, at, wiki.first_words, wiki.later_words, key, slot, slot_count(wiki, kind))
-    return at, ending_of(key, slot)
+    at = put_stem(out, at, wiki.first_words, wiki.later_words, key, ordinal, ordinal_count(wiki, kind))
+    return at, ending_of(key, ordinal)
 
 
 @kernel
-def put_slot_title(out: Bytes, at: int, wiki: Wiki, kind: int, slot: int) -> int:
+def put_ordinal_title(out: Bytes, at: int, wiki: Wiki, kind: int, ordinal: int) -> int:
     if kind == NAMED:
-        return put_item(out, at, wiki.names, slot)
-    at, ending = put_slot_stem(out, at, wiki, kind, slot)
+        return put_item(out, at, wiki.names, ordinal)
+    at, ending = put_ordinal_stem(out, at, wiki, kind, ordinal)
     return put_item(out, at, ENDINGS, ending)
 
 
-def slot_title(wiki: Wiki, kind: int, slot: int) -> str:
+def ordinal_title(wiki: Wiki, kind: int, ordinal: int) -> str:
     out = np.empty(MAX_TITLE_BYTES, np.uint8)
-    return out[: put_slot_title(out, 0, wiki, kind, slot)].tobytes().decode()
+    return out[: put_ordinal_title(out, 0, wiki, kind, ordinal)].tobytes().decode()
 
 
-def slots_around(wiki: Wiki, kind: int, titles: Iterable[str]) -> Iterator[range | str]:
-    """All slots of a namespace, with other titles in their places between them."""
-    slots = range(slot_count(wiki, kind))
+def ordinals_around(wiki: Wiki, kind: int, titles: Iterable[str]) -> Iterator[range | str]:
+    """All ordinals of a namespace, with other titles in their places between them."""
+    ordinals = range(ordinal_count(wiki, kind))
     start = 0
     for title in sorted(titles):
-        stop = bisect_left(slots, title, key=lambda slot: slot_title(wiki, kind, slot))
-        yield from (slots[start:stop], title)
+        stop = bisect_left(ordinals, title, key=lambda ordinal: ordinal_title(wiki, kind, ordinal))
+        yield from (ordinals[start:stop], title)
         start = stop
-    yield slots[start:]
+    yield ordinals[start:]
 
 
 def split(numbers: range, size: int) -> list[range]:
