@@ -135,11 +135,14 @@ def starts_with(text: Array, at: int, prefixes: Array, number: int) -> bool:
 
 @helper
 def is_clean(text: Array, start: int, end: int) -> bool:
-    """Tell quickly that `clean_title` would leave a title as it is: ASCII from `&` up, with no stray underscore.
+    """Tell quickly that `clean_title` would leave a title as it is, as it does nine in ten. It misses a few."""
+    return starts_clean(text, start, end) & (end == start or byte_at(text, end - 1) != _UNDERSCORE)
 
-    This holds for nine titles in ten. Some of the others are clean too.
-    """
-    odd = np.uint64(byte_at(text, start) == _COLON or (end > start and byte_at(text, end - 1) == _UNDERSCORE))
+
+@helper
+def starts_clean(text: Array, start: int, end: int) -> bool:
+    """Tell whether a title's first bytes are ASCII from `&` up, with no leading colon and no stray underscore."""
+    odd = np.uint64(byte_at(text, start) == _COLON)
     after_gap = np.uint64(0x80)
     for at in range(start, end, 8):
         word = word_at(text, at)

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from wiki_attention.base.arrays import Array, read_only, text_buffers
 from wiki_attention.base.jit import helper, kernel
-from wiki_attention.formats.scanning import is_clean, padded, word_at
+from wiki_attention.formats.scanning import padded, starts_clean, word_at
 
 _STEM_BITS = 18
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
@@ -43,8 +43,8 @@ def _find_candidates(text: Array, starts: Array, ends: Array, is_wanted: Array, 
     for row in range(len(starts)):
         start, length = starts[row], ends[row] - starts[row]
         short, long = _stems(text, start + 1)
-        has_short = (length >= 8) & is_clean(text, start, start + 8)
-        has_long = (length >= 16) & is_clean(text, start, start + 16)
+        has_short = (length >= 8) & starts_clean(text, start, start + 8)
+        has_long = (length >= 16) & starts_clean(text, start, start + 16)
         rows[np.uint64(count)] = row
         count += (is_wanted[short] | (not has_short)) & (is_wanted[long] | (not has_long))
     return count
