@@ -4,28 +4,30 @@
 
 The store must hold one calendar year, in monthly files. DuckDB gets, untimed, a database of its own with all that
 `run` leaves besides: the pages, where each id and title leads, the weights and the daily theme sums. Its queries
-are told which files and columns to read, and give only the columns that are compared.
+are told which files and columns to read, and give only the columns that are compared. Each figure is the median of runs
+taken in turn, on the caches that `run` left.
 """
 
 import io
-import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from functools import partial
 from pathlib import Path
 
 import duckdb
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from bench.timing import Timing, hardware, measure
+from bench.timing import Timing, hardware, in_turn, measure
 from wiki_attention import Project
 from wiki_attention.base.dates import days_between
 from wiki_attention.publish.frames import table_of
 
-REPEATS = 3
+RUNS = 3
 MANY_PAGES = 30_000
 
 
@@ -33,7 +35,6 @@ MANY_PAGES = 30_000
 class Case:
     arguments: list[str]
     query: str
-    first_use: bool = False  # Time the product without the monthly totals that it keeps.
 
 
 class Queries:
@@ -43,21 +44,23 @@ class Queries:
         self.year, self.theme = self.days[0].year, self.workspace.weights.themes[0]
         self.database = scratch / "lookups.duckdb"
         self._write_database()
-        self.by_views = project.top(10**7, self.days[0], self.days[0].replace(day=31))
+        self.by_views = project.top(period=(self.days[0], self.days[0].replace(day=31)), n=10**7)
 
     def _write_database(self) -> None:
         workspace, page_ids = self.workspace, self.workspace.snapshot.articles["page_id"]
-        matches = [
-            workspace.resolver.title_matches(file).filter(pa.compute.field("outcome") >= 0) for file in self.files
-        ]
+        titled = []
+        for month, file in enumerate(self.files, 1):
+            rows = workspace.resolver.title_matches(file)["row"].to_numpy()
+            articles = workspace.resolver.outcomes(file)[rows]
+            rows, articles = rows[articles >= 0], articles[articles >= 0]
+            titled.append(
+                pa.table({"month": np.full(len(rows), month), "row": rows, "page_id": page_ids.take(articles)})
+            )
         weights = "SELECT page_id, theme, sum(weight) AS weight FROM weights GROUP BY ALL ORDER BY theme, page_id"
         tables = {
             "pages": workspace.snapshot.articles,
             "redirects": workspace.snapshot.redirects,
-            "titled": pa.concat_tables(
-                pa.table({"month": [month] * len(rows), "row": rows["row"], "page_id": page_ids.take(rows["outcome"])})
-                for month, rows in enumerate(matches, 1)
-            ),
+            "titled": pa.concat_tables(titled),
             "weights": table_of(self.project.sql, weights),
             "themes": table_of(self.project.sql, "SELECT date, theme, views FROM themes"),
         }
@@ -80,8 +83,8 @@ class Queries:
                 for name, days in windows.items()
             )
             parts.append(
-                f"SELECT coalesce(page_id::BIGINT, -1) AS source, {month} AS month, file_row_number AS row, {cells} "
-                f"FROM '{self.files[month - 1].path}'"
+                f"SELECT if(file_row_number < {self.files[month - 1].rows_by_id}, page_id::BIGINT, -1) AS source, "
+                f"{month} AS month, file_row_number AS row, {cells} FROM '{self.files[month - 1].path}'"
             )
         totals = ", ".join(f"sum({name})::BIGINT AS {name}" for name in windows)
         return f"""SELECT page_id, {totals} FROM (
@@ -100,7 +103,7 @@ class Queries:
             titled = connection.sql(f"FROM titled SELECT month, row WHERE page_id = {page.page_id}").fetchall()
         parts = []
         for month, file in enumerate(self.files, 1):
-            tests = [f"page_id IN ({', '.join(map(str, ids))})"]
+            tests = [f"page_id IN ({', '.join(map(str, ids))}) AND file_row_number < {file.rows_by_id}"]
             tests += [f"file_row_number = {row}" for own, row in titled if own == month]
             cells = f"unnest({[str(day) for day in file.days]}) AS period, unnest([*COLUMNS('^d\\d\\d$')]) AS views"
             parts += [f"SELECT {cells} FROM '{file.path}' WHERE {test}" for test in tests]
@@ -150,16 +153,6 @@ class Queries:
         arguments = ["explain", self.theme, f"{first}..{last}", "--seeds", "0", "--pages", "10"]
         return Case(arguments, self._excess(self.theme, days_between(first, last), 10))
 
-    def events(self) -> Case:
-        """DuckDB is given the episodes, and has only to name them."""
-        start = date(self.year, 3, 1)
-        names = (
-            f"SELECT {event.rank} AS rank, title FROM "
-            f"({self._excess(event.theme, days_between(event.start.date(), event.end.date()), 1)})"
-            for event in self.project.events(10, start).itertuples()
-        )
-        return Case(["events", "-n", "10", "--start", str(start)], " UNION ALL ".join(names) + " ORDER BY rank")
-
     def compare(self) -> Case:
         earlier, recent = self.files[2].days, self.files[3].days
         query = f"""SELECT title, (recent / {len(recent)} - earlier / {len(earlier)}) * weight AS change
@@ -200,7 +193,6 @@ class Queries:
             "views-typical-page": lambda: self.one_page(len(self.by_views) // 2),
             "views-top-page": lambda: self.one_page(0),
             "views-30000-pages": self.many_pages,
-            "top-year-first-use": lambda: replace(self.top(*whole), first_use=True),
             "top-year": lambda: self.top(*whole),
             "top-to-28-november": lambda: self.top(self.days[0], date(self.year, 11, 28)),
             "top-day": lambda: self.top(day, day),
@@ -208,23 +200,12 @@ class Queries:
             "trending": lambda: self.trending(day),
             "explain-day": lambda: self.explain(day, day),
             "explain-fortnight": lambda: self.explain(day, day + timedelta(13)),
-            "events": self.events,
-            "compare-first-use": lambda: replace(self.compare(), first_use=True),
             "compare": self.compare,
             "series": self.series,
             "totals": self.totals,
             "sql-page-totals": self.sql,
             "sql-daily-views": self.sql_daily,
         }
-
-
-def _quickest(name: str, command: list[str], before: Callable[[], None] = lambda: None) -> Timing:
-    """Slow runs are not repeated."""
-    runs: list[Timing] = []
-    while len(runs) < REPEATS and sum(run.wall for run in runs) < 5:
-        before()
-        runs.append(measure(name, command))
-    return min(runs, key=lambda run: run.wall)
 
 
 def _assert_same(product: Timing, baseline: Timing) -> None:
@@ -247,15 +228,9 @@ def main(config: str, data: str, *chosen: str) -> None:
             script.write_text(case.query)
             command, *rest = case.arguments
 
-            def forget(case: Case = case) -> None:
-                if case.first_use:
-                    shutil.rmtree(queries.workspace.resolver.folder / "totals", ignore_errors=True)
-
-            arguments = [sys.executable, "-m", "wiki_attention", command, "--config", config, "--data", data, *rest]
-            product = _quickest(name, arguments, forget)
-            baseline = _quickest(
-                "DuckDB", [sys.executable, "-m", "bench.baselines.answers", str(queries.database), str(script)]
-            )
+            ours = [sys.executable, "-m", "wiki_attention", command, "--config", config, "--data", data, *rest]
+            theirs = [sys.executable, "-m", "bench.baselines.answers", str(queries.database), str(script)]
+            product, baseline = in_turn(RUNS, partial(measure, name, ours), partial(measure, "DuckDB", theirs))
             _assert_same(product, baseline)
             cells = (f"{run.wall:.2f} | {run.peak_bytes / 1e6:.0f}" for run in (product, baseline))
             print(f"| {name} | {' | '.join(cells)} | {baseline.wall / product.wall:.1f}x |", flush=True)

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -59,6 +59,12 @@ def measure(
             raise SystemExit(f"{name} failed with status {done.returncode}:\n{done.stderr}")
         wall, cpu, peak = report.read_text().split()
     return Timing(name, float(wall), float(cpu), int(peak) * _MAXRSS_UNIT, done.stdout)
+
+
+def in_turn(runs: int, *timed: Callable[[], Timing]) -> list[Timing]:
+    """Take that many runs of each, one after the other, and give each one's run of median wall time."""
+    rounds = [[each() for each in timed] for _ in range(runs)]
+    return [sorted(own, key=lambda run: run.wall)[runs // 2] for own in zip(*rounds, strict=True)]
 
 
 def hardware() -> str:

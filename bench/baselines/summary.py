@@ -3,6 +3,7 @@
 This runs after the timing, so it costs no baseline anything.
 """
 
+import operator
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +11,8 @@ from typing import NamedTuple
 import polars as pl
 
 from bench.baselines.expert import DAYS, scan_wiki
+
+_PAGE_HASH = pl.col("page_id").cast(pl.Int64) * 2654435761 % 1000003 + 1
 
 
 class Summary(NamedTuple):
@@ -20,39 +23,38 @@ class Summary(NamedTuple):
     """Views times a hash of their page id, summed. It changes if a view moves to another page or day."""
 
 
-def summarise(parquet: Path, lent_ids: pl.DataFrame | None = None) -> Summary:
-    """Summarise a file of the store, or a baseline's output together with the month's `ids_by_title`."""
+def summarise(parquet: Path, lent: list[int] | None = None) -> Summary:
+    """Summarise a file of the store, or a baseline's output together with the month's `lent_checksum`."""
     rows = pl.scan_parquet(parquet)
-    if lent_ids is not None:
-        rows = rows.with_columns(pl.col("title").cast(pl.String)).join(lent_ids.lazy(), on="title", how="left")
-        rows = rows.with_columns(pl.coalesce("page_id", "lent_id"))
     columns = rows.collect_schema().names()
-    page_hash = pl.col("page_id").cast(pl.Int64) * 2654435761 % 1000003 + 1
 
     def sums(weight: pl.Expr) -> list[int]:
         terms = ((_views_on(day, columns) * weight).sum().alias(day) for day in DAYS.values())
         return list(rows.select(terms).collect(engine="streaming").row(0))
 
-    return Summary(sums(pl.lit(1)), sums(page_hash))
+    return Summary(sums(pl.lit(1)), list(map(operator.add, sums(_PAGE_HASH), lent or [0] * len(DAYS))))
 
 
-def ids_by_title(monthly: Path) -> pl.DataFrame:
-    """The id with most views under each title that also has rows with none.
+def lent_checksum(monthly: Path) -> list[int]:
+    """Give for each day the checksum of the views without an id to which the rules of counting lend one.
 
-    The store lends that id to those rows. The baselines are spared this work.
+    The store does that lending. The baselines are spared it.
     """
     with tempfile.TemporaryDirectory() as folder:
         rows = scan_wiki(monthly, Path(folder))
-        return (
-            rows.drop_nulls("page_id")
-            .join(rows.filter(pl.col("page_id").is_null()), on="title", how="semi")
-            .group_by("title", "page_id")
-            .agg(pl.col("total").cast(pl.Int64).sum())
-            .sort("total", "page_id", descending=[True, False])
-            .unique("title", keep="first")
-            .select("title", lent_id="page_id")
+        days = (
+            rows.join(rows.filter(pl.col("page_id").is_null()), on="title", how="semi")
+            .select("title", "page_id", cell=pl.col("days").str.extract_all(r"\D\d+"))
+            .explode("cell")
+            .group_by("title", "page_id", day=pl.col("cell").str.head(1))
+            .agg(views=pl.col("cell").str.slice(1).cast(pl.Int64).sum())
             .collect(engine="streaming")
         )
+    lenders = days.drop_nulls("page_id").sort("views", "page_id", descending=[True, False])
+    without_id = days.filter(pl.col("page_id").is_null()).select("title", "day", lent="views")
+    lent = without_id.join(lenders.unique(["title", "day"], keep="first"), on=["title", "day"])
+    by_day = lent.filter(pl.col("views") >= pl.col("lent")).group_by("day").agg((pl.col("lent") * _PAGE_HASH).sum())
+    return [dict(by_day.rows()).get(letter, 0) for letter in DAYS]
 
 
 def _views_on(day: str, columns: list[str]) -> pl.Expr:

@@ -11,7 +11,7 @@ pytest.importorskip("mwsql")
 pl = pytest.importorskip("polars")
 
 from bench.baselines.inputs import cut_wiki_blocks, join_insert_lines  # noqa: E402
-from bench.baselines.summary import ids_by_title, summarise  # noqa: E402
+from bench.baselines.summary import lent_checksum, summarise  # noqa: E402
 
 
 def run(module, *arguments):
@@ -33,9 +33,10 @@ def test_the_baselines_agree_with_the_truth_and_with_the_store(corpus, monthly, 
     stored = summarise(next(tmp_path.rglob("2024-01.parquet")))
     truth = json.loads((corpus / "truth.json").read_text())["views"]
     assert stored.views == [views for day, views in truth.items() if day.startswith("2024-01")]
-    lent_ids = ids_by_title(monthly)
-    assert summarise(tmp_path / "expert.parquet", lent_ids) == stored
-    assert summarise(tmp_path / "original.parquet", lent_ids) == stored
+    lent = lent_checksum(monthly)
+    assert any(lent)
+    assert summarise(tmp_path / "expert.parquet", lent) == stored
+    assert summarise(tmp_path / "original.parquet", lent) == stored
 
 
 def test_the_checksum_notices_a_view_on_another_page(tmp_path):
