@@ -9,6 +9,7 @@ import matplotlib
 import pytest
 
 from tests.kit import cli
+from tests.kit.api_fixtures import daily
 from tests.publish.conftest import AWKWARD
 from wiki_attention import Project, WikiAttentionError
 from wiki_attention.publish.charts import CHARTED
@@ -29,7 +30,7 @@ QUESTIONS = [
     ("events", {"n": 30}, ["2019-11-12"]),
     ("explain", {"theme": "history", "date": "2019-11-12"}, ["History and events", "Strelsau Cathedral fire"]),
     ("explain", {"theme": "Strelsau Cathedral fire", "date": "2019-11-12"}, ["story of", "Gothic architecture"]),
-    ("compare", {"period": "2020-02", "later": "2020-04", "control": "math"}, ["beyond that of Mathematics", "% to "]),
+    ("compare", {"period": "2020-02", "later": "2020-04", "control": "math"}, ["beyond that of “Mathematics", "% to "]),
     ("compare", {"period": "2020-04", "theme": "human"}, ["Baking", "(other pages)"]),
 ]
 
@@ -57,6 +58,19 @@ def test_a_missing_day_is_a_gap_and_a_break_is_marked(spring, tmp_path):
     assert line.count("M") == 2 and len(set(re.findall(r"[ML] \S+ (\S+)", line))) == 1
     text = text_of(tmp_path / "otter.svg")
     assert "Bots split off" in text and "No data for 1 day" in text and "Wikimedia pageview dumps" in text
+
+
+def test_online_answers_are_drawn_and_described_without_a_store(api, enwiki, online, tmp_path):
+    enwiki.pages["Otter"].languages = {"de": "Fischotter"}
+    api.wikis["de.wikipedia"].page("Fischotter")
+    api.wikis["de.wikipedia"].view("Fischotter", daily("2024-01-01", "2024-03-31", 10))
+    asked = {"start": "2024-03", "end": "2024-03", "online": True, "languages": "de", "chart": tmp_path / "chart.svg"}
+    for command, first in (("top", [2]), ("totals", []), ("decay", ["Otter"]), ("views", ["Otter"])):
+        getattr(online, command)(*first, **asked)
+        assert "de.wikipedia: " in text_of(asked["chart"]) and "Wikimedia pageviews API" in text_of(asked["chart"])
+        assert "other language editions in the Wikimedia Foundation's pageviews API" in online.methods(
+            of=asked["chart"]
+        )
 
 
 def test_titles_stay_text(spring, tmp_path):

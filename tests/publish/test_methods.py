@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.kit import cli
+from tests.kit.source import Wiki, row
 from wiki_attention import Project
 from wiki_attention.base.errors import UsageError
 
@@ -49,3 +50,17 @@ def test_a_changed_table_or_a_lost_record_is_named(spring, tmp_path):
             project.methods(of=chart)
     with pytest.raises(UsageError, match="does not exist"):
         project.methods(of=tmp_path / "other.csv")
+
+
+def test_the_paragraph_gives_the_measured_agreement(source):
+    wiki, themes = Wiki(), {f"{theme}_{number}": theme for theme in ("Birds", "Music") for number in range(40)}
+    views = [row(title, wiki.page(title, f"All_{theme}"), {1: 1}) for title, theme in sorted(themes.items())]
+    source.dumps(wiki)
+    source.views("2024-01", views)
+    (source.home / "examples.csv").write_text("title,theme\n" + "".join(f"{a},{b}\n" for a, b in themes.items()))
+    source.themes({"Birds": ["All_Birds"], "Music": ["All_Music"]}, examples="examples.csv")
+    project = source.project()
+    exported = json.loads((project.run() / "provenance.json").read_bytes())
+    held_out, paragraph = exported["theme_method"]["agreement"]["held_out"], project.methods()
+    assert "80 example articles came from the table examples.csv" in paragraph
+    assert f"On {held_out} examples held out of the fit, the model agreed with the label for 100.0%" in paragraph

@@ -62,9 +62,10 @@ def _data(record: Record) -> Iterator[str]:
     names = joined([name for name in _DATA_SETS if name in found])
     source = "pageviews API" if "api" in record else f"{names or 'pageview'} dumps"
     wiki = wiki_name(record["project"]) + " and other language editions" * bool(_asked(record).get("languages"))
+    days = record["days"]
     yield (
         f"We counted daily views of {wiki} in the Wikimedia Foundation's {source}, for {agents(record)} and "
-        f"{access_methods(record)}, over {date_span(record['days']['first'], record['days']['last'])} (UTC days)."
+        f"{access_methods(record)}, on {counted(days['count'], 'UTC day')} ({date_span(days['first'], days['last'])})."
     )
 
 
@@ -160,7 +161,7 @@ def _comparison(record: Record) -> Iterator[str]:
         f"{date_span(period['first'], period['last'])} ({counted(period['count'], 'day')})"
         for period in record["periods"]
     )
-    yield f"We took the ratio of mean daily views in {recent} to those in {earlier}."
+    yield f"We took the ratio of mean daily views from {recent} to those from {earlier}."
     if _asked(record).get("control"):
         control = f"“{record['control']}”" if record["control"] else "the same weekdays 52 weeks earlier"
         yield (

@@ -34,6 +34,7 @@ _COLOURS = PALETTE["lines"]
 _RISE, _FALL = _COLOURS[:2]
 _MOST_LINES, _MOST_CAUSES = 100, 15
 _NAME_COLUMNS = ("title", "theme", "group", "seed")
+_PER_MILLION = "Per million views of the wiki"
 _PERIODS = {"day": "Daily", "week": "Weekly", "month": "Monthly", "year": "Yearly"}
 _DEVICES = {"views": "All", "desktop": "Desktop", "mobile_web": "Mobile web", "mobile_app": "Mobile app"}
 
@@ -71,20 +72,22 @@ class _Chart:
         lines, count = self._lines(key, value)
         kind = "article" if key == "title" else "group"
         subject = joined([f"“{line.name}”" for line in lines]) if count <= 3 else counted(count, kind)
+        if key == "group" and count <= 3:
+            subject = f"the group{'s' * (count > 1)} {subject}"
         if count == 1 and value == "views" and "baseline" in columns and self._style != "years":
             lines.append(Line("Baseline", MUTED, lines[0].x, _floats(self._table, "baseline"), dashed=True))
         is_aligned = pa.types.is_integer(self._table["period"].type)
         title = f"{self._period} views of {subject}"
         if is_aligned:
             title += " around its event" if count == 1 else " around their events"
-        return self._over_time(title, lines, "Per million views of the wiki" * (value != "views"))
+        return self._over_time(title, lines, count, _PER_MILLION * (value != "views"))
 
     def series(self) -> Page:
         lines, count = self._lines("theme", "views")
         if count == 1 and "baseline" in self._table.column_names and self._style != "years":
             lines.append(Line("Baseline", MUTED, lines[0].x, _floats(self._table, "baseline"), dashed=True))
         subject = f"the theme {lines[0].name}" if count == 1 else counted(count, "theme")
-        return self._over_time(f"{self._period} views of {subject}", lines, apart=count > 4)
+        return self._over_time(f"{self._period} views of {subject}", lines, count, apart=count > 4)
 
     def totals(self) -> Page:
         tables = [
@@ -97,7 +100,7 @@ class _Chart:
         by_device = "project" not in self._table.column_names and self._style != "years" and len(tables) > 1
         self._table = pa.concat_tables(tables if by_device else tables[:1])
         title = f"{self._period} views of {self._wiki}" + ", by device" * by_device
-        return self._over_time(title, self._lines("device", "views")[0])
+        return self._over_time(title, *self._lines("device", "views"))
 
     def decay(self) -> Page:
         if self._asked.get("curve"):
@@ -114,16 +117,21 @@ class _Chart:
         return bar_page(heading, self._notes(), [self._row_name(row, 34) for row in rows], columns)
 
     def top(self) -> Page:
+        value, unit = "views", "Views"
+        if self._within:
+            value, unit = "weighted_views", "Views, weighted by each article's share in it"
+        elif "project" in self._table.column_names:
+            value, unit = "per_million", _PER_MILLION
+            self._table = self._table.sort_by([(value, "descending")])
         rows = self._rows()
         bars = [
             Bar(
-                row.get("weighted_views", row["views"]),
+                row[value],
                 theme_colour(row["theme"], self._themes) if row.get("theme") else _RISE,
                 "likely bots" if row.get("flag") else "" if self._within else label(row.get("theme") or ""),
             )
             for row in rows
         ]
-        unit = "Views, weighted by each article's share in it" if self._within else "Views"
         heading = f"The most-read articles{self._within}", self._subtitle(unit)
         return bar_page(heading, self._notes(), list(map(self._row_name, rows)), {"": bars})
 
@@ -155,6 +163,8 @@ class _Chart:
         unit = "Weighted views" + " above or below the baseline" * (not by_volume)
         subject = self._theme(self._asked["theme"])
         is_theme = subject in map(label, [*self._themes, OTHER]) and not self._asked.get("story")
+        if is_theme and self._asked["seeds"] and self._asked["pages"]:
+            self._remarks.append("Bars hold the leading pages of the leading seeds, with their views in those seeds.")
         return self._changes(f"What was read in {'the story of ' * (not is_theme)}{subject}", unit, rows, value)
 
     def compare(self) -> Page:
@@ -169,7 +179,7 @@ class _Chart:
         self._table = self._table.filter(pc.field(key) != (control or "")).sort_by([(value, "descending")])
         rows, title = self._rows(), f"Change in daily views, by {key}"
         if value == "effect":
-            title = f"Change in daily views, beyond that of {label(control) if control else 'the year before'}"
+            title = f"Change in daily views, beyond that of {f'“{label(control)}”' if control else 'the year before'}"
             self._remarks.append(f"Dots are differences in differences; lines are {LEVEL:.0%} intervals.")
         colours = [strong(theme_colour(row[key], self._themes)) if key == "theme" else _RISE for row in rows]
         dots = [Dot(row[value], hue, row.get("low"), row.get("high")) for row, hue in zip(rows, colours, strict=True)]
@@ -193,7 +203,7 @@ class _Chart:
         bars = [Bar(row[value], _FALL if (row[value] or 0) < 0 else _RISE) for row in rows]
         return bar_page((title, self._subtitle(unit)), self._notes(), list(map(self._row_name, rows)), {"": bars})
 
-    def _over_time(self, title: str, lines: list[Line], unit: str = "", *, apart: bool = False) -> Page:
+    def _over_time(self, title: str, lines: list[Line], total: int, unit: str = "", *, apart: bool = False) -> Page:
         """Draw lines together, the largest named and the others grey; or `apart`, in a panel each."""
         count, is_years = len(lines), self._style == "years"
         has_dates = lines[0].x.dtype.kind == "M"
@@ -207,10 +217,12 @@ class _Chart:
             shown, named = lines[:_MOST_LINES], len(_COLOURS)
             panels = {"": [*shown[:named], *(replace(line, name=None, colour="#c9c7c1") for line in shown[named:])]}
             self._remarks += [f"The {named} most viewed are named."] * (count > named)
-        if self._count > len(shown):
-            self._remarks.append(f"The {len(shown)} most viewed of {self._count:,} are shown.")
+        if total > len(shown):
+            self._remarks.append(f"The {len(shown)} most viewed of {total:,} are shown.")
         if any(line.partial is not None and line.partial.any() for line in shown):
             self._remarks.append("Hollow dots lack some of their days or hours.")
+        if self._style == "log" and any((line.y == 0).any() for line in shown):
+            self._remarks.append("Zeros cannot be drawn on this scale.")
         unit = ", ".join(filter(None, [unit, "logarithmic scale" * (self._style == "log")])).capitalize()
         marked = self._record.get("breaks", []) if has_dates and not is_years else []
         scales = Scales(log=self._style == "log", breaks=marked, is_year=is_years)
@@ -243,21 +255,21 @@ class _Chart:
         if absent := int((~has_counts).sum()):
             self._remarks.append(f"Left out for want of counts: {counted(absent, key)}.")
         partial = pc.equal(_text(table, "status"), "partial") if "status" in table.column_names else None
-        ends, self._count, lines = np.append(starts[1:], len(x)), int(has_counts.sum()), []
-        for rank, run in enumerate(np.lexsort((-sizes, ~has_counts))[: min(self._count, _MOST_LINES)]):
+        ends, count, lines = np.append(starts[1:], len(x)), int(has_counts.sum()), []
+        for rank, run in enumerate(np.lexsort((-sizes, ~has_counts))[: min(count, _MOST_LINES)]):
             rows = by_name[starts[run] : ends[run]]
             name = keys[rows[0]].as_py()
             colour = strong(theme_colour(name, self._themes)) if key == "theme" else _COLOURS[rank % len(_COLOURS)]
             lines.append(
                 Line(
-                    label(name, 70 if self._count == 1 and "baseline" not in table.column_names else 32),
+                    label(name, 70 if count == 1 and "baseline" not in table.column_names else 32),
                     INK if (key, name) == ("device", "All") else colour,
                     x[rows] if x.dtype.kind == "i" else x[rows].astype("datetime64[D]"),
                     y[rows],
                     None if partial is None else partial.take(rows).to_numpy(zero_copy_only=False),
                 )
             )
-        return lines, self._count
+        return lines, count
 
     def _rows(self, most: int = MOST_ROWS) -> list[dict[str, Any]]:
         if len(self._table) > most:

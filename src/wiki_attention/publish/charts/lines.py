@@ -23,6 +23,11 @@ from wiki_attention.publish.charts.page import (
 MOST_PANELS = 15
 _HEIGHT, _PANEL_HEIGHT, _COLUMNS = 3.4, 1.45, 3
 _TICK_ROOM, _LABEL_HEIGHT = 0.5, 0.16
+# For ticks of years, months and days, and for those among them that begin a year or a month.
+_DATE_FORMATS: dict[str, Any] = {
+    "formats": ["%Y", "%b", "%d %b", "", "", ""],
+    "zero_formats": ["", "%Y", "%d %b", "%d %b", "", ""],
+}
 _COMMON_YEAR = np.datetime64("2000-01-01")  # A leap year, so that every date has a place.
 
 
@@ -77,7 +82,7 @@ def line_page(heading: tuple[str, str], notes: Sequence[str], panels: dict[str, 
 
 
 def by_year(line: Line) -> list[Line]:
-    """Cut a line into years that lie over each other, the latest darkest."""
+    """Cut a line into years that lie over each other, the latest first."""
     from matplotlib import colormaps
 
     years, months = line.x.astype("datetime64[Y]"), line.x.astype("datetime64[M]")
@@ -113,7 +118,7 @@ def _set_y(axes: Axes, lines: Sequence[Line], scales: Scales, height: float) -> 
     if scales.log and (values > 0).any():
         axes.set_yscale("log", nonpositive="mask")
         low, high = axes.get_ylim()
-        axes.set_ylim(min(low, high / 10), high)
+        axes.set_ylim(min(low, high / 3), high)
         axes.yaxis.set_major_locator(ticker.LogLocator(subs=(1,) if high > 100 * low else (1, 2, 5)))
         axes.yaxis.set_minor_locator(ticker.NullLocator())
     else:
@@ -140,13 +145,13 @@ def _set_x(axes: Axes, lines: Sequence[Line], scales: Scales, width: float, *, n
         axes.xaxis.set_major_locator(dates.MonthLocator(range(1, 13, 1 if width > 4 else 3)))
         axes.xaxis.set_major_formatter(dates.DateFormatter("%b"))
         return
-    most = max(5, int(1.7 * width))
-    locator = dates.DayLocator() if right - left < 5 else dates.AutoDateLocator(minticks=2, maxticks=most)
-    axes.xaxis.set_major_locator(locator)
-    formats = ["%Y", "%b", "%d %b", "%d %b", "", ""]
-    axes.xaxis.set_major_formatter(
-        dates.ConciseDateFormatter(locator, formats=formats, zero_formats=["", "%Y", *formats[2:]], show_offset=False)
-    )
+    if right - left < 5:
+        axes.xaxis.set_major_locator(dates.DayLocator())
+        axes.xaxis.set_major_formatter(dates.DateFormatter("%d %b"))
+    else:
+        locator = dates.AutoDateLocator(minticks=2, maxticks=max(5, int(1.7 * width)))
+        axes.xaxis.set_major_locator(locator)
+        axes.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator, show_offset=False, **_DATE_FORMATS))
     for number, entry in enumerate(scales.breaks):
         start, end = dates.date2num([np.datetime64(entry[edge] or entry["start"]) for edge in ("start", "end")])
         if entry["end"]:

@@ -27,6 +27,7 @@ WIDTH, MARGIN = 8.0, 0.25  # Lengths on a page are in inches.
 TYPE_SIZE, SMALL_TYPE = 9, 7.5
 
 _FONT = "DejaVu Sans"  # It comes with Matplotlib.
+_TITLE_TYPE = 12.5
 _LONGEST_LABEL = 44
 _SETTINGS: dict[Any, Any] = {
     "font.size": TYPE_SIZE,
@@ -64,13 +65,13 @@ class Page:
     """A figure with a title above its body and notes below. Places in the body count from its top left corner."""
 
     def __init__(self, title: str, subtitle: str, notes: Sequence[str], height: float) -> None:
-        heading, below = _wrapped(title, 68), _wrapped(subtitle, 112)
-        footer = [line for note in notes for line in _wrapped(note, 138)]
+        heading, below = _wrapped(title, _TITLE_TYPE, "bold"), _wrapped(subtitle, TYPE_SIZE)
+        footer = [line for note in notes for line in _wrapped(note, SMALL_TYPE)]
         self._top = MARGIN + 0.24 * len(heading) + 0.18 * len(below) + 0.15
         self._height = self._top + height + 0.145 * len(footer) + MARGIN
         self.figure = Figure((WIDTH, self._height))
         for lines, top, style in (
-            (heading, MARGIN, {"size": 12.5, "weight": "bold"}),
+            (heading, MARGIN, {"size": _TITLE_TYPE, "weight": "bold"}),
             (below, MARGIN + 0.24 * len(heading) + 0.03, {"color": MUTED}),
             (footer, self._top + height + 0.08, {"size": SMALL_TYPE, "color": MUTED}),
         ):
@@ -122,23 +123,21 @@ def _fonts(text: str) -> list[str]:
 def label(name: object, longest: int = _LONGEST_LABEL) -> str:
     """Spell a title or theme for reading: with spaces, without control characters, and cut if it is long."""
     text = "".join("\ufffd" if unicodedata.category(c) in ("Cc", "Cs") else c for c in str(name).replace("_", " "))
-    letters = _letters_within(text, longest)
-    return text if len(text) <= letters else f"{text[: letters - 1].rstrip()}…"
+    wide = sum(unicodedata.east_asian_width(letter) == "W" for letter in text)  # These take two places.
+    return text if len(text) + wide <= longest else f"{text[: longest * len(text) // (len(text) + wide) - 1].rstrip()}…"
 
 
-def _wrapped(text: str, width: int) -> list[str]:
-    return textwrap.wrap(text, _letters_within(text, width), break_on_hyphens=False)
+def _wrapped(text: str, size: float, weight: str = "normal") -> list[str]:
+    """Break a text into lines that fit the page."""
+    lines = [text] if text else []
+    while (excess := text_width(lines, size, weight) / (WIDTH - 2 * MARGIN)) > 1:
+        lines = textwrap.wrap(text, int(max(map(len, lines)) / excess), break_on_hyphens=False)
+    return lines
 
 
-def _letters_within(text: str, width: int) -> int:
-    """East Asian letters are twice as wide."""
-    wide = sum(unicodedata.east_asian_width(letter) == "W" for letter in text)
-    return width * len(text) // (len(text) + wide) if text else width
-
-
-def text_width(texts: Iterable[str], size: float = TYPE_SIZE) -> float:
+def text_width(texts: Iterable[str], size: float = TYPE_SIZE, weight: str = "normal") -> float:
     """Measure the widest of some texts, in inches."""
-    font = font_manager.FontProperties(size=size)
+    font = font_manager.FontProperties(size=size, weight=weight)
     return max((text_to_path.get_text_width_height_descent(text, font, False)[0] for text in texts), default=0) / 72
 
 

@@ -95,7 +95,7 @@ def _row_axes(page: Page, left: float, top: float, width: float, names: Sequence
 def _ratio_ticks(low: float, high: float) -> list[float]:
     """Choose round changes between two logarithms, no closer than their labels allow."""
     ticks = [1.0]
-    for ratio in (2, 0.5, 11, 0.1, 101, 0.01, 1001, 1.5, 4, 0.25, 0.75, 1.25, 3, 6, 1.1, 0.9, 1.05, 0.95):
+    for ratio in (2, 0.5, 11, 0.1, 101, 0.01, 1001, 1.5, 4, 0.25, 0.75, 1.25, 3, 6, 1.2, 1.1, 0.9, 1.05, 0.95):
         if low <= np.log2(ratio) <= high and np.abs(np.log2(ratio) - np.log2(ticks)).min() > (high - low) / 7:
             ticks.append(ratio)
     return ticks
