@@ -103,7 +103,9 @@ def test_dumps_and_api_agree(both, api, tmp_path, command, arguments):
     assert len(stored) > 1
     if command == "top":
         assert asked.theme.isna().all() and "end at 1,000 titles and have no themes" in online.reporter.text
-        stored["theme"] = asked["theme"]
+        # In part of a month, the store knows the devices of busy titles only.
+        assert list(asked.desktop_share) == pytest.approx(list(stored.desktop_share), abs=0.01)
+        stored[["theme", "desktop_share"]] = asked[["theme", "desktop_share"]]
     # Only the snapshot suggests titles.
     pd.testing.assert_frame_equal(*(frame.drop(columns="suggestion", errors="ignore") for frame in (asked, stored)))
 

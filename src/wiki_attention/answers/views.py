@@ -59,10 +59,9 @@ def views(
     if align := align or ("given" if isinstance(titles, Mapping) else None):
         if by != "day" or sum_groups:
             raise UsageError("aligned views are of single pages and days")
-        window = {"align": align, "before": before, "after": after, "online": online, "languages": languages}
-        return stacked(
-            [_aligned_table(each, options) for each in aligned_pages(workspace, titles, start, end, **window | pages)]
-        )
+        pages |= {"online": online, "languages": languages}
+        aligned = aligned_pages(workspace, titles, start, end, align=align, before=before, after=after, **pages)
+        return stacked([_aligned_table(each, options) for each in aligned])
 
     tables = []
     with open_editions(workspace, online, languages) as editions:

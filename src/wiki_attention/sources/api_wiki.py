@@ -115,11 +115,12 @@ class _Error(BaseModel):
 class _Reply(BaseModel):
     query: Query = Field(default_factory=Query)
     error: _Error | None = None
+    batchcomplete: bool = False  # An empty result may consist of this alone.
     further: dict[str, str | int] = Field({}, alias="continue")
 
     @model_validator(mode="after")
     def _says_something(self) -> "_Reply":
-        if self.error is None and "query" not in self.model_fields_set:
+        if not self.model_fields_set & {"query", "error", "batchcomplete"}:
             raise ValueError("neither a result nor an error")
         return self
 

@@ -63,7 +63,10 @@ class OnlineFinder:
         """Give the titles of those ids that are pages' today."""
         ids = [str(page_id) for page_id in dict.fromkeys(page_ids) if page_id]
         return {
-            page.pageid: page.title for reply in self._in_batches("pageids", ids) for page in reply.pages if page.title
+            page.pageid: page.title
+            for _, reply in self._in_batches("pageids", ids)
+            for page in reply.pages
+            if page.title
         }
 
     def selection(self, found: Sequence[Found]) -> Selection:
@@ -94,10 +97,9 @@ class OnlineFinder:
             wanted |= {"prop": "pageprops|redirects", **_REDIRECTS}
         if self._is_linked and not bare:
             wanted |= {"prop": "pageprops|redirects|langlinks", **_LANGUAGE_LINKS}
-        sent, found = list(dict.fromkeys(filter(_SENDABLE.fullmatch, asked.values()))), {}
+        sent = list(dict.fromkeys(filter(_SENDABLE.fullmatch, asked.values())))
         replies = self._in_batches("titles", sent, redirects="1", converttitles="1", **wanted)
-        for number, reply in enumerate(replies):
-            found |= {title: self._follow(title, reply) for title in sent[number * MAX_TITLES :][:MAX_TITLES]}
+        found = {title: self._follow(title, reply) for batch, reply in replies for title in batch}
         return {title: found.get(spelled, Found(spelled, fault="unknown")) for title, spelled in asked.items()}
 
     def is_article(self, page: Page) -> bool:
@@ -121,7 +123,9 @@ class OnlineFinder:
                 members |= {link.title for link in links if self._holds_articles(link.ns)}
                 children = sorted({link.title for link in links if link.ns == CATEGORY_NAMESPACE} - seen)
                 seen.update(children)
-                pages = (page for reply in self._in_batches("titles", children, **_PROPERTIES) for page in reply.pages)
+                pages = (
+                    page for _, reply in self._in_batches("titles", children, **_PROPERTIES) for page in reply.pages
+                )
                 if not (frontier := [page.title for page in pages if "hiddencat" not in page.pageprops]):
                     break
             found = self.find(sorted(members - left_out), bare=True)
@@ -180,19 +184,19 @@ class OnlineFinder:
         seen = set(frontier)
         while frontier:
             targets, frontier = frontier, {}
-            for reply in self._in_batches("titles", list(targets), prop="redirects", **_REDIRECTS):
+            for _, reply in self._in_batches("titles", list(targets), prop="redirects", **_REDIRECTS):
                 for redirect in (each for each in reply.pages if each.title in targets):
                     links = [link for link in redirect.redirects if link.title not in seen]
                     targets[redirect.title].redirects += links
                     frontier |= {link.title: targets[redirect.title] for link in links}
             seen.update(frontier)
 
-    def _in_batches(self, kind: str, names: list[str], **parameters: str) -> Iterator[Query]:
-        """Ask about many pages, which are named by `titles` or by `pageids`."""
+    def _in_batches(self, kind: str, names: list[str], **parameters: str) -> Iterator[tuple[list[str], Query]]:
+        """Ask about many pages, named by `titles` or by `pageids`. Yields each batch of names with its reply."""
         with self._reporter.task(f"Looking up pages of {self._replies.project}", len(names)) as advance:
             for first in range(0, len(names), MAX_TITLES):
                 batch = names[first : first + MAX_TITLES]
-                yield self._query(whole=True, **{kind: "|".join(batch)}, **parameters)
+                yield batch, self._query(whole=True, **{kind: "|".join(batch)}, **parameters)
                 advance(len(batch))
 
     def _holds_articles(self, namespace: int) -> bool:

@@ -74,10 +74,8 @@ class OnlineCounts:
         self._fill([title for _, title, _ in splits], days, "desktop")
         for row, title, held in splits:
             desktop[row] += self._title_views(days[-1], title, "desktop")[places] * held
-        suspect = one_sided_views(known, desktop, np.ones(len(days), np.bool_))
-        return DeviceSplit(
-            views, known.sum(axis=1), desktop.sum(axis=1), *(each.sum(axis=1) for each in suspect), suspect
-        )
+        on_desktop, on_mobile = one_sided = one_sided_views(known, desktop, np.ones(len(days), np.bool_))
+        return DeviceSplit(views, known.sum(1), desktop.sum(1), on_desktop.sum(1), on_mobile.sum(1), one_sided)
 
     def _read(self, days: Sequence[date]) -> tuple[Array, Array]:
         """Give the views by page on every day from the first of `days` to the last, and the days of creation."""
@@ -126,9 +124,7 @@ class OnlineCounts:
         """Say how long a long job will take, and whether the dumps would be quicker."""
         if requests <= api_pace.REQUESTS_PER_MINUTE:
             return
-        self._reporter.note(
-            f"{len(self):,} pages of {self._replies.project} and their redirects need {describe_job(requests)}"
-        )
+        self._reporter.note(f"With their redirects, the pages of {self._replies.project} need {describe_job(requests)}")
         size = self._loaded.total(self._loaded.days[-1]) / _ENGLISH_DAILY_VIEWS
         dumps = _LEAST_DUMP_SECONDS + size * (_SNAPSHOT_SECONDS + _DUMP_SECONDS_A_DAY * span.days)
         if dumps < api_pace.seconds_for(requests):

@@ -168,7 +168,7 @@ def report_selection(source: Source, selection: Selection, suggested: dict[str, 
             redirects.append(f"{title} -> {page or 'a page outside the article namespace'}")
     reporter, faults = source.reporter, FAULTS
     if not isinstance(source, Workspace):
-        faults = FAULTS | {"unknown": f"no page of {source.project}"}
+        faults = FAULTS | {"unknown": f"no page of {source.project}", "other_wiki": "on another wiki (see --project)"}
     for fault, titles in by_fault.items():
         if titles:
             reporter.warn(f"{faults[fault]}: {some_of(titles)}")

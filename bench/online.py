@@ -1,0 +1,74 @@
+"""Count the requests and the time of `views --online` for 50 articles over five years, on a loopback server.
+
+    python -m bench.online VIEWS.parquet [--redirects 8] [--samples 5] [--paced]
+
+VIEWS.parquet has real daily views as `article, date, views`. The redirects are made up: each takes a few of its
+article's views, and a tenth have none. Only with --paced does the client keep to the real rate limit.
+"""
+
+import argparse
+import random
+import tempfile
+import time
+from pathlib import Path
+
+import pandas as pd
+
+from tests.kit.api_server import ApiServer, ApiWiki
+from wiki_attention.sources import api_pace
+
+ARTICLES, START, END = 50, "2019-01-01", "2023-12-31"
+
+
+def served_wiki(views: pd.DataFrame, redirects: int, rng: random.Random) -> ApiWiki:
+    wiki = ApiWiki()
+    for title, rows in views.groupby("article"):
+        by_day = dict(zip(pd.to_datetime(rows["date"]).dt.date, rows["views"].tolist(), strict=True))
+        wiki.page(title, created=str(min(by_day)))
+        for alias in (f"{title} {number}" for number in range(redirects)):
+            wiki.page(alias, to=title)
+            days = rng.sample([day for day in by_day if by_day[day]], 100) if rng.random() < 0.9 else []
+            wiki.view(alias, dict.fromkeys(days, 1))
+            by_day |= {day: by_day[day] - 1 for day in days}
+        wiki.view(title, by_day)
+    return wiki
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("views", type=Path)
+    parser.add_argument("--redirects", type=int, default=8, help="of each article")
+    parser.add_argument("--samples", type=int, default=5)
+    parser.add_argument("--paced", action="store_true")
+    options = parser.parse_args()
+    seconds_each = 60 / api_pace.REQUESTS_PER_MINUTE
+    if not options.paced:
+        api_pace.MINUTE = 0.01
+    everything = pd.read_parquet(options.views)
+    for seed in range(options.samples):
+        rng = random.Random(seed)
+        titles = rng.sample(sorted(set(everything["article"])), ARTICLES)
+        views = everything[everything["article"].isin(titles)]
+        server = ApiServer()
+        server.wikis["en.wikipedia"] = wiki = served_wiki(views, options.redirects, rng)
+        # One for each title, and those that list the redirects.
+        fewest = len(wiki.pages) + max(1, -(-ARTICLES * options.redirects // server.reply_limit))
+        with tempfile.TemporaryDirectory() as folder:
+            project, figures = server.project(Path(folder)), []
+            for _ in range(2):
+                server.requests.clear()
+                began = time.perf_counter()
+                panel = project.views(titles, START, END, online=True)
+                figures.append((len(server.requests), time.perf_counter() - began))
+                assert panel["views"].sum() == views["views"][pd.to_datetime(views["date"]).between(START, END)].sum()
+        server.stop()
+        (requests, seconds), (again, again_seconds) = figures
+        print(
+            f"{requests} requests for the fewest {fewest} ({requests / fewest:.2f}x) in {seconds:.1f} s, where the "
+            f"limit dictates {requests * seconds_each:.0f} s; again: {again} in {again_seconds:.1f} s",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()
