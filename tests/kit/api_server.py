@@ -314,7 +314,11 @@ class _Query:
 
     def _revisions(self, page):
         first, last = self.asked.get("rvstart", ""), self.asked.get("rvend", "9")
-        return [{"timestamp": when, "comment": text} for when, text in sorted(page.revisions) if first <= when <= last]
+        revisions = [
+            {"parentid": number, "timestamp": when, "comment": text}
+            for number, (when, text) in enumerate(sorted(page.revisions))
+        ]
+        return [each for each in revisions if first <= each["timestamp"] <= last]
 
     def _resolve(self, name):
         """Give the title that a name ends at, or None if the reply has no page for it."""

@@ -38,6 +38,7 @@ class LanguageLink(BaseModel):
 class Revision(BaseModel):
     timestamp: datetime
     comment: str = ""
+    parentid: int | None = None  # 0 for a page's first.
 
 
 class Page(BaseModel):

@@ -48,7 +48,15 @@ def test_a_title_that_went_to_another_page(enwiki, months):
     enwiki.view("Mars", daily("2024-01-01", "2024-01-31", 1000) | daily("2024-02-01", "2024-03-31", 50))
     enwiki.view("Mars (planet)", daily("2024-02-01", "2024-03-31", 1000))
     assert months("Mars (planet)") == [31_000, 29_000, 31_000]
-    assert months("Mars")[1:] == [1450, 1550] and not months("Mars")[0]
+    assert months("Mars") == [0, 1450, 1550]  # It was made in the last hour of January.
+
+
+def test_a_new_page_in_the_place_of_a_little_read_one(enwiki, months):
+    enwiki.page("Ada Smith")
+    enwiki.move("Ada Smith", "Ada Smith (rower)", "2024-02-29T23:00")
+    enwiki.page("Ada Smith", id=900, created="2024-03-01T00:10")
+    enwiki.view("Ada Smith", daily("2024-01-01", "2024-02-29", 3) | daily("2024-03-01", "2024-03-31", 1000))
+    assert months("Ada Smith") == [None, None, 31_000]
 
 
 def test_a_redirect_that_was_another_page_s_title(enwiki, months):
@@ -87,6 +95,6 @@ def test_the_recorded_moves_of_mars(api, real, tmp_path):
 
 def test_a_step_is_told_from_a_burst_of_news():
     usual = np.full(400, 100.0)
-    assert step_days(np.where(np.arange(400) < 250, usual, 5)) == [250]
-    assert step_days(usual + np.append(np.zeros(200), 50_000 * 0.5 ** (np.arange(200) / 3))) == []
-    assert step_days(np.zeros(0)) == []
+    assert step_days(np.where(np.arange(400) < 250, usual, 5), 3) == [250]
+    assert step_days(usual + np.append(np.zeros(200), 50_000 * 0.5 ** (np.arange(200) / 3)), 3) == []
+    assert step_days(np.zeros(0), 3) == []

@@ -16,15 +16,16 @@ from wiki_attention.counts.online.replies import day_at, position
 from wiki_attention.formats.namespaces import ARTICLE_NAMESPACE
 from wiki_attention.sources.api_wiki import Move, Page, Query, Revision
 
-_LEAST_STEP = 4  # A factor.
+# The factor by which views must step to be looked into: in a long job, and in a thorough one.
+_LARGE_STEP, _SMALL_STEP = 8, 3
 _SHARP_DAYS, _LASTING_DAYS = 7, 91
 _NEARBY = timedelta(5)  # How far from a step its move is looked for.
 _QUIET_SPELL = timedelta(60)  # How long a moved page may have waited for its first view.
 _LINK = re.compile(r"\[\[:?([^\[\]|#]+)")
 
 
-def step_days(views: Array) -> list[int]:
-    """Find the places at which a series steps up or down at once and for months, as a burst of news does not."""
+def step_days(views: Array, factor: float) -> list[int]:
+    """Find the places at which a series steps up or down by a `factor`, at once and for months, as news does not."""
     sums, places = np.append(0, np.log1p(views).cumsum()), np.arange(1, len(views))
 
     def change(width: int) -> Array:
@@ -33,7 +34,7 @@ def step_days(views: Array) -> list[int]:
 
     sharp, lasting = change(_SHARP_DAYS), change(_LASTING_DAYS)
     sizes = np.where(sharp * lasting > 0, np.minimum(np.abs(sharp), np.abs(lasting)), 0)
-    large = np.flatnonzero(sizes >= np.log(_LEAST_STEP))
+    large = np.flatnonzero(sizes >= np.log(factor))
     runs = np.split(large, np.flatnonzero(np.diff(large) > 1) + 1) if len(large) else []
     return [int(places[run[np.abs(sharp[run]).argmax()]]) for run in runs]
 
@@ -85,7 +86,7 @@ class PageHistory:
     def trace(self, since: date, *, thorough: bool) -> date | None:
         """Look for the moves that bear on the days from `since`. Gives the day of creation, if it may be later.
 
-        With `thorough`, the page's title is looked up in the log even if nothing in its views hints at a move.
+        With `thorough`, the page's title is looked up in the log in any case, and smaller steps are looked into.
         """
         if thorough:
             self._read_log(self._page.title, since)
@@ -96,7 +97,9 @@ class PageHistory:
             first_view = day_at(viewed[0]) if len(viewed) else date.max
             created = self._creation(first_view) if first_view > since else None
             days = np.flatnonzero(self._is_loaded & (np.arange(len(views)) >= position(first_view)))
-            for step in (int(days[place]) for place in step_days(views[days])):
+            for step in (
+                int(days[place]) for place in step_days(views[days], _SMALL_STEP if thorough else _LARGE_STEP)
+            ):
                 if day_at(step) > since:
                     self._explain_step(step, since)
             if state == (len(self._logs), len(self._searched), len(self._former)):
@@ -115,14 +118,18 @@ class PageHistory:
         return created
 
     def _explain_step(self, step: int, since: date) -> None:
-        """Read the page's history around a step, and the log of the title whose views changed most."""
-
-        def change(views: Array) -> int:
-            return abs(int(views[step : step + _SHARP_DAYS].sum() - views[max(0, step - _SHARP_DAYS) : step].sum()))
-
-        by_title = self.by_title
+        """Look for the page's arrival where its views rose, and for another page's departure where they fell."""
+        before, after = slice(max(0, step - _SHARP_DAYS), step), slice(step, step + _SHARP_DAYS)
+        changes = {title: views[after].mean() - views[before].mean() for title, views in self.by_title.items()}
+        if sum(changes.values()) < 0:
+            self._read_log(min(changes, key=changes.__getitem__), since)
+            return
         self._search(day_at(step) - _NEARBY, day_at(step) + _NEARBY)
-        self._read_log(max(by_title, key=lambda title: change(by_title[title])), since)
+        # If the page was made or renamed, the views before may be those of another that had the title.
+        if self._former or any(
+            each.parentid == 0 and abs(each.timestamp.date() - day_at(step)) <= _NEARBY for each in self._revisions
+        ):
+            self._read_log(self._page.title, since)
 
     def _read_log(self, title: str, since: date) -> None:
         """Read the moves away from a title. When another page left it, this one may have come to it."""
@@ -139,7 +146,7 @@ class PageHistory:
             self._history(rvstart=f"{first}T00:00:00Z", **({} if last == date.max else {"rvend": f"{last}T23:59:59Z"}))
 
     def _history(self, **span: str) -> Query:
-        wanted = {"prop": "revisions", "rvdir": "newer", "rvlimit": "max", "rvprop": "timestamp|comment"}
+        wanted = {"prop": "revisions", "rvdir": "newer", "rvlimit": "max", "rvprop": "ids|timestamp|comment"}
         reply = self._query(whole=False, titles=self._page.title, **wanted, **span)
         self._revisions += [revision for page in reply.pages for revision in page.revisions]
         return reply

@@ -20,7 +20,7 @@ from wiki_attention.sources.api_pageviews import FIRST_DAY, daily_views, top_lis
 from wiki_attention.sources.api_wiki import Query, ask_wiki
 from wiki_attention.store.derived import Cache, Entry
 
-_LEAST_RECHECKS, _RECHECKED_SHARE = 2, 0.03
+_LEAST_RECHECKS, _RECHECKED_SHARE = 2, 0.02
 
 
 class Series(NamedTuple):
