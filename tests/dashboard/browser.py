@@ -25,8 +25,8 @@ def chromium():
         yield playwright.chromium.launch(executable_path=installed)
 
 
-def live(project):
-    return serving(Payloads(project.workspace()), 0)
+def live(project, port=0):
+    return serving(Payloads(project.workspace()), port)
 
 
 class _QuietFiles(SimpleHTTPRequestHandler):
@@ -70,7 +70,7 @@ class Reader:
 
     def settle(self):
         self["#pages .panel"].wait_for(state="attached")
-        expect(self["[data-status=loading]"]).to_have_count(0)
+        expect(self["[aria-busy=true]"]).to_have_count(0)
         return self
 
     def press(self, panel, name):
@@ -80,6 +80,10 @@ class Reader:
     def state(self, name):
         values = parse_qs(urlsplit(self.page.evaluate("location.href")).fragment).get(name, [])
         return ",".join(values)
+
+    def type_date(self, name, day):
+        self.page.get_by_label(name, exact=True).fill(str(day))
+        self.settle()
 
     def point(self, selector, across, down=0.5):
         """The place on the screen that is so far across and down an element."""
@@ -93,6 +97,10 @@ class Reader:
         self.page.mouse.move(*end, steps=3)
         self.page.mouse.up()
         self.settle()
+
+    def matches(self, text):
+        self["#masthead input"].fill(text)
+        return self.settle()["#masthead [role=option]"].all_inner_texts()
 
     def search(self, box, text):
         self[box].get_by_role("combobox").fill(text)

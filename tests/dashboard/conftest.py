@@ -17,6 +17,12 @@ def awkward(tmp_path_factory):
 
 
 @pytest.fixture(scope="package")
+def brief(tmp_path_factory):
+    """The same wiki with two themes and five days."""
+    return awkward_wiki.write_brief(tmp_path_factory.mktemp("brief"))
+
+
+@pytest.fixture(scope="package")
 def exported(awkward):
     return lambda name: read_csv(awkward.config.paths.processed / name)
 

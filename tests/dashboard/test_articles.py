@@ -3,14 +3,14 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.dashboard.awkward_wiki import FORMULA, MARKUP, MISSING, SPIKE_DAY, SPIKE_VIEWS
+from tests.dashboard.awkward_wiki import FORMULA, LATE, LATE_DAY, MARKUP, MISSING, SPIKE_DAY, SPIKE_VIEWS
 from tests.dashboard.browser import live
 
 
 def test_a_page_shows_its_views_its_path_and_its_link_with_markup_as_text(reader):
     reader.open()["#day .seed a"].first.click()
     expect(reader["#pages h2"]).to_have_text(MARKUP.replace("_", " "))
-    expect(reader["#pages .routes li"]).to_have_text("100%ScienceOptics › <b>Physics</b>")
+    expect(reader["#pages .reasons li"]).to_have_text("100%ScienceOptics › Pure <b>Physics</b> today")
     expect(reader["#pages .facts dd"].first).to_have_text(f"{SPIKE_VIEWS:,}")
     expect(reader["#pages a"]).to_have_attribute(
         "href", "https://en.wikipedia.org/wiki/%3Cimg_src%3Dx_onerror%3Dalert(1)%3E%26amp%3B"
@@ -23,11 +23,11 @@ def test_a_page_shows_its_views_its_path_and_its_link_with_markup_as_text(reader
 
 def test_search_finds_and_compares_articles(reader):
     reader.open().search("#masthead", "ac/dc")
-    expect(reader["#pages .routes .number"]).to_have_text(["50%", "50%"])
+    expect(reader["#pages .reasons .number"]).to_have_text(["50%", "50%"])
     reader.search("#pages", FORMULA)
-    assert list(reader.table("#pages")[0]) == ["date", "AC/DC?", f"_{FORMULA}"]
+    assert list(reader.table("#pages")[0]) == ["date", "measure", "AC/DC?", f"_{FORMULA}", "project", "source"]
     reader.press("#pages", "Log")
-    expect(reader["#pages .axis text"].first).to_have_text("1k")
+    expect(reader["#pages .axis text"].first).to_have_text("100")
     reader.press("#pages", "Remove AC/DC?")
     expect(reader["#pages h2"]).to_have_text(FORMULA)
     reader.page.keyboard.press("Escape")
@@ -36,22 +36,85 @@ def test_search_finds_and_compares_articles(reader):
     expect(reader["#masthead .results"]).to_contain_text("matches.")
 
 
+FIRST_MATCHES = {
+    "lodz": "Łódź",
+    "TROMSO": "Tromsø",
+    "spiderman no way home": "Spider-Man: No Way Home",
+    "acdc": "AC/DC?",
+    "mercury": "Mercury",
+    "mercu": "Mercury poisoning",
+    "mecrury": "Mercury",
+    "poisonning": "Mercury poisoning",
+    "quicksilver (metal)": "Mercury from Quicksilver (metal)",
+    "quiksilver metal": "Mercury from Quicksilver (metal)",
+    "https://en.m.wikipedia.org/wiki/%C5%81%C3%B3d%C5%BA#History": "Łódź",
+    "https://en.wikipedia.org/w/index.php?title=Quicksilver_(metal)": "Mercury from Quicksilver (metal)",
+    "[[Mercury|the element]]": "Mercury",
+}
+
+
+def page_id(awkward, title):
+    articles = awkward.workspace().snapshot.articles
+    return articles["page_id"][articles["title"].to_pylist().index(title)].as_py()
+
+
+def test_search_forgives_spelling_and_takes_redirects_and_addresses(reader, awkward):
+    wanted = FIRST_MATCHES | {f"https://en.wikipedia.org/?curid={page_id(awkward, 'Tromsø')}": "Tromsø"}
+    reader.open()
+    assert {text: next(iter(reader.matches(text)), None) for text in wanted} == wanted
+    assert reader.matches("https://de.wikipedia.org/wiki/Mercury") == []
+    expect(reader["#masthead .results"]).to_have_text("That address is of another wiki, de.wikipedia.")
+
+
+def test_enter_opens_a_match_of_what_was_typed_last(live_reader):
+    reader, held = live_reader.open(), []
+    assert reader.matches("mercu")[0] == "Mercury poisoning"
+    reader.page.route("**/search.json?q=mercury", lambda route: held.append(route))
+    reader["#masthead input"].fill("mercury")
+    reader.page.keyboard.press("Enter")
+    expect(reader["#pages"]).to_be_hidden()
+    held[0].continue_()
+    expect(reader["#pages h2"]).to_have_text("Mercury")
+
+
+def test_an_article_gives_the_reason_that_why_gives(reader, awkward):
+    titles = ["Listed", "Excluded", "Uncategorised"]
+    reader.open(page=[page_id(awkward, title) for title in titles])
+    notes = awkward.why(titles)["note"].tolist()
+    assert "table.csv" in notes[0] and "only bots read it" in notes[1]
+    expect(reader["#pages .reasons .note"]).to_have_text(notes)
+
+
+def test_an_unknown_id_leaves_the_other_articles_drawn(reader, awkward):
+    reader.open(page=[page_id(awkward, "Mercury"), 424242, page_id(awkward, "Łódź")])
+    expect(reader["#pages .series"]).to_have_count(2)
+    expect(reader["#pages .absent"]).to_contain_text("Page 424242 is not")
+    reader.complaints[:] = [complaint for complaint in reader.complaints if "404" not in complaint]
+
+
+def test_days_before_an_articles_creation_are_empty(reader, awkward):
+    table = reader.open(page=page_id(awkward, LATE), day="2023-03-01").table("#pages")
+    assert next(row["date"] for row in table if row[LATE]) == str(LATE_DAY)
+    expect(reader["#pages .facts dd"].first).to_have_text("not yet created")
+    expect(reader["#pages svg"]).to_contain_text("Not yet created")
+
+
 def test_a_static_copy_says_what_it_lacks(visit, static_address):
     reader = visit(static_address).open(theme="Theme_9", day="2023-03-01", rank="excess", page=424242)
     expect(reader["#day .button:disabled"]).to_contain_text("normal")
     expect(reader["#day .seed .name"]).to_have_text("Seed 8")
-    expect(reader["#pages .message"]).to_contain_text("not one of them")
+    expect(reader["#pages .absent"]).to_contain_text("not among the articles that this copy holds")
     expect(reader["#pages a"]).to_have_attribute("href", "https://en.wikipedia.org/?curid=424242")
 
 
 def test_the_server_explains_any_day_and_a_dip_by_what_fell(live_reader):
     days = live_reader.open(theme="Science", rank="excess").table("#daily")
-    dip = min((day for day in days if day["excess"]), key=lambda day: int(day["excess"]))
+    dip = min((day for day in days if day["excess"]), key=lambda day: float(day["excess"]))
     live_reader["#day input"].fill(dip["date"])
     expect(live_reader["#day [aria-pressed=true]"]).to_have_text("Below normal")
     table = live_reader.settle().table("#day")
     assert all(float(row["weighted_excess"]) < 0 for row in table if row["page_id"])
-    assert sum(float(row["weighted_excess"]) for row in table) == pytest.approx(int(dip["excess"]), abs=1)
+    assert sum(float(row["weighted_excess"]) for row in table) == pytest.approx(float(dip["excess"]), abs=1)
 
 
 def test_a_newcomer_reaches_elizabeth_ii_in_three_clicks(mirror, visit):

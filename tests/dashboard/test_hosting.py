@@ -4,6 +4,7 @@ import http.client
 import re
 import subprocess
 import sys
+import time
 from contextlib import closing
 from urllib.parse import urlsplit
 
@@ -39,13 +40,14 @@ def test_every_answer_carries_a_strict_policy(live_address, path):
         "/../tables.py",
         "/%2e%2e/tables.py",
         "/assets/",
-        "/api/themes/31/series.json",
-        "/api/themes/-1/series.json",
-        "/api/themes/x/series.json",
+        "/api/themes/31/residuals.json",
+        "/api/themes/-1/residuals.json",
+        "/api/themes/x/residuals.json",
         "/api/themes/0/read/1999-01.json",
         "/api/themes/0/read/soon.json",
         "/api/themes/0/excess/2023-08-10.json",
         "/api/themes/0/excess/0001-01-01.json",
+        "/api/stories.json?start=soon",
         "/api/pages/424242.json",
         f"/api/pages/{10**30}.json",
     ],
@@ -68,29 +70,51 @@ def test_without_data_both_say_what_to_run(source, tmp_path):
     assert not (tmp_path / "site").exists()
 
 
-def test_a_site_holds_the_servers_own_bytes_and_replaces_only_itself(awkward, live_address, tmp_path):
-    (tmp_path / "CNAME").write_text("mine")
-    awkward.site(tmp_path)
-    (tmp_path / "api" / "stale.json").touch()
-    awkward.site(tmp_path)
-    assert (tmp_path / "CNAME").read_text() == "mine" and not (tmp_path / "api" / "stale.json").exists()
-    assert "default-src 'none'" in (tmp_path / "index.html").read_text(encoding="utf-8")
-    files = [*tmp_path.glob("api/themes/0/**/*.json"), *tmp_path.glob("api/pages/*"), tmp_path / "api/coverage.json"]
-    assert len(files) > 50
-    for file in files:
-        assert file.read_bytes() == get(live_address, f"/{file.relative_to(tmp_path).as_posix()}")[2]
+def test_a_site_holds_the_servers_own_bytes(live_address, static_address):
+    names = ["coverage", "version", "themes/0/residuals", "themes/0/read/2023-08", "themes/0/excess/2023-11-15"]
+    with httpx.Client(trust_env=False) as client:
+        assert "default-src 'none'" in client.get(static_address).text
+        held = client.get(f"{static_address}api/overview.json").json()["copy"]["pages"]
+        assert len(held) > 50
+        for name in [*names, *(f"pages/{page_id}" for page_id in held[::10])]:
+            copied, served = (client.get(f"{host}api/{name}.json") for host in (static_address, live_address))
+            assert copied.raise_for_status().content == served.content
 
 
-def test_a_site_overwrites_nobody_elses_files(awkward, tmp_path):
-    (tmp_path / "index.html").write_text("mine")
-    with pytest.raises(UsageError, match=r"index\.html"):
-        awkward.site(tmp_path)
-    assert [path.name for path in tmp_path.iterdir()] == ["index.html"]
+def files_in(folder):
+    return {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
 
 
-def test_the_commands(awkward, tmp_path):
+def test_a_site_touches_only_its_own_files_even_after_a_kill(awkward, brief, tmp_path):
+    mine = {"CNAME", "assets/logo.png", "api/themes/30/notes.txt"}
+    site = tmp_path / "site"
+    for name in mine:
+        (site / name).parent.mkdir(parents=True, exist_ok=True)
+        (site / name).write_text("mine")
+    command = [sys.executable, "-m", "wiki_attention", "site", site, "--config"]
+    with subprocess.Popen([*command, awkward.config.themes.with_name("config.yaml")]) as killed:
+        while killed.poll() is None and not list(site.glob(".*/api")):
+            time.sleep(0.01)
+        killed.kill()
+    assert files_in(site) > mine
+    awkward.site(site)
+    brief.site(site)
+    assert files_in(site) == files_in(brief.site(tmp_path / "fresh")) | mine
+    assert {(site / name).read_text() for name in mine} == {"mine"}
+
+
+@pytest.mark.parametrize("name", ["index.html", "api/coverage.json"])
+def test_a_site_overwrites_nobody_elses_files(brief, tmp_path, name):
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(UsageError, match=name):
+        brief.site(tmp_path)
+    assert files_in(tmp_path) == {name}
+
+
+def test_the_commands(brief, tmp_path):
     command = [sys.executable, "-m", "wiki_attention"]
-    config = ["--config", awkward.config.themes.with_name("config.yaml")]
+    config = ["--config", brief.config.themes.with_name("config.yaml")]
     subprocess.run([*command, "site", tmp_path, *config], check=True)
     assert (tmp_path / "index.html").is_file()
     arguments = [*command, "serve", "--port", "0", "--no-browser", *config]

@@ -7,8 +7,7 @@ from xml.etree import ElementTree
 import pytest
 from playwright.sync_api import expect
 
-from tests.dashboard import awkward_wiki
-from tests.dashboard.browser import live
+from tests.dashboard.browser import live, read_csv
 
 AXE = Path(__file__).parents[2] / "web" / "node_modules" / "axe-core" / "axe.min.js"
 CHARTS = ("#overview", "#years", "#daily", "#day")
@@ -21,6 +20,11 @@ MISPLACED_TEXTS = """() => [...document.querySelectorAll(".plot > svg")].flatMap
         .filter(([, a]) => a.left < 0 || a.right > innerWidth || boxes.some(([, b]) => a !== b && collide(a, b)))
         .map(([words]) => words);
 })"""
+
+# For each stop of the Tab key, the class of the group that it lies in.
+TAB_STOPS = """() => [...document.querySelectorAll("main *, header *")]
+    .filter((element) => element.tabIndex >= 0 && !element.disabled && element.checkVisibility())
+    .map((element) => element.closest(".events, .segmented, .downloads")?.className)"""
 
 
 def serious_violations(reader):
@@ -55,12 +59,16 @@ def test_a_senseless_address_opens_the_defaults(live_reader):
     expect(live_reader["main > * > [data-status=ready]"]).to_have_count(4)
 
 
-def test_every_chart_downloads_as_a_picture(reader):
+def test_every_chart_downloads_as_a_picture(live_reader):
+    reader = live_reader
+
     def check(panel):
         drawing = ElementTree.parse(reader.download(panel, "SVG")).getroot()
         words = " ".join(drawing.itertext())
         assert reader[f"{panel} h2"].inner_text() in words and "Wikimedia" in words
         assert any(part.get("fill", "").startswith("rgb") for part in drawing.findall("./{*}g//"))
+        assert drawing.get("viewBox") == f"0 0 {drawing.get('width')} {drawing.get('height')}"
+        assert reader.table(panel)[0].items() >= {"project": "en.wikipedia", "source": "Wikimedia pageviews"}.items()
         png = reader.download(panel, "PNG").read_bytes()
         assert struct.unpack(">II", png[16:24]) == (2 * int(drawing.get("width")), 2 * int(drawing.get("height")))
 
@@ -70,6 +78,49 @@ def test_every_chart_downloads_as_a_picture(reader):
     reader["#day .seed a"].first.click()
     reader.settle()
     check("#pages")
+
+
+def test_a_picture_shows_neither_the_selection_nor_the_screens_width(visit, live_address):
+    def pictures(width, day, **state):
+        reader = visit(live_address, width).open(theme="Science", day=day, **state)
+        return [reader.download(panel, "SVG").read_bytes() for panel in CHARTS[:3]]
+
+    assert pictures(1440, "2023-11-15") == pictures(375, "2024-02-01")
+
+
+def test_a_download_waits_for_its_chart_or_says_why_there_is_none(live_reader):
+    reader, held = live_reader.open(), []
+    reader.page.route("**/residuals.json", lambda route: held.append(route))
+    button = reader["#daily"].get_by_role("button", name="Download CSV")
+    reader["#theme-picker select"].select_option("Theme 9")
+    with reader.page.expect_download() as download:
+        button.click()
+        expect(reader[".notice"]).to_contain_text("starts when the chart is ready")
+        held.pop().continue_()
+    assert read_csv(download.value.path())[0]["theme"] == "Theme_9"
+    assert download.value.suggested_filename == "theme-9-day-by-day_2023-01-01_2024-03-31.csv"
+
+    reader["#theme-picker select"].select_option("Theme 10")
+    button.click()
+    held.pop().abort()
+    expect(reader[".notice"]).to_contain_text("Nothing was saved. This could not be loaded. The server did not answer.")
+    assert "ERR_FAILED" in reader.complaints.pop()
+
+
+def test_each_chart_and_list_is_one_tab_stop_with_arrows_inside(live_reader):
+    reader, keys = live_reader.open(theme="Science"), live_reader.page.keyboard
+    stops = reader.page.evaluate(TAB_STOPS)
+    assert [stops.count(part) for part in ("events", "segmented", "downloads")] == [1, 9, 4]
+    assert len(stops) == 26
+    reader[".event"].first.focus()
+    keys.press("End")
+    expect(reader[".event"].last).to_be_focused()
+    reader[".seed [role=button]"].first.focus()
+    keys.press("ArrowDown")
+    keys.press("ArrowRight")
+    expect(reader[".seed a"].nth(1)).to_be_focused()
+    keys.press("Tab")
+    expect(reader["#day .downloads button"].first).to_be_focused()
 
 
 def test_it_works_by_keyboard(live_reader):
@@ -98,7 +149,7 @@ def test_it_works_by_keyboard(live_reader):
 
 @pytest.mark.parametrize(("width", "scheme"), [(1440, "light"), (768, "dark"), (375, "light")])
 def test_nothing_overlaps_or_overflows_and_axe_finds_nothing_serious(visit, live_address, width, scheme):
-    reader = visit(live_address, width, color_scheme=scheme).open(seed="<b>Physics</b>")
+    reader = visit(live_address, width, color_scheme=scheme).open(seed="Pure_<b>Physics</b>_today")
     assert reader.page.evaluate("document.documentElement.scrollWidth") <= width
     assert reader.page.evaluate(MISPLACED_TEXTS) == []
     assert serious_violations(reader) == []
@@ -113,27 +164,31 @@ def test_a_finger_picks_a_day_and_pins_a_seed(visit, live_address):
     reader.settle()[".seed [role=button]"].first.tap()
     expect(reader[".seed-card.pinned"]).to_be_visible()
 
+    reader.page.touchscreen.tap(*reader.point("#years .pointer", 0.2, 10.5 / 366))
+    expect(reader.settle()["#day h2"]).to_have_text("Wednesday 11 January 2023")
+    expect(reader[".tooltip .stressed"]).to_be_visible()
+    views = reader[".tooltip .stressed .number"].inner_text()
+    expect(reader["#years .readout"]).to_have_text(f"Wed 11 Jan 2023: {views} views")
 
-def test_two_themes_and_a_few_days(tmp_path, visit):
-    project = awkward_wiki.write(
-        tmp_path, {"Yes": ["Optics"], "No": ["Seed_1"]}, last=awkward_wiki.FIRST.replace(day=5)
-    )
-    with live(project) as address:
+
+def test_two_themes_and_a_few_days(brief, visit):
+    with live(brief) as address:
         reader = visit(address).open()
         expect(reader["#overview .band-name"]).to_have_text(["Yes", "No", "Other"])
         expect(reader["#overview .subtitle"]).to_contain_text("by day")
         expect(reader["#events"]).to_contain_text("Nothing stood out")
         expect(reader["main > * > [data-status=ready]"]).to_have_count(4)
+        reader.page.close()
 
 
 def test_a_view_shows_that_it_is_loading_then_its_error_then_recovers(live_reader):
     reader, held = live_reader.open(), []
-    reader.page.route("**/series.json", lambda route: held.append(route), times=1)
+    reader.page.route("**/residuals.json", lambda route: held.append(route), times=1)
     reader["#theme-picker select"].select_option("Theme 9")
-    for panel in CHARTS[1:]:
+    for panel in CHARTS[2:]:
         expect(reader[f"{panel} .message"]).to_have_text("Loading…")
     held[0].fulfill(status=500, json={"error": "The disk is gone."})
-    for panel in CHARTS[1:]:
+    for panel in CHARTS[2:]:
         expect(reader[f"{panel} .message"]).to_contain_text("The disk is gone.")
         reader.press(panel, "Try again")
         expect(reader[panel]).to_have_attribute("data-status", "ready")

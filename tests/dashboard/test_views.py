@@ -5,7 +5,7 @@ from datetime import date, timedelta
 import pytest
 from playwright.sync_api import expect
 
-from tests.dashboard.awkward_wiki import FORMULA, MARKUP, MISSING, SPIKE_DAY, THEMES
+from tests.dashboard.awkward_wiki import DIP_DAY, FIRST, FORMULA, MARKUP, MISSING, SPIKE_DAY, THEMES
 
 MARKUP_TEXT = MARKUP.replace("_", " ")
 
@@ -37,7 +37,7 @@ def test_weekly_shares_are_ratios_of_sums_and_gaps_stay_empty(reader, exported):
 
 
 def test_a_band_selects_its_theme_and_the_busiest_day_of_that_week(reader):
-    reader.open(theme="Theme_9", day="2023-02-01", range="2023-11-06..2023-11-26")
+    reader.open(theme="Theme_9", day="2023-02-01", range="2023-10-09..2023-12-24")
     place = reader.point("#overview .pointer", 0.5, 0.05)
     reader.page.mouse.move(*place)
     expect(reader[".tooltip strong"]).to_have_text("13–19 Nov 2023")
@@ -55,7 +55,8 @@ def test_the_brush_narrows_every_view(reader):
     assert reader.table("#daily")[-1]["date"] == last
     assert {row["year"] for row in reader.table("#years")} == {"2023"}
     expect(reader["#events"]).not_to_contain_text(MARKUP_TEXT)
-    reader.press("#overview", "All dates")
+    assert reader.state("day") == last
+    reader.page.get_by_label("Year", exact=True).select_option("All dates")
     expect(reader[".event"].first).to_contain_text(MARKUP_TEXT)
 
 
@@ -76,13 +77,38 @@ def test_years_align_by_date_or_by_weekday(reader, exported):
 
     reader.press("#years", "Weekday")
     by_weekday = rows()
-    assert {by_weekday["2024", row] - by_weekday["2023", row] for row in range(1, 367)} == {timedelta(364)}
+    assert list(map(str, by_weekday.values())) == list(views)
+    assert {day - by_weekday["2023", row] for (year, row), day in by_weekday.items() if year == "2024"} == {
+        timedelta(364)
+    }
 
 
-def test_a_day_of_the_years_can_be_picked(reader):
-    reader.open(theme="Science")
+def test_the_years_pick_the_day_under_the_pointer_and_offer_only_days_of_the_range(live_reader):
+    reader = live_reader.open(theme="Science")
     reader.page.mouse.click(*reader.point("#years .pointer", 0.99, 59.5 / 366))
     expect(reader["#day h2"]).to_have_text("Thursday 29 February 2024")
+    reader["#years svg"].press("ArrowLeft")
+    expect(reader["#years .readout"]).to_contain_text("Tue 28 Feb 2023")
+
+    # The range ends in March 2024, so in these rows the pointer is nearest to 2023.
+    for row in (120.05, 120.95, 300.05, 300.95):
+        reader.page.mouse.move(*reader.point("#years .pointer", 0.99, row / 366))
+        expect(reader[".tooltip .row"]).to_have_count(1)
+        pointed_at = reader[".tooltip .name"].inner_text()
+        reader.page.mouse.down()
+        reader.page.mouse.up()
+        expect(reader["#years .readout"]).to_contain_text(pointed_at)
+        assert reader.state("day") == str(FIRST + timedelta(int(row) - 1))
+    reader.settle()["#years svg"].press("ArrowRight")
+    expect(reader["#years .readout"]).to_contain_text(pointed_at)
+
+
+def test_a_dip_is_as_easy_to_pick_as_a_peak(visit, live_address):
+    reader = visit(live_address, 500).open(theme="Science", day="2023-02-01")
+    for day, down in ((DIP_DAY, 0.999), (SPIKE_DAY, 0.1)):
+        x, y = reader.point("#daily .pointer", ((day - FIRST).days + 0.5) / 456, down)
+        reader.page.mouse.click(x + 2, y)
+        assert reader.settle().state("day") == str(day)
 
 
 def test_the_daily_series_equals_the_export_in_each_mode(reader, exported):
@@ -92,7 +118,7 @@ def test_the_daily_series_equals_the_export_in_each_mode(reader, exported):
     assert all(close_to(row["views"], views[row["date"]]) for row in table)
     spike = next(row for row in table if row["date"] == str(SPIKE_DAY))
     assert float(spike["baseline"]) == pytest.approx(views[str(SPIKE_DAY - timedelta(7))], rel=0.05)
-    assert int(spike["excess"]) == pytest.approx(int(spike["views"]) - int(spike["baseline"]), abs=1)
+    assert float(spike["excess"]) == pytest.approx(float(spike["views"]) - float(spike["baseline"]), abs=1)
 
     assert reader["#daily .series"].get_attribute("d").count("M") == 2
     reader.press("#daily", "Baseline")
@@ -161,6 +187,22 @@ def test_an_event_shows_what_drove_it(reader):
     excess = next(row["excess"] for row in reader.table("#daily") if row["date"] == str(SPIKE_DAY))
     assert table[0]["title"] == MARKUP and float(table[0]["weighted_excess"]) == pytest.approx(891_000, rel=0.002)
     assert sum(float(row["weighted_excess"]) for row in table) == pytest.approx(float(excess), abs=1)
+
+
+def test_the_remainder_above_normal_is_what_the_other_seeds_did(live_reader, awkward):
+    day = "2023-03-15"
+    table = live_reader.open(theme="Science", day=day, rank="excess").table("#day")
+    rose, fell = (
+        awkward.explain("Science", day, by=by, seeds=99, pages=0).set_index("seed")["excess"]
+        for by in ("excess", "fall")
+    )
+    seeds = {**rose.iloc[:-1], **fell.iloc[:-1]}
+    listed = {row["seed"] for row in table if row["rank"]}
+    others = sum(excess for seed, excess in seeds.items() if seed not in listed)
+    assert {row["seed"]: float(row["weighted_excess"]) for row in table if not row["rank"]} == pytest.approx(
+        {"(other seeds)": others, "(baselines do not add up)": rose.sum() - sum(seeds.values())}, abs=0.1
+    )
+    expect(live_reader["#day .mismatch"].first).to_contain_text("The seeds add up to")
 
 
 def test_an_events_name_on_the_timeline_opens_it(reader):

@@ -1,36 +1,59 @@
-/** Holds the state, keeps it in the browser's history and tells the views when it changes. */
-import type { Day, Episode, Overview, Theme, Values } from "./api";
-import { around, clampDay, contains, lengthOf } from "./calendar";
+/** Holds the one range and selection of all views, keeps them in the browser's history, and announces changes. */
+import {
+  api,
+  type Day,
+  type Overview,
+  type PageName,
+  type Span,
+  type Stories,
+  type Story,
+  type Theme,
+  type Values,
+} from "./api";
+import { around, clampDay, contains, isoDate, lengthOf, overlaps } from "./calendar";
 import { bandColour } from "./colours";
-import { parseState, type State, stateHash } from "./state";
+import { spaced } from "./format";
+import { consistent, parseState, type State, stateHash, unmetRequests, zoomedSpan } from "./state";
+import { hideNotice, showNotice } from "./ui/notice";
 
-const DAYS_AROUND_AN_EVENT = 91;
+const DAYS_AROUND_A_STORY = 91;
+const MOST_STORIES = 100;
 const KEY_REPEAT_PAUSE_MS = 250;
 
 export class App {
   state: State;
+  /** The titles of the articles that were opened by a link, for those that a static copy does not hold. */
+  readonly titles = new Map<number, string>();
   private readonly listeners: (() => void)[] = [];
   private pendingRecord?: number;
+  private openedStory?: Story;
+  private isPrefetching = false;
 
   constructor(readonly overview: Overview) {
-    this.state = parseState(location.hash, overview);
-    this.preview();
-    addEventListener("popstate", () => {
-      clearTimeout(this.pendingRecord);
-      this.preview(parseState(location.hash, overview));
-    });
+    this.state = parseState("", overview);
+    this.followAddress();
+    addEventListener("popstate", () => this.followAddress());
   }
 
   get theme(): Theme {
     return this.overview.themes[this.state.theme] as Theme;
   }
 
-  /** A static copy can only for its events. */
+  /** A static copy holds that ranking only for the peak days of stories. */
   get canRankByExcess(): boolean {
-    const { heldPages, events } = this.overview;
+    const { state, overview } = this;
     return (
-      !heldPages || events.some(({ theme, day }) => theme === this.state.theme && day === this.state.day)
+      overview.copy?.explained.some(([theme, day]) => theme === state.theme && day === state.day) ?? true
     );
+  }
+
+  /** The change that shows every stored day. */
+  get allDates(): Partial<State> {
+    return { range: { start: this.overview.start, end: this.overview.end }, zoom: null };
+  }
+
+  themeName(theme = this.state.theme): string {
+    return spaced(this.overview.themes[theme]?.name ?? "");
   }
 
   colour(theme = this.state.theme): string {
@@ -39,6 +62,20 @@ export class App {
 
   valueOn(values: Values, day: Day): number | null {
     return values[day - this.overview.start] ?? null;
+  }
+
+  holdsPage(id: number): boolean {
+    return this.overview.copy?.pages.includes(id) ?? true;
+  }
+
+  /** The largest stories that touch a span, of one theme or of all. */
+  async stories(span: Span, theme: number | null): Promise<Stories> {
+    const held = await api.stories(
+      theme,
+      this.overview.copy ? null : [isoDate(span.start), isoDate(span.end)],
+    );
+    const stories = held.stories.filter((story) => overlaps(story, span));
+    return { stories: stories.slice(0, MOST_STORIES), isCut: held.isCut || stories.length > MOST_STORIES };
   }
 
   /** Calls `react` now, and again whenever what `pick` returns has changed. */
@@ -54,58 +91,87 @@ export class App {
     check();
   }
 
-  /** A change that Back undoes. */
+  /** Makes a change that Back undoes. */
   set(change: Partial<State>): void {
     this.preview(change);
     this.record();
   }
 
-  /** A run of these, as from a held key or a drag, is one step in the history. */
+  /** Makes one of a run of changes, as from a held key, which together are one step in the history. */
   nudge(change: Partial<State>): void {
     this.preview(change);
     clearTimeout(this.pendingRecord);
     this.pendingRecord = setTimeout(() => this.record(), KEY_REPEAT_PAUSE_MS);
   }
 
+  /** Shows a change without recording it. */
   preview(change: Partial<State> = {}): void {
-    this.state = { ...this.state, ...change };
+    hideNotice();
+    this.state = consistent({ ...this.state, ...change });
     if (!this.canRankByExcess) this.state = { ...this.state, rank: "read" };
     for (const listener of this.listeners) listener();
   }
 
-  /** The change that selects a day and keeps it in sight. */
+  /** The change that selects a day of the range, and moves the zoom to keep it in sight. */
   moveTo(wanted: Day, theme = this.state.theme): Partial<State> {
-    const day = clampDay(this.overview, wanted);
-    const shown = this.state.zoom ?? this.state.range;
-    const zoom = contains(shown, day) ? this.state.zoom : around(day, lengthOf(shown), this.overview);
-    return { theme, day, zoom, seed: null };
+    const { range, zoom } = this.state;
+    const [day, shown] = [clampDay(range, wanted), zoomedSpan(this.state)];
+    return {
+      theme,
+      day,
+      zoom: contains(shown, day) ? zoom : around(day, lengthOf(shown), range),
+      seed: null,
+    };
   }
 
-  openEpisode({ theme, day }: Episode): void {
+  openStory(story: Story, theme = story.themes[0]): void {
+    const day = clampDay(this.state.range, story.peak);
+    this.openedStory = story;
     this.set({
       theme,
       day,
-      zoom: around(day, DAYS_AROUND_AN_EVENT, this.overview),
+      zoom: around(day, DAYS_AROUND_A_STORY, this.state.range),
       rank: "excess",
       seed: null,
     });
     document.getElementById("one-theme")?.scrollIntoView();
   }
 
-  isSelected(episode: Episode): boolean {
-    return episode.theme === this.state.theme && contains(episode, this.state.day);
+  /** Whether the selection lies in a story. Of several that it lies in, the one that was opened is meant. */
+  isSelected(story: Story): boolean {
+    const holds = (one: Story) => one.themes.includes(this.state.theme) && contains(one, this.state.day);
+    return this.openedStory && holds(this.openedStory) ? story.id === this.openedStory.id : holds(story);
   }
 
-  pageLink(id: number): string {
+  /** Makes a link open an article here on a plain click, and in a new tab on any other. */
+  linkToPage(link: HTMLElement | SVGElement, { id, title }: PageName): void {
     const { theme, day } = this.state;
-    return stateHash({ ...parseState("", this.overview), theme, day, pages: [id] }, this.overview);
+    link.setAttribute(
+      "href",
+      stateHash({ ...parseState("", this.overview), theme, day, pages: [id] }, this.overview),
+    );
+    link.onpointerenter = () => this.prefetchPage(id);
+    link.onclick = (event: MouseEvent) => {
+      if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+      event.preventDefault();
+      this.titles.set(id, title);
+      this.set({ pages: [id] });
+    };
   }
 
-  /** A plain click opens the article here; any other is left to open its link in a new tab. */
-  followPageLink(event: MouseEvent, id: number): void {
-    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
-    event.preventDefault();
-    this.set({ pages: [id] });
+  /** Starts reading an article that is likely to be opened next, unless another is being read. */
+  async prefetchPage(id: number): Promise<void> {
+    if (this.isPrefetching || !this.holdsPage(id)) return;
+    this.isPrefetching = true;
+    await api.page(id).catch(() => null);
+    this.isPrefetching = false;
+  }
+
+  private followAddress(): void {
+    clearTimeout(this.pendingRecord);
+    this.preview(parseState(location.hash, this.overview));
+    const unmet = unmetRequests(location.hash, this.state, this.overview);
+    if (unmet.length) showNotice(unmet.join(" "));
   }
 
   private record(): void {

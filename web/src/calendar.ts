@@ -6,6 +6,11 @@ const MS_PER_DAY = 86_400_000;
 export const toDate = (day: Day) => new Date(day * MS_PER_DAY);
 export const toDay = (date: Date): Day => Math.floor(date.getTime() / MS_PER_DAY);
 export const yearOf = (day: Day) => toDate(day).getUTCFullYear();
+/** `month` counts from 0. A date past the month's end runs on into the next. */
+export const dayOf = (year: number, month: number, date: number) =>
+  toDay(new Date(Date.UTC(year, month, date)));
+export const yearSpan = (year: number): Span => ({ start: dayOf(year, 0, 1), end: dayOf(year, 11, 31) });
+
 export function dayFormat(pattern: string): (day: Day) => string {
   const write = utcFormat(pattern);
   return (day) => write(toDate(day));
@@ -33,6 +38,10 @@ export const daysOf = (span: Span): Day[] => Array.from({ length: lengthOf(span)
 export const contains = ({ start, end }: Span, day: Day) => start <= day && day <= end;
 export const overlaps = (a: Span, b: Span) => a.start <= b.end && b.start <= a.end;
 export const clampDay = ({ start, end }: Span, day: Day) => Math.max(start, Math.min(end, day));
+export const sameSpan = (a: Span, b: Span) => a.start === b.start && a.end === b.end;
+/** The days of `span` that lie inside `bounds`, if any do. */
+export const within = (span: Span, bounds: Span): Span | null =>
+  overlaps(span, bounds) ? { start: clampDay(bounds, span.start), end: clampDay(bounds, span.end) } : null;
 
 /** `length` days centred on `day`, moved or cut to stay inside `bounds`. */
 export function around(day: Day, length: number, bounds: Span): Span {

@@ -1,13 +1,8 @@
 import { lab } from "d3";
+import palette from "../../src/wiki_attention/publish/palette.json";
 
-/** Dark and light alternate, so neighbouring bands differ in lightness, which colour blindness spares. */
-const BANDS =
-  "#3f5c9a #8ec3e6 #b5483f #e8c468 #2c7a6b #e9a3a8 #6b4a8f #a9cf94 #8a5a2b #b9aee0 #8c2f55 #f0a868".split(
-    " ",
-  );
-/** From the Okabe-Ito palette, for lines that cross. */
-const LINES = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"];
-const OTHER = "#b4b2ac";
+/** Shared with the printed charts. Dark and light bands alternate, which colour blindness spares. */
+const { bands: BANDS, lines: LINES, other: OTHER } = palette;
 
 export const isDark = () => document.documentElement.dataset.scheme === "dark";
 

@@ -1,5 +1,5 @@
 import { format } from "d3";
-import type { Episode, Overview } from "./api";
+import type { Overview, Story } from "./api";
 
 const threeDigits = format(".3~s");
 const signed = (write: (value: number) => string) => (value: number) => (value > 0 ? "+" : "") + write(value);
@@ -18,7 +18,8 @@ export const orMissing = (value: number | null | undefined, write: (value: numbe
 
 /** Titles, categories and themes are stored with underscores. */
 export const spaced = (name: string) => name.replaceAll("_", " ");
-export const episodeName = ({ pages }: Episode) => (pages[0] ? spaced(pages[0].title) : "No single page");
+export const storyName = ({ title, pages }: Story) =>
+  title ? spaced(title) : pages.length ? "Many pages" : "A broad shift";
 
 export function credit({ synthetic, project }: Overview): string {
   const real = `Data: Wikimedia pageviews of ${project} (CC0); titles and categories by its editors (CC BY-SA).`;

@@ -1,6 +1,6 @@
 /** Everything the reader can choose, and its spelling in the address bar. */
 import type { Day, Overview, Span } from "./api";
-import { clampDay, isoDate, overlaps, parseDate } from "./calendar";
+import { clampDay, isoDate, parseDate, sameSpan, spanText, within } from "./calendar";
 
 export const MOST_COMPARED = 6;
 
@@ -20,22 +20,29 @@ export type Choices = { [Name in keyof typeof OPTIONS]: (typeof OPTIONS)[Name][n
 export interface State extends Choices {
   theme: number;
   day: Day;
-  /** What the overview, the events and the years cover. */
+  /** The dates that every view covers. */
   range: Span;
-  /** What the daily series covers, if not the range. */
+  /** The part of the range that the daily charts of a theme and of articles show, if not all of it. */
   zoom: Span | null;
   /** The seed whose pages are pinned open. */
   seed: string | null;
   pages: number[];
-  pageZoom: Span | null;
+}
+
+export const zoomedSpan = ({ zoom, range }: State): Span => zoom ?? range;
+
+/** Keeps the zoom inside the range and the day inside both, so that no two views disagree. */
+export function consistent(state: State): State {
+  const cut = state.zoom && within(state.zoom, state.range);
+  const zoom = cut && !sameSpan(cut, state.range) ? cut : null;
+  return { ...state, zoom, day: clampDay(zoom ?? state.range, state.day) };
 }
 
 const spanParameter = (span: Span | null) => span && `${isoDate(span.start)}..${isoDate(span.end)}`;
 
 function parseSpan(text: string | null, bounds: Span): Span | null {
   const [start, end] = (text ?? "").split("..").map(parseDate);
-  if (start == null || end == null || start > end || !overlaps({ start, end }, bounds)) return null;
-  return { start: clampDay(bounds, start), end: clampDay(bounds, end) };
+  return start == null || end == null || start > end ? null : within({ start, end }, bounds);
 }
 
 /** Whatever is absent or senseless takes its default, so an old or mistyped link still opens. */
@@ -47,16 +54,26 @@ export function parseState(hash: string, overview: Overview): State {
   ]);
   const theme = overview.themes.findIndex(({ name }) => name === given.get("theme"));
   const ids = given.getAll("page").filter((id) => /^\d{1,10}$/.test(id));
-  return {
+  return consistent({
     ...(Object.fromEntries(choices) as Choices),
     theme: theme < 0 ? overview.opening.theme : theme,
-    day: clampDay(overview, parseDate(given.get("day")) ?? overview.opening.day),
+    day: parseDate(given.get("day")) ?? overview.opening.day,
     range: parseSpan(given.get("range"), overview) ?? { start: overview.start, end: overview.end },
     zoom: parseSpan(given.get("zoom"), overview),
     seed: given.get("seed"),
     pages: [...new Set(ids.map(Number))].slice(0, MOST_COMPARED),
-    pageZoom: parseSpan(given.get("page-zoom"), overview),
-  };
+  });
+}
+
+/** Says what an address asks for that `state`, its result, does not show. */
+export function unmetRequests(hash: string, state: State, overview: Overview): string[] {
+  const given = new URLSearchParams(hash.slice(1));
+  const [theme, day, range] = ["theme", "day", "range"].map((name) => given.get(name));
+  return [
+    theme && theme !== overview.themes[state.theme]?.name && `There is no theme ${theme}.`,
+    range && !parseSpan(range, overview) && `There are no data for ${range}.`,
+    day && day !== isoDate(state.day) && `${day} is not a day of ${spanText(zoomedSpan(state))}.`,
+  ].filter((text): text is string => Boolean(text));
 }
 
 export function stateHash(state: State, overview: Overview): string {
@@ -73,7 +90,6 @@ export function stateHash(state: State, overview: Overview): string {
     ...choices,
     ["seed", state.seed],
     ...state.pages.map((id) => ["page", String(id)]),
-    ["page-zoom", spanParameter(state.pageZoom)],
   ];
   return `#${new URLSearchParams(parameters.filter(([, value]) => value) as string[][])}`;
 }

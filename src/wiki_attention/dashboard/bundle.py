@@ -15,7 +15,7 @@ _FOLDER = Path(__file__).parent / "static"
 
 
 def bundle_files() -> dict[str, bytes]:
-    """Each file's content, by its address below the dashboard's own."""
+    """Read each file's content, by its address below the dashboard's own."""
     if not (_FOLDER / INDEX).is_file():
         raise WikiAttentionError(
             f"{_FOLDER} lacks the built dashboard. Install the package again, or run `npm run build` in web/."

@@ -1,6 +1,6 @@
 """The ledger over all stored days, and how the numbers were made."""
 
-from wiki_attention.base.dates import parse_date
+from wiki_attention.base.dates import months_between, parse_date
 from wiki_attention.counts.baselines import RULE
 from wiki_attention.counts.series import LEDGER_COLUMNS, SeriesStore
 from wiki_attention.dashboard.encoding import Payload
@@ -21,16 +21,31 @@ def coverage(workspace: Workspace) -> Payload:
 
 
 def _facts(workspace: Workspace) -> dict[str, str]:
-    """A site is public, so these name no folder or address of its maker's."""
+    """Say how the numbers were made. A site is public, so this names no folder or address of its maker's."""
     facts = provenance(workspace)
     snapshot, access = parse_date(facts["snapshot_date"]), facts["filters"]["access"]
     agents, by_title = ", ".join(facts["filters"]["agent"]), facts["matched_by_title"]
-    return {
+    days, outdated = workspace.views.days, facts["outdated_days"]
+    new_views = sum(map(workspace.snapshot.views_of_new_articles, months_between(days[0], days[-1])))
+    lines = {
         "Categories": f"As on {snapshot.day} {snapshot:%b %Y}, applied to every day",
+        "Newer articles": new_views and f"{new_views:,} views, counted under Other",
         "Themes": f"{facts['theme_file']}, hash {facts['theme_file_hash'][:12]}",
+        "Method": _method(facts["theme_method"]),
         "Traffic": f"Agent: {agents}. Access: {access if access == 'all' else ', '.join(access)}",
         "Normal level": RULE.capitalize(),
         "Inputs": f"{len(facts['inputs']):,} files, with {facts['malformed_rows']:,} malformed rows",
-        **({"Without page ids": f"{len(by_title)} months, matched by title"} if by_title else {}),
+        "Without page ids": by_title and f"{len(by_title)} months, matched by title",
+        "Stored by release 0.1": outdated and f"{outdated}. An article may have another title's views on those days",
         "Version": f"wiki-attention {facts['version']}",
     }
+    return {name: text for name, text in lines.items() if text}
+
+
+def _method(record: Payload) -> str:
+    if record["method"] == "walk":
+        return "Each article goes to the seeds nearest to its categories"
+    sentences = [f"A model learned from {record['examples']:,} example articles."]
+    if agreement := record["agreement"]:
+        sentences.append(f"It agrees with {agreement['by_articles']:.0%} of {agreement['held_out']:,} held-out ones.")
+    return " ".join(filter(None, [*sentences, record["definitions"]]))

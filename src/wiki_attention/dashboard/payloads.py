@@ -5,61 +5,98 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import TypeVar
 
+import numpy as np
+
 from wiki_attention.base.dates import months_between
 from wiki_attention.base.errors import UsageError
+from wiki_attention.base.fingerprint import fingerprint
 from wiki_attention.counts.series import SeriesStore
+from wiki_attention.counts.stories import Stories
 from wiki_attention.counts.theme_days import ThemeDays
 from wiki_attention.dashboard import rankings
+from wiki_attention.dashboard.bundle import INDEX, bundle_files
 from wiki_attention.dashboard.coverage import coverage
-from wiki_attention.dashboard.encoding import Payload, number_list
+from wiki_attention.dashboard.encoding import Payload, encode, number_list, view_list
 from wiki_attention.dashboard.overview import overview
 from wiki_attention.dashboard.pages import pages
 from wiki_attention.dashboard.search import TitleSearch
+from wiki_attention.dashboard.stories import story_list
 from wiki_attention.workspace import Workspace
 
 Found = TypeVar("Found")
 
-_MATCHES = 10
+_STORIES = 100
+_RATIO_DIGITS = 3
 _LONGEST_SEARCH = 1000
+_LARGEST_ID = 2**32 - 1
 
 
 class Payloads:
-    """It shows the store as it was when made. What is not there raises UsageError."""
+    """What the dashboard shows of one state of the store. Asking for what is not there raises UsageError."""
 
     def __init__(self, workspace: Workspace) -> None:
+        self.state = workspace.state
         self.workspace, self.themes = workspace, ThemeDays(workspace)
-        self.overview, self.coverage = overview(self.themes), coverage(workspace)
+        self.all_stories = Stories(self.themes)
+        self.overview, self.coverage = overview(self.themes, self.all_stories), coverage(workspace)
+        # The page names the scripts by their hashes, so an upgrade is a new version too.
+        self.version = fingerprint(
+            self.state, workspace.weights.key, self.coverage, self.overview["breaks"], bundle_files()[INDEX].decode()
+        )
         days = self.themes.days
         self.months = {str(month): month for month in months_between(days[0], days[-1])}
         self._days = {str(day): day for day in days}
         self._theme_numbers = {str(number): number for number in range(len(self.themes.themes))}
         self._indexing = threading.Lock()
 
-    def series(self, theme: str) -> Payload:
-        residuals, column = self.themes.residuals, _find(self._theme_numbers, "theme", theme)
-        digits = {"views": 0, "baseline": 0, "excess": 0, "ratio": 3}
-        return {name: number_list(getattr(residuals, name)[:, column], digits[name]) for name in digits}
+    def encode(self, payload: Payload) -> bytes:
+        """Write a payload as JSON, with the version by which a page notices other data."""
+        return encode({"version": self.version, **payload})
 
-    def most_read(self, theme: str, month: str) -> dict[int, Payload]:
+    def stories(self, theme: str | None = None, start: str | None = None, end: str | None = None) -> Payload:
+        """List the largest stories, of one theme and of some dates if those are given."""
+        names = self.themes.themes
+        first, last = (_find(self._days, "day", day) if day else None for day in (start, end))
+        found = self.all_stories.select(_STORIES + 1, first, last, [names[self._theme(theme)]] if theme else [])
+        return story_list(found[:_STORIES], names, is_cut=len(found) > _STORIES)
+
+    def residuals(self, theme: str) -> Payload:
+        residuals, column = self.themes.residuals, self._theme(theme)
+        return {
+            "baseline": view_list(residuals.baseline[:, column]),
+            "excess": view_list(residuals.excess[:, column]),
+            "ratio": number_list(residuals.ratio[:, column], _RATIO_DIGITS),
+        }
+
+    def most_read(self, theme: str, month: str) -> Payload:
         series = SeriesStore(self.workspace).read(_find(self.months, "month", month).days, pages=True)
-        return rankings.most_read(self.themes, _find(self._theme_numbers, "theme", theme), series)
+        return {"days": rankings.most_read(self.themes, self._theme(theme), series)}
 
     def above_normal(self, theme: str, day: str) -> Payload:
-        number = _find(self._theme_numbers, "theme", theme)
-        return rankings.above_normal(self.themes, number, _find(self._days, "day", day))
+        return rankings.above_normal(self.themes, self._theme(theme), _find(self._days, "day", day))
 
     def page(self, page_id: str) -> Payload:
-        return next(pages(self.themes, [int(page_id) if page_id.isdecimal() and len(page_id) <= 10 else 0]))
+        snapshot = self.workspace.snapshot
+        number = int(page_id) if page_id.isdecimal() and len(page_id) <= len(str(_LARGEST_ID)) else 0
+        article = int(snapshot.outcomes[np.array([number])][0]) if 0 < number <= _LARGEST_ID else -1
+        if article < 0 or snapshot.articles["page_id"][article].as_py() != number:
+            raise UsageError(f"No stored article has the page id {page_id}.")
+        return next(pages(self.themes, [article]))
 
-    def search(self, text: str) -> list[Payload]:
+    def search(self, q: str = "") -> Payload:
+        return self.titles().search(q[:_LONGEST_SEARCH])
+
+    def titles(self) -> TitleSearch:
+        """Give the index of titles, which one thread builds while others wait."""
         with self._indexing:
-            titles = self._titles
-        matches = titles.search(text[:_LONGEST_SEARCH], _MATCHES)
-        return matches.rename_columns(["id", "title"]).to_pylist()
+            return self._titles
 
     @cached_property
     def _titles(self) -> TitleSearch:
         return TitleSearch(self.workspace)
+
+    def _theme(self, number: str) -> int:
+        return _find(self._theme_numbers, "theme", number)
 
 
 def _find(known: Mapping[str, Found], kind: str, name: str) -> Found:

@@ -6,7 +6,6 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import PurePosixPath
-from typing import Any
 
 import uvicorn
 from starlette.applications import Starlette
@@ -17,15 +16,17 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from wiki_attention.base.errors import UsageError, WikiAttentionError
+from wiki_attention.base.errors import StoreChangedError, UsageError, WikiAttentionError
 from wiki_attention.dashboard import addresses
 from wiki_attention.dashboard.bundle import CONTENT_POLICY, INDEX, bundle_files
-from wiki_attention.dashboard.encoding import encode
+from wiki_attention.dashboard.encoding import Payload, encode
+from wiki_attention.dashboard.pages import pages
 from wiki_attention.dashboard.payloads import Payloads
 
 USUAL_PORT = 8737
 
 _LOOPBACK = "127.0.0.1"
+_JSON = "application/json"
 _HEADERS = {
     "Content-Security-Policy": f"{CONTENT_POLICY}; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -45,15 +46,41 @@ _MEDIA_TYPES = {
 }
 
 
-def _json(payload: Any, status: int = 200) -> Response:
-    return Response(encode(payload), status, media_type="application/json")
+class _LiveData:
+    """Follows the store: each answer comes from one state of it, the latest."""
+
+    def __init__(self, payloads: Payloads) -> None:
+        self._payloads, self._reopening = payloads, threading.Lock()
+
+    def answer(self, make: Callable[[Payloads], Payload]) -> bytes:
+        payloads = self._payloads
+        if payloads.workspace.state != payloads.state:
+            payloads = self._after(payloads)
+        try:
+            return payloads.encode(make(payloads))
+        except StoreChangedError:
+            payloads = self._after(payloads)
+            return payloads.encode(make(payloads))
+
+    def _after(self, outdated: Payloads) -> Payloads:
+        with self._reopening:
+            if self._payloads is outdated:
+                self._payloads = Payloads(outdated.workspace.reopened())
+            return self._payloads
+
+    def prepare(self) -> None:
+        """Do ahead what the first search and the first article would wait for. They will meet any error again."""
+        with suppress(WikiAttentionError, OSError):
+            articles = self._payloads.titles().most_read[:1].tolist()
+            list(pages(self._payloads.themes, articles))
 
 
 def _failure(request: Request, error: Exception) -> Response:
-    return _json({"error": str(error)}, 404 if isinstance(error, UsageError) else 500)
+    status = 404 if isinstance(error, UsageError) else 500
+    return Response(encode({"error": str(error)}), status, media_type=_JSON)
 
 
-def _application(payloads: Payloads) -> Starlette:
+def _application(data: _LiveData) -> Starlette:
     files = bundle_files()
 
     def file(request: Request) -> Response:
@@ -62,18 +89,26 @@ def _application(payloads: Payloads) -> Starlette:
             raise HTTPException(404)
         return Response(files[name], media_type=_MEDIA_TYPES.get(PurePosixPath(name).suffix))
 
-    def route(address: str, make: Callable[..., Any]) -> Route:
-        return Route(f"/{address}", lambda request: _json(make(**request.path_params)))
+    def route(address: str, make: Callable[..., Payload], *query: str) -> Route:
+        def respond(request: Request) -> Response:
+            given = {name: value for name, value in request.query_params.items() if name in query}
+            body = data.answer(lambda payloads: make(payloads, **request.path_params, **given))
+            return Response(body, media_type=_JSON)
+
+        return Route(f"/{address}", respond)
 
     return Starlette(
         routes=[
-            route(addresses.OVERVIEW, lambda: payloads.overview),
-            route(addresses.COVERAGE, lambda: payloads.coverage),
-            route(addresses.SERIES, payloads.series),
-            route(addresses.MOST_READ, payloads.most_read),
-            route(addresses.ABOVE_NORMAL, payloads.above_normal),
-            route(addresses.PAGE, payloads.page),
-            Route(f"/{addresses.SEARCH}", lambda request: _json(payloads.search(request.query_params.get("q", "")))),
+            route(addresses.VERSION, lambda payloads: {}),
+            route(addresses.OVERVIEW, lambda payloads: payloads.overview),
+            route(addresses.COVERAGE, lambda payloads: payloads.coverage),
+            route(addresses.STORIES, Payloads.stories, "start", "end"),
+            route(addresses.THEME_STORIES, Payloads.stories, "start", "end"),
+            route(addresses.RESIDUALS, Payloads.residuals),
+            route(addresses.MOST_READ, Payloads.most_read),
+            route(addresses.ABOVE_NORMAL, Payloads.above_normal),
+            route(addresses.PAGE, Payloads.page),
+            route(addresses.SEARCH, Payloads.search, "q"),
             Route("/{name:path}", file),
         ],
         # A web page can point a name of its own at 127.0.0.1, but it cannot forge the Host header.
@@ -96,18 +131,22 @@ def _listen(port: int | None) -> socket.socket:
 @contextmanager
 def serving(payloads: Payloads, port: int | None) -> Iterator[str]:
     """Yield the dashboard's address. It is served from a thread, so a notebook's event loop is no obstacle."""
-    config = uvicorn.Config(
-        _application(payloads), log_config=None, lifespan="off", ws="none", headers=[*_HEADERS.items()]
-    )
+    data = _LiveData(payloads)
+    config = uvicorn.Config(_application(data), log_config=None, lifespan="off", ws="none", headers=[*_HEADERS.items()])
     server = uvicorn.Server(config)
     with _listen(port) as listener:
         # Else a small answer can wait 40 ms for the acknowledgement of its headers.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        threads = [
+            threading.Thread(target=server.run, args=([listener],), daemon=True),
+            threading.Thread(target=data.prepare, daemon=True),
+        ]
         address = f"http://{_LOOPBACK}:{listener.getsockname()[1]}/"
-        thread.start()
+        for thread in threads:
+            thread.start()
         try:
             yield address
         finally:
             server.should_exit = True
-            thread.join()
+            for thread in threads:
+                thread.join()

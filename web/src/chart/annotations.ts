@@ -1,8 +1,10 @@
 /** What is written onto a time chart: known breaks, gaps and the selected day. */
+import { sum } from "d3";
 import type { Day, Span } from "../api";
 import type { App } from "../app";
-import { contains, overlaps, spanText } from "../calendar";
-import type { Svg } from "../ui/dom";
+import { lengthOf, overlaps, spanText, within } from "../calendar";
+import { count } from "../format";
+import type { Group, Svg } from "../ui/dom";
 import { AXIS_HEIGHT, edges, type Frame, rectangle, segment } from "./frame";
 import { label, textWidth } from "./text";
 
@@ -39,19 +41,31 @@ export const breaksHeight = ({ overview }: App, span: Span) =>
 export const breakNotes = ({ overview }: App, span: Span) =>
   overview.breaks.filter((known) => overlaps(known, span)).map(({ note }) => note);
 
-export function drawGaps({ overview }: App, svg: Svg, frame: Frame): void {
-  for (const gap of overview.gaps.filter((span) => overlaps(span, frame.span))) {
-    const [left, right] = edges(frame, gap);
-    rectangle(svg, "gap", { ...frame, left, right: Math.max(right, left + 1) });
-    const [x, y] = [(left + right) / 2, (frame.top + frame.bottom) / 2];
-    const turn = right - left < 56 ? `rotate(-90,${x},${y})` : null;
-    if (right - left > 16) label(svg, "No data", x, y, "muted middle").attr("transform", turn);
-  }
+const NARROWEST_GAP = 2;
+
+/** Shades days that have no values, and names the cause where there is room. */
+export function drawBlank(svg: Svg, frame: Frame, span: Span, className: string, cause: string): void {
+  const [from, to] = edges(frame, span);
+  const [x, y, width] = [(from + to) / 2, (frame.top + frame.bottom) / 2, Math.max(to - from, NARROWEST_GAP)];
+  rectangle(svg, className, { ...frame, left: x - width / 2, right: x + width / 2 });
+  const turn = width < textWidth(cause) + 12 ? `rotate(-90,${x},${y})` : null;
+  if (width > 16) label(svg, cause, x, y, "muted middle").attr("transform", turn);
 }
 
-export function drawSelectedDay(svg: Svg, frame: Frame, day: Day): void {
-  if (!contains(frame.span, day)) return;
-  const marker = svg.append("g").attr("class", "selected-day screen-only");
+const gapsIn = ({ overview }: App, span: Span) => overview.gaps.filter((gap) => overlaps(gap, span));
+
+export function drawGaps(app: App, svg: Svg, frame: Frame): void {
+  for (const gap of gapsIn(app, frame.span)) drawBlank(svg, frame, gap, "gap", "No data");
+}
+
+/** What a saved picture says of its gaps, since it has no tooltip. */
+export function gapNotes(app: App, span: Span): string[] {
+  const days = sum(gapsIn(app, span), (gap) => lengthOf(within(gap, span) as Span));
+  return days ? [`No data for ${count(days)} of ${count(lengthOf(span))} days.`] : [];
+}
+
+export function markDay(layer: Group, frame: Frame, day: Day): void {
+  const marker = layer.append("g").attr("class", "selected-day");
   segment(marker, "", frame.x(day), frame.top, frame.x(day), frame.bottom);
   marker.append("path").attr("d", `M${frame.x(day)},${frame.bottom - 1}l5,8h-10z`);
 }

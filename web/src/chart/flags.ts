@@ -1,10 +1,10 @@
-/** Events on a time chart: a dot for each, and above it a name where there is room. */
-import type { Episode } from "../api";
+/** Stories on a time chart: a dot for each, and above it a name where there is room. */
+import type { Story } from "../api";
 import type { App } from "../app";
 import { contains, spanText } from "../calendar";
-import { episodeName, signedCompact, spaced } from "../format";
+import { signedCompact, spaced, storyName } from "../format";
 import type { Svg } from "../ui/dom";
-import { hideTip, showTip } from "../ui/tooltip";
+import { hideTip, showTip, type Tip } from "../ui/tooltip";
 import { type Frame, segment } from "./frame";
 import { label, shorten, textWidth } from "./text";
 
@@ -12,12 +12,12 @@ const LANES = [0, 1];
 const LANE_HEIGHT = 17;
 export const FLAGS_HEIGHT = LANES.length * LANE_HEIGHT + 11;
 const WIDEST_NAME = 190;
-const PIXELS_PER_EVENT = 55;
+const PIXELS_PER_STORY = 55;
 /** Rearranging more names than this for one newcomer takes long and seldom helps. */
 const MOST_REARRANGED = 4;
 
 interface Flag {
-  episode: Episode;
+  story: Story;
   text: string;
   x: number;
   lane: number;
@@ -25,15 +25,13 @@ interface Flag {
   right: number;
 }
 
-function placesFor(episode: Episode, frame: Frame): Flag[] {
-  const text = shorten(episodeName(episode), WIDEST_NAME, 12.5, 600);
-  const [x, width] = [frame.x(episode.day), textWidth(text, 12.5, 600)];
+function placesFor(story: Story, frame: Frame): Flag[] {
+  const text = shorten(storyName(story), WIDEST_NAME, 12.5, 600);
+  const [x, width] = [frame.x(story.peak), textWidth(text, 12.5, 600)];
   const lefts = [x - width / 2, x - 4, x - width + 4].filter(
     (left) => left >= 0 && left + width <= frame.right,
   );
-  return LANES.flatMap((lane) =>
-    lefts.map((left) => ({ episode, text, x, lane, left, right: left + width })),
-  );
+  return LANES.flatMap((lane) => lefts.map((left) => ({ story, text, x, lane, left, right: left + width })));
 }
 
 function collide(a: Flag, b: Flag): boolean {
@@ -53,58 +51,61 @@ function arrange(taken: Flag[], [places, ...later]: Flag[][]): Flag[] | null {
 }
 
 /** Largest first. A name may shift its neighbours, but never push one out or repeat one. */
-function placeFlags(episodes: Episode[], frame: Frame): Flag[] {
-  const placesOf = new Map(episodes.map((episode) => [episode, placesFor(episode, frame)]));
-  return episodes.reduce((flags: Flag[], episode) => {
-    const distance = ({ x }: Flag) => Math.abs(x - frame.x(episode.day));
-    const name = episodeName(episode);
-    if (flags.some((flag) => episodeName(flag.episode) === name && distance(flag) < WIDEST_NAME))
-      return flags;
+function placeFlags(stories: Story[], frame: Frame): Flag[] {
+  const placesOf = new Map(stories.map((story) => [story, placesFor(story, frame)]));
+  return stories.reduce((flags: Flag[], story) => {
+    const distance = ({ x }: Flag) => Math.abs(x - frame.x(story.peak));
+    const name = storyName(story);
+    if (flags.some((flag) => storyName(flag.story) === name && distance(flag) < WIDEST_NAME)) return flags;
     const byDistance = flags.toSorted((a, b) => distance(a) - distance(b));
-    const moved = [...byDistance.slice(0, MOST_REARRANGED).map((flag) => flag.episode), episode];
+    const moved = [...byDistance.slice(0, MOST_REARRANGED).map((flag) => flag.story), story];
     const places = moved.map((one) => placesOf.get(one) ?? []);
     return arrange(byDistance.slice(MOST_REARRANGED), places) ?? flags;
   }, []);
 }
 
-function eventTip(app: App, episode: Episode) {
-  const theme = spaced(app.overview.themes[episode.theme]?.name ?? "");
-  const row = {
-    label: theme,
-    value: `${signedCompact(episode.excess)} views`,
-    colour: app.colour(episode.theme),
+function storyTip(app: App, story: Story): Tip {
+  const rows = story.themes.map((theme) => ({ label: app.themeName(theme), colour: app.colour(theme) }));
+  return {
+    heading: storyName(story),
+    rows,
+    notes: [`${spanText(story)}: ${signedCompact(story.excess)} views`, story.pages.map(spaced).join(" · ")],
   };
-  return { heading: episodeName(episode), rows: [row], notes: [spanText(episode)] };
 }
 
-export function drawEvents(
+/** Draws the largest stories that peak in the frame. Returns the function that highlights the selected ones. */
+export function drawStories(
   app: App,
   svg: Svg,
   frame: Frame,
-  all: Episode[],
-  yOf: (episode: Episode) => number,
-): void {
-  const most = (frame.right - frame.left) / PIXELS_PER_EVENT;
-  const episodes = all
-    .filter(({ day }) => contains(frame.span, day))
-    .filter((episode, rank) => rank < most || app.isSelected(episode));
-  const flags = placeFlags(episodes, frame);
-  for (const episode of episodes.toReversed()) {
-    const mark = svg.append("g").attr("class", "flag").classed("selected", app.isSelected(episode));
-    const flag = flags.find((one) => one.episode === episode);
+  all: Story[],
+  yOf: (story: Story) => number,
+  theme?: number,
+): () => void {
+  const most = Math.ceil((frame.right - frame.left) / PIXELS_PER_STORY);
+  const stories = all.filter(({ peak }) => contains(frame.span, peak)).slice(0, most);
+  const flags = placeFlags(stories, frame);
+  const marks = stories.toReversed().map((story) => {
+    const flag = flags.find((one) => one.story === story);
+    // A dot without a name says nothing where there is no tooltip.
+    const mark = svg.append("g").attr("class", flag ? "flag" : "flag screen-only");
     if (flag) {
       const y = frame.top - 19 - flag.lane * LANE_HEIGHT;
-      segment(mark, "pole", flag.x, y + 8, flag.x, yOf(episode));
+      segment(mark, "pole", flag.x, y + 8, flag.x, yOf(story));
       label(mark, flag.text, flag.left, y);
     }
     mark
       .append("circle")
-      .attr("cx", frame.x(episode.day))
-      .attr("cy", yOf(episode))
+      .attr("cx", frame.x(story.peak))
+      .attr("cy", yOf(story))
       .attr("r", flag ? 3.2 : 2.2);
     mark
-      .on("click", () => app.openEpisode(episode))
-      .on("pointermove", (event) => showTip(event, eventTip(app, episode)))
+      .on("click", () => app.openStory(story, theme))
+      .on("pointermove", (event) => showTip(event, storyTip(app, story)))
       .on("pointerleave", hideTip);
-  }
+    return { mark, story };
+  });
+  return () => {
+    for (const { mark, story } of marks) mark.classed("selected", app.isSelected(story));
+  };
 }

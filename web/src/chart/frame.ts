@@ -19,7 +19,7 @@ export interface Box {
 
 export interface Frame extends Box {
   span: Span;
-  /** A day is a slot one unit wide, and this gives its middle. */
+  /** A day is one unit wide, and this gives its middle. */
   x: ScaleLinear<number, number>;
   dayAt: (x: number) => Day;
 }

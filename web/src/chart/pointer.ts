@@ -1,7 +1,7 @@
 import { brushX, type D3BrushEvent, pointer } from "d3";
 import type { Span } from "../api";
 import type { Svg } from "../ui/dom";
-import { hideTip, showTip, type Tip } from "../ui/tooltip";
+import { hideTip, holdTip, showTip, type Tip } from "../ui/tooltip";
 import { type Box, type Frame, rectangle, segment } from "./frame";
 
 /** What lies under the pointer. */
@@ -30,10 +30,23 @@ export function trackPointer(svg: Svg, box: Box, targetAt: (x: number, y: number
     else segment(layer, "hairline", box.left, at.y, box.right, at.y);
     showTip(event, tip);
   };
+  // A click's position is rounded, and a tap's is moved, so either could pick another day than was pointed at.
+  let pressed: PointerEvent | undefined;
+  const press = (event: PointerEvent) => {
+    pressed = event;
+  };
+  const choose = (click: MouseEvent) => {
+    const event = pressed ?? click;
+    const found = target(event);
+    if (found && pressed?.pointerType === "touch") holdTip(event, found.tip);
+    pressed = undefined;
+    found?.choose();
+  };
   return layer
     .on("pointermove", hover)
     .on("pointerleave", clear)
-    .on("click", (event) => target(event)?.choose());
+    .on("pointerdown", press)
+    .on("click", choose);
 }
 
 const LEAST_ZOOM_DAYS = 7;

@@ -1,9 +1,12 @@
-import { area, greatest, line, max } from "d3";
+import { area, least, line } from "d3";
 import type { Day, Values } from "../api";
 import type { App } from "../app";
 import { daysOf } from "../calendar";
-import type { Svg } from "../ui/dom";
+import type { Group, Svg } from "../ui/dom";
 import type { Frame } from "./frame";
+
+/** How many pixels to each side a pointer may have meant. */
+const POINTER_REACH = 3;
 
 /** Draws daily values in a frame. A day for which `y` gives no number is a gap. */
 export function seriesPen(app: App, svg: Svg, frame: Frame, y: (value: number) => number) {
@@ -41,17 +44,20 @@ export function seriesPen(app: App, svg: Svg, frame: Frame, y: (value: number) =
         .attr("d", path.join(""))
         .attr("stroke-width", Math.max(1, dayWidth * 0.75));
     },
-    /** Where days are narrower than a pointer is precise, the highest one nearby is meant. */
-    dayNear(columns: Values[], x: number): Day {
-      if (dayWidth >= 2) return frame.dayAt(x);
-      const height = (day: Day) => max(columns, (values) => app.valueOn(values, day)) ?? -Infinity;
+    /** Where days are narrower than a pointer is precise, the nearest point is meant: a peak or a dip. */
+    dayNear(columns: Values[], atX: number, atY: number): Day {
+      if (dayWidth >= 2 * POINTER_REACH) return frame.dayAt(atX);
+      const near = daysOf({ start: frame.dayAt(atX - POINTER_REACH), end: frame.dayAt(atX + POINTER_REACH) });
+      const points = columns.flatMap((values) =>
+        near.filter(isDrawn(values)).map((day) => ({ day, y: yOn(values)(day) })),
+      );
       return (
-        greatest(daysOf({ start: frame.dayAt(x - 2), end: frame.dayAt(x + 2) }), height) ?? frame.dayAt(x)
+        least(points, (point) => Math.hypot(frame.x(point.day) - atX, point.y - atY))?.day ?? frame.dayAt(atX)
       );
     },
-    dot(values: Values, day: Day, colour: string) {
-      if (!days.includes(day) || !isDrawn(values)(day)) return;
-      const dot = svg.append("circle").attr("class", "dot screen-only").attr("r", 4.5).attr("fill", colour);
+    dot(layer: Group, values: Values, day: Day, colour: string) {
+      if (!isDrawn(values)(day)) return;
+      const dot = layer.append("circle").attr("class", "dot").attr("r", 4.5).attr("fill", colour);
       dot.attr("cx", frame.x(day)).attr("cy", yOn(values)(day));
     },
   };

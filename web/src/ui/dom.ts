@@ -26,6 +26,9 @@ export function button(
   return h("button", { type: "button", className: "button", onclick, ariaLabel }, label);
 }
 
+/** Text that is read out when it changes. */
+export const statusLine = (className: string) => h("p", { className, role: "status" });
+
 export function swatch(colour: string): HTMLElement {
   const element = h("span", "swatch");
   element.style.background = colour;

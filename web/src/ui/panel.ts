@@ -3,60 +3,70 @@ import { select } from "d3";
 import type { App } from "../app";
 import { isDark } from "../colours";
 import type { State } from "../state";
-import { button, h, keepingFocus, onWidthChange, type Svg } from "./dom";
-import { downloadButtons, type Heading, type Table } from "./download";
+import { button, type Group, h, keepingFocus, onWidthChange, type Svg, statusLine } from "./dom";
+import { downloadButtons, type Figure, fullSubtitle, type Heading, type Table } from "./download";
+import { arrowOf } from "./keys";
+import { type Loader, latestOnly } from "./latest";
 import { hideTip } from "./tooltip";
 
 export interface Canvas {
   svg: Svg;
   width: number;
+  /** It is drawn for a file, not for the screen. */
+  isSaved: boolean;
+}
+
+interface Picture {
+  height: number;
+  table: () => Table;
+  /** What a saved picture says under the chart. */
+  notes?: string[];
 }
 
 /** What a view drew, or the reason why there was nothing to draw. */
-export type Drawn = { height: number; table: () => Table } | { empty: string };
+export type Drawn = (Picture | { empty: string }) & {
+  /** Shows the selected theme and day in an empty layer above the picture, and may put their value in words. */
+  mark?: (layer: Group) => string | undefined;
+};
 
 export interface Chart<Data> {
-  /** The parts of the state that the picture depends on. */
+  /** The parts of the state that the picture depends on. A new selection alone only calls `mark`. */
   depends: (state: State) => unknown;
   heading: (data?: Data) => Heading;
   controls: HTMLElement[];
   hint: string;
+  /** A saved picture has this width, whatever the screen's. */
+  savedWidth?: number;
   /** What the arrow keys do, and how to say so. Without it the chart's own parts take the focus. */
   keys?: { help: string; move: (right: number, down: number) => void };
   load: () => Promise<Data> | Data;
   draw: (canvas: Canvas, data: Data) => Drawn;
 }
 
-const ARROWS: Record<string, [right: number, down: number]> = {
-  ArrowLeft: [-1, 0],
-  ArrowRight: [1, 0],
-  ArrowUp: [0, -1],
-  ArrowDown: [0, 1],
-};
+const SAVED_WIDTH = 960;
 
 export class Panel<Data> {
   readonly body = h("div", "plot");
   readonly footer = h("footer");
+  private readonly svg: Svg = select(this.body).append("svg").attr("height", 0);
   private readonly title = h("h2");
   private readonly subtitle = h("p", "subtitle");
+  private readonly readout = statusLine("readout");
   private readonly message = h("div", { className: "message", role: "status" });
-  private readonly svg: Svg = select(this.body).append("svg").attr("height", 0);
-  private heading: Heading = { title: "", subtitle: "" };
-  private table: () => Table = () => [];
-  private latestRequest = 0;
+  private readonly loader: Loader;
+  private shown?: { data: Data; drawn: Drawn; layer: Group };
 
   constructor(
     app: App,
     private readonly root: HTMLElement,
     private readonly chart: Chart<Data>,
   ) {
-    const downloads = downloadButtons(app, () => ({
-      ...this.heading,
-      svg: this.svg.node() as SVGSVGElement,
-      table: this.table,
-    }));
     this.body.append(this.message);
-    this.footer.append(h("p", "hint", chart.hint), downloads);
+    this.footer.append(
+      this.readout,
+      h("p", "hint", chart.hint),
+      downloadButtons(app, () => this.figure()),
+    );
     const controls = h("div", "controls", ...chart.controls);
     root.classList.add("panel");
     root.append(
@@ -64,10 +74,26 @@ export class Panel<Data> {
       this.body,
       this.footer,
     );
+    this.loader = latestOnly(root, {
+      load: chart.load,
+      done: (data) => keepingFocus(this.body, () => this.draw(data)),
+      failed: (message) => {
+        this.shown = undefined;
+        this.show(
+          "error",
+          message,
+          button("Try again", () => this.refresh()),
+        );
+      },
+    });
     this.listenToKeys();
     app.watch(
       (state) => [chart.depends(state), isDark()],
       () => this.refresh(),
+    );
+    app.watch(
+      ({ theme, day }) => [theme, day],
+      () => this.loader.pending || this.mark(),
     );
     onWidthChange(this.body, () => this.refresh());
   }
@@ -76,57 +102,68 @@ export class Panel<Data> {
     const { keys } = this.chart;
     this.svg.attr("role", keys ? "application" : "group").attr("tabindex", keys ? 0 : null);
     this.svg.on("keydown", (event: KeyboardEvent) => {
-      const arrow = ARROWS[event.key];
-      if (!keys || !arrow || event.altKey || event.metaKey) return;
+      const arrow = arrowOf(event);
+      if (!keys || !arrow) return;
       event.preventDefault();
       keys.move(...arrow);
     });
   }
 
-  /** One load runs at a time, so a held key cannot pile up slow requests. Only the latest is drawn. */
-  private async refresh(): Promise<void> {
-    const request = ++this.latestRequest;
+  private refresh(): void {
     this.writeHeading();
-    if (this.root.dataset.status === "loading") return;
-    this.show("loading", "Loading…");
-    try {
-      const data = await this.chart.load();
-      if (request === this.latestRequest) return keepingFocus(this.body, () => this.draw(data));
-    } catch (error) {
-      const retry = button("Try again", () => this.refresh());
-      if (request === this.latestRequest)
-        return this.show("error", `This could not be loaded. ${(error as Error).message}`, retry);
-    }
-    delete this.root.dataset.status;
-    this.refresh();
+    if (!this.loader.pending) this.show("loading", "Loading…");
+    this.loader.refresh();
   }
 
   private writeHeading(data?: Data): void {
-    this.heading = this.chart.heading(data);
-    const { title, subtitle } = this.heading;
-    this.title.textContent = title;
-    this.subtitle.textContent = subtitle;
-    this.svg.attr("aria-label", `${title}. ${this.chart.keys?.help ?? ""}`);
+    const heading = this.chart.heading(data);
+    this.title.textContent = heading.title;
+    this.subtitle.textContent = fullSubtitle(heading);
+    this.svg.attr("aria-label", `${heading.title}. ${this.chart.keys?.help ?? ""}`);
   }
 
   private draw(data: Data): void {
     hideTip();
     this.writeHeading(data);
+    const { svg } = this;
     const width = this.body.clientWidth;
-    this.svg.selectChildren().remove();
-    const drawn = width ? this.chart.draw({ svg: this.svg, width }, data) : { empty: "" };
-    if ("empty" in drawn) {
-      this.show("empty", drawn.empty);
-      return;
-    }
-    this.svg.attr("width", width).attr("height", drawn.height);
-    this.table = drawn.table;
-    this.show("ready", "");
+    svg.selectChildren().remove();
+    const drawn = width ? this.chart.draw({ svg, width, isSaved: false }, data) : { empty: "" };
+    this.shown = { data, drawn, layer: svg.append("g").attr("class", "marks") };
+    svg.attr("width", width).attr("height", "empty" in drawn ? 0 : drawn.height);
+    this.mark();
+    if ("empty" in drawn) this.show("empty", drawn.empty);
+    else this.show("ready", "");
+  }
+
+  private mark(): void {
+    if (!this.shown) return;
+    const { drawn, layer } = this.shown;
+    layer.selectChildren().remove();
+    this.readout.textContent = drawn.mark?.(layer) ?? "";
+  }
+
+  /** Waits for the chart, then draws it once more, without the selection, into an element off the screen. */
+  private async figure(): Promise<Figure> {
+    while (this.loader.pending) await this.loader.pending;
+    if (!this.shown || "empty" in this.shown.drawn)
+      throw new Error(this.message.firstChild?.textContent ?? "");
+    const { data } = this.shown;
+    const width = this.chart.savedWidth ?? SAVED_WIDTH;
+    const svg = select(h("div", "off-screen")).style("width", `${width}px`).append("svg");
+    const { height, table, notes = [] } = this.chart.draw({ svg, width, isSaved: true }, data) as Picture;
+    return {
+      ...this.chart.heading(data),
+      svg: svg.node() as SVGSVGElement,
+      width,
+      height,
+      notes,
+      table: table(),
+    };
   }
 
   private show(status: "loading" | "ready" | "empty" | "error", text: string, action?: HTMLElement): void {
     this.root.dataset.status = status;
-    this.root.ariaBusy = String(status === "loading");
     this.message.replaceChildren(h("p", {}, text), action ?? "");
   }
 }

@@ -18,7 +18,15 @@ const MARGIN = 8;
 const box = document.body.appendChild(
   h("div", { className: "card tooltip", popover: "manual", ariaHidden: "true" }),
 );
-addEventListener("scroll", hideTip, true);
+/** A finger cannot hover, so the tip of a tap stays until the next touch or scroll. */
+let isHeld = false;
+for (const type of ["scroll", "pointerdown", "keydown", "popstate"]) {
+  const release = () => {
+    isHeld = false;
+    hideTip();
+  };
+  addEventListener(type, release, true);
+}
 
 function tipRow({ label, value, colour, stressed }: Row): HTMLElement {
   const name = h("span", "name", colour && swatch(colour), h("bdi", {}, label));
@@ -38,6 +46,14 @@ export function showTip({ clientX, clientY }: MouseEvent, { heading, rows, notes
   box.style.top = `${Math.max(MARGIN, Math.min(clientY - height / 2, innerHeight - height - MARGIN))}px`;
 }
 
+/** Shows a tip above a finger, and keeps it there. */
+export function holdTip(event: MouseEvent, tip: Tip): void {
+  showTip(event, tip);
+  const above = event.clientY - box.offsetHeight - 2 * OFFSET;
+  box.style.top = `${above > MARGIN ? above : event.clientY + 2 * OFFSET}px`;
+  isHeld = true;
+}
+
 export function hideTip(): void {
-  box.togglePopover(false);
+  if (!isHeld) box.togglePopover(false);
 }

@@ -45,7 +45,7 @@ function columns(app: App, coverage: Coverage): HTMLElement[] {
     h("p", "known-break", h("strong", {}, `${known.label}, ${spanText(known)}. `), known.note),
   );
   return [
-    column("Where every view went", ledger(coverage)),
+    column(`Where every view went, ${spanText(app.overview)}`, ledger(coverage)),
     column("Gaps and known breaks", h("p", {}, gapsText(app)), ...breaks),
     column("Provenance", terms(coverage.provenance)),
   ];

@@ -1,17 +1,18 @@
-/** View 3: one theme day by day, as it was, beside its baseline, or as the difference. */
+/** One theme day by day: as it was, beside its baseline, or as the difference. */
 import { extent, scaleLinear } from "d3";
-import { api, type Day, type Span, type ThemeSeries } from "../api";
+import { api, type Day, type Residuals, type Story, type Values } from "../api";
 import type { App } from "../app";
-import { daysOf, isoDate, longDate, spanText } from "../calendar";
-import { breakNotes, breaksHeight, drawBreaks, drawGaps, drawSelectedDay } from "../chart/annotations";
-import { drawEvents, FLAGS_HEIGHT } from "../chart/flags";
+import { daysOf, isoDate, longDate } from "../calendar";
+import { breakNotes, breaksHeight, drawBreaks, drawGaps, gapNotes, markDay } from "../chart/annotations";
+import { drawStories, FLAGS_HEIGHT } from "../chart/flags";
 import { AXIS_HEIGHT, AXIS_WIDTH, drawTimeAxis, drawValueAxis, type Frame, timeFrame } from "../chart/frame";
 import { dragToZoom, type Target, trackPointer } from "../chart/pointer";
 import { seriesPen } from "../chart/series";
 import { strong } from "../colours";
-import { compact, count, orMissing, signedCompact, signedCount, spaced, times } from "../format";
+import { compact, count, orMissing, signedCompact, signedCount, times } from "../format";
+import { zoomedSpan } from "../state";
 import { choice, dayKeys, ZOOM_HINT, zoomButtons } from "../ui/controls";
-import { byId } from "../ui/dom";
+import { byId, type Group } from "../ui/dom";
 import type { Table } from "../ui/download";
 import { type Canvas, type Drawn, Panel } from "../ui/panel";
 
@@ -22,10 +23,11 @@ const SUBTITLES = {
   residual: "Views above or below normal",
 };
 
-const shownSpan = ({ state }: App): Span => state.zoom ?? state.range;
+type ThemeSeries = Residuals & { views: Values; stories: Story[] };
+type Column = Exclude<keyof ThemeSeries, "stories">;
 
 function target(app: App, frame: Frame, series: ThemeSeries, day: Day): Target {
-  const row = (label: string, column: keyof ThemeSeries, write: (value: number) => string) => ({
+  const row = (label: string, column: Column, write: (value: number) => string) => ({
     label,
     value: orMissing(app.valueOn(series[column], day), write),
   });
@@ -44,8 +46,12 @@ function target(app: App, frame: Frame, series: ThemeSeries, day: Day): Target {
 
 function table(app: App, series: ThemeSeries): Table {
   const columns = ["views", "baseline", "excess", "ratio"] as const;
-  const row = (day: Day) => [isoDate(day), ...columns.map((column) => app.valueOn(series[column], day))];
-  return [["date", ...columns], ...daysOf(shownSpan(app)).map(row)];
+  const row = (day: Day) => [
+    isoDate(day),
+    app.theme.name,
+    ...columns.map((column) => app.valueOn(series[column], day)),
+  ];
+  return [["date", "theme", ...columns], ...daysOf(zoomedSpan(app.state)).map(row)];
 }
 
 function drawSeries(app: App, pen: ReturnType<typeof seriesPen>, series: ThemeSeries): void {
@@ -61,17 +67,19 @@ function drawSeries(app: App, pen: ReturnType<typeof seriesPen>, series: ThemeSe
   if (app.state.mode === "baseline") pen.line(series.baseline, "baseline");
 }
 
-function draw(app: App, { svg, width }: Canvas, series: ThemeSeries): Drawn {
-  const { mode, theme, day } = app.state;
-  const span = shownSpan(app);
+function draw(app: App, { svg, width, isSaved }: Canvas, series: ThemeSeries): Drawn {
+  const { mode, theme } = app.state;
+  const span = zoomedSpan(app.state);
   const values = mode === "residual" ? series.excess : series.views;
   const plotted = mode === "baseline" ? [values, series.baseline] : [values];
   const [low, high] = extent(
     plotted.flatMap((column) => daysOf(span).map((one) => app.valueOn(column, one) ?? undefined)),
     (value) => value,
   );
-  if (low === undefined) return { empty: "There are no values for these dates." };
-  const episodes = app.overview.events.filter((episode) => episode.theme === theme);
+  if (low === undefined)
+    return {
+      empty: `There are no ${mode === "residual" ? "differences from normal" : "views"} for these dates.`,
+    };
   const top = FLAGS_HEIGHT;
   const frame = timeFrame(span, { left: AXIS_WIDTH, right: width, top, bottom: top + PLOT_HEIGHT });
   const y = scaleLinear([Math.min(0, low), Math.max(1, high ?? 0)], [frame.bottom, frame.top]);
@@ -87,32 +95,57 @@ function draw(app: App, { svg, width }: Canvas, series: ThemeSeries): Drawn {
   drawSeries(app, pen, series);
   drawTimeAxis(svg, frame);
   drawBreaks(app, svg, frame);
-  drawSelectedDay(svg, frame, day);
-  const layer = trackPointer(svg, frame, (x) => target(app, frame, series, pen.dayNear([values], x)));
+  const layer = trackPointer(svg, frame, (atX, atY) =>
+    target(app, frame, series, pen.dayNear([values], atX, atY)),
+  );
   dragToZoom(layer, frame, (zoom) => app.set({ zoom }));
-  drawEvents(app, svg, frame, episodes, (episode) => y(app.valueOn(values, episode.day) ?? 0));
-  pen.dot(values, day, strong(app.colour()));
+  const markStories = drawStories(
+    app,
+    svg,
+    frame,
+    series.stories,
+    ({ peak }) => y(app.valueOn(values, peak) ?? 0),
+    theme,
+  );
+  const mark = (marks: Group) => {
+    markDay(marks, frame, app.state.day);
+    pen.dot(marks, values, app.state.day, strong(app.colour()));
+    markStories();
+    return undefined;
+  };
   return {
-    height: frame.bottom + AXIS_HEIGHT + breaksHeight(app, app.overview),
+    height: frame.bottom + AXIS_HEIGHT + breaksHeight(app, isSaved ? span : app.overview),
+    mark,
+    notes: gapNotes(app, span),
     table: () => table(app, series),
   };
 }
 
+async function load(app: App): Promise<ThemeSeries> {
+  const [{ views }, { theme }] = [app.theme, app.state];
+  const [residuals, { stories }] = await Promise.all([
+    api.residuals(theme),
+    app.stories(zoomedSpan(app.state), theme),
+  ]);
+  return { ...residuals, views, stories };
+}
+
 export function dailyView(app: App): void {
   new Panel(app, byId("daily"), {
-    depends: ({ theme, day, mode }) => [theme, day, mode, shownSpan(app)],
+    depends: (state) => [state.theme, state.mode, zoomedSpan(state)],
     heading: () => ({
       title: "Day by day",
-      subject: spaced(app.theme.name),
-      subtitle: `${SUBTITLES[app.state.mode]}, ${spanText(shownSpan(app))}`,
+      subject: app.themeName(),
+      subtitle: SUBTITLES[app.state.mode],
+      span: zoomedSpan(app.state),
     }),
     controls: [
       choice(app, "mode", "Mode", { raw: "Raw", baseline: "Baseline", residual: "Residual" }),
-      zoomButtons(app, "zoom"),
+      zoomButtons(app),
     ],
     hint: `Pick a day to explain it.${ZOOM_HINT}`,
     keys: dayKeys(app),
-    load: () => api.series(app.state.theme),
+    load: () => load(app),
     draw: (canvas, series) => draw(app, canvas, series),
   });
 }

@@ -1,19 +1,22 @@
-/** View 4: the seeds behind one theme's day, each with its leading pages. */
+/** The seeds behind one theme's day, each with its leading pages. */
 import { max, min, scaleLinear } from "d3";
-import { api, type RankedSeed, type Ranking, type ThemeSeries } from "../api";
+import { api, type Day, type RankedSeed, type Ranking, type Residuals, type Sum } from "../api";
 import type { App } from "../app";
-import { contains, isoDate, isoMonth, longDate, parseDate } from "../calendar";
+import { contains, isoDate, isoMonth, longDate, shortDate, spanText } from "../calendar";
 import { NARROW, rectangle, segment } from "../chart/frame";
-import { label, shorten, textWidth } from "../chart/text";
+import { label, shorten, textWidth, wrap } from "../chart/text";
 import { pale, strong } from "../colours";
 import { compact, count, signedCompact, spaced, times } from "../format";
-import { choice } from "../ui/controls";
+import { choice, dateField } from "../ui/controls";
 import { button, byId, type Group, h, type Svg } from "../ui/dom";
 import type { Table } from "../ui/download";
+import { oneTabStop } from "../ui/keys";
+import { showNotice } from "../ui/notice";
 import { type Canvas, type Drawn, Panel } from "../ui/panel";
-import { SeedCard } from "./seed-card";
+import { MISMATCH, restName, SeedCard } from "./seed-card";
 
 const HEAD_HEIGHT = 24;
+const NOTABLE_MISMATCH = 0.01;
 
 /** A ranking, or the reason why there is none. */
 type Answer = { ranking: Ranking | string; summary: string; fell: boolean };
@@ -29,8 +32,8 @@ interface Columns {
   write: (value: number) => string;
 }
 
-function summary(app: App, series: ThemeSeries): string {
-  const [views, excess, ratio] = [series.views, series.excess, series.ratio].map((values) =>
+function summary(app: App, series: Residuals): string {
+  const [views, excess, ratio] = [app.theme.views, series.excess, series.ratio].map((values) =>
     app.valueOn(values, app.state.day),
   );
   if (views == null) return "No data";
@@ -39,21 +42,22 @@ function summary(app: App, series: ThemeSeries): string {
   return `${count(views)} views, ${count(Math.abs(excess))} ${excess < 0 ? "below" : "above"} normal${multiple}`;
 }
 
-async function loadRanking(app: App, series: Promise<ThemeSeries>): Promise<Ranking | string> {
+async function loadRanking(app: App, series: Promise<Residuals>): Promise<Ranking | string> {
   const { theme, day, rank } = app.state;
   const { gaps } = app.overview;
   if (gaps.some((gap) => contains(gap, day)))
     return "This day is missing or incomplete at the source, so it is left out.";
-  if (rank === "read") return (await api.mostRead(theme, isoMonth(day)))[day] ?? { seeds: [], rest: 0 };
+  if (rank === "read")
+    return (await api.mostRead(theme, isoMonth(day))).days[day] ?? { seeds: [], value: 0, rest: 0 };
   if (app.valueOn((await series).baseline, day) === null)
-    return "Too few days are stored around this one to say what is normal.";
+    return "Too few days are stored before this one to say what is normal.";
   return api.aboveNormal(theme, isoDate(day));
 }
 
 function columns(app: App, { seeds, rest }: Ranking, width: number): Columns {
   const narrow = width < NARROW;
   const longest = max(seeds, ({ name }) => textWidth(spaced(name), 14, 600)) ?? 0;
-  const nameWidth = narrow ? width : Math.min(Math.max(longest, 110) + 20, width * 0.28);
+  const nameWidth = narrow ? width : Math.min(Math.max(longest, 150) + 20, width * 0.28);
   const pageLeft = narrow ? width * 0.5 : width * 0.72;
   const values = [0, rest, ...seeds.map(({ value }) => value)];
   const x = scaleLinear(
@@ -88,22 +92,22 @@ function drawSeed(
   app: App,
   svg: Svg,
   layout: Columns,
-  card: SeedCard,
+  card: SeedCard | null,
   seed: RankedSeed,
   index: number,
 ): void {
   const { row, main } = drawRow(svg, layout, index, spaced(seed.name), seed.value);
   drawBar(main, layout, 0, seed.value).attr("fill", pale(app.colour()));
   const [id, title, , , value] = seed.pages[0] ?? [];
-  card.attach(main, seed);
+  card?.attach(main, seed);
   if (id === undefined || title === undefined || value === undefined) return;
-  // Other pages may have moved the other way, so the leader's change can be larger than the seed's.
+  // Other pages may have moved the other way, so the leading page's change can be larger than the seed's.
   drawBar(main, layout, 0, Math.abs(value) < Math.abs(seed.value) ? value : seed.value).attr(
     "fill",
     strong(app.colour()),
   );
-  const link = row.append("a").attr("href", app.pageLink(id)).attr("data-key", `page ${seed.name}`);
-  link.on("click", (event) => app.followPageLink(event, id));
+  const link = row.append<SVGElement>(card ? "a" : "g").attr("data-key", `page ${seed.name}`);
+  if (card) app.linkToPage(link.node() as SVGElement, { id, title });
   const text = shorten(spaced(title), layout.width - layout.pageLeft - 6, 14);
   if (layout.narrow) label(link, text, layout.width - 6, 31, "end");
   else label(link, text, layout.pageLeft, 13);
@@ -119,73 +123,112 @@ function drawHead(app: App, svg: Svg, { narrow, width, nameWidth, pageLeft }: Co
   segment(head, "grid", 0, HEAD_HEIGHT - 3, width, HEAD_HEIGHT - 3);
 }
 
-function table(app: App, { seeds, rest }: Ranking): Table {
+function table(app: App, ranking: Ranking): Table {
   const measure = app.state.rank === "read" ? "views" : "excess";
-  const date = isoDate(app.state.day);
-  const rows = seeds.flatMap(({ name, value, pages, rest }, index) => [
-    ...pages.map(([id, title, views, weight, part]) => [
-      date,
-      index + 1,
-      name,
-      value,
-      id,
-      title,
-      views,
-      weight,
-      part,
-    ]),
-    [date, index + 1, name, value, null, "(other pages)", null, null, rest],
+  const remainders = (what: string, { rest, mismatch }: Sum) => [
+    [`(other ${what})`, rest] as const,
+    ...(mismatch ? [["(baselines do not add up)", mismatch] as const] : []),
+  ];
+  const rows = ranking.seeds.flatMap((seed, index) =>
+    [...seed.pages, ...remainders("pages", seed).map(([name, part]) => [null, name, null, null, part])].map(
+      (page) => [...[index + 1, seed.name, seed.value], ...page],
+    ),
+  );
+  const last = remainders("seeds", ranking).map(([name, part]) => [
+    null,
+    name,
+    part,
+    null,
+    null,
+    null,
+    null,
+    part,
   ]);
   return [
-    ["date", "rank", "seed", `seed_${measure}`, "page_id", "title", "views", "weight", `weighted_${measure}`],
-    ...rows,
-    [date, null, "(other seeds)", rest, null, null, null, null, rest],
+    [
+      "date",
+      "theme",
+      "rank",
+      "seed",
+      `seed_${measure}`,
+      "page_id",
+      "title",
+      "views",
+      "weight",
+      `weighted_${measure}`,
+    ],
+    ...[...rows, ...last].map((row) => [isoDate(app.state.day), app.theme.name, ...row]),
   ];
 }
 
-function draw(app: App, { svg, width }: Canvas, card: SeedCard, ranking: Answer["ranking"]): Drawn {
-  card.reset();
+/** Says why the bars do not add up to the theme, where that shows. Returns the height that it took. */
+function drawMismatch({ svg, width }: Canvas, top: number, { value, mismatch = 0 }: Ranking): number {
+  const [seeds, theme] = [value - mismatch, value].map(signedCompact);
+  if (seeds === theme || Math.abs(mismatch) < NOTABLE_MISMATCH * Math.abs(value)) return 0;
+  const lines = wrap(
+    `The seeds add up to ${seeds}, and the theme is at ${theme}. ${MISMATCH}`,
+    width - 12,
+    13,
+    400,
+  );
+  for (const [index, line] of lines.entries()) label(svg, line, 6, top + 12 + 17 * index, "muted mismatch");
+  return 17 * lines.length + 6;
+}
+
+function draw(app: App, canvas: Canvas, card: SeedCard | null, { ranking, fell }: Answer): Drawn {
+  const { svg, width } = canvas;
+  card?.reset();
   if (typeof ranking === "string") return { empty: ranking };
-  if (!ranking.seeds.length) return { empty: "No seed of this theme has anything to rank on this day." };
+  if (!ranking.seeds.length) {
+    const lack = app.state.rank === "read" ? "had views" : `was ${fell ? "below" : "above"} normal`;
+    return { empty: `No seed of this theme ${lack} on this day.` };
+  }
   const layout = columns(app, ranking, width);
   drawHead(app, svg, layout);
   ranking.seeds.forEach((seed, index) => {
     drawSeed(app, svg, layout, card, seed, index);
   });
   if (ranking.rest) {
-    const { row, main } = drawRow(svg, layout, ranking.seeds.length, "All other seeds", ranking.rest);
+    const { row, main } = drawRow(
+      svg,
+      layout,
+      ranking.seeds.length,
+      restName("seeds", ranking),
+      ranking.rest,
+    );
     drawBar(main, layout, 0, ranking.rest);
     row.attr("class", "rest");
   }
-  const rows = ranking.seeds.length + (ranking.rest ? 1 : 0);
-  return { height: HEAD_HEIGHT + rows * layout.rowHeight + 2, table: () => table(app, ranking) };
+  const bottom = HEAD_HEIGHT + (ranking.seeds.length + (ranking.rest ? 1 : 0)) * layout.rowHeight + 2;
+  return { height: bottom + drawMismatch(canvas, bottom, ranking), table: () => table(app, ranking) };
+}
+
+/** Selects a day, or says why that cannot be done. */
+function goTo(app: App, day: Day, change: "set" | "nudge"): void {
+  const { overview, state } = app;
+  if (contains(state.range, day)) {
+    app[change](app.moveTo(day));
+  } else if (contains(overview, day)) {
+    const widen = button("Show all dates", () => app.set({ ...app.allDates, day, seed: null }));
+    showNotice(`${shortDate(day)} is outside the chosen dates: ${spanText(state.range)}.`, widen);
+  } else {
+    showNotice(`${shortDate(day)} is outside the data: ${spanText(overview)}.`);
+  }
 }
 
 function dayPicker(app: App): HTMLElement {
-  const { start, end } = app.overview;
-  const input = h("input", {
-    type: "date",
-    ariaLabel: "Day",
-    min: isoDate(start),
-    max: isoDate(end),
-    required: true,
-  });
-  input.onchange = () => {
-    const day = parseDate(input.value);
-    if (day !== null && input.validity.valid) app.nudge(app.moveTo(day));
-  };
-  app.watch(
-    ({ day }) => day,
-    () => {
-      if (parseDate(input.value) !== app.state.day) input.value = isoDate(app.state.day);
-    },
+  const step = (by: number) => () => goTo(app, app.state.day + by, "set");
+  const field = dateField(
+    app,
+    "Day",
+    () => app.state.day,
+    (day) => goTo(app, day, "nudge"),
   );
-  const step = (by: number) => () => app.set(app.moveTo(app.state.day + by));
   return h(
     "div",
     "segmented",
     button("‹", step(-1), "Previous day"),
-    input,
+    field,
     button("›", step(1), "Next day"),
   );
 }
@@ -198,7 +241,7 @@ function rankChoice(app: App) {
     () => {
       excess.disabled = !app.canRankByExcess;
       excess.title = excess.disabled
-        ? "This copy has that ranking only for the peak day of each listed event."
+        ? "This copy has that ranking only for the peak days of the largest stories."
         : "";
     },
   );
@@ -212,13 +255,13 @@ export function dayView(app: App): void {
     depends: ({ theme, day, rank }) => [theme, day, rank],
     heading: (answer) => ({
       title: longDate(app.state.day),
-      subject: spaced(app.theme.name),
+      subject: app.themeName(),
       subtitle: answer?.summary ?? "\u00a0",
     }),
     controls: [rank.buttons, dayPicker(app)],
     hint: "Pick a row to pin its top pages, or a page to open it.",
     load: async () => {
-      const series = api.series(app.state.theme);
+      const series = api.residuals(app.state.theme);
       const [ranking, loaded] = await Promise.all([loadRanking(app, series), series]);
       return {
         ranking,
@@ -226,10 +269,14 @@ export function dayView(app: App): void {
         fell: (app.valueOn(loaded.excess, app.state.day) ?? 0) < 0,
       };
     },
-    draw: (canvas, { ranking, fell }) => {
-      rank.excess.textContent = fell ? "Below normal" : "Above normal";
-      return draw(app, canvas, card, ranking);
+    draw: (canvas, answer) => {
+      if (canvas.isSaved) return draw(app, canvas, null, answer);
+      rank.excess.textContent = answer.fell ? "Below normal" : "Above normal";
+      const drawn = draw(app, canvas, card, answer);
+      placeTabStop();
+      return drawn;
     },
   });
+  const placeTabStop = oneTabStop(panel.body, ".seed [role=button], .seed a", ".seed");
   panel.body.append(card.element);
 }

@@ -1,11 +1,11 @@
-/** View 1: every theme's share of each week, as a streamgraph. */
+/** Every theme's share of each week, as a streamgraph. */
 import { area, bisector, cumsum, curveLinear, curveMonotoneX, max, mean, scaleLinear } from "d3";
-import type { Day, Overview } from "../api";
+import type { Day, Story } from "../api";
 import type { App } from "../app";
-import { isoDate, lengthOf, overlaps, spanText } from "../calendar";
-import { breakNotes, breaksHeight, drawBreaks, drawGaps, drawSelectedDay } from "../chart/annotations";
+import { isoDate, lengthOf, spanText } from "../calendar";
+import { breakNotes, breaksHeight, drawBreaks, drawGaps, gapNotes, markDay } from "../chart/annotations";
 import { roomInside, type Slice } from "../chart/bands";
-import { drawEvents, FLAGS_HEIGHT } from "../chart/flags";
+import { drawStories, FLAGS_HEIGHT } from "../chart/flags";
 import {
   AXIS_HEIGHT,
   AXIS_WIDTH,
@@ -21,19 +21,18 @@ import { type Target, trackPointer } from "../chart/pointer";
 import { label, shorten, spread, textWidth } from "../chart/text";
 import { inkOn } from "../colours";
 import { compact, orMissing, percent, spaced, wholePercent } from "../format";
+import { busiestDay, type Period, periodsOf, stepOf } from "../periods";
 import { choice } from "../ui/controls";
 import { byId, type Group, type Svg } from "../ui/dom";
 import type { Table } from "../ui/download";
 import { type Canvas, type Drawn, Panel } from "../ui/panel";
-import { rangeBrush } from "./range";
+import { rangePicker } from "./range";
 
 const NAME_HEIGHT = 15;
 const LONGEST_LEADER = 70;
 /** With more periods than this, curves cannot be told from straight lines, which are quicker to draw. */
 const MOST_SMOOTHED = 300;
 const MOST_TIP_ROWS = 14;
-
-type Period = Overview["periods"][0] & { index: number };
 
 interface Band {
   theme: number;
@@ -43,23 +42,16 @@ interface Band {
   room: ReturnType<typeof roomInside>;
 }
 
-const periodIndex = ({ periods }: Overview, day: Day) =>
-  bisector((p: Overview["periods"][0]) => p.end).left(periods, day);
-
-function shownPeriods({ overview, state }: App): Period[] {
-  return overview.periods
-    .map((period, index) => ({ ...period, index }))
-    .filter((p) => overlaps(p, state.range));
-}
+const periodIndex = (periods: Period[], day: Day) => bisector(({ end }: Period) => end).left(periods, day);
 
 /** Each period stands at its middle; the first and last of a run also reach out to their edges. */
-function stations(periods: Period[], frame: Frame): ({ at: number; index: number } | null)[] {
+function anchorPoints(periods: Period[], frame: Frame): ({ at: number; index: number } | null)[] {
   return periods.flatMap((period, i) => {
     if (!period.completeDays) return [null];
     const [left, right] = edges(frame, period);
     const [opens, closes] = [!periods[i - 1]?.completeDays, !periods[i + 1]?.completeDays];
     const places = [...(opens ? [left] : []), (left + right) / 2, ...(closes ? [right] : [])];
-    return places.map((at): { at: number; index: number } | null => ({ at, index: period.index }));
+    return places.map((at): { at: number; index: number } | null => ({ at, index: i }));
   });
 }
 
@@ -67,15 +59,13 @@ function stations(periods: Period[], frame: Frame): ({ at: number; index: number
 function layOut(app: App, periods: Period[], frame: Frame) {
   const { themes } = app.overview;
   const { scale } = app.state;
-  const tops = app.overview.periods.map((_, index) =>
-    cumsum(themes.map((one) => one[scale][index]).reverse()),
-  );
+  const tops = periods.map((period) => cumsum(period[scale].toReversed()));
   const fromBelow = (theme: number, index: number) => tops[index]?.[themes.length - 1 - theme] ?? 0;
-  const highest = scale === "share" ? 1 : max(periods, ({ index }) => fromBelow(0, index)) || 1;
+  const highest = scale === "share" ? 1 : max(periods, (_, index) => fromBelow(0, index)) || 1;
   const y = scaleLinear([0, highest], [frame.bottom, frame.top]);
-  const places = stations(periods, frame);
+  const places = anchorPoints(periods, frame);
   const bands = themes.flatMap((one, theme): Band[] => {
-    if (!periods.some(({ index }) => one.share[index])) return [];
+    if (!periods.some(({ share }) => share[theme])) return [];
     const slices = places.map(
       (p) => p && { at: p.at, low: y(fromBelow(theme, p.index)), high: y(fromBelow(theme + 1, p.index)) },
     );
@@ -88,7 +78,7 @@ function layOut(app: App, periods: Period[], frame: Frame) {
 /** On a wide screen, names that fit no band get a margin on the right. */
 function fit(app: App, periods: Period[], width: number) {
   const narrow = width < NARROW;
-  const top = app.overview.events.length ? FLAGS_HEIGHT : 10;
+  const top = FLAGS_HEIGHT;
   const height = narrow ? 300 : Math.max(420, app.overview.themes.length * (NAME_HEIGHT + 1));
   const within = (right: number) =>
     layOut(app, periods, timeFrame(app.state.range, { left: AXIS_WIDTH, right, top, bottom: top + height }));
@@ -98,33 +88,14 @@ function fit(app: App, periods: Period[], width: number) {
   return within(width - Math.min(longest + 36, width * 0.27));
 }
 
-let lastFit: { key: string; layout: ReturnType<typeof fit> } | undefined;
-
-/** Picking a theme or a day redraws the chart but moves nothing in it. */
-function rememberedFit(app: App, periods: Period[], width: number) {
-  const key = JSON.stringify([app.state.range, app.state.scale, width]);
-  if (lastFit?.key !== key) lastFit = { key, layout: fit(app, periods, width) };
-  return lastFit.layout;
-}
-
-function drawBands(app: App, svg: Svg, bands: Band[]): void {
-  const shape = area<Slice | null>()
+function outline({ slices }: Band): string | null {
+  return area<Slice | null>()
     .defined((slice) => slice !== null)
     .x((slice) => slice?.at ?? 0)
     .y0((slice) => slice?.high ?? 0)
     .y1((slice) => slice?.low ?? 0)
-    .curve((bands[0]?.slices.length ?? 0) > MOST_SMOOTHED ? curveLinear : curveMonotoneX)
-    .digits(1);
-  const group = svg.append("g");
-  for (const { theme, slices } of bands) {
-    const band = group
-      .append("path")
-      .attr("class", "band")
-      .attr("d", shape(slices))
-      .attr("fill", app.colour(theme));
-    band.classed("selected", theme === app.state.theme);
-  }
-  group.select(".selected").raise();
+    .curve(slices.length > MOST_SMOOTHED ? curveLinear : curveMonotoneX)
+    .digits(1)(slices);
 }
 
 function nameInside(app: App, svg: Svg, { theme, name, slices, room }: Band): void {
@@ -138,10 +109,7 @@ function nameInside(app: App, svg: Svg, { theme, name, slices, room }: Band): vo
 }
 
 function keyEntry(app: App, svg: Svg, { theme, name }: Band, x: number, y: number, room: number): Group {
-  const entry = svg
-    .append("g")
-    .attr("class", "key")
-    .classed("selected", theme === app.state.theme);
+  const entry = svg.append("g").attr("class", "key").attr("data-theme", theme);
   entry
     .on("click", () => app.set({ theme, seed: null }))
     .append("title")
@@ -182,94 +150,109 @@ function sliceAt({ slices }: Band, x: number): Slice | undefined {
   return known[bisector((slice: Slice) => slice.at).center(known, x)];
 }
 
-function busiestDay({ overview }: App, theme: number, index: number): Day {
-  return (overview.periods[index]?.start ?? 0) + (overview.themes[theme]?.busiest[index] ?? 0);
-}
+const valueText = ({ state }: App, period: Period, theme: number) =>
+  orMissing(period[state.scale][theme], state.scale === "share" ? percent : compact);
 
-function target(app: App, frame: Frame, bands: Band[], x: number, y: number): Target | null {
-  const index = periodIndex(app.overview, frame.dayAt(x));
-  const period = app.overview.periods[index];
+function target(
+  app: App,
+  frame: Frame,
+  periods: Period[],
+  bands: Band[],
+  x: number,
+  y: number,
+): Target | null {
+  const period = periods[periodIndex(periods, frame.dayAt(x))];
   const at = mean(period ? edges(frame, period) : []) ?? x;
   const under = bands.find((band) => (sliceAt(band, at)?.high ?? 0) >= y) ?? bands.at(-1);
   if (!period || !under) return null;
   const first = Math.max(0, Math.min(bands.indexOf(under) - MOST_TIP_ROWS / 2, bands.length - MOST_TIP_ROWS));
-  const { scale } = app.state;
   const rows = bands.slice(first, first + MOST_TIP_ROWS).map(({ theme, name }) => ({
     label: name,
-    value: orMissing(app.overview.themes[theme]?.[scale][index], scale === "share" ? percent : compact),
+    value: valueText(app, period, theme),
     colour: app.colour(theme),
     stressed: theme === under.theme,
   }));
-  const whole = period.completeDays === (app.overview.step === "week" ? 7 : 1);
+  const whole = period.completeDays === lengthOf(period);
   const notes = [...(whole ? [] : [`Days with data: ${period.completeDays}.`]), ...breakNotes(app, period)];
   return {
     at: { x: at },
     tip: { heading: spanText(period), rows: period.completeDays ? rows : [], notes },
-    choose: () => app.set(app.moveTo(busiestDay(app, under.theme, index), under.theme)),
+    choose: () => app.set(app.moveTo(busiestDay(app.overview, under.theme, period), under.theme)),
   };
 }
 
 function table({ overview, state }: App, periods: Period[]): Table {
+  const [measure, digits] = state.scale === "share" ? ["share_of_article_views", 6] : ["mean_daily_views", 1];
   return [
-    ["start", "end", "complete_days", ...overview.themes.map(({ name }) => name)],
-    ...periods.map(({ start, end, completeDays, index }) => [
-      ...[isoDate(start), isoDate(end), completeDays],
-      ...overview.themes.map((theme) => theme[state.scale][index] ?? null),
+    ["start", "end", "complete_days", "measure", ...overview.themes.map(({ name }) => name)],
+    ...periods.map((period) => [
+      ...[isoDate(period.start), isoDate(period.end), period.completeDays, measure],
+      ...period[state.scale].map((value) => value && Number(value.toFixed(digits))),
     ]),
   ];
 }
 
-function draw(app: App, canvas: Canvas): Drawn {
+function draw(app: App, canvas: Canvas, stories: Story[]): Drawn {
   const { svg, width } = canvas;
-  const periods = shownPeriods(app);
-  const { frame, y, bands, outside } = rememberedFit(app, periods, width);
+  const periods = periodsOf(app.overview, app.state.range);
+  const { frame, y, bands, outside } = fit(app, periods, width);
   const [topBand] = bands;
   if (!topBand) return { empty: "No views are stored for these dates." };
   const share = app.state.scale === "share";
   drawValueAxis(svg, frame, share ? [0, 0.25, 0.5, 0.75, 1] : y.ticks(5), y, share ? wholePercent : compact);
+  for (const band of bands) {
+    svg.append("path").attr("class", "band").attr("d", outline(band)).attr("fill", app.colour(band.theme));
+  }
+  // Above the bands, which run on through a week that lacks only some of its days.
   drawGaps(app, svg, frame);
-  drawBands(app, svg, bands);
   drawTimeAxis(svg, frame);
   drawBreaks(app, svg, frame);
-  drawSelectedDay(svg, frame, app.state.day);
-  trackPointer(svg, frame, (atX, atY) => target(app, frame, bands, atX, atY));
-  drawEvents(
-    app,
-    svg,
-    frame,
-    app.overview.events,
-    ({ day }) => sliceAt(topBand, frame.x(day))?.low ?? frame.top,
-  );
+  trackPointer(svg, frame, (atX, atY) => target(app, frame, periods, bands, atX, atY));
+  const yOf = ({ peak }: Story) => sliceAt(topBand, frame.x(peak))?.low ?? frame.top;
+  const markStories = drawStories(app, svg, frame, stories, yOf);
   for (const band of bands) nameInside(app, svg, band);
-  let height = frame.bottom + AXIS_HEIGHT + breaksHeight(app, app.overview);
+  let height = frame.bottom + AXIS_HEIGHT + breaksHeight(app, canvas.isSaved ? frame.span : app.overview);
   if (width < NARROW) height += namesBelow(app, canvas, height, outside);
   else namesBeside(app, canvas, frame, outside);
-  return { height, table: () => table(app, periods) };
+
+  const mark = (layer: Group) => {
+    const { theme, day } = app.state;
+    const band = bands.find((one) => one.theme === theme);
+    if (band) layer.append("path").attr("class", "outline").attr("d", outline(band));
+    svg.selectAll(".key.selected").classed("selected", false);
+    svg.select(`.key[data-theme="${theme}"]`).classed("selected", true);
+    markDay(layer, frame, day);
+    markStories();
+    const period = periods[periodIndex(periods, day)] as Period;
+    return `${app.themeName()}, ${spanText(period)}: ${valueText(app, period, theme)}`;
+  };
+  return { height, mark, notes: gapNotes(app, frame.span), table: () => table(app, periods) };
 }
 
 function move(app: App, right: number, down: number): void {
-  const { themes, periods } = app.overview;
-  const theme = Math.max(0, Math.min(themes.length - 1, app.state.theme + down));
-  const index = Math.max(0, Math.min(periods.length - 1, periodIndex(app.overview, app.state.day) + right));
-  app.nudge(app.moveTo(right ? busiestDay(app, theme, index) : app.state.day, theme));
+  const { overview, state } = app;
+  const periods = periodsOf(overview, state.range);
+  const theme = Math.max(0, Math.min(overview.themes.length - 1, state.theme + down));
+  const next = right ? periods[periodIndex(periods, state.day) + right] : undefined;
+  app.nudge(app.moveTo(next ? busiestDay(overview, theme, next) : state.day, theme));
 }
 
 export function overviewView(app: App): void {
-  const { step } = app.overview;
-  const panel = new Panel(app, byId("overview"), {
-    depends: ({ theme, day, range, scale }) => [theme, day, range, scale],
+  const panel = new Panel<Story[]>(app, byId("overview"), {
+    depends: ({ range, scale }) => [range, scale],
     heading: () => ({
       title: "Attention by theme",
-      subtitle: `${app.state.scale === "share" ? "Share of article views" : "Daily article views"} by ${step}, ${spanText(app.state.range)}`,
+      subtitle: `${app.state.scale === "share" ? "Share of article views" : "Daily article views"} by ${stepOf(app.state.range)}`,
+      span: app.state.range,
     }),
     controls: [choice(app, "scale", "Scale", { share: "Share", views: "Views" })],
-    hint: "Pick a band or a name. Drag the handles to narrow the dates.",
+    hint: "Pick a band or a name.",
     keys: {
-      help: `Left and right change the ${step}, up and down the theme.`,
+      help: "Left and right change the date, up and down the theme.",
       move: (...by) => move(app, ...by),
     },
-    load: () => null,
-    draw: (canvas) => draw(app, canvas),
+    load: async () => (await app.stories(app.state.range, null)).stories,
+    draw: (canvas, stories) => draw(app, canvas, stories),
   });
-  if (lengthOf(app.overview) > 1) rangeBrush(app, panel.footer);
+  if (lengthOf(app.overview) > 1) rangePicker(app, panel.footer);
 }

@@ -1,11 +1,13 @@
-/** One article's figures, its link to Wikipedia, and the categories that put it in its themes. */
-import type { Page } from "../api";
+/** One article's figures, its link to Wikipedia, and why it is in its themes. */
+import { greatest, sum } from "d3";
+import type { Day, Page } from "../api";
 import type { App } from "../app";
-import { shortDate } from "../calendar";
+import { daysOf, shortDate } from "../calendar";
 import { count, orMissing, spaced, weightText } from "../format";
+import { zoomedSpan } from "../state";
 import { button, h, swatch } from "../ui/dom";
 
-const OPEN_ROUTES = 4;
+const OPEN_REASONS = 4;
 
 function wikipediaLink(href: string): HTMLElement {
   const link = h("a", { href, target: "_blank", rel: "noreferrer" }, "Read on Wikipedia ↗");
@@ -13,34 +15,55 @@ function wikipediaLink(href: string): HTMLElement {
   return link;
 }
 
-function route(app: App, { theme, weight, path }: Page["routes"][0]): HTMLElement {
-  const colour = app.colour(app.overview.themes.findIndex(({ name }) => name === theme));
+function reason(app: App, { theme, weight, path, note }: Page["reasons"][0]): HTMLElement {
+  const index = app.overview.themes.findIndex(({ name }) => name === theme);
   const steps = path.flatMap((category, i) => [i ? " › " : "", h("bdi", {}, spaced(category))]);
   return h(
     "li",
     {},
     h("span", "number", weightText(weight)),
-    h("strong", {}, swatch(colour), h("bdi", {}, spaced(theme))),
-    h("span", "muted", ...(path.length ? steps : ["None of its categories leads to a seed."])),
+    h("strong", {}, index >= 0 && swatch(app.colour(index)), h("bdi", {}, spaced(theme))),
+    note && h("span", "note", note),
+    path.length > 0 && h("span", "muted", ...steps),
   );
 }
 
-function routes(app: App, page: Page): HTMLElement {
-  const list = (some: Page["routes"]) => h("ul", "routes", ...some.map((one) => route(app, one)));
-  const folded = page.routes.slice(OPEN_ROUTES);
+function reasons(app: App, page: Page): HTMLElement {
+  // The seeds of one theme often share their note, which is then said once.
+  const all = page.reasons.map((one, index) => {
+    const isRepeat = page.reasons
+      .slice(0, index)
+      .some(({ theme, note }) => theme === one.theme && note === one.note);
+    return reason(app, isRepeat ? { ...one, note: null } : one);
+  });
+  const list = (items: HTMLElement[]) => h("ul", "reasons", ...items);
+  const folded = all.slice(OPEN_REASONS);
   return h(
     "div",
     {},
-    h("h3", "label", "Its themes, and the categories that lead there"),
-    list(page.routes.slice(0, OPEN_ROUTES)),
+    h("h3", "label", "Its themes, and why"),
+    list(all.slice(0, OPEN_REASONS)),
     folded.length > 0 && h("details", {}, h("summary", {}, `${folded.length} more`), list(folded)),
+  );
+}
+
+export const viewsText = (app: App, { views, created }: Page, day: Day) =>
+  created !== null && day < created ? "not yet created" : orMissing(app.valueOn(views, day), count);
+
+function removeButton(app: App, id: number, name: string): HTMLElement {
+  return button(
+    "Remove",
+    () => app.set({ pages: app.state.pages.filter((one) => one !== id) }),
+    `Remove ${name}`,
   );
 }
 
 export function pageCard(app: App, page: Page, colour: string): HTMLElement {
   const { overview, state } = app;
   const fact = (name: string, value: string) => h("div", {}, h("dt", {}, name), h("dd", {}, value));
-  const remove = () => app.set({ pages: app.state.pages.filter((id) => id !== page.id) });
+  const viewsOn = (day: Day) => app.valueOn(page.views, day) ?? 0;
+  const days = daysOf(zoomedSpan(state)).filter((day) => app.valueOn(page.views, day) !== null);
+  const peak = greatest(days.filter(viewsOn), viewsOn);
   const compared = state.pages.length > 1;
   const link =
     !overview.synthetic && wikipediaLink(`${overview.site}/wiki/${encodeURIComponent(page.title)}`);
@@ -52,7 +75,7 @@ export function pageCard(app: App, page: Page, colour: string): HTMLElement {
         "header",
         {},
         h("h3", {}, swatch(colour), h("bdi", {}, spaced(page.title))),
-        button("Remove", remove, `Remove ${spaced(page.title)}`),
+        removeButton(app, page.id, spaced(page.title)),
       ),
     h(
       "div",
@@ -60,17 +83,26 @@ export function pageCard(app: App, page: Page, colour: string): HTMLElement {
       h(
         "dl",
         "facts",
-        fact(shortDate(state.day), orMissing(app.valueOn(page.views, state.day), count)),
-        page.peak && fact(`Peak, ${shortDate(page.peak.day)}`, count(page.peak.views)),
-        fact("In total", count(page.total)),
+        fact(shortDate(state.day), viewsText(app, page, state.day)),
+        peak !== undefined && fact(`Peak, ${shortDate(peak)}`, count(viewsOn(peak))),
+        days.length > 0 && fact("In the dates shown", count(sum(days, viewsOn))),
       ),
       link,
     ),
-    routes(app, page),
+    reasons(app, page),
   );
 }
 
-/** For an article that a static copy names but does not hold. */
-export function absentPageCard({ overview }: App, id: number): HTMLElement {
-  return h("p", {}, !overview.synthetic && wikipediaLink(`${overview.site}/?curid=${id}`));
+/** Says why an article that was asked for is not drawn. */
+export function absentPageCard(app: App, id: number): HTMLElement {
+  const { overview, state } = app;
+  const name = spaced(app.titles.get(id) ?? `Page ${id}`);
+  const cause = overview.copy ? "is not among the articles that this copy holds" : "is not a stored article";
+  const link = !overview.synthetic && wikipediaLink(`${overview.site}/?curid=${id}`);
+  const text = h("p", { role: "status" }, h("bdi", {}, name), ` ${cause}. `, link);
+  return h(
+    "div",
+    "page-card absent",
+    h("header", {}, text, state.pages.length > 1 && removeButton(app, id, name)),
+  );
 }

@@ -1,9 +1,17 @@
 /** The dialog that shows one article's views, or compares several. */
 import { max, min, scaleLinear, scaleLog } from "d3";
-import { api, type Day, type Page, type Span } from "../api";
+import { api, type Day, NotFound, type Page } from "../api";
 import type { App } from "../app";
-import { daysOf, isoDate, longDate, spanText } from "../calendar";
-import { breakNotes, breaksHeight, drawBreaks, drawGaps, drawSelectedDay } from "../chart/annotations";
+import { daysOf, isoDate, longDate, within } from "../calendar";
+import {
+  breakNotes,
+  breaksHeight,
+  drawBlank,
+  drawBreaks,
+  drawGaps,
+  gapNotes,
+  markDay,
+} from "../chart/annotations";
 import {
   AXIS_HEIGHT,
   AXIS_WIDTH,
@@ -18,20 +26,28 @@ import { dragToZoom, type Target, trackPointer } from "../chart/pointer";
 import { seriesPen } from "../chart/series";
 import { label, shorten, textWidth } from "../chart/text";
 import { lineColour } from "../colours";
-import { compact, count, orMissing, spaced } from "../format";
-import { MOST_COMPARED } from "../state";
+import { compact, spaced } from "../format";
+import { MOST_COMPARED, zoomedSpan } from "../state";
 import { choice, dayKeys, ZOOM_HINT, zoomButtons } from "../ui/controls";
-import { button, byId, h, keepingFocus } from "../ui/dom";
+import { button, byId, type Group, h, keepingFocus } from "../ui/dom";
 import type { Table } from "../ui/download";
 import { type Canvas, type Drawn, Panel } from "../ui/panel";
-import { absentPageCard, pageCard } from "./page-card";
+import { absentPageCard, pageCard, viewsText } from "./page-card";
 import { SearchBox } from "./search";
 
-const shownSpan = ({ state, overview }: App): Span =>
-  state.pageZoom ?? { start: overview.start, end: overview.end };
+/** The articles asked for: those that were found, and the ids of the others. */
+interface Found {
+  pages: Page[];
+  absent: number[];
+}
 
-function isHeld({ overview }: App, id: number): boolean {
-  return overview.heldPages?.includes(id) ?? true;
+async function load(app: App): Promise<Found> {
+  const ids = app.state.pages;
+  const unlessAbsent = (error: Error) => (error instanceof NotFound ? null : Promise.reject(error));
+  const pages = await Promise.all(
+    ids.map((id) => (app.holdsPage(id) ? api.page(id).catch(unlessAbsent) : null)),
+  );
+  return { pages: pages.filter((page) => page !== null), absent: ids.filter((_, index) => !pages[index]) };
 }
 
 /** Names the lines above the chart, and returns the height that took. */
@@ -64,9 +80,9 @@ function valueScale(app: App, frame: Frame, values: number[]) {
 }
 
 function target(app: App, frame: Frame, pages: Page[], day: Day): Target {
-  const rows = pages.map(({ title, views }, index) => ({
-    label: spaced(title),
-    value: orMissing(app.valueOn(views, day), count),
+  const rows = pages.map((page, index) => ({
+    label: spaced(page.title),
+    value: viewsText(app, page, day),
     colour: lineColour(index),
   }));
   return {
@@ -77,15 +93,18 @@ function target(app: App, frame: Frame, pages: Page[], day: Day): Target {
 }
 
 function table(app: App, pages: Page[]): Table {
-  const row = (day: Day) => [isoDate(day), ...pages.map(({ views }) => app.valueOn(views, day))];
-  return [["date", ...pages.map(({ title }) => title)], ...daysOf(shownSpan(app)).map(row)];
+  const row = (day: Day) => [
+    isoDate(day),
+    "views_with_redirects",
+    ...pages.map(({ views }) => app.valueOn(views, day)),
+  ];
+  return [["date", "measure", ...pages.map(({ title }) => title)], ...daysOf(zoomedSpan(app.state)).map(row)];
 }
 
 function draw(app: App, canvas: Canvas, pages: Page[]): Drawn {
   const { svg, width } = canvas;
-  if (!pages.length)
-    return { empty: "This copy holds the views of a selection of articles, and this is not one of them." };
-  const span = shownSpan(app);
+  if (!pages.length) return { empty: "There are no views to draw." };
+  const span = zoomedSpan(app.state);
   const top = pages.length > 1 ? drawKey(canvas, pages) : 10;
   const frame = timeFrame(span, {
     left: AXIS_WIDTH,
@@ -98,33 +117,41 @@ function draw(app: App, canvas: Canvas, pages: Page[]): Drawn {
   const pen = seriesPen(app, svg, frame, y);
   drawGaps(app, svg, frame);
   drawValueAxis(svg, frame, ticks, y, compact);
-  drawSelectedDay(svg, frame, app.state.day);
+  const created = min(pages, (page) => page.created ?? span.start) as Day;
+  const before = created > span.start && within({ start: span.start, end: created - 1 }, span);
+  if (before) drawBlank(svg, frame, before, "track", "Not yet created");
   pages.forEach(({ views }, index) => {
     if (pages.length === 1) pen.fill(views).attr("fill", lineColour(index));
     pen.line(views, "").attr("stroke", lineColour(index));
-    pen.dot(views, app.state.day, lineColour(index));
   });
   drawTimeAxis(svg, frame);
   drawBreaks(app, svg, frame);
   const columns = pages.map(({ views }) => views);
-  const layer = trackPointer(svg, frame, (x) => target(app, frame, pages, pen.dayNear(columns, x)));
-  dragToZoom(layer, frame, (pageZoom) => app.set({ pageZoom }));
-  return { height: frame.bottom + AXIS_HEIGHT + breaksHeight(app, span), table: () => table(app, pages) };
+  const layer = trackPointer(svg, frame, (atX, atY) =>
+    target(app, frame, pages, pen.dayNear(columns, atX, atY)),
+  );
+  dragToZoom(layer, frame, (zoom) => app.set({ zoom }));
+  const mark = (marks: Group) => {
+    markDay(marks, frame, app.state.day);
+    for (const [index, { views }] of pages.entries()) pen.dot(marks, views, app.state.day, lineColour(index));
+    return undefined;
+  };
+  const height = frame.bottom + AXIS_HEIGHT + breaksHeight(app, span);
+  return { height, mark, notes: gapNotes(app, span), table: () => table(app, pages) };
 }
 
-function drawCards(app: App, cards: HTMLElement, pages: Page[]): void {
-  const absent = app.state.pages.filter((id) => !isHeld(app, id));
+function drawCards(app: App, cards: HTMLElement, { pages, absent }: Found): void {
   keepingFocus(cards, () =>
     cards.replaceChildren(
-      ...pages.map((page, index) => pageCard(app, page, lineColour(index))),
       ...absent.map((id) => absentPageCard(app, id)),
+      ...pages.map((page, index) => pageCard(app, page, lineColour(index))),
     ),
   );
 }
 
 export function pagesView(app: App): void {
   const dialog = byId("pages") as HTMLDialogElement;
-  const close = () => app.state.pages.length && app.set({ pages: [], pageZoom: null });
+  const close = () => app.state.pages.length && app.set({ pages: [] });
   const search = new SearchBox(app, "comparisons", "Compare with another article", ({ id }) =>
     app.set({ pages: [...new Set([...app.state.pages, id])] }),
   );
@@ -143,19 +170,27 @@ export function pagesView(app: App): void {
       if (!length) dialog.close();
     },
   );
-  new Panel<Page[]>(app, chart, {
-    depends: ({ pages, pageZoom, axis, day }) => pages.length && [pages, pageZoom, axis, day],
-    heading: (pages) => ({
-      title: pages?.map(({ title }) => spaced(title)).join(" · ") || "Article",
-      subtitle: `Views per day, redirects included, ${spanText(shownSpan(app))}`,
+  new Panel<Found>(app, chart, {
+    depends: (state) => state.pages.length && [state.pages, state.axis, zoomedSpan(state)],
+    heading: (found) => ({
+      title:
+        (found?.pages.map(({ title }) => title) ?? app.state.pages.map((id) => app.titles.get(id) ?? "…"))
+          .map(spaced)
+          .join(" · ") || "Article",
+      subtitle: `Views per day${app.state.axis === "log" ? " on a log scale" : ""}, redirects included`,
+      span: zoomedSpan(app.state),
     }),
-    controls: [choice(app, "axis", "Axis", { linear: "Linear", log: "Log" }), zoomButtons(app, "pageZoom")],
+    controls: [choice(app, "axis", "Axis", { linear: "Linear", log: "Log" }), zoomButtons(app)],
     hint: `Pick a day.${ZOOM_HINT}`,
     keys: dayKeys(app),
-    load: () => Promise.all(app.state.pages.filter((id) => isHeld(app, id)).map(api.page)),
-    draw: (canvas, pages) => {
-      drawCards(app, cards, pages);
-      return draw(app, canvas, pages);
+    load: () => load(app),
+    draw: (canvas, found) => {
+      const drawn = draw(app, canvas, found.pages);
+      const mark = (marks: Group) => {
+        drawCards(app, cards, found);
+        return drawn.mark?.(marks);
+      };
+      return { ...drawn, mark };
     },
   });
 }

@@ -1,54 +1,60 @@
-/** The strip under the overview, whose brush sets the range of dates. */
-import { area, type BrushBehavior, brushX, type D3BrushEvent, max, scaleLinear, select } from "d3";
-import type { Span } from "../api";
+/** Sets the range of dates that every view covers: by year, by two date fields, or by a brush. */
+import {
+  area,
+  type BrushBehavior,
+  brushX,
+  type D3BrushEvent,
+  max,
+  range,
+  scaleLinear,
+  select,
+  sum,
+} from "d3";
+import type { Day, Span } from "../api";
 import type { App } from "../app";
-import { clampDay, lengthOf, shortDate } from "../calendar";
-import { edges, type Frame, timeFrame } from "../chart/frame";
-import { button, type Group, h, onWidthChange, type Svg } from "../ui/dom";
+import { clampDay, contains, sameSpan, shortDate, spanText, within, yearOf, yearSpan } from "../calendar";
+import { edges, type Frame, rectangle, timeFrame } from "../chart/frame";
+import { type Period, periodsOf } from "../periods";
+import { dateField } from "../ui/controls";
+import { type Group, h, onWidthChange, type Svg } from "../ui/dom";
+import { showNotice } from "../ui/notice";
 
 const HEIGHT = 34;
 const HANDLE = 10;
-const LEAST_DAYS = 14;
 const KEY_STEPS: Record<string, number> = { ArrowLeft: -7, ArrowRight: 7, PageDown: -365, PageUp: 365 };
 
 function drawTotals({ overview }: App, svg: Svg, frame: Frame): void {
-  const { periods, totals } = overview;
-  const y = scaleLinear([0, max(totals, (total) => total) || 1], [HEIGHT, 2]);
-  const shape = area<Span>(
+  const periods = periodsOf(overview, overview);
+  const y = scaleLinear([0, max(periods, ({ views }) => sum(views)) || 1], [HEIGHT, 2]);
+  const shape = area<Period>(
     ({ start, end }) => frame.x((start + end) / 2),
     HEIGHT,
-    (_, i) => y(totals[i] ?? 0),
-  );
-  svg
-    .append("rect")
-    .attr("class", "gap")
-    .attr("x", frame.left)
-    .attr("width", frame.right - frame.left)
-    .attr("height", HEIGHT);
-  svg
-    .append("path")
-    .attr("class", "totals")
-    .attr("d", shape.defined((_, i) => totals[i] !== null)(periods));
-}
-
-function longEnough(app: App, { start, end }: Span): Span {
-  const last = clampDay(app.overview, Math.max(end, start + LEAST_DAYS - 1));
-  return { start: clampDay(app.overview, Math.min(start, last - LEAST_DAYS + 1)), end: last };
+    ({ views }) => y(sum(views)),
+  ).defined(({ completeDays }) => completeDays > 0);
+  rectangle(svg, "track", frame);
+  svg.append("path").attr("class", "totals").attr("d", shape.digits(1)(periods));
 }
 
 function makeBrush(app: App, frame: Frame): BrushBehavior<unknown> {
+  // A handle that passes over the selected day and comes back leaves it where it was.
+  let day: Day;
+  const dayAt = (x: number) => clampDay(frame.span, Math.round(frame.x.invert(x) + 0.5));
   return brushX<unknown>()
     .extent([
       [frame.left, 0],
       [frame.right, HEIGHT],
     ])
     .handleSize(HANDLE)
+    .on("start", () => {
+      day = app.state.day;
+    })
     .on("brush end", ({ type, selection, sourceEvent }: D3BrushEvent<unknown>) => {
       if (!sourceEvent) return;
       const [left, right] = (selection as [number, number] | null) ?? [frame.left, frame.right];
-      const range = longEnough(app, { start: frame.dayAt(left + 0.01), end: frame.dayAt(right - 0.01) });
-      if (type === "end") app.set({ range, zoom: null });
-      else app.preview({ range });
+      const start = dayAt(left);
+      const range = { start, end: Math.max(start, dayAt(right - (frame.x(1) - frame.x(0)))) };
+      if (type === "end") app.set({ range, zoom: null, day });
+      else app.preview({ range, zoom: null, day });
     });
 }
 
@@ -74,16 +80,12 @@ function describeHandles(app: App, layer: Group): void {
         if (!step) return;
         event.preventDefault();
         const range = { ...app.state.range, [end]: clampDay(app.overview, day + step) };
-        if (lengthOf(range) >= LEAST_DAYS) app.nudge({ range, zoom: null });
+        if (range.start <= range.end) app.nudge({ range, zoom: null });
       });
   }
 }
 
-export function rangeBrush(app: App, before: HTMLElement): void {
-  const { start, end } = app.overview;
-  const strip = h("div");
-  const reset = button("All dates", () => app.set({ range: { start, end }, zoom: null }));
-  before.before(h("div", "range", strip, reset));
+function drawBrush(app: App, strip: HTMLElement): void {
   const svg = select(strip)
     .append("svg")
     .attr("height", HEIGHT)
@@ -110,7 +112,6 @@ export function rangeBrush(app: App, before: HTMLElement): void {
     follow = () => {
       if (!dragging) layer.call(brush.move, edges(frame, app.state.range));
       describeHandles(app, layer);
-      reset.disabled = lengthOf(app.state.range) === lengthOf(app.overview);
     };
     follow();
   };
@@ -120,4 +121,48 @@ export function rangeBrush(app: App, before: HTMLElement): void {
     ({ range }) => range,
     () => follow(),
   );
+}
+
+function yearPicker(app: App): HTMLElement {
+  const { start, end } = app.overview;
+  const years = range(yearOf(start), yearOf(end) + 1);
+  const spans = [{ start, end }, ...years.map((year) => within(yearSpan(year), app.overview) as Span)];
+  const options = ["All dates", ...years].map((name) => h("option", {}, String(name)));
+  const picker = h(
+    "select",
+    { ariaLabel: "Year" },
+    ...options,
+    h("option", { hidden: true, disabled: true }, "Custom"),
+  );
+  picker.onchange = () => app.set({ range: spans[picker.selectedIndex] as Span, zoom: null });
+  app.watch(
+    ({ range }) => range,
+    () => {
+      const index = spans.findIndex((span) => sameSpan(span, app.state.range));
+      picker.selectedIndex = index < 0 ? spans.length : index;
+    },
+  );
+  return picker;
+}
+
+function dateFields(app: App): HTMLElement {
+  const { overview } = app;
+  const choose = (side: keyof Span) => (day: Day) => {
+    const other = side === "start" ? "end" : "start";
+    const wanted = { ...app.state.range, [side]: day };
+    // A date past the other end frees that end, so the two can be typed in either order.
+    if (wanted.start > wanted.end) wanted[other] = overview[other];
+    const cut = wanted.start <= wanted.end && within(wanted, overview);
+    if (cut) app.nudge({ range: cut, zoom: null });
+    if (!contains(overview, day)) showNotice(`${shortDate(day)} is outside the data: ${spanText(overview)}.`);
+  };
+  const from = dateField(app, "From", () => app.state.range.start, choose("start"));
+  const to = dateField(app, "To", () => app.state.range.end, choose("end"));
+  return h("div", "dates", yearPicker(app), from, "–", to);
+}
+
+export function rangePicker(app: App, before: HTMLElement): void {
+  const strip = h("div", "strip");
+  before.before(h("div", "range", strip, dateFields(app)));
+  drawBrush(app, strip);
 }

@@ -1,38 +1,31 @@
 /** A box that finds articles by title. */
-import { api, type PageName } from "../api";
+import { api, type Match } from "../api";
 import type { App } from "../app";
 import { spaced } from "../format";
-import { h } from "../ui/dom";
+import { searchTitles } from "../title-search";
+import { h, statusLine } from "../ui/dom";
 
-const MOST_RESULTS = 10;
-const folded = (text: string) =>
-  spaced(text)
-    .toLowerCase()
-    .normalize("NFD")
-    .replace(/[\u0300-\u036f]/g, "");
-
-async function find({ overview }: App, text: string): Promise<PageName[]> {
-  if (!overview.heldPages) return api.search(text);
-  const wanted = folded(text);
-  return (await api.heldTitles())
-    .filter(({ title }) => folded(title).includes(wanted))
-    .slice(0, MOST_RESULTS);
-}
+const find = async ({ overview }: App, text: string) =>
+  overview.copy ? searchTitles(await api.titles(), overview.site, text) : api.search(text);
 
 export class SearchBox {
   readonly element: HTMLElement;
   readonly input: HTMLInputElement;
   private readonly list: HTMLElement;
-  private readonly status = h("p", { role: "status" });
+  private readonly status = statusLine("");
   private readonly popup = h("div", { className: "card results", hidden: true });
-  private results: PageName[] = [];
+  private results: Match[] = [];
   private active = 0;
+  /** The text that `results` answer. */
+  private answered = "";
+  /** Enter was pressed on this text before its results came. */
+  private submitted: string | null = null;
 
   constructor(
     private readonly app: App,
     id: string,
     prompt: string,
-    private readonly choose: (page: PageName) => void,
+    private readonly choose: (page: Match) => void,
   ) {
     this.list = h("ul", { id, role: "listbox", ariaLabel: "Matching articles" });
     this.input = h("input", {
@@ -40,11 +33,14 @@ export class SearchBox {
       role: "combobox",
       placeholder: prompt,
       ariaLabel: prompt,
-      maxLength: 255,
+      maxLength: 1000,
     });
     Object.assign(this.input, { autocomplete: "off", spellcheck: false, ariaExpanded: "false" });
     this.input.setAttribute("aria-controls", id);
-    this.input.oninput = () => this.keepUp();
+    this.input.oninput = () => {
+      this.submitted = null;
+      this.keepUp();
+    };
     this.input.onkeydown = (event) => this.onKey(event);
     this.input.onblur = () => this.show([], "");
     // The box keeps the focus, or its blur would remove a result before the click lands.
@@ -67,28 +63,32 @@ export class SearchBox {
     const isCurrent = () => text === this.input.value.trim() && document.activeElement === this.input;
     if (!text) return this.show([], "");
     if (!this.results.length) this.show([], "Searching…");
-    const none = this.app.overview.heldPages
-      ? "No article in this copy matches."
-      : "No stored article matches.";
+    const none = this.app.overview.copy ? "No article in this copy matches." : "No stored article matches.";
     try {
-      const results = await find(this.app, text);
-      if (isCurrent()) this.show(results, results.length ? "" : none);
+      const { matches, note } = await find(this.app, text);
+      if (!isCurrent()) return;
+      this.show(matches, matches.length ? "" : (note ?? none));
+      this.answered = text;
+      if (this.submitted === text && matches[0]) this.pick(matches[0]);
+      this.submitted = null;
     } catch (error) {
       if (isCurrent()) this.show([], `The search failed. ${(error as Error).message}`);
     }
   }
 
-  private show(results: PageName[], status: string): void {
+  private show(results: Match[], status: string): void {
     this.results = results;
+    this.answered = "";
     this.status.textContent = status;
     this.popup.hidden = !results.length && !status;
     this.list.hidden = !results.length;
     this.input.ariaExpanded = String(results.length > 0);
-    const option = (page: PageName, index: number) =>
+    const option = (page: Match, index: number) =>
       h(
         "li",
         { id: `${this.list.id}-${index}`, role: "option", dir: "auto", onclick: () => this.pick(page) },
         spaced(page.title),
+        page.redirect && h("small", "muted", " from ", h("bdi", {}, spaced(page.redirect))),
       );
     this.list.replaceChildren(...results.map(option));
     this.activate(0);
@@ -101,17 +101,23 @@ export class SearchBox {
     this.input.setAttribute("aria-activedescendant", options[index]?.id ?? "");
   }
 
-  private pick(page: PageName): void {
+  private pick(page: Match): void {
     this.input.value = "";
     this.show([], "");
+    this.app.titles.set(page.id, page.title);
     this.choose(page);
   }
 
   private onKey(event: KeyboardEvent): void {
     const { length } = this.results;
     const page = this.results[this.active];
-    if (!page || event.isComposing) return;
-    if (event.key === "Enter") this.pick(page);
+    const text = this.input.value.trim();
+    if (event.isComposing) return;
+    if (event.key === "Enter" && text !== this.answered) {
+      this.submitted = text;
+      this.keepUp();
+    } else if (!page) return;
+    else if (event.key === "Enter") this.pick(page);
     else if (event.key === "ArrowDown") this.activate((this.active + 1) % length);
     else if (event.key === "ArrowUp") this.activate((this.active + length - 1) % length);
     else if (event.key === "Escape") this.show([], "");

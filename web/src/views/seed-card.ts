@@ -1,12 +1,21 @@
-/** The tooltip of view 4: a seed's top pages. It follows the pointer and the focus until it is pinned. */
-import type { RankedPage, RankedSeed } from "../api";
+/** The tooltip of the day's ranking: a seed's top pages. It follows the pointer and the focus until it is pinned. */
+import type { RankedPage, RankedSeed, Sum } from "../api";
 import type { App } from "../app";
 import { count, signedCount, spaced, weightText } from "../format";
 import { button, type Group, h } from "../ui/dom";
+import { oneTabStop } from "../ui/keys";
+
+export const MISMATCH = "Each has its own normal level, a median, and medians do not add up.";
+
+/** Names what a ranking leaves unlisted, and says so if that moved against the whole. */
+export function restName(parts: string, { value, rest }: Sum): string {
+  return value * rest < 0 ? `Other ${parts}, a net ${rest < 0 ? "fall" : "rise"}` : `All other ${parts}`;
+}
 
 export class SeedCard {
   readonly element = h("div", { className: "card seed-card", role: "group", hidden: true });
   private readonly rows = new Map<string, { row: SVGGElement; seed: RankedSeed }>();
+  private readonly placeTabStop = oneTabStop(this.element, "a, button");
 
   constructor(private readonly app: App) {
     app.watch(
@@ -32,7 +41,6 @@ export class SeedCard {
     this.rows.set(seed.name, { row: row.node() as SVGGElement, seed });
     row
       .attr("role", "button")
-      .attr("tabindex", 0)
       .attr("data-key", `seed ${seed.name}`)
       .on("pointerenter focus", glance(seed.name))
       .on("pointerleave blur", glance(null))
@@ -63,14 +71,15 @@ export class SeedCard {
     this.place(found.row);
   }
 
-  private fill({ name, value, pages, rest }: RankedSeed): void {
+  private fill(seed: RankedSeed): void {
+    const { name, value, pages, rest, mismatch } = seed;
     const { app } = this;
     const write = app.state.rank === "read" ? count : signedCount;
     const row = (className: string, words: Node | string, part: number) =>
       h("div", className, h("span", "name", words), h("span", "number", write(part)));
     const pageRow = ([id, title, views, weight, part]: RankedPage) => {
-      const link = h("a", { href: app.pageLink(id), dir: "auto" }, spaced(title));
-      link.onclick = (event) => app.followPageLink(event, id);
+      const link = h("a", { dir: "auto" }, spaced(title));
+      app.linkToPage(link, { id, title });
       const split =
         weight < 1 && h("small", {}, `${weightText(weight)} of its ${count(views)} views count here`);
       return row("row", h("span", {}, link, split), part);
@@ -84,9 +93,13 @@ export class SeedCard {
         button("×", () => this.unpin(), "Unpin"),
       ),
       ...pages.map(pageRow),
-      row("row muted", "All other pages", rest),
+      row("row muted", restName("pages", seed), rest),
+      mismatch
+        ? row("row muted", h("span", {}, "Normal levels differ", h("small", {}, MISMATCH)), mismatch)
+        : "",
       row("row total", app.state.rank === "read" ? "Views" : "Difference from normal", value),
     );
+    this.placeTabStop();
   }
 
   /** Under its row, or above it where the chart ends too soon. */

@@ -1,26 +1,29 @@
-/** View 2: one theme's years side by side in a stream that runs from January down to December. */
-import { area, bisectCenter, max, mean, range, scaleLinear, sum, tickStep } from "d3";
-import { api, type Day, type ThemeSeries } from "../api";
+/** One theme's years side by side, in a stream that runs from January down to December. */
+import { area, bisectCenter, least, max, range, type ScaleLinear, scaleLinear, sum, tickStep } from "d3";
+import type { Day, Span } from "../api";
 import type { App } from "../app";
-import { contains, dayFormat, isoDate, toDate, toDay, yearOf } from "../calendar";
+import { contains, dayFormat, dayOf, daysOf, isoDate, toDate, within, yearOf, yearSpan } from "../calendar";
+import { gapNotes } from "../chart/annotations";
 import { type Box, segment } from "../chart/frame";
 import { type Target, trackPointer } from "../chart/pointer";
 import { label, spread, textWidth } from "../chart/text";
 import { pale, strong } from "../colours";
-import { compact, count, orMissing, spaced } from "../format";
+import { compact, count, orMissing } from "../format";
 import { choice } from "../ui/controls";
-import { byId, type Svg } from "../ui/dom";
+import { byId, type Group, type Svg } from "../ui/dom";
 import type { Table } from "../ui/download";
 import { type Canvas, type Drawn, Panel } from "../ui/panel";
 
 /** By date, rows are the days of a leap year, so that 1 March is one row in every year. */
 const LEAP_YEAR = 2000;
-const ROWS = range(366);
-const dayOf = (year: number, month: number, date: number) => toDay(new Date(Date.UTC(year, month, date)));
+/** By weekday, a year shifts by up to this many days, so there are as many more rows at each end. */
+const LARGEST_SHIFT = 3;
+const SAVED_WIDTH = 560;
 
+/** One day of the range. */
 interface Cell {
   row: number;
-  day: Day | null;
+  day: Day;
   views: number | null;
   left: number;
   right: number;
@@ -28,109 +31,98 @@ interface Cell {
 interface Layer {
   year: number;
   cells: Cell[];
+  /** The middle of its room in the first row, where its name points. */
+  head: number;
+}
+type Scale = ScaleLinear<number, number>;
+
+const weekdayDate = dayFormat("%a %-d %b %Y");
+const rowCount = ({ state }: App) => (state.align === "date" ? 366 : 366 + 2 * LARGEST_SHIFT);
+
+/** Each day has one row. By weekday, each year shifts to match the last of the range. */
+function rowOf({ state }: App, day: Day): number {
+  const date = toDate(day);
+  if (state.align === "date")
+    return dayOf(LEAP_YEAR, date.getUTCMonth(), date.getUTCDate()) - dayOf(LEAP_YEAR, 0, 1);
+  const [first, anchor] = [date.getUTCFullYear(), yearOf(state.range.end)].map((year) =>
+    dayOf(year, 0, 1),
+  ) as [Day, Day];
+  return day - anchor - 7 * Math.round((first - anchor) / 7) + LARGEST_SHIFT;
 }
 
-/** The day that a year shows in a row. By weekday, years shift up to three days to match `anchor`. */
-function dayInRow(app: App, year: number, row: number, anchor: number): Day | null {
-  if (app.state.align === "weekday") {
-    const weeks = Math.round((dayOf(year, 0, 1) - dayOf(anchor, 0, 1)) / 7);
-    return dayOf(anchor, 0, 1) + 7 * weeks + row;
-  }
-  const date = toDate(dayOf(LEAP_YEAR, 0, 1) + row);
-  const day = dayOf(year, date.getUTCMonth(), date.getUTCDate());
-  return toDate(day).getUTCMonth() === date.getUTCMonth() ? day : null;
-}
-
-/** A day without data is left unpainted but keeps the nearest day's room, so the other years do not jump. */
-function thicknesses(cells: Cell[]): number[] {
+/** A row without data is left unpainted but keeps the nearest day's room, so the other years do not jump. */
+function thicknesses(cells: Cell[], rows: number[]): number[] {
   const known = cells.filter(({ views }) => views !== null);
-  const rows = known.map(({ row }) => row);
-  return cells.map(({ row, views }) => views ?? known[bisectCenter(rows, row)]?.views ?? 0);
+  const knownRows = known.map(({ row }) => row);
+  return rows.map((row) => known[bisectCenter(knownRows, row)]?.views ?? 0);
 }
 
-function layOut(app: App, series: ThemeSeries, box: Box) {
+function layOut(app: App, box: Box) {
   const span = app.state.range;
-  const years = range(yearOf(span.start), yearOf(span.end) + 1);
-  const layers = years
-    .map((year): Layer => {
-      const cells = ROWS.map((row) => {
-        const day = dayInRow(app, year, row, yearOf(span.end));
-        const views = day !== null && contains(span, day) ? app.valueOn(series.views, day) : null;
-        return { row, day, views, left: 0, right: 0 };
-      });
-      return { year, cells };
-    })
-    .filter(({ year, cells }) => cells.some(({ day, views }) => views && yearOf(day as Day) === year));
-  const widths = layers.map(({ cells }) => thicknesses(cells));
-  const totals = ROWS.map((row) => sum(widths, (layer) => layer[row]));
+  const rows = range(rowCount(app));
+  const cellOf = (day: Day) => ({
+    row: rowOf(app, day),
+    day,
+    views: app.valueOn(app.theme.views, day),
+    left: 0,
+    right: 0,
+  });
+  const layers = range(yearOf(span.start), yearOf(span.end) + 1)
+    .map(
+      (year): Layer => ({ year, head: 0, cells: daysOf(within(yearSpan(year), span) as Span).map(cellOf) }),
+    )
+    .filter(({ cells }) => cells.some(({ views }) => views !== null));
+  const widths = layers.map(({ cells }) => thicknesses(cells, rows));
+  const totals = rows.map((row) => sum(widths, (layer) => layer[row]));
   const perView = (box.right - box.left) / (max(totals) || 1);
-  for (const row of ROWS) {
-    let edge = (box.left + box.right - (totals[row] as number) * perView) / 2;
-    layers.forEach(({ cells }, i) => {
-      const left = edge;
-      edge += (widths[i]?.[row] ?? 0) * perView;
-      Object.assign(cells[row] as Cell, { left, right: edge });
-    });
-  }
-  return { layers, perView };
+  let lefts = totals.map((total) => (box.left + box.right - total * perView) / 2);
+  layers.forEach((layer, index) => {
+    const rights = lefts.map((left, row) => left + (widths[index]?.[row] as number) * perView);
+    for (const cell of layer.cells) Object.assign(cell, { left: lefts[cell.row], right: rights[cell.row] });
+    layer.head = ((lefts[0] as number) + (rights[0] as number)) / 2;
+    lefts = rights;
+  });
+  return { layers: max(totals) ? layers : [], perView };
 }
 
-function layerColour(app: App, year: number): string {
-  return year === yearOf(app.state.day) ? strong(app.colour()) : pale(app.colour(), year % 2 ? 0 : 1);
-}
-
-function drawLayers(app: App, svg: Svg, layers: Layer[], y: (row: number) => number): void {
-  const shape = area<Cell>()
+/** A year without 29 February lacks no data, so its band runs straight past that row. */
+function outline({ cells }: Layer, y: Scale): string | null {
+  const points = cells.flatMap((cell, i) => [
+    ...(cells[i - 1]?.views == null ? [{ ...cell, row: cell.row - 0.5 }] : []),
+    cell,
+    ...(cells[i + 1]?.views == null ? [{ ...cell, row: cell.row + 0.5 }] : []),
+  ]);
+  return area<Cell>()
     .defined(({ views }) => views !== null)
     .y(({ row }) => y(row))
     .x0(({ left }) => left)
     .x1(({ right }) => right)
-    .digits(1);
-  for (const { year, cells } of layers) {
-    // A year without 29 February lacks no data, so its band runs straight past that row.
-    const days = cells.filter(({ day }) => day !== null);
-    const halves = days.flatMap((cell, i) => [
-      days[i - 1]?.views == null ? [{ ...cell, row: cell.row - 0.5 }] : [],
-      [cell],
-      days[i + 1]?.views == null ? [{ ...cell, row: cell.row + 0.5 }] : [],
-    ]);
-    svg
-      .append("path")
-      .attr("class", "year")
-      .attr("d", shape(halves.flat()))
-      .attr("fill", layerColour(app, year));
-  }
+    .digits(1)(points);
 }
 
-function drawMonths(app: App, svg: Svg, box: Box, y: (row: number) => number): void {
+function drawMonths(app: App, svg: Svg, box: Box, y: Scale): void {
   const axis = svg.append("g").attr("class", "axis");
-  const year = app.state.align === "date" ? LEAP_YEAR : yearOf(app.state.range.end);
   for (const month of range(12)) {
-    const first = dayOf(year, month, 1);
-    const top = y(first - dayOf(year, 0, 1) - 0.5);
+    const first = dayOf(yearOf(app.state.range.end), month, 1);
+    const top = y(rowOf(app, first) - 0.5);
     segment(axis, "grid", 0, top, box.right, top);
     label(axis, dayFormat("%b")(first), 0, top + 10);
   }
 }
 
-function nameYears(app: App, svg: Svg, layers: Layer[], box: Box): void {
+function nameYears(svg: Svg, layers: Layer[], box: Box): void {
   const short = layers.length * 31 > box.right - box.left;
   const name = (year: number) => (short ? `’${String(year).slice(2)}` : String(year));
-  const middles = layers.map(
-    ({ cells }) => mean(cells.slice(0, 1), ({ left, right }) => (left + right) / 2) ?? 0,
-  );
   const gap = Math.min(textWidth(name(LEAP_YEAR), 12.5, 600) + 5, (box.right - 10) / layers.length);
-  const places = spread(middles, gap, gap / 2, box.right - gap / 2);
-  layers.forEach(({ year }, i) => {
-    const key = svg
-      .append("g")
-      .attr("class", "key")
-      .classed("selected", year === yearOf(app.state.day));
+  const heads = layers.map(({ head }) => head);
+  const places = spread(heads, gap, gap / 2, box.right - gap / 2);
+  layers.forEach(({ year, head }, i) => {
+    const key = svg.append("g").attr("class", "key").attr("data-year", year);
     label(key, name(year), places[i] as number, 8, "middle");
     key
       .append("path")
       .attr("class", "pole")
-      .attr("d", `M${places[i]},17v3L${middles[i]},${box.top - 5}v4`);
+      .attr("d", `M${places[i]},17v3L${head},${box.top - 5}v4`);
   });
 }
 
@@ -144,76 +136,90 @@ function drawScale(svg: Svg, box: Box, perView: number): void {
   label(svg.append("g").attr("class", "axis"), `${compact(views)} views a day`, right + 6, y);
 }
 
-function selectedCell({ state }: App, layers: Layer[]): Cell | undefined {
-  const inYear = layers.filter(({ year }) => year === yearOf(state.day));
-  return [...inYear, ...layers].flatMap(({ cells }) => cells).find(({ day }) => day === state.day);
-}
-
+/** Of the days in a row, the one under the pointer, or else the nearest. */
 function target(app: App, layers: Layer[], row: number, x: number, y: number): Target | null {
-  const cells = layers
-    .map(({ year, cells }) => ({ year, ...(cells[row] as Cell) }))
-    .filter(({ day }) => day !== null);
-  const under = cells.find(({ right }) => right >= x) ?? cells.at(-1);
-  if (under?.day == null) return null;
-  const { day } = under;
+  const cells = layers.flatMap((layer) => layer.cells.filter((cell) => cell.row === row));
+  const under = least(cells, ({ left, right }) => Math.max(left - x, x - right));
+  if (!under) return null;
   const rows = cells.map((cell) => ({
-    label: dayFormat("%a %-d %b %Y")(cell.day as Day),
+    label: weekdayDate(cell.day),
     value: orMissing(cell.views, count),
     stressed: cell === under,
   }));
-  return { at: { y }, tip: { heading: "Views", rows }, choose: () => app.set(app.moveTo(day)) };
+  return { at: { y }, tip: { heading: "Views", rows }, choose: () => app.set(app.moveTo(under.day)) };
 }
 
-function table(layers: Layer[]): Table {
+function table(app: App, layers: Layer[]): Table {
   const rows = layers.flatMap(({ year, cells }) =>
-    cells.flatMap(({ row, day, views }) => (day === null ? [] : [[year, row + 1, isoDate(day), views]])),
+    cells.map(({ row, day, views }) => [isoDate(day), app.theme.name, views, year, row + 1, app.state.align]),
   );
-  return [["year", "row", "date", "views"], ...rows];
+  return [["date", "theme", "views", "year", "row", "aligned_by"], ...rows];
 }
 
-function draw(app: App, { svg, width }: Canvas, series: ThemeSeries): Drawn {
-  const height = Math.max(480, Math.min(2 * ROWS.length, innerHeight - 150));
+function draw(app: App, { svg, width, isSaved }: Canvas): Drawn {
+  const rows = rowCount(app);
+  const height = isSaved ? 2 * rows : Math.max(480, Math.min(2 * rows, innerHeight - 150));
   const box = { left: 30, right: width, top: 36, bottom: 36 + height };
-  const { layers, perView } = layOut(app, series, box);
+  const { layers, perView } = layOut(app, box);
   if (!layers.length) return { empty: "This theme has no views in these dates." };
-  const y = scaleLinear([-0.5, ROWS.length - 0.5], [box.top, box.bottom]);
+  const y = scaleLinear([-0.5, rows - 0.5], [box.top, box.bottom]);
   drawMonths(app, svg, box, y);
-  drawLayers(app, svg, layers, y);
-  nameYears(app, svg, layers, box);
-  drawScale(svg, box, perView);
-  const cell = selectedCell(app, layers);
-  if (cell) {
-    const dot = svg.append("circle").attr("class", "dot ink screen-only").attr("r", 4);
-    dot.attr("cx", (cell.left + cell.right) / 2).attr("cy", y(cell.row));
+  for (const layer of layers) {
+    const fill = pale(app.colour(), (layer.year % 2 ? 0 : 1) * (isSaved ? 2 : 1));
+    svg.append("path").attr("class", "year").attr("d", outline(layer, y)).attr("fill", fill);
   }
+  nameYears(svg, layers, box);
+  drawScale(svg, box, perView);
   trackPointer(svg, box, (atX, atY) => {
-    const row = Math.max(0, Math.min(ROWS.length - 1, Math.round(y.invert(atY))));
+    const row = Math.max(0, Math.min(rows - 1, Math.round(y.invert(atY))));
     return target(app, layers, row, atX, y(row));
   });
-  return { height: box.bottom + 28, table: () => table(layers) };
+
+  const mark = (marks: Group) => {
+    const { day } = app.state;
+    const layer = layers.find(({ year }) => year === yearOf(day));
+    const cell = layer?.cells.find((one) => one.day === day);
+    svg.selectAll(".key.selected").classed("selected", false);
+    svg.select(`.key[data-year="${yearOf(day)}"]`).classed("selected", true);
+    if (layer && cell) {
+      marks.append("path").attr("d", outline(layer, y)).attr("fill", strong(app.colour()));
+      const dot = marks.append("circle").attr("class", "dot ink").attr("r", 4);
+      dot.attr("cx", (cell.left + cell.right) / 2).attr("cy", y(cell.row));
+    }
+    return `${weekdayDate(day)}: ${orMissing(cell?.views, (views) => `${count(views)} views`)}`;
+  };
+  return {
+    height: box.bottom + 28,
+    mark,
+    notes: gapNotes(app, app.state.range),
+    table: () => table(app, layers),
+  };
 }
 
-function sameDayInYear({ state }: App, years: number): Day {
-  const date = toDate(state.day);
-  const same = dayOf(date.getUTCFullYear() + years, date.getUTCMonth(), date.getUTCDate());
-  return state.align === "date" ? same : state.day + 7 * Math.round((same - state.day) / 7);
+/** Moves along a year, or across to the same row of another. Where the range has no such day, it stays. */
+function move(app: App, right: number, down: number): void {
+  const { day, range } = app.state;
+  const row = rowOf(app, day);
+  const across = () =>
+    least(daysOf(yearSpan(yearOf(day) + right)), (one) => Math.abs(rowOf(app, one) - row)) as Day;
+  const next = right ? across() : day + down;
+  if (contains(range, next)) app.nudge(app.moveTo(next));
 }
 
 export function yearsView(app: App): void {
   new Panel(app, byId("years"), {
-    depends: ({ theme, day, range, align }) => [theme, day, range, align],
+    depends: ({ theme, range, align }) => [theme, range, align],
     heading: () => ({
       title: "Year over year",
-      subject: spaced(app.theme.name),
-      subtitle: "Width shows daily views",
+      subject: app.themeName(),
+      subtitle: `Daily views as width, by ${app.state.align}`,
+      span: app.state.range,
     }),
     controls: [choice(app, "align", "Align years by", { date: "Date", weekday: "Weekday" })],
     hint: "Pick a day.",
-    keys: {
-      help: "Up and down change the day, left and right the year.",
-      move: (right, down) => app.nudge(app.moveTo(sameDayInYear(app, right) + down)),
-    },
-    load: () => api.series(app.state.theme),
-    draw: (canvas, series) => draw(app, canvas, series),
+    savedWidth: SAVED_WIDTH,
+    keys: { help: "Up and down change the day, left and right the year.", move: (...by) => move(app, ...by) },
+    load: () => null,
+    draw: (canvas) => draw(app, canvas),
   });
 }

@@ -1,0 +1,101 @@
+"""The payloads of a static copy: what the server would answer, as far as that can be listed."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import date
+from itertools import chain
+
+import numpy as np
+
+from wiki_attention.counts.stories import Story
+from wiki_attention.dashboard import addresses
+from wiki_attention.dashboard.encoding import Payload, day_number
+from wiki_attention.dashboard.pages import pages
+from wiki_attention.dashboard.payloads import Payloads
+from wiki_attention.dashboard.stories import story_list
+
+_ARTICLES = 2000
+_LISTED_STORIES = 2000  # In one file.
+_LARGEST_STORIES, _LARGEST_OF_A_THEME = 100, 5
+# Explaining a day weighs every article, so a larger wiki has fewer of its stories explained.
+_ARTICLES_WEIGHED = 10**8
+
+Files = Iterator[tuple[str, Payload]]
+
+
+class StaticCopy:
+    """Holds every day's most read, the largest stories with their peak days explained, and the pages named most."""
+
+    def __init__(self, payloads: Payloads) -> None:
+        self._payloads, self._task = payloads, payloads.workspace.reporter.task
+        self._themes, self._stories = payloads.themes.themes, payloads.all_stories
+        self._leading: list[int] = []  # The ids of the pages that lead a seed on an explained day.
+        self._ranked: Counter[int] = Counter()  # By page id, the views that a page has in the rankings.
+
+    def files(self) -> Files:
+        payloads = self._payloads
+        yield addresses.VERSION, {}
+        yield addresses.COVERAGE, payloads.coverage
+        yield addresses.STORIES, self._story_list([])
+        for theme, name in enumerate(self._themes):
+            yield addresses.RESIDUALS.format(theme=theme), payloads.residuals(str(theme))
+            yield addresses.THEME_STORIES.format(theme=theme), self._story_list([name])
+        yield from self._most_read()
+        explained = self._peaks_to_explain()
+        yield from self._above_normal(explained)
+        articles, page_ids = self._articles_to_hold(), []
+        with self._task("Writing articles", len(articles)) as advance:
+            for page in pages(payloads.themes, articles):
+                page_ids.append(page["id"])
+                yield addresses.PAGE.format(page_id=page["id"]), page
+                advance(1)
+        yield addresses.TITLES, payloads.titles().listing(articles)
+        copy = {"pages": page_ids, "explained": [(theme, day_number(day)) for theme, day in explained]}
+        yield addresses.OVERVIEW, payloads.overview | {"copy": copy}
+
+    def _story_list(self, themes: list[str]) -> Payload:
+        """List all stories, or if they are too many the largest of all and of each month."""
+        stories = self._stories.select(_LISTED_STORIES + 1, themes=themes)
+        is_cut = len(stories) > _LISTED_STORIES
+        if is_cut:
+            months = self._payloads.months.values()
+            count = max(1, _LISTED_STORIES // len(months))
+            monthly = (self._stories.select(count, month.first, month.last, themes) for month in months)
+            distinct = {story.number: story for story in chain(stories[:_LARGEST_STORIES], *monthly)}
+            stories = sorted(distinct.values(), key=lambda story: -story.excess)
+        return story_list(stories, self._themes, is_cut=is_cut)
+
+    def _most_read(self) -> Files:
+        with self._task("Writing rankings", len(self._payloads.months)) as advance:
+            for month in self._payloads.months:
+                for theme in range(len(self._themes)):
+                    payload = self._payloads.most_read(str(theme), month)
+                    for seed in chain.from_iterable(day["seeds"] for day in payload["days"].values()):
+                        for page_id, *_, views in seed["pages"]:
+                            self._ranked[page_id] += views
+                    yield addresses.MOST_READ.format(theme=theme, month=month), payload
+                advance(1)
+
+    def _peaks_to_explain(self) -> list[tuple[int, date]]:
+        affordable = _ARTICLES_WEIGHED // max(1, len(self._payloads.workspace.snapshot.articles))
+        largest: list[Story] = self._stories.select(min(_LISTED_STORIES, max(_LARGEST_STORIES, affordable)))
+        peaks = [(theme, story.peak) for story in largest for theme in story.themes]
+        for theme in self._themes:
+            peaks += [(theme, story.peak) for story in self._stories.select(_LARGEST_OF_A_THEME, themes=[theme])]
+        return [(self._themes.index(theme), day) for theme, day in dict.fromkeys(peaks)]
+
+    def _above_normal(self, peaks: list[tuple[int, date]]) -> Files:
+        with self._task("Explaining stories", len(peaks)) as advance:
+            for theme, day in peaks:
+                ranking = self._payloads.above_normal(str(theme), str(day))
+                self._leading += [page[0] for seed in ranking["seeds"] for page in seed["pages"][:1]]
+                yield addresses.ABOVE_NORMAL.format(theme=theme, day=day), ranking
+                advance(1)
+
+    def _articles_to_hold(self) -> list[int]:
+        """Choose the articles of the largest stories and of the rankings, then the most read of the others."""
+        named = [page.page_id for story in self._stories.select(_LARGEST_STORIES) for page in story.pages[:1]]
+        ranked = [page_id for page_id, _ in self._ranked.most_common(_ARTICLES)]
+        leading = list(dict.fromkeys(named + self._leading))[: _ARTICLES // 2]
+        articles = self._payloads.workspace.snapshot.outcomes[np.array(leading + ranked, np.int64)].tolist()
+        return list(dict.fromkeys(articles + self._payloads.titles().most_read[:_ARTICLES].tolist()))[:_ARTICLES]

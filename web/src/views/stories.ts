@@ -1,0 +1,68 @@
+/** The list of the range's largest stories, beside the overview. */
+import type { Stories, Story } from "../api";
+import type { App } from "../app";
+import { spanText } from "../calendar";
+import { isDark } from "../colours";
+import { signedCompact, spaced, storyName } from "../format";
+import { choice } from "../ui/controls";
+import { button, byId, h, keepingFocus, statusLine, swatch } from "../ui/dom";
+import { oneTabStop } from "../ui/keys";
+import { latestOnly } from "../ui/latest";
+
+function entry(app: App, story: Story, theme = story.themes[0]): HTMLElement {
+  const others = story.pages
+    .filter((title) => title !== story.title)
+    .map((title) => h("span", "muted", " · ", h("bdi", {}, spaced(title))));
+  const themes = story.themes.map((one) => app.themeName(one)).join(", ");
+  const element = h(
+    "button",
+    { type: "button", className: "event", onclick: () => app.openStory(story, theme) },
+    h("span", "name", h("bdi", {}, storyName(story)), ...others),
+    h("span", "number", signedCompact(story.excess)),
+    h("span", "detail", swatch(app.colour(story.themes[0])), `${spanText(story)} · `, h("bdi", {}, themes)),
+  );
+  element.title = story.pages.map((title) => spaced(title)).join(" · ");
+  element.dataset.key = String(story.id);
+  return element;
+}
+
+function emptyText({ overview }: App, { isCut }: Stories): string {
+  return overview.copy && isCut
+    ? "This copy holds only the largest stories of each month, and none of them lies here."
+    : "Nothing stood out from the normal level here.";
+}
+
+export function storiesView(app: App): void {
+  const [root, list, status] = [byId("events"), h("ol", "events"), statusLine("muted")];
+  const heading = h(
+    "div",
+    "heading",
+    h("h2", {}, "Biggest events"),
+    h("p", "subtitle", "By views above normal"),
+  );
+  const filter = choice(app, "events", "Events of", { all: "All", theme: "This theme" });
+  root.classList.add("panel");
+  root.append(h("header", {}, heading, h("div", "controls", filter)), status, list);
+  const placeTabStop = oneTabStop(list, "button");
+  const onlyTheme = () => (app.state.events === "theme" ? app.state.theme : null);
+
+  let entries: { story: Story; element: HTMLElement }[] = [];
+  const markSelected = () => {
+    for (const { story, element } of entries) element.ariaCurrent = String(app.isSelected(story));
+    placeTabStop();
+  };
+  const show = (stories: Story[], ...words: (string | HTMLElement)[]) => {
+    entries = stories.map((story) => ({ story, element: entry(app, story, onlyTheme() ?? undefined) }));
+    keepingFocus(list, () => list.replaceChildren(...entries.map(({ element }) => h("li", {}, element))));
+    list.scrollTop = 0;
+    status.replaceChildren(...words);
+    markSelected();
+  };
+  const { refresh } = latestOnly(root, {
+    load: () => app.stories(app.state.range, onlyTheme()),
+    done: (found) => show(found.stories, found.stories.length ? "" : emptyText(app, found)),
+    failed: (message) => show([], `${message} `, button("Try again", refresh)),
+  });
+  app.watch(({ range }) => [range, onlyTheme(), isDark()], refresh);
+  app.watch(({ theme, day }) => [theme, day], markSelected);
+}
