@@ -45,7 +45,7 @@ def main() -> None:
     if not options.paced:
         api_pace.MINUTE = 0.01
     everything = pd.read_parquet(options.views)
-    for seed in range(options.samples):
+    for seed in range(100, 100 + options.samples):
         rng = random.Random(seed)
         titles = rng.sample(sorted(set(everything["article"])), ARTICLES)
         views = everything[everything["article"].isin(titles)]
