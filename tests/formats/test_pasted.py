@@ -19,6 +19,7 @@ from wiki_attention.formats.pasted import Pasted, parse_categories, parse_page
         ("<https://en.wikipedia.org/wiki/Pi>", "Pi"),
         ("[the planet](https://en.wikipedia.org/wiki/Mercury_(planet))", "Mercury_(planet)"),
         ("[[Grey heron|herons]]", "Grey_heron"),
+        ("* [[Pi]]", "Pi"),
         ("[[:en:Pi]]", "Pi"),
         ("AT&amp;T", "AT&T"),
         ("R&B", "R&B"),

@@ -18,6 +18,8 @@ def read(tmp_path, content, name="list.csv"):
         'title,group\nNaN,a\n"Washington, D.C.",\nBeyoncé,b\n',
         "\ufeffGROUP ;Page title;x\r\na;NaN;1\r\n;Washington, D.C.;2\r\n;;\r\nb;Beyonce\u0301;3",
         'My pages\n\nsep=,\n"Title", "Group",\n NaN , a,\n\n"Washington, D.C."\nBeyoncé,b,\n',
+        '"Views, 2020",title,group\n1,NaN,a\n2,"Washington, D.C.",\n3,Beyoncé,b\n',
+        "| Title | Group |\n|:--|---|\n| NaN | a |\n| Washington, D.C. | |\n| Beyoncé | b |\n",
         "```\narticle\tgroup\rNaN\ta\rWashington, D.C.\t\rBeyoncé\tb\r```",
     ],
 )

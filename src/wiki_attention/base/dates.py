@@ -107,7 +107,8 @@ def _first_and_last(text: str, day_first: bool | None) -> tuple[date, date]:
         except ValueError:
             continue
         return first, first if "%d" in pattern else Month.of(first).last
-    raise UsageError(f"{text!r} is not a date; write it as YYYY-MM-DD")
+    hint = " but may be a spreadsheet's number for one" if re.fullmatch(r"[2-5]\d{4}", text) else ""
+    raise UsageError(f"{text!r} is not a date{hint}; write it as YYYY-MM-DD")
 
 
 def _order(text: str) -> bool | None:

@@ -14,8 +14,8 @@ from wiki_attention.formats.titles import clean_title_text
 
 _INVISIBLE = " \t\r\n\u00a0\u200b\u200e\u200f\u2060\ufeff"
 _NOT_A_BARE_TITLE = re.compile(r"[/\[&:]")
-# No title may hold a square or angle bracket, so these wrappers cannot be part of one.
-_LINK = re.compile(r"\[\[([^|\]]+)(?:\|.*)?\]\]|\[.*\]\((.+)\)|<(.+/.+)>")
+# No title may hold a square or angle bracket, so these wrappers, perhaps after a bullet, are no part of one.
+_LINK = re.compile(r"(?:[*#-]+ *)?(?:\[\[([^|\]]+)(?:\|.*)?\]\]|\[[^\]]*\]\((.+)\)|<(https?://.+)>)")
 _ENTITY = re.compile(r"&#?\w+;")
 _URL = re.compile(r"(?:(?:https?:)?//)?((?:[\w-]+\.)+[a-z]+)(?::\d+)?(/[^?#]*)(?:\?([^#]*))?(?:#.*)?", re.I)
 _ARTICLE_PATH = re.compile(r"/wiki/(.*)")

@@ -16,6 +16,9 @@ THEME_HEADINGS = ("theme", "themes", "macro", "label", "topic", "group")
 
 _SEPARATORS = "\t;,|"
 _HEADER_LINES = 30
+_MAX_HEADER_LENGTH = 100_000
+# The fence around a table that was copied from Markdown, and the rule under its header.
+_MARKDOWN = re.compile(r"```|[ :-]*\|[ :-]*--[ :|-]*$")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _NAMESPACE_HEADINGS = ("namespace", "page_namespace", "ns")
 _ARTICLE_NAMESPACE = ("", "0", "main", "(main)", "article", "(article)")
@@ -48,7 +51,7 @@ def read_user_table(path: Path, required: Headings, optional: Headings | None = 
     lines, headings = _read_lines(path), {**required, **(optional or {})}
     first, separator, places = _find_header(path, lines, required, headings)
     rows = _split_rows(path, lines, first, separator) if separator else _list_rows(path, lines, first)
-    header = [cell.strip().strip('"') for cell in lines[first - 1].split(separator)] if separator else [""]
+    header = _headings(lines[first - 1], separator) if separator else [""]
     numbers: list[int] = []
     columns: list[list[str]] = [[] for _ in header]
     for number, cells in rows:
@@ -98,7 +101,7 @@ def _read_lines(path: Path) -> list[str]:
         line = text.count("\n", 0, found.start()) + 1
         raise UsageError(f"{path}, line {line}: it holds the control character {found[0]!r}")
     lines = unicodedata.normalize("NFC", text).split("\n")
-    return ["\n" if line.startswith("```") else line + "\n" for line in lines]
+    return ["\n" if _MARKDOWN.match(line) else line + "\n" for line in lines]
 
 
 def _find_header(
@@ -107,7 +110,7 @@ def _find_header(
     """Find the first line after the header, the separator (none for a list), and each column's place."""
     for number, line in enumerate(lines[:_HEADER_LINES]):
         for separator in filter(line.__contains__, _SEPARATORS):
-            places = _places(line.split(separator), headings)
+            places = _places(_headings(line, separator), headings)
             is_a_title = len(places) == 1 and re.match(r"[A-Z]\w+,[ _]", line)  # Page, Arizona
             if required.keys() <= places.keys() and not is_a_title:
                 return number + 1, separator, places
@@ -120,6 +123,11 @@ def _find_header(
         wanted = "; and one of ".join(", ".join(names) for names in required.values())
         raise UsageError(f"{path}: no header found. Name the columns in its first line, with one of {wanted}")
     return 0, "", dict.fromkeys(required, 0)
+
+
+def _headings(line: str, separator: str) -> list[str]:
+    cells = next(csv.reader([line[:_MAX_HEADER_LENGTH]], delimiter=separator, skipinitialspace=True))
+    return [cell.strip() for cell in cells]
 
 
 def _places(cells: list[str], headings: Headings) -> dict[str, int]:
@@ -142,7 +150,7 @@ def _has_columns(path: Path, lines: list[str]) -> bool:
 
 
 def _split_rows(path: Path, lines: list[str], first: int, separator: str) -> Iterator[tuple[int, list[str]]]:
-    width = lines[first - 1].count(separator) + 1
+    width = len(_headings(lines[first - 1], separator))
     # Tab-separated files are rarely quoted, and a title may start with a quotation mark.
     quote = None if separator == "\t" else '"'
     body = (_with_doubled_quotes(line, separator) if '\\"' in line else line for line in lines[first:])
