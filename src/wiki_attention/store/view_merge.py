@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow.compute as pc
 
 from wiki_attention.base.arrays import Array, numbers, single_array
 from wiki_attention.base.dates import Month
@@ -47,7 +48,10 @@ def _add_part(writer: ViewWriter, part: ViewFile, kept: list[date], threads: int
         busy, by_day = busy_desktop(part, part.days, single_array(table["desktop_by_day"]))
         desktop[busy] = by_day
         page_ids = numbers(table["page_id"].fill_null(0))
-        return pack_stored_rows(page_ids, table["title"], columns, counts[:, places], desktop[:, places])
+        titles = table["title"]
+        if part.info.row_groups[group][1]:  # In format 1 such a row holds all titles of its id, and must go by that.
+            titles = pc.replace_substring(titles, ":", "%3A")
+        return pack_stored_rows(page_ids, titles, columns, counts[:, places], desktop[:, places])
 
     for records in part.map_row_groups(pack, threads) if kept else ():
         writer.add(records)
