@@ -19,6 +19,7 @@ EVENTS = {"Strelsau Cathedral fire": "2019-11-12", "Titanic": "2020-01-01", "Yet
 QUESTIONS = [
     ("views", {"titles": ["Osprey", "Redwing"], "by": "month"}, ["Monthly views of “", "Osprey", "Logs lost"]),
     ("views", {"titles": EVENTS, "chart_style": "log"}, ["Days since the event", "for want of counts: 1 title"]),
+    ("views", {"titles": ["Yeti 3", "Osprey"], "end": "2019", "baseline": True}, ["of “Osprey”", "Baseline"]),
     ("views", {"category": "Migratory birds", "by": "year"}, ["12 articles", "The 6 most viewed are named"]),
     ("series", {"themes": "health", "end": "2020"}, ["the theme Health and fitness", "Baseline"]),
     ("series", {"themes": "health", "by": "month", "chart_style": "years"}, ["year over year", "2021", "Dec"]),

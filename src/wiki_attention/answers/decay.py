@@ -79,7 +79,7 @@ def _decay_table(aligned: Aligned, *, details: bool) -> pa.Table:
         "baseline": floats(aligned.baseline[:, :7].mean(axis=1), none),
         "peak_day": pa.array(peaks, mask=none),
         "peak_views": pa.array(peak_views, mask=none),
-        "excess": floats(np.nansum(aligned.excess, axis=1), ~measured.any(axis=1)),
+        "excess": floats(np.nansum(aligned.excess, axis=1), measured.sum(axis=1) == 0),
         "half_life": floats(np.array(list(map(_half_life, aligned.excess, peaks))), ~rose),
         "lift": floats(peak_views / np.where(usual > 0, usual, np.nan), none),
     }

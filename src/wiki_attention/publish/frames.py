@@ -2,8 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Protocol, Self, TypeAlias, overload
+from typing import TYPE_CHECKING, Any, ParamSpec, Protocol, Self, TypeAlias, cast, overload
 
 from wiki_attention.base.arguments import PathLike
 from wiki_attention.publish.charts import CHARTED, OVER_TIME
@@ -17,6 +16,14 @@ Arguments = ParamSpec("Arguments")
 Answer: TypeAlias = "pa.Table"
 
 
+class TableMethod(Protocol[Arguments]):
+    """A method of `Project` as it is written."""
+
+    __name__: str
+
+    def __call__(_, self: Any, *positional: Arguments.args, **named: Arguments.kwargs) -> Answer: ...
+
+
 class FrameMethod(Protocol[Arguments]):
     """A method as `as_frame` leaves it."""
 
@@ -27,7 +34,7 @@ class FrameMethod(Protocol[Arguments]):
     def __call__(self, *positional: Any, chart: PathLike | None, **named: Any) -> "pd.DataFrame": ...
 
 
-def as_frame(method: Callable[Concatenate[Any, Arguments], Answer]) -> FrameMethod[Arguments]:
+def as_frame(method: TableMethod[Arguments]) -> FrameMethod[Arguments]:
     """Make a `Project` method give a data frame with `attrs["provenance"]`, and take `chart` if it has a picture."""
 
     @functools.wraps(method)
@@ -40,7 +47,7 @@ def as_frame(method: Callable[Concatenate[Any, Arguments], Answer]) -> FrameMeth
 
     if method.__name__ in CHARTED:
         _show_chart_keywords(framed, has_style=method.__name__ in OVER_TIME)
-    return framed
+    return cast("FrameMethod[Arguments]", framed)
 
 
 def table_of(method: Any, *positional: Any, **named: Any) -> Answer:

@@ -61,7 +61,7 @@ class Question:
         """Work out the table, and write the chart if one was asked for."""
         table = self._ask(_ATTEMPTS)
         if self._chart:
-            from wiki_attention.publish.charts.answers import draw_chart
+            from wiki_attention.publish.charts.drawing import draw_chart
 
             form = self._chart.suffix[1:].lower()
             picture = draw_chart(table, self.record, form, self._style, self._project.reporter)
@@ -134,7 +134,8 @@ class _Transcript(Reporter):
 
 def named_arguments(method: Callable[..., Any], positional: Iterable[Any], named: dict[str, Any]) -> dict[str, Any]:
     """Name every argument in a call of a method, its defaults included."""
-    signature, arguments = inspect.signature(method), {}
+    signature = inspect.signature(method)
+    arguments: dict[str, Any] = {}
     bound = signature.bind(None, *positional, **named)
     bound.apply_defaults()
     for name, value in list(bound.arguments.items())[1:]:

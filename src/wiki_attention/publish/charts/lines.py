@@ -161,7 +161,7 @@ def _set_x(axes: Axes, lines: Sequence[Line], scales: Scales, width: float, *, n
         if name_breaks:
             place, lift = (min(max(start, left), right), 1), (0, 2 + 9 * (number % 2))
             side = "right" if start > right - 0.15 * (right - left) else "left"
-            style = {"size": SMALL_TYPE, "color": MUTED, "ha": side}
+            style: dict[str, Any] = {"size": SMALL_TYPE, "color": MUTED, "ha": side}
             axes.annotate(entry["label"], place, lift, ("data", "axes fraction"), "offset points", **style)
 
 
@@ -175,6 +175,7 @@ def _label_ends(axes: Axes, lines: Sequence[Line], size: float, height: float) -
     order, gap = np.argsort(ends[::-1], kind="stable"), min(_LABEL_HEIGHT * size / 9 / height, 1 / len(lines))
     steps = gap * np.arange(len(lines))
     levels = np.minimum(np.maximum.accumulate(np.sort(ends).clip(gap / 2, 1) - steps), 1 - steps[-1]) + steps
+    style: dict[str, Any] = {"size": size, "va": "center", "annotation_clip": False}
     for index, level in zip(order, levels, strict=True):
-        line, style = lines[-1 - index], {"size": size, "va": "center", "annotation_clip": False}
+        line = lines[-1 - index]
         axes.annotate(line.name or "", (1, level), (4, 0), "axes fraction", "offset points", color=line.colour, **style)

@@ -87,8 +87,9 @@ class Page:
 
 def render(draw: Callable[[], Page], form: str, texts: Iterable[str], reporter: Reporter) -> bytes:
     """Draw a page that may show `texts`, whatever the user's own Matplotlib settings, and give its file's bytes."""
-    defaults = {key: value for key, value in matplotlib.rcParamsDefault.items() if not key.startswith("backend")}
-    file, settings = io.BytesIO(), defaults | _SETTINGS | {"font.family": _fonts("".join(texts))}
+    settings: Any = {key: value for key, value in matplotlib.rcParamsDefault.items() if not key.startswith("backend")}
+    settings |= _SETTINGS | {"font.family": _fonts("".join(texts))}
+    file = io.BytesIO()
     logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)  # It names each font that has no bold.
     with matplotlib.rc_context(settings), warnings.catch_warnings(record=True, action="always") as caught:
         draw().figure.savefig(file, format=form, **_SAVING[form])
