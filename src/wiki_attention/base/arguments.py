@@ -11,7 +11,7 @@ PathLike = str | Path
 
 
 def listed(names: Names) -> list[str]:
-    """One name or many."""
+    """Make a list of one name or many."""
     if hasattr(names, "columns"):  # Its headings would pass for titles.
         raise UsageError('give one column of the table, such as `frame["title"]`')
     given = list(names) if isinstance(names, Iterable) and not isinstance(names, str | bytes) else [names]

@@ -11,7 +11,7 @@ _LEAST_SIMILARITY = 75
 
 
 def near_matches(wanted: Sequence[str], titles: pa.Array | pa.ChunkedArray, count: int = 3) -> list[list[str]]:
-    """For each wanted title, the most similar of `titles`, best first. Letter case is ignored."""
+    """Find for each wanted title the most similar of `titles`, best first. Letter case is ignored."""
     if not wanted:
         return []
     from rapidfuzz import fuzz, process

@@ -106,9 +106,10 @@ def choice(*words: str) -> Parser:
 
 def number(least: float, most: float, *, above: bool = False) -> Parser:
     """Make a parser of a number in a range, which with `above` does not include `least`."""
+    in_range: Parser = click.FloatRange(least, most, min_open=above)
 
     def parse(value: Any) -> float:
-        parsed = click.FloatRange(least, most, min_open=above).convert(text(value), None, None)
+        parsed = in_range(text(value))
         if math.isnan(parsed):
             raise ValueError(f"{value!r} is not a number")
         return parsed

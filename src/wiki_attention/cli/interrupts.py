@@ -15,7 +15,7 @@ _GRACE_SECONDS = 1.2
 
 @contextmanager
 def stops_promptly() -> Iterator[None]:
-    """The command gets a moment to tidy up. Ending it after that is safe, as any kill is."""
+    """End the process soon after Ctrl-C. It gets a moment to tidy up; ending it then is safe, as any kill is."""
 
     def interrupt(*_: object) -> None:
         timer = threading.Timer(_GRACE_SECONDS, _end)

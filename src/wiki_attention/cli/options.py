@@ -15,13 +15,13 @@ FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 def together(*decorators: Decorator) -> Decorator:
-    """Several decorators as one, with their options listed in the order given."""
+    """Combine decorators into one, with their options listed in the order given."""
     return lambda command: functools.reduce(lambda inner, decorate: decorate(inner), reversed(decorators), command)
 
 
 date_options = together(
-    click.option("--start", metavar="DATE", help="First day; a month or a year stands for its first."),
-    click.option("--end", metavar="DATE", help="Last day; a month or a year stands for its last."),
+    click.option("--start", metavar="DATE", help="First day: a date, a week, month or year, yesterday or latest."),
+    click.option("--end", metavar="DATE", help="Last day; a week, month or year stands for its last."),
 )
 
 resource_options = together(

@@ -48,7 +48,7 @@ class LineParts(NamedTuple):
 
 @helper
 def _put_count(out: Array, at: int, count: int) -> int:
-    """A space and the number."""
+    """Write a space and the number."""
     end, rest = at + 2, count
     while rest > 9:
         end, rest = end + 1, rest // 10
@@ -74,7 +74,7 @@ def _write(text: Array, starts: Array, ends: Array, counts: Array, out: Array) -
 
 
 def write_lines(text: Array, starts: Array, ends: Array, counts: Array) -> bytes:
-    """A line for each span of text whose count is not SKIPPED."""
+    """Write a line for each span of text whose count is not SKIPPED."""
     out = np.empty(int(ends.sum() - starts.sum()) + _LONGEST_COUNT * len(counts), np.uint8)
     columns = (read_only(column.astype(np.int64, copy=False)) for column in (starts, ends, counts))
     return out[: _write(read_only(text), *columns, out)].tobytes()  # type: ignore[call-arg]
@@ -110,7 +110,7 @@ def _tidy(text: Array, summed: bool, out: Array, unreadable: Array) -> tuple[int
 
 
 def tidy_lines(text: Array, *, summed: bool) -> Tidied:
-    """Padded lines as a user has them. Empty ones are dropped."""
+    """Tidy padded lines from a user's file. Empty ones are dropped."""
     out, unreadable = np.empty(len(text), np.uint8), np.empty(len(text) // 2, np.int64)
     length, lines, faults = _tidy(text, summed, out, unreadable)
     return Tidied(out[:length], lines, unreadable[:faults].copy())
@@ -137,14 +137,14 @@ def _split(text: Array, table: Array) -> int:
 
 
 def split_lines(text: Array) -> LineParts:
-    """The parts of tidy, padded lines."""
+    """Find the parts of tidy, padded lines."""
     table = np.empty((len(LineParts._fields), len(text) // _SHORTEST_LINE), np.int64)
     return LineParts(*table[:, : _split(text, table)])
 
 
 @helper
 def _compare(text: Array, one: int, other: int) -> int:
-    """Below, at or above zero, as one line's title is before, equal to or after another's."""
+    """Compare two lines' titles: below, at or above zero as the first is before, equal to or after the other."""
     one_start, one_length = one >> _LENGTH_BITS, one & _LENGTH_MASK
     other_start, other_length = other >> _LENGTH_BITS, other & _LENGTH_MASK
     shorter = min(one_length, other_length)
@@ -167,7 +167,7 @@ def _merge(text: Array, lines: Array, spare: Array, first: int, middle: int, las
 
 @kernel
 def _sort(text: Array, lines: Array, spare: Array, stack: Array) -> int:
-    """A stable merge sort of the runs that are in order already, of which these lines have few."""
+    """Sort lines by title, stably, by merging the few runs that are in order already."""
     at, count = 0, 0
     while at < len(text) - PADDING:
         end = find_stop(text, at, SPACE, SPACE)
@@ -205,7 +205,7 @@ def _combine(text: Array, lines: Array, summed: bool, out: Array) -> int:
 
 
 def combine_lines(text: Array, *, summed: bool) -> memoryview:
-    """Tidy, padded lines sorted by the bytes of their titles. Those of one title become one, their counts in order."""
+    """Sort tidy, padded lines by the bytes of their titles, and merge those of one title with counts in order."""
     lines, spare = np.empty((2, len(text) // _SHORTEST_LINE), np.int64)
     count, out = _sort(text, lines, spare, np.empty(128, np.int64)), np.empty(len(text), np.uint8)
     if (length := _combine(text, lines[:count], summed, out)) < 0:

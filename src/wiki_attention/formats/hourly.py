@@ -55,6 +55,8 @@ class HourReport:
 
 
 class HourReader:
+    """Reads the rows of one hourly file, and counts its views and faults in `report`."""
+
     def __init__(self, path: Path, name: str, codes: tuple[str, ...]) -> None:
         """`codes` are those of `project_codes`, or none for every wiki. `name` stands for the file in messages."""
         self.path, self.name = path, name
@@ -64,7 +66,7 @@ class HourReader:
         self._is_quoted = path.name.lower().startswith("pageviews")
 
     def __iter__(self) -> Iterator[HourRows]:
-        """Batches of rows. Damage may show only after the last, so use none of them before then."""
+        """Yield batches of rows. Damage may show only after the last, so use none of them before then."""
         lines, head = 0, b""
         size = min(_CHUNK_BYTES, _SAMPLE_BYTES + 8 * self.path.stat().st_size)  # Excerpts come by the thousand.
         with open_text(self.path, self.name) as stream:
@@ -88,7 +90,7 @@ class HourReader:
 
 
 class _Watched:
-    """Some published files were cut before they were compressed, which only their last line shows."""
+    """A stream that checks its size and last line. Some published files were cut before they were compressed."""
 
     def __init__(self, stream: BufferedIOBase, name: str) -> None:
         self._stream, self._name = stream, name
@@ -116,7 +118,7 @@ def _fill_cells(views: Array, is_mobile: Array, cells: Array, offsets: Array) ->
 
 
 def as_view_rows(rows: HourRows, *, desktop: bool, mobile: bool) -> ViewRows:
-    """Rows of one day without ids, with the views of the sites that are asked for."""
+    """Turn an hour's rows into view rows without ids, with the views of the sites that are asked for."""
     views = rows.views * np.where(rows.is_mobile, mobile, desktop)
     cells, offsets = np.empty(3 * len(views), np.uint16), np.zeros(len(views) + 1, np.int64)
     _fill_cells(views, rows.is_mobile, cells, offsets)

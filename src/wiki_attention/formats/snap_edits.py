@@ -66,7 +66,7 @@ def convert(text: Array) -> Converted:
 
 
 def as_table(text: memoryview) -> pa.Table:
-    """Converted lines in the types of SCHEMA. The user id of an anonymous edit is null."""
+    """Parse converted lines into the types of SCHEMA. The user id of an anonymous edit is null."""
     from pyarrow import csv
 
     if not text:

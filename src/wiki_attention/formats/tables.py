@@ -44,7 +44,7 @@ def table_writer(stream: BinaryIO, schema: pa.Schema, form: str) -> Iterator[Wri
 
 @contextmanager
 def table_file(path: Path, schema: pa.Schema, form: str) -> Iterator[Write]:
-    """`table_writer` on a file that appears once it is whole."""
+    """Open a `table_writer` on a file that appears once it is whole."""
     with atomic_path(path) as draft, draft.open("wb") as stream, table_writer(stream, schema, form) as write:
         yield write
 
@@ -64,7 +64,7 @@ def _write_csv(stream: BinaryIO, table: pa.Table) -> None:
 
 
 def csv_cells(column: pa.Array) -> pa.Array:
-    """A column as CSV text. A null is an empty cell."""
+    """Format a column as CSV text. A null is an empty cell."""
     if pa.types.is_dictionary(column.type):
         return csv_cells(column.dictionary).take(column.indices).fill_null("")
     if pa.types.is_floating(column.type):
@@ -80,7 +80,7 @@ def csv_cells(column: pa.Array) -> pa.Array:
 
 
 def _decimal_text(column: pa.Array) -> pa.Array:
-    """Six decimals at most, no trailing zeros and no exponent."""
+    """Format numbers with six decimals at most, no trailing zeros and no exponent."""
     finite = pc.if_else(pc.is_finite(column), column, None).cast(pa.float64())
     text = finite.cast(pa.decimal128(38, DECIMALS), safe=False).cast(pa.string())
     return pc.ascii_rtrim(pc.ascii_rtrim(text, "0"), ".")

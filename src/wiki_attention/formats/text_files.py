@@ -15,7 +15,7 @@ from wiki_attention.base.errors import DamagedFileError
 
 @contextmanager
 def open_text(path: Path | None, name: object) -> Iterator[BufferedIOBase]:
-    """The file's bytes, unpacked if its name ends in `.gz`. No path is standard input. `name` is for errors."""
+    """Open a file as bytes, unpacked if it ends in `.gz`, or without a path standard input. `name` is for errors."""
     with path.open("rb") if path else nullcontext(cast(BufferedReader, sys.stdin.buffer)) as file:
         if not path or path.suffix.lower() != ".gz":
             if file.peek(3).startswith(codecs.BOM_UTF8):

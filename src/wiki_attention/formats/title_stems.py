@@ -51,6 +51,8 @@ def _find_candidates(text: Array, starts: Array, ends: Array, is_wanted: Array, 
 
 
 class StemFilter:
+    """Knows the stems of the wanted titles."""
+
     def __init__(self, stems: Array) -> None:
         self._is_wanted = np.zeros(2**_STEM_BITS, np.bool_)
         self._is_wanted[stems] = True

@@ -25,7 +25,7 @@ _NEEDS_CLEANING = re.compile(r"[%#]|__|^[_:]|_$")
 
 
 def hex_value(text: Any, start: int, digits: int, end: int) -> int:
-    """The number that `digits` hexadecimal digits spell, or -1."""
+    """Read a number of `digits` hexadecimal digits, or give -1."""
     if start + digits > end:
         return -1
     value = 0
@@ -49,7 +49,7 @@ def put_utf8(out: Any, at: int, point: int) -> int:
 
 
 def next_point(text: Any, at: int, end: int) -> tuple[int, int]:
-    """The code point at `at` and where the next one starts. It is -1 if the bytes are not UTF-8."""
+    """Read the code point at `at`, and find where the next starts. It is -1 if the bytes are not UTF-8."""
     lead = int(text[at])
     if lead < 0x80:
         return lead, at + 1
@@ -122,7 +122,7 @@ def clean_title(text: Any, start: int, end: int, out: Any, at: int) -> int:
 
 
 def title_key(text: Any, start: int, end: int, namespace: int) -> np.uint64:
-    """A 64-bit FNV-1a hash. Titles are joined by it, which keeps 64 million of them out of memory."""
+    """Hash a title with 64-bit FNV-1a. Joining by this key keeps 64 million titles out of memory."""
     key = (_FNV_BASIS ^ np.uint64(namespace & 0xFFFFFFFF)) * _FNV_PRIME
     for at in range(start, end):
         key = (key ^ np.uint64(text[at])) * _FNV_PRIME

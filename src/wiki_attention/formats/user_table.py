@@ -9,6 +9,7 @@ from itertools import chain, repeat
 from pathlib import Path
 
 from wiki_attention.base.errors import UsageError
+from wiki_attention.formats.namespaces import Namespaces
 
 MAX_TABLE_BYTES = 2**30
 TITLE_HEADINGS = ("title", "titles", "page_title", "article", "articles", "page", "pages", "url", "name")
@@ -22,10 +23,8 @@ _MARKDOWN = re.compile(r"```|[ :-]*\|[ :-]*--[ :|-]*$")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _NAMESPACE_HEADINGS = ("namespace", "page_namespace", "ns")
 _ARTICLE_NAMESPACE = ("", "0", "main", "(main)", "article", "(article)")
-# By number, as Quarry gives them. Every wiki takes the English names; the next odd number is each one's talk.
-_NAMESPACES = {2: "User", 4: "Project", 6: "File", 8: "MediaWiki", 10: "Template", 12: "Help", 14: "Category"}
-_NAMESPACES |= {100: "Portal", 118: "Draft", 828: "Module"}
-_NAMESPACES |= {1: "Talk", **{number + 1: f"{name}_talk" for number, name in _NAMESPACES.items()}}
+# Quarry gives namespaces by number. Every wiki takes their English names.
+_NAMESPACES = {str(entry.number): entry.name for entry in Namespaces().entries}
 
 Headings = Mapping[str, Sequence[str]]
 
@@ -82,7 +81,7 @@ def plain_heading(heading: str) -> str:
 def _with_namespace(title: str, namespace: str) -> str:
     if namespace.lower() in _ARTICLE_NAMESPACE or "://" in title:
         return title
-    prefix = _NAMESPACES.get(int(namespace), namespace) if re.fullmatch(r"[0-9]{1,5}", namespace) else namespace
+    prefix = _NAMESPACES.get(namespace, namespace)
     return title if plain_heading(title).startswith(f"{plain_heading(prefix)}:") else f"{prefix}:{title}"
 
 

@@ -21,12 +21,14 @@ _CHUNK_BYTES = 2**20
 
 
 class CountReader:
+    """Reads a file of lines `title count...`."""
+
     def __init__(self, stream: Readable, name: object, *, summed: bool) -> None:
         self._stream, self._name, self._summed = stream, name, summed
         self.faults: list[DamagedFileError] = []
 
     def __iter__(self) -> Iterator[memoryview]:
-        """Tidy lines. `faults` then tells of any that were left out. If all were, that is raised instead."""
+        """Yield tidy lines. `faults` then tells of any that were left out. If all were, that is raised instead."""
         lines = unreadable = first = written = 0
         for text in line_chunks(self._stream, self._name, _CHUNK_BYTES):
             tidied = tidy_lines(text, summed=self._summed)
@@ -67,7 +69,7 @@ class Spelling:
         return write_lines(text, starts, ends, views), others
 
     def of_lines(self, lines: memoryview) -> tuple[Text, Text]:
-        """Earlier results are normal already, so they are only touched to fold redirects."""
+        """Fold redirects in earlier results, whose titles are normal already."""
         if not self.redirects or not lines:
             return lines, b""
         text = padded(lines)
@@ -79,7 +81,7 @@ class Spelling:
 
 
 def _not_fit_for_a_line(titles: pa.Array) -> tuple[Array, pa.Array]:
-    """The titles that hold a blank or are not UTF-8, mended."""
+    """Find and mend the titles that hold a blank or are not UTF-8."""
     text, offsets = text_buffers(titles)
     try:
         titles.validate(full=True)

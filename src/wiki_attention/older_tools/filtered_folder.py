@@ -36,7 +36,7 @@ def read_record(folder: Path) -> FilterRecord | None:
 
 
 class FilteredFolder:
-    """What an earlier run wrote for the same names is kept."""
+    """The output folder of `filter`. What an earlier run wrote for the same names is kept."""
 
     def __init__(self, path: Path, record: FilterRecord, hours: list[Hour]) -> None:
         self.path, self._record, self._saved = path, record, time.monotonic()
@@ -51,7 +51,7 @@ class FilteredFolder:
             raise UsageError(f"{path} holds other hours, filtered for other names or options; name another folder")
 
     def unfinished(self, hours: list[Hour]) -> list[Hour]:
-        """The hours that are to be read. Their outdated files go now, so that none outlives a failure."""
+        """List the hours that are to be read. Their outdated files go now, so that none outlives a failure."""
         result = []
         for hour in hours:
             file = self._files.get(hour.end)

@@ -60,27 +60,29 @@ def filter_files(
     namespaces, failures = namespaces_of(project), Failures()
     listed = read_names(Path(names), project, reporter)
     folded = RedirectMap(redirects, reporter, namespaces) if redirects else None
-    sieve = _Sieve(listed, folded, codes_of(project, desktop), namespaces)
-    if shared := len(listed.titles) - sieve.page_count:
+    page_filter = _PageFilter(listed, folded, codes_of(project, desktop), namespaces)
+    if shared := len(listed.titles) - page_filter.page_count:
         reporter.warn(f"names that stand for the same page as an earlier one, and get the same views: {shared:,}")
 
     with _opened(str(files), Path(out), dataset, first, last, failures, reporter) as (hours, fetch):
         asked = span_of_days(first or hours[0].day, last or hours[-1].day)
         span = (asked[0] if first else hours[0].end), (asked[-1] if last else hours[-1].end)
-        record = FilterRecord(project, listed.plain, listed.quoted, sieve.labels, sieve.rule, list(map(str, span)))
+        record = FilterRecord(
+            project, listed.plain, listed.quoted, page_filter.labels, page_filter.rule, list(map(str, span))
+        )
         folder, coverage = FilteredFolder(Path(out), record, hours), Coverage(hours, reporter, *span)
         unread = folder.unfinished(hours)
         if done := len(hours) - len(unread):
             reporter.note(f"Hours filtered already: {done:,}")
         try:
             with failures.collect():
-                for hour, file, lines in coverage.read(unread, sieve.read, resources.workers, fetch):
+                for hour, file, lines in coverage.read(unread, page_filter.read, resources.workers, fetch):
                     folder.write(hour, file, lines)
         finally:
             folder.save()
     if totals:  # They name the missing hours themselves.
         coverage.findings = [finding for finding in coverage.findings if finding.problem != MISSING]
-    coverage.report(sieve.codes, failures)
+    coverage.report(page_filter.codes, failures)
     if totals:
         from wiki_attention.older_tools.totals import write_totals
 
@@ -95,7 +97,7 @@ def _latest_day(files: str) -> date:
     return by_hour(in_folder(Path(files)))[-1].day
 
 
-class _Sieve:
+class _PageFilter:
     """Picks the views of the listed pages out of an hourly file."""
 
     def __init__(

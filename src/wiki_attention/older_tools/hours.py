@@ -17,6 +17,8 @@ def codes_of(project: str, desktop: bool) -> tuple[str, ...]:
 
 
 class Coverage:
+    """Reads hourly files, and reports the hours that were missing, double or damaged."""
+
     def __init__(
         self, hours: list[Hour], reporter: Reporter, first: datetime | None = None, last: datetime | None = None
     ) -> None:
@@ -32,7 +34,7 @@ class Coverage:
         threads: int,
         fetch: Callable[[list[Hour]], Iterable[Hour]] = iter,
     ) -> Iterator[tuple[Hour, HourlyFile, Content]]:
-        """For each hour that has a whole file, the one that counts and what `read` made of it."""
+        """Yield for each hour that has a whole file the one that counts and what `read` made of it."""
         size = sum(file.size for hour in hours for file in hour.files)
         with self._reporter.task("Reading hourly files", size) as advance:
             for result in read_hours(fetch(hours), read, threads, advance):

@@ -17,7 +17,7 @@ from wiki_attention.store.lookups import NOT_FOUND, KeyIndex
 
 _PLAIN, _QUOTED = ("names_u", "name_u"), ("names_q", "name_q")
 _OTHER = (*TITLE_HEADINGS, "names")
-_SIEVE_BITS_A_KEY = 6
+_TABLE_BITS_A_KEY = 6
 
 
 @dataclass(frozen=True)
@@ -71,15 +71,15 @@ class PageFinder:
         """Each key stands for the page with the number beside it."""
         self._index, self._pages = KeyIndex.build(keys), pages
         # Nearly every key that is asked for is absent, which one look at a small table tells.
-        self._sieve = np.zeros(2 ** min(26, len(keys).bit_length() + _SIEVE_BITS_A_KEY), np.bool_)
-        self._sieve[self._cells(keys)] = True
+        self._may_hold = np.zeros(2 ** min(26, len(keys).bit_length() + _TABLE_BITS_A_KEY), np.bool_)
+        self._may_hold[self._cells(keys)] = True
 
     def _cells(self, keys: Array) -> Array:
-        return keys.view(np.int64) & (len(self._sieve) - 1)
+        return keys.view(np.int64) & (len(self._may_hold) - 1)
 
     def add(self, keys: Array, counts: Array, totals: Array) -> None:
         """Add each count to the total of its key's page, if it has one."""
-        rows = np.flatnonzero(self._sieve[self._cells(keys)])
+        rows = np.flatnonzero(self._may_hold[self._cells(keys)])
         positions = self._index.find(keys[rows])
         is_found = positions != NOT_FOUND
         np.add.at(totals, self._pages[positions[is_found]], counts[rows[is_found]])

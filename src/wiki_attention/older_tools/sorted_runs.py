@@ -40,7 +40,7 @@ class Run:
         return self._title_around(len(self._lines) - 1) if self._lines else None
 
     def take_through(self, title: bytes) -> memoryview:
-        """Those of the lines held whose titles are not after this one."""
+        """Take those of the lines held whose titles are not after this one."""
         low, high = 0, len(self._lines)
         while low < high:
             middle = (low + high) // 2
@@ -57,7 +57,7 @@ class Run:
 
 
 class Combiner:
-    """A title's counts stay in the order in which they were added."""
+    """Merges sorted runs of count lines. A title's counts stay in the order in which they were added."""
 
     def __init__(self, resources: Resources, *, summed: bool, threads: int) -> None:
         self._resources, self._summed, self._threads = resources, summed, threads
@@ -69,7 +69,7 @@ class Combiner:
         return not self._runs
 
     def add_lines(self, batches: Iterable[tuple[Text, Text]]) -> None:
-        """Each batch is two pieces of tidy lines, of which the first is likely to go on in order from the last."""
+        """Sort and add batches of tidy lines. The first part of each is likely to go on in order from the last."""
         likely, others, size = list[Text](), list[Text](), 0
         for in_order, rest in batches:
             likely.append(in_order)
@@ -105,7 +105,7 @@ class Combiner:
 
 
 def _batches(runs: list[Run]) -> Iterator[Array]:
-    """The runs' lines for one range of titles after another."""
+    """Yield the runs' lines for one range of titles after another."""
     while True:
         lasts = {run: title for run in runs if (title := run.last_title(_BATCH_BYTES // len(runs))) is not None}
         if not lasts:
