@@ -6,13 +6,17 @@ import pyarrow.compute as pc
 
 from wiki_attention.base.arrays import Array, numbers
 
+_SAMPLE_STEP = 64
+
 
 def highest(scores: Array, count: int, titles: pa.ChunkedArray, articles: Array | None = None) -> Array:
-    """The positions of the `count` highest scores above zero, in order. Ties go by title.
+    """Give the positions of the `count` highest scores above zero, in order. Ties go by title.
 
     Scores are by article number, or beside `articles`.
     """
-    chosen = np.flatnonzero(scores > 0)
+    # No score below the `count`-th highest of a sample can be among them, which spares a pass or two over millions.
+    sample = np.sort(scores[::_SAMPLE_STEP][scores[::_SAMPLE_STEP] > 0])
+    chosen = np.flatnonzero(scores >= sample[-count] if 0 < count <= len(sample) else scores > 0)
     if len(chosen) > count:
         positive = scores[chosen]
         chosen = chosen[positive >= np.partition(positive, -count)[-count]]

@@ -4,12 +4,13 @@ A row goes by its id if the snapshot has that id, and else by its title. A title
 an article's id: it reaches an article only as a redirect to it. Each month is resolved once, and the result cached.
 """
 
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
-from wiki_attention.base.arrays import Array, Growing, numbers, single_array
+from wiki_attention.base.arrays import Array, Growing, expand_ranges, numbers, single_array
 from wiki_attention.base.dates import Month
 from wiki_attention.base.fingerprint import fingerprint
 from wiki_attention.store.arrow_files import map_arrow, save_arrow
@@ -24,6 +25,7 @@ class Resolver:
     def __init__(self, snapshot: CurrentSnapshot, views: ViewStore, cache: Cache, threads: int) -> None:
         self._snapshot, self._views, self._cache, self._threads = snapshot, views, cache, threads
         self._entries: dict[Month, Entry] = {}
+        self._matches: dict[ViewFile, pa.Table] = {}
 
     def key(self, month: Month) -> str:
         """Fingerprint all that decides each article's views in a month."""
@@ -40,7 +42,27 @@ class Resolver:
         They are sorted by `page_id`, which may be a redirect's, or 0 for a main page that the snapshot lacks.
         Rows are numbered through the whole file.
         """
-        return self._table(file, "matches")
+        if file not in self._matches:
+            self._matches[file] = self._table(file, "matches")
+        return self._matches[file]
+
+    def redirects_to(self, page_ids: Array) -> tuple[Array, Array]:
+        """Give the ids of the redirects that end at those pages, and for each its page's position."""
+        sources, targets = self._redirects_by_target
+        starts, ends = (np.searchsorted(targets, page_ids), np.searchsorted(targets, page_ids, "right"))
+        rows, owners = expand_ranges(starts, ends)
+        return sources[rows], owners
+
+    @cached_property
+    def _redirects_by_target(self) -> tuple[Array, Array]:
+        def make() -> pa.Table:
+            sources, targets = (numbers(self._snapshot.redirects[name]) for name in ("page_id", "target_id"))
+            pairs = (targets.astype(np.uint64) << 32 | sources)[targets != 0]
+            pairs.sort()
+            return pa.table({"page_id": pairs.astype(np.uint32), "target_id": (pairs >> 32).astype(np.uint32)})
+
+        table = self._cache.entry("redirects", "by_target", self._snapshot.key).table(make)
+        return numbers(table["page_id"]), numbers(table["target_id"])
 
     def _table(self, file: ViewFile, name: str) -> pa.Table:
         month = Month.of(file.days[0])

@@ -21,7 +21,7 @@ class PageRows(Protocol):
     def __len__(self) -> int: ...
 
     def search(self, file: ViewFile) -> tuple[list[int], Locate]:
-        """The row groups that may hold any of the pages, and how to look in one."""
+        """Give the row groups that may hold any of the pages, and how to look in one."""
 
 
 class RowsById:
@@ -31,13 +31,10 @@ class RowsById:
     """
 
     def __init__(self, workspace: Workspace, page_ids: Sequence[int] | Array) -> None:
-        self._resolver, snapshot = workspace.resolver, workspace.snapshot
+        self._resolver = workspace.resolver
         self._page_ids = pages = np.asarray(page_ids, np.uint32)
-        targets = numbers(snapshot.redirects["target_id"])
-        inward = positions_among(targets, pages[pages != 0])
-        by_id = np.argsort(pages)
-        ids = np.append(pages, numbers(snapshot.redirects["page_id"])[inward])
-        slots = np.append(np.arange(len(pages)), by_id[np.searchsorted(pages[by_id], targets[inward])])
+        redirects, targets = self._resolver.redirects_to(pages)
+        ids, slots = np.append(pages, redirects), np.append(np.arange(len(pages)), targets)
         order = np.argsort(ids)
         self._ids, self._slots = ids[order], slots[order]
 
