@@ -9,7 +9,7 @@ import pytest
 
 from tests.answers.wikis import records
 from tests.kit.api_fixtures import daily
-from tests.kit.api_server import ApiWiki
+from tests.kit.api_server import ApiWiki, Reply
 from tests.kit.source import SourceFolder, Wiki, row
 from wiki_attention.base.errors import UsageError
 
@@ -151,3 +151,9 @@ def test_a_long_ranking_is_the_lists_own_and_says_so(api, enwiki, online):
     found = online.top("2024-01-05", n=2000, online=True)
     assert records(found, "title", "views", "peak_day")[::150] == [("Page_149", 1149, None), ("Otter", 110, None)]
     assert "views are only those in the lists" in online.reporter.text and not api.asked("per-article")
+
+
+def test_a_garbled_title_does_not_spoil_a_list(api, online):
+    body = b'{"items":[{"articles":[{"article":"Caf\xe9","views":500},{"article":"Otter","views":100}]}]}'
+    api.fail("/top/", Reply(200, body))
+    assert records(online.top("2024-01-05", online=True), "title", "views") == [("Otter", 110)]

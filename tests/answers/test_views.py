@@ -194,3 +194,16 @@ def test_a_main_page_that_the_snapshot_lacks(source):
 def test_wrong_arguments_are_named(story, arguments, cause):
     with pytest.raises(UsageError, match=cause):
         story.project.views(**arguments)
+
+
+def test_answers_say_how_much_was_read_of_articles_newer_than_the_snapshot(source):
+    wiki = Wiki()
+    otter = wiki.page("Otter")
+    source.dumps(wiki)
+    source.views("2024-01", [row("News", otter + 5, {2: 300}), row("Otter", otter, {1: 50, 2: 50})])
+    project = source.project(end="2024-01-02", themes=None)
+    project.snapshot()
+    project.ingest()
+    found = project.views("News", "2024-01-01", "latest")
+    assert records(found, "views", "status") == [(None, "not_created"), (300, "complete")]
+    assert "had 300 views in 2024-01 (75.00% of the wiki's)" in source.messages.text

@@ -241,6 +241,8 @@ class _Query:
             return {"error": {"code": "invalidparammix", "info": "One page only."}}
         if "cmtitle" in asked and not asked["cmtitle"].startswith("Category:"):
             return {"error": {"code": "invalidcategory", "info": "The category name is not valid."}}
+        if asked.get("letitle", "").startswith("fr:"):
+            return {"error": {"code": "invalidtitle", "info": "Bad title."}}
         if names is not None:
             self._pages(names.split("|"))
         if asked.get("list") == "categorymembers":

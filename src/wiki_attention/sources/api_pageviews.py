@@ -101,7 +101,7 @@ def _read_list(response: httpx.Response) -> dict[str, int] | None:
 def _body(response: httpx.Response, shape: TypeAdapter[_Body]) -> _Body | None:
     """Parse a reply. Of the 404s, only the one that says so means that there are no rows."""
     if response.status_code != 404:
-        return shape.validate_json(response.content)
+        return shape.validate_json(response.text)  # A garbled title must not spoil a whole list.
     detail = _PROBLEM.validate_json(response.content).detail
     if not detail.startswith(_NO_ROWS):
         raise NetworkError(f"{response.url}: the server answered 404, {detail[:300]!r}. Check `api` in the config.")

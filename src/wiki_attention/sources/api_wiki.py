@@ -148,6 +148,8 @@ def _read(url: str, response: httpx.Response) -> tuple[Query, dict[str, str]]:
         code, info = reply.error.code, reply.error.info[:300]
         if code == "maxlag":
             raise TransientError("the wiki's databases are lagging", max(_MAX_LAG, retry_after_seconds(response)))
+        if code == "invalidtitle":  # Of the log, for a link in a comment that names no page of this wiki.
+            return Query(), {}
         if code.startswith(_PASSING_ERRORS):
             raise TransientError(f"the wiki answered {code!r}", retry_after_seconds(response))
         raise NetworkError(f"{url}: the wiki answered {code!r}: {info!r}")

@@ -77,6 +77,7 @@ def test_a_move_there_and_back_and_a_comment_that_is_no_move(enwiki, months):
 
 def test_a_draft_is_not_created_until_it_is_published(enwiki, months):
     enwiki.page("Draft:Poet", created="2023-11-01")
+    enwiki.pages["Draft:Poet"].revisions.append(("2023-11-02T00:00:00Z", "[[Poet]], translated from [[:fr:Poète]]"))
     enwiki.move("Draft:Poet", "Poet", "2024-03-01T10:00")
     enwiki.view("Draft:Poet", daily("2024-01-01", "2024-02-29", 2))
     enwiki.view("Poet", daily("2024-03-01", "2024-03-31", 10))

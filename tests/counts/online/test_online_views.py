@@ -45,6 +45,7 @@ def test_every_title_has_a_row_and_a_status(enwiki, online):
     }
     assert records(online.views(list(asked), **DAY), "title", "views", "status") == list(asked.values())
     assert "no page of en.wikipedia: " in online.reporter.text
+    assert records(online.decay("Typo", online=True), "status") == [("unknown",)]
 
 
 def test_titles_stay_text_in_a_path(enwiki, online):
