@@ -140,7 +140,7 @@ def test_a_file_that_cannot_be_opened_gives_the_systems_reason(small):
     resource = pytest.importorskip("resource")
     project = small.project()
     project.snapshot()
-    snapshot, limits = stored(project), resource.getrlimit(resource.RLIMIT_NOFILE)
+    snapshot, limits = stored(project).stored, resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (0, limits[1]))
     try:
         with pytest.raises(OSError, match=r"Too many open files.*articles\.arrow"):
