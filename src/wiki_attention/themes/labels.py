@@ -168,8 +168,3 @@ def theme_numbers(themes: Sequence[str], names: Sequence[str]) -> Array:
 def absence(other_wiki: str | None) -> str:
     """Say why a title or URL was not found."""
     return f"is on another wiki, {other_wiki}" if other_wiki else "is not an article in the snapshot"
-
-
-def resolve_pages(snapshot: Snapshot, titles: Sequence[str]) -> Array:
-    """Give the outcome of each title or URL."""
-    return find_pages(snapshot, f"{snapshot.namespaces.language}.wikipedia", titles).outcomes

@@ -17,7 +17,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
-from wiki_attention.base.arrays import Array, expand_ranges, numbers, offsets_of, read_only, single_array
+from wiki_attention.base.arrays import Array, expand_ranges, numbers, offsets_of, read_only, run_starts, single_array
 from wiki_attention.base.jit import kernel
 from wiki_attention.base.reporter import Advance, ignore_progress
 from wiki_attention.base.resources import ordered_map
@@ -27,11 +27,11 @@ from wiki_attention.themes.features import feature_keys
 from wiki_attention.themes.weights import NO_THEME, SCORE_UNIT
 
 # These two were chosen by cross-validation among the examples that are not held out.
-_REGULARISATION = 0.7
+_REGULARISATION = 1
 _TITLE_WEIGHT = 0.5  # Beside 1 for the description, and 1 for the categories together.
 
 _LEAST_KNOWN = 0.25  # A text is evidence if the examples have more than this part of its features.
-_TOLERANCE = 0.1
+_TOLERANCE = 0.5  # A closer fit takes longer, and agrees no better.
 _BATCH = 2**15
 
 
@@ -107,7 +107,8 @@ class Model:
         mixing = sparse.block_diag([mixing, sparse.eye_array(len(names))], format="csr")
         parts = [texts.categories(categories), _take(texts.descriptions, articles), texts.titles(articles), names]
         keys = feature_keys(pa.concat_arrays(parts))
-        self._index = KeyIndex.build(np.unique(keys.targets))
+        ordered = np.sort(keys.targets)  # Far quicker than np.unique, which hashes.
+        self._index = KeyIndex.build(ordered[run_starts(ordered)])
         self._idf = np.ones(len(self._index.keys) + 1, np.float32)  # The last is that of all unknown features.
         frequencies = np.bincount((mixing[:count] @ self._vectors(keys)[0]).indices, minlength=len(self._idf))
         self._idf = (1 + np.log((1 + count) / (1 + frequencies))).astype(np.float32)
