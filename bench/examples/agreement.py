@@ -118,8 +118,9 @@ def report_english(project: Project, articles: pd.DataFrame, listed: pd.Series) 
     _print(pd.DataFrame.from_dict(themes_record(workspace)["agreement"]["by_theme"], "index"))
     held, is_doubtful = held_out(workspace), workspace.weights.held_out["lead"] < DOUBTFUL_LEAD
     titles = workspace.snapshot.articles["title"].take(held.articles).to_pylist()
+    viewed = articles.views[articles.title.str.replace(" ", "_").isin(titles)].count()
     print(
-        f"{articles.views[articles.title.str.replace(' ', '_').isin(titles)].count()} held-out articles have views. {is_doubtful.mean():.1%} are "
+        f"{viewed} held-out articles have views. {is_doubtful.mean():.1%} are "
         f"doubtful, of which {held.agrees[is_doubtful].mean():.1%} agree; "
         f"of the others {held.agrees[~is_doubtful].mean():.1%}"
     )

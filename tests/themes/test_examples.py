@@ -93,6 +93,13 @@ def test_the_walk_is_still_there(taught, settings):
     assert weights(taught(**settings), "Tit") == {"Music": 1}
 
 
+def test_biographies_always_overrules_the_model(taught, wiki):
+    wiki.page("Birder", "Songbirds_of_Peru", "Living_people")
+    assert weights(taught(), "Birder") == {"Birds": 1}
+    project = taught(biographies="always", biography_theme="Music")
+    assert reasons(project, "Birder")[0][::4] == ["Music", "a biography, and all go to this theme"]
+
+
 def test_a_theme_with_only_seeds_keeps_the_walk(taught, wiki):
     wiki.category("Bridges_of_Laos", "Laos")
     assert reasons(taught(themes=SEEDS | {"Asia": ["Laos"]}), "Span") == [
@@ -108,13 +115,13 @@ def test_two_themes_need_no_seeds(taught, source):
 
 
 def test_too_few_examples_leave_it_to_the_walk(taught, source):
-    few = {"Birds 1": "Birds", "Music 1": "Music"}
+    few = {"Birds 1": "Birds", "Music 1": "Songs"}
     project = taught(few)
     project.themes()
     assert "too few examples to learn from: the snapshot has 2 of 2" in source.messages.text
     assert weights(project, "Tit") == {"Music": 1}
     assert themes_record(project.workspace()) == {"method": "walk", "agreement": None}
-    with pytest.raises(UsageError, match=r"no article is left for Birds, Music\n.*too few examples"):
+    with pytest.raises(UsageError, match=r"no article is left for Birds, Songs\n.*too few examples"):
         taught(few, themes={}).themes()
 
 

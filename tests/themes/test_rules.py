@@ -127,3 +127,24 @@ def test_excluded_views_move_to_their_bucket(themed, wiki, source):
     ledger = read_csv(source.processed / "ledger.csv")[0]
     assert (ledger["total"], ledger["themed"], ledger["excluded"]) == ("8", "1", "7")
     assert "exclude: Typo is not an article" in source.messages.text
+
+
+def test_a_category_that_redirects_stands_for_its_target(themed, wiki, source):
+    wiki.category("Music")
+    wiki.redirect("Tonkunst", (14, "Music"), namespace=14)
+    wiki.redirect("Lenses", (14, "Optics"), namespace=14)
+    project = themed(wiki, THEMES | {"Arts": ["Tonkunst"]}, block=["Lenses"])
+    assert weights(project, "Parker", "seed") == {"Music": 1}
+    assert weights(project, "Lens") == {"Other": 1}
+    themed(wiki, {"Old": ["Tonkunst", "People"], "Arts": ["Music"]}).themes()
+    assert "the seed Tonkunst of Old leads to Music, which is a seed of Arts already" in source.messages.text
+
+
+def test_urls_name_pages_of_this_wiki_only(themed, wiki, source):
+    index, german = "https://en.wikipedia.org/w/index.php?title=", "https://de.wikipedia.org/wiki/"
+    project = themed(wiki, {"Arts": [f"{index}Category:Music"]}, exclude=[f"{index}Echo&oldid=1", f"{german}Parker"])
+    project.themes()
+    assert [weights(project, title) for title in ("Echo", "Parker")] == [{"(excluded)": 1}, {"Arts": 1}]
+    assert f"exclude: {german}Parker is on another wiki, de.wikipedia" in source.messages.text
+    with pytest.raises(UsageError, match=r"themes.yaml, line 2: .* is on another wiki"):
+        themed(wiki, {"Arts": [f"{german}Kategorie:Musik"]}).themes()

@@ -27,6 +27,14 @@ def test_a_seed_as_people_write_it(read, seed):
     assert read(f"themes:\n  Arts: {seed}").seeds(Namespaces()) == {"Visual_arts": "Arts"}
 
 
+def test_extending_adds_to_lists_and_moves_seeds(read):
+    file = read("Extends: Built-in\ndepth: 4\nthemes:\n  health and fitness: [Sports, World]\nblock: [Film]")
+    seeds, blocked = file.seeds(Namespaces()), file.categories("block", Namespaces())
+    assert (file.method, file.rules.depth, len(file.rules.themes)) == ("examples", 4, 12)
+    assert seeds["Sports"] == seeds["World"] == seeds["Medicine"] == "Health_and_fitness"
+    assert {"Film", "Years"} <= set(blocked) - set(seeds)
+
+
 def test_the_way_it_is_saved_changes_nothing(read):
     clean = read("themes:\n  Arts: [Décor]\ndepth: 3\n").hash
     assert (
@@ -51,6 +59,10 @@ def test_the_way_it_is_saved_changes_nothing(read):
         ("themes:\n  A: [X]\ndepth_decay: 2", "line 3: depth_decay"),
         ("themes:\n  A: [X]\nblock_patterns: ['(']", "line 3: block_patterns"),
         ("themes:\n  A: [X]\nbiographies: always", "biography_theme must name one of the themes"),
+        ("examples: gone.csv", "line 1: cannot read the table .*gone.csv"),
+        ("themes:\n  A: [X]\nmethod: examples", "line 3: `method: examples` needs a table"),
+        ("examples: built-in\nmethod: walk", "the walk needs seeds"),
+        ("extends: other.yaml", "line 1: extends"),
         ("table: gone.csv", "line 1: cannot read the table .*gone.csv"),
     ],
 )

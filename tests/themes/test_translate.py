@@ -94,3 +94,10 @@ def test_snapshots_without_items_are_refused(themed, wiki, german):
     with pytest.raises(UsageError, match="need the Wikidata ids"):
         german.project(project="de.wikipedia").translate(german.home / "new.yaml", themed(wiki, {"Arts": ["Music"]}))
     assert not (german.home / "new.yaml").exists()
+
+
+def test_examples_are_carried_too(english, german, source):
+    source.themes({"Arts": ["Music"]}, examples=["built-in", "labels.csv"])
+    german.project(project="de.wikipedia").translate(german.home / "themes.yaml", english)
+    assert yaml.safe_load((german.home / "themes.yaml").read_bytes())["examples"] == ["built-in", "themes.examples.csv"]
+    assert "Fischotter,Animals,0.75" in (german.home / "themes.examples.csv").read_text("utf-8")

@@ -22,7 +22,7 @@ class Candidates:
         self.weights = None if self.by_title else _weights_if_any(workspace)
 
     def highest(self, scores: Array, count: int) -> tuple[Array, Array | None]:
-        """Article numbers by score. Within a theme or a seed, scores are weighted, and the weights come too."""
+        """Rank the articles by score. Within a theme or a seed, scores are weighted, and the weights come too."""
         if self._seeds:
             members = leading_members(self._workspace, self._seeds, scores, count)
             return members.articles, members.weights / WHOLE
@@ -38,7 +38,7 @@ class Candidates:
 
 
 def _weights_if_any(workspace: Workspace) -> Weights | None:
-    """A ranking needs no themes, so a wiki that the built-in ones do not fit can do without."""
+    """Return the theme weights, or None if the config names no themes and the built-in ones do not fit the wiki."""
     if workspace.config.themes:
         return workspace.weights
     with suppress(UsageError):

@@ -35,7 +35,7 @@ def _spread(views: Array, offsets: Array, targets: Array, is_used: Array, out: A
 
 
 class CategoryViews:
-    """Hidden and blocked categories take no part."""
+    """Allocates views to categories, and rolls them up `depth` levels. Hidden and blocked categories take no part."""
 
     SCHEMA = pa.schema(
         {"date": pa.date32(), "category": pa.string(), "views": pa.float64(), "direct_views": pa.float64()}
@@ -53,7 +53,7 @@ class CategoryViews:
         self._parents = Links(read_only(offsets), read_only(edges.astype(np.int32)))
 
     def edges(self) -> pa.Table:
-        """Each category's ancestors at the roll-up's depth, with the share of its views that each gets."""
+        """List each category's ancestors at the roll-up's depth, with the share of its views that each gets."""
         origins = np.flatnonzero(np.diff(self._parents.offsets))
         reached, shares = origins, np.ones(len(origins))
         for _ in range(self._depth):
@@ -72,7 +72,7 @@ class CategoryViews:
         )
 
     def daily(self, days: list[date]) -> Iterator[tuple[date, pa.Table]]:
-        """The row without a category holds the articles that have none."""
+        """Yield each day's views by category. The row without a category holds the articles that have none."""
 
         def allocate(run: list[date], matrix: Array) -> list[tuple[date, Array, Array]]:
             return [(day, *self._allocate(matrix[:, column].astype(np.float64))) for column, day in enumerate(run)]

@@ -36,7 +36,7 @@ class Members(NamedTuple):
 
     @classmethod
     def among(cls, weights: Weights, articles: Array) -> "Members":
-        """Every entry of those articles."""
+        """Give every entry of those articles."""
         links = weights.article_seeds
         entries, owners = expand_ranges(links.offsets[articles], links.offsets[articles + 1])
         return cls(articles[owners], links.targets[entries], weights.article_weights[entries])
@@ -45,7 +45,7 @@ class Members(NamedTuple):
         return Members(self.articles[entries], self.seeds[entries], self.weights[entries])
 
     def merged(self) -> "Members":
-        """An entry for each article, with its whole weight, under its heaviest seed."""
+        """Give one entry for each article, with its whole weight, under its heaviest seed."""
         firsts = run_starts(self.articles)
         keyed = self.weights.astype(np.int64) << 16 | (0xFFFF - self.seeds)
         heaviest = 0xFFFF - (np.maximum.reduceat(keyed, firsts) & 0xFFFF)
@@ -53,25 +53,25 @@ class Members(NamedTuple):
 
 
 def leading_members(workspace: Workspace, seeds: slice, scores: Array, count: int) -> Members:
-    """The merged entries, under those seeds, of the articles with the highest weighted scores above zero.
+    """Find the articles of those seeds with the highest weighted scores above zero, and give their merged entries.
 
     A weight is at most 1, so only articles with high scores are looked at, and more until no other could win.
     """
-    titles, bars = workspace.snapshot.articles["title"], np.sort(scores[::_SAMPLE_STEP])[::-1]
+    titles, thresholds = workspace.snapshot.articles["title"], np.sort(scores[::_SAMPLE_STEP])[::-1]
     place = count
     while True:
-        bar = max(0, bars[place]) if place < len(bars) else 0
-        members = Members.among(workspace.weights, np.flatnonzero(scores > bar))
+        threshold = max(0, thresholds[place]) if place < len(thresholds) else 0
+        members = Members.among(workspace.weights, np.flatnonzero(scores > threshold))
         members = members.take((members.seeds >= seeds.start) & (members.seeds < seeds.stop)).merged()
         weighted = scores[members.articles] * (members.weights / WHOLE)
         best = highest(weighted, count, titles, members.articles)
-        if bar == 0 or (len(best) == count and weighted[best[-1]] > bar):
+        if threshold == 0 or (len(best) == count and weighted[best[-1]] > threshold):
             return members.take(best)
         place *= 8
 
 
 def main_themes(weights: Weights, articles: Array) -> list[str]:
-    """The theme with most of each article's weight; of equals, the first in the theme file."""
+    """Name the theme with most of each article's weight; of equals, the first in the theme file."""
     names, members = [*weights.themes, OTHER, EXCLUDED], Members.among(weights, articles)
     shares = np.zeros((len(articles), len(names)), np.int64)
     owners = np.cumsum(np.diff(members.articles, prepend=-1) != 0) - 1
@@ -80,7 +80,7 @@ def main_themes(weights: Weights, articles: Array) -> list[str]:
 
 
 def seeds_named(workspace: Workspace, theme: str | None, seed: str | None) -> slice:
-    """The seed numbers of a theme, or of one seed."""
+    """Give the seed numbers of a theme, or of one seed."""
     weights = workspace.weights
     seeds = weights.seeds_of(weights.theme_named(theme)) if theme else slice(0, weights.other)
     if not seed:

@@ -19,7 +19,7 @@ _BATCH_CATEGORIES = 2**18
 
 
 def write_category_map(workspace: Workspace, folder: Path) -> None:
-    """Each category that the walk reached, with its nearest seeds and their themes."""
+    """Write each category that the walk reached, with its nearest seeds and their themes."""
     batches = (_map_batch(workspace, first) for first in range(0, len(workspace.weights.kinds), _BATCH_CATEGORIES))
     first = next(batches)
     with (

@@ -26,6 +26,7 @@ from wiki_attention.themes.walk import WHOLE, steps_back
 from wiki_attention.themes.weights import (
     BIOGRAPHIES,
     INFO_FILE,
+    NO_CATEGORY,
     NO_THEME,
     REMAINDER,
     TABLE,
@@ -43,7 +44,7 @@ def build_weights(folder: Path, theme_file: ThemeFile, snapshot: Snapshot, threa
 
 
 class _Build:
-    """Making it looks up all that the theme file names, and walks the categories. `write` weighs the articles."""
+    """One working out of weights. It looks up what the theme file names and walks; `write` then weighs articles."""
 
     def __init__(self, theme_file: ThemeFile, snapshot: Snapshot, threads: int) -> None:
         self._file, self._rules, self._snapshot, self._threads = theme_file, theme_file.rules, snapshot, threads
@@ -125,8 +126,11 @@ class _Build:
         elif self._shortage:
             self._warnings.append(self._shortage + (". The category walk gives the themes." if seeds else ""))
         served = {seed.theme for seed in seeds}
-        # A small wiki may lack every seed of a built-in theme. The theme then stays, and is empty.
-        seeds += [Seed(theme, REMAINDER) for theme in self._file.built_in_themes if served and theme not in served]
+        # A small wiki may lack a built-in theme's every seed, and the walk cannot fill a theme that only examples
+        # name. Such a theme stays, and is empty.
+        unseeded = [theme for theme in self._themes if self._shortage and theme not in self._rules.themes]
+        if served:
+            seeds += [Seed(theme, REMAINDER) for theme in {*self._file.built_in_themes, *unseeded} - served]
         self._refuse_empty_themes({seed.theme for seed in seeds})
         if self._rules.people_theme:
             seeds.append(Seed(self._rules.people_theme, BIOGRAPHIES))
@@ -182,7 +186,8 @@ class _Build:
 
         That is a theme that has only seeds, and under `biographies: always` the biographies.
         """
-        is_untaught = np.append(~is_taught, [False, False])[self._seed_themes]
+        is_walked = np.array([*(seed.category != NO_CATEGORY for seed in self._seeds), False, False])
+        is_untaught = is_walked & np.append(~is_taught, [False, False])[self._seed_themes]
         if self._rules.biographies == "always":
             is_untaught[self._seeds.index(Seed(str(self._rules.people_theme), BIOGRAPHIES))] = True
         if not is_untaught.any() or not len(self._basis):

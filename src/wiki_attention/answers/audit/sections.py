@@ -85,6 +85,7 @@ class Audit:
         yield self._finding(None, "all articles", self._articles, self._total)
 
     def ties(self) -> Iterator[Finding]:
+        """Count the views that go through a tied category, and the articles that are split between themes."""
         tied = self._recount.tied_views(self._views_of_walk)
         yield Finding(None, "through tied categories", views=tied, share=ratio(tied, self._total))
         yield self._group("split between themes", np.diff(self.by_theme.offsets) > 1)
@@ -136,6 +137,7 @@ class Audit:
                 yield Finding(name, title, pairs.weights[entry] / WHOLE, None, views[entry], views[entry] / total)
 
     def depth(self) -> Iterator[Finding]:
+        """Give each theme's share at several limits of the walk's depth."""
         limit = self._rules.depth
         for depth in sorted({*_LIMITS, limit or 0}):
             if depth < self._recount.deepest:
@@ -179,7 +181,7 @@ class Audit:
 
     @cached_property
     def _by_seed(self) -> Array:
-        """Articles, then views, by seed with Other's last."""
+        """A row of each seed's articles, and a row of its views. Other's come last."""
         seeds, weights = self._links.targets, self._weights.article_weights
         amounts = weights, weights * self.views[self._owners]
         return np.array([np.bincount(seeds, amount, self._weights.excluded + 1)[:-1] for amount in amounts]) / WHOLE
@@ -208,7 +210,7 @@ class Audit:
     def _group(self, item: str, is_member: Array, note: str | None = None) -> Finding:
         return self._finding(None, item, is_member.sum(), self.views[is_member].sum(), note)
 
-    def _shares(self, item: str, is_recounted: Any = None, **changes: Any) -> Iterator[Finding]:
+    def _shares(self, item: str, is_recounted: Array | None = None, **changes: Any) -> Iterator[Finding]:
         """Give each theme's share once the walk, with `changes` to its rules, has themed some articles anew."""
         pairs, recounted = self.by_theme, self._views_of_walk if is_recounted is None else self.views * is_recounted
         unchanged = (self.views - recounted)[pairs.articles] * pairs.weights / WHOLE
