@@ -23,7 +23,7 @@ from bench import mapping_samples
 from tests.kit.source import SourceFolder, Wiki, row
 from wiki_attention import Project
 from wiki_attention.counts.agreement import held_out, themes_record
-from wiki_attention.themes.examples import is_held_out, title_hash
+from wiki_attention.themes.examples import built_in_examples, is_held_out, title_hash
 from wiki_attention.themes.weights import DOUBTFUL_LEAD
 
 _CATEGORY = 14
@@ -45,9 +45,14 @@ def in_han(name: str) -> str:
 
 
 def read_articles(real: Path) -> pd.DataFrame:
-    """Read the real articles. One whose title is not known gets a number."""
+    """Read the real articles. One whose title is not known gets a number.
+
+    The test set stays as it was fixed: the held-out articles that have a `theme` in the file.
+    """
     articles = pd.read_parquet(real / "articles" / "articles.parquet")
-    return articles.assign(title=articles.title.fillna("(" + articles.index.to_series().astype(str) + ")"))
+    articles["title"] = articles.title.fillna("(" + articles.index.to_series().astype(str) + ")")
+    articles["is_example"] = articles.title.isin(built_in_examples()["title"].to_pylist())
+    return articles[~(articles.is_example & articles.theme.isna() & is_held_out(articles.title.map(title_hash)))]
 
 
 def themed_wiki(
@@ -151,7 +156,7 @@ def main() -> None:
     parser.add_argument("--top", type=int, help="only list so many most-read articles of each theme")
     arguments = parser.parse_args()
     articles = read_articles(arguments.real)
-    labelled = articles[articles.theme.notna()]
+    labelled = articles[articles.is_example]
 
     def one_in(part: int) -> Callable[[str], bool]:
         return lambda title: is_held_out(title_hash(title)) or zlib.adler32(title.encode()) % part == 0

@@ -129,7 +129,6 @@ vital_2022:
   - Biological and health sciences / Biology / Anatomy and morphology
   - Everyday life / Sports, games and recreation / Entertainment
   - People / Military personnel, revolutionaries, and activists
-  - People / Politicians and leaders
   - Society and social sciences / Culture / Journalism and mass media
   Culture_and_the_arts:
   - Arts
@@ -170,8 +169,7 @@ vital_2022:
   - People / Military personnel, revolutionaries, and activists / Rebels, revolutionaries and activists
   - People / Miscellaneous
   - People / Philosophers, historians, political and social scientists / Social scientists
-  - People / Politicians and leaders / Modern [about 1815-1945]
-  - People / Politicians and leaders / Post-1945
+  - People / Politicians and leaders
   - People / Writers and journalists / Journalists
   - Society and social sciences
   Technology_and_applied_sciences:

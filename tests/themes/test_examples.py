@@ -248,7 +248,7 @@ def test_a_small_wiki_gets_the_walk_and_few_warnings(source):
     project.themes()
     dead, few, _ = source.messages.text.splitlines()
     assert dead.startswith("301 of the 302 seeds are absent")
-    assert "the snapshot has 15 of 73,985" in few
+    assert f"the snapshot has 15 of {len(built_in_examples()):,}" in few
     assert weights(project, "New_Albums") == {CULTURE: 1}
     assert weights(project, "Someone") == {"People_and_self": 1}
 

@@ -71,6 +71,7 @@ def test_an_edit_to_the_table_is_noticed(with_table, source):
         ("Parker,A,-1", "line 2: the weight '-1' is not a number"),
         ("Parker,A,NaN", "line 2: the weight 'NaN' is not a number"),
         ('Parker,A,"1,234"', "line 2: the comma .* decimals or thousands"),
+        ('Parker,A,"0,75"\nParker,B,1.500', "line 3: the point .* could mark thousands"),
         ("Parker,A,0.3\nBird,B,", "line 3: the weight is empty"),
         ("Parker,A,1\nBird,other,1", "line 3: an article cannot be split between Other and a theme"),
         ("Parker,A,1\nLens,../up,1", "line 3: .* every system allows"),

@@ -1,14 +1,15 @@
 import itertools
 import json
 
+import numpy as np
 import pytest
 
 from tests.kit import cli
 from tests.kit.random_wiki import random_wiki, write
 from tests.kit.reference import Reference
 from tests.themes.kit import THEMES
-from wiki_attention.answers.why import page_routes
 from wiki_attention.base.errors import UsageError
+from wiki_attention.themes.reasons import Reasons
 
 
 def test_each_seed_has_its_weight_and_nearest_path(themed, wiki):
@@ -79,11 +80,13 @@ def test_paths_are_real_and_shortest_on_random_graphs(source, seed):
     project, reference = source.project(), Reference(made.wiki, made.themes, **made.rules)
     project.snapshot()
     workspace, paths = project.workspace(), 0
+    reasons = Reasons(workspace.weights, workspace.snapshot, workspace.theme_file)
     for page_id in reference.pages:
         article = reference.resolve("", page_id)
         if isinstance(article, str):
             continue
-        routes = [route for route in page_routes(workspace, page_id) if route.theme != "Other"]
+        (number,) = workspace.snapshot.outcomes[np.array([page_id])]
+        routes = [route for route in reasons.of(number) if route.theme != "Other"]
         expected = {key: float(weight) for key, weight in reference.article_weights(article).items()}
         assert {(route.theme, route.seed): route.weight for route in routes} == pytest.approx(expected)
         for route in routes:

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
 from wiki_attention.base.errors import UsageError
 from wiki_attention.counts.pages.selection import FAULTS, look_up, report_selection, some_of, suggestions
 from wiki_attention.store.snapshot import NOT_ARTICLE
-from wiki_attention.themes.reasons import VOTES, Reason, Reasons
+from wiki_attention.themes.reasons import VOTES, Reasons
 from wiki_attention.themes.seeds import did_you_mean
 from wiki_attention.themes.walk import UNREACHED
 from wiki_attention.workspace import Workspace
@@ -25,12 +24,6 @@ _CATEGORIES = pa.schema(
 )
 _MAIN_PAGE = "the main page; the ledger counts it as main_page"
 _NOT_ARTICLE = "a disambiguation page, or a redirect to another namespace; the ledger counts it as not_article"
-
-
-def page_routes(workspace: Workspace, page_id: int) -> list[Reason]:
-    """Give the reasons of a page's article, which a page that leads to none does not have."""
-    outcome = int(workspace.snapshot.outcomes[np.array([page_id])][0])
-    return Reasons(workspace.weights, workspace.snapshot, workspace.theme_file).of(outcome) if outcome >= 0 else []
 
 
 def why(workspace: Workspace, titles: Sequence[str], *, categories: bool = False) -> pa.Table:

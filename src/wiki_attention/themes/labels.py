@@ -63,9 +63,13 @@ class Labels:
         self.table = read_user_table(path, _REQUIRED, _OPTIONAL)
         self.titles, self._themes = self.table.columns["title"], self.table.columns["theme"]
         cells = self.table.columns.get("weight", [""] * len(self.titles))
+        self._has_decimal_commas = any("," in cell for cell in cells)
         self._weights = np.array([self._weight(row, cell) if cell else np.nan for row, cell in enumerate(cells)])
 
     def _weight(self, row: int, cell: str) -> float:
+        if self._has_decimal_commas and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", cell):
+            cause = f"the point in the weight {cell!r} could mark thousands, as other weights have a decimal comma"
+            raise self.table.fault(row, f"{cause}; leave it out")
         if re.fullmatch(r"[1-9]\d{0,2},\d{3}", cell):
             raise self.table.fault(
                 row, f"the comma in the weight {cell!r} could mark decimals or thousands; use a point"

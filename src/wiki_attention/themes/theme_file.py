@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
-from urllib.parse import urlsplit
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -229,8 +228,3 @@ def unfit_name(theme: str) -> str | None:
     if _UNPORTABLE.search(theme) or len(theme.encode()) > _MAX_NAME_BYTES:
         return f"the theme {theme!r} needs a name that every system allows for a file"
     return None
-
-
-def title_of_url(text: str) -> str:
-    """The title in a pasted `https://…/wiki/Title`. Any other text is a title already."""
-    return urlsplit(text).path.removeprefix("/wiki/") if re.match(r"https?://[\w.-]+/wiki/", text) else text
