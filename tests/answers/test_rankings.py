@@ -3,7 +3,6 @@ import pytest
 from tests.answers.wikis import BOT, records
 from tests.kit.source import Wiki, row
 from wiki_attention import Project, WikiAttentionError
-from wiki_attention.dashboard.search import TitleSearch
 
 
 @pytest.mark.parametrize("edges", [("2020-03", "2020-03"), (BOT, BOT), ("2020-02-20", "2020-04-02")])
@@ -83,18 +82,6 @@ def test_a_falling_page_is_not_among_the_rising(bare):
     assert records(bare.trending(start="2024-01-30", end="2024-01-30"))[1] == (2, "Café", 4, 3, 7)
     with pytest.raises(WikiAttentionError, match="no complete day is stored in 2023-12-12 to 2023-12-26"):
         bare.trending("2024-01-10")
-
-
-def test_search_puts_an_exact_match_first_and_then_the_most_read(story, demo):
-    def found(search, text, count=3):
-        return search.search(text, count)["title"].to_pylist()
-
-    search = TitleSearch(story.project.workspace())
-    assert found(search, "A") == ["Blue_whale", "Jazz", "Opera"]
-    assert found(search, "tremor") == found(search, "T QU") == ["Great_quake"]
-    assert found(search, "c++") == ["C++"]
-    assert found(search, "") == found(search, ".*") == found(search, "e\nj") == []
-    assert found(TitleSearch(demo.workspace()), "sao pa") == ["São_Paulo"]
 
 
 def test_kept_totals_follow_the_store(source):

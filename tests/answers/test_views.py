@@ -1,5 +1,7 @@
 import json
+import shutil
 from datetime import date
+from pathlib import Path
 
 import pandas as pd
 import pyarrow.parquet as pq
@@ -198,7 +200,7 @@ def test_wrong_arguments_are_named(story, arguments, cause):
 
 def test_answers_say_how_much_was_read_of_articles_newer_than_the_snapshot(source):
     wiki = Wiki()
-    otter = wiki.page("Otter")
+    otter = wiki.page("Otter", "Mammals")
     source.dumps(wiki)
     source.views("2024-01", [row("News", otter + 5, {2: 300}), row("Otter", otter, {1: 50, 2: 50})])
     project = source.project(end="2024-01-02", themes=None)
@@ -207,3 +209,11 @@ def test_answers_say_how_much_was_read_of_articles_newer_than_the_snapshot(sourc
     found = project.views("News", "2024-01-01", "latest")
     assert records(found, "views", "status") == [(None, "not_created"), (300, "complete")]
     assert "had 300 views in 2024-01 (75.00% of the wiki's)" in source.messages.text
+
+
+def test_answers_name_the_days_that_the_first_release_stored(source):
+    shutil.copytree(Path(__file__).parents[1] / "store" / "format_1", source.home / "data" / "intermediate")
+    source.project(themes=None).views("Otter", "2024-01-30", "2024-02-01")
+    assert (
+        "stored by release 0.1" in source.messages.text and "its id: 2024-01-31 to 2024-02-01" in source.messages.text
+    )
