@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import os
 import re
 import shlex
 from pathlib import Path
@@ -54,4 +55,5 @@ class Reader:
             self.folder /= arguments[0]
         else:
             assert program == "wiki-attention"
+            assert "--online" not in arguments or "127.0.0.1" in os.environ["WIKI_ATTENTION_API__PAGEVIEWS"]
             self.done.append(cli(*arguments, cwd=self.folder))

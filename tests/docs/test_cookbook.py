@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.docs.pages import DOCS, text_of
+from tests.docs.pages import DOCS, Reader, text_of
 from tests.kit import cli
+from tests.kit.api_fixtures import daily
 from tests.kit.source import Wiki, row
 from wiki_attention import Project
 
-OPENING, LOCKDOWN, YEAR, JUMP, CHILL, FADING, SEASONS = text_of(DOCS / "cookbook.md").split("\n## ")
+OPENING, LOCKDOWN, YEAR, JUMP, CHILL, FADING, SEASONS, LANGUAGES = text_of(DOCS / "cookbook.md").split("\n## ")
 QUAKE = "2021_Brobdingnag_earthquake_and_tsunami"
 
 
@@ -132,3 +133,21 @@ def test_a_theme_of_30000_pages_reads_no_dump(source):
     pd.DataFrame({"title": titles, "theme": "Species"}).to_csv(source.home / "species.csv", index=False)
     project, day = Project(source.config, themes=source.home / "species.csv"), date(2024, 1, 1)
     assert project.series("Species", day, day)["views"].tolist() == [60_000]
+
+
+def test_across_languages(api, tmp_path, monkeypatch):
+    for name, url in api.environment.items():
+        monkeypatch.setenv(name, url)
+    titles = {"en": "Notre-Dame de Paris", "fr": "Cathédrale de Paris", "de": "Notre-Dame", "ja": "ノートルダム大聖堂"}
+    for size, (code, title) in enumerate(titles.items(), 1):
+        wiki = api.wikis[f"{code}.wikipedia"]
+        wiki.page(title, languages={other: name for other, name in titles.items() if other != code})
+        wiki.view(title, daily("2019-01-01", "2019-06-30", 100) | {date(2019, 4, 15): 10_000})
+        wiki.view("Main Page", daily("2019-01-01", "2019-06-30", 90_000 * size))
+    reader = Reader(tmp_path)
+    reader.follow(LANGUAGES)
+    assert set(reader.saved("fire.csv")["title"]) == {title.replace(" ", "_") for title in titles.values()}
+    events = reader.printed(1).set_index("project")
+    assert set(events["lift"]) == {100} and events["peak_per_million"]["en.wikipedia"] == 100_000
+    assert "“Notre-Dame de Paris”, by language" in text_of(tmp_path / "fire.svg")
+    assert "pageviews API" in reader.done[2].stdout

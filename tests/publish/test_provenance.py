@@ -83,5 +83,6 @@ def test_a_data_frames_record_sums_no_months(project):
 
 def test_a_table_does_not_overwrite_its_input(source, project):
     (source.home / "titles.txt").write_text("Otter\n")
-    refusal = cli("views", "--titles", "titles.txt", "--out", "titles.txt", cwd=source.home, status=2)
-    assert "one of the inputs" in refusal.stderr and (source.home / "titles.txt").read_text() == "Otter\n"
+    for question in (["views", "--titles", "titles.txt"], ["sql", "FROM read_csv('tit*.txt')"]):
+        refusal = cli(*question, "--out", "titles.txt", cwd=source.home, status=2)
+        assert "one of the inputs" in refusal.stderr and (source.home / "titles.txt").read_text() == "Otter\n"

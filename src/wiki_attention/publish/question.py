@@ -1,10 +1,12 @@
 """One question to a project, with what goes with its answer: the provenance record and a chart."""
 
 import copy
+import glob
 import hashlib
 import inspect
 import json
 import os
+import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
@@ -52,6 +54,7 @@ class Question:
             from wiki_attention.store.protected import check_outputs
 
             inputs = [_as_file(name, value) for name, value in arguments.items()]
+            inputs += _files_in_query(arguments.get("query", ""))
             outputs = [*named, *map(record_path, named)]
             for path in outputs:
                 _check_writable(path)
@@ -157,6 +160,12 @@ def described(path: Path) -> dict[str, str]:
 
 def _as_file(name: str, value: Any) -> Path | None:
     return Path(value) if isinstance(value, Path) or (name in _FILE_ARGUMENTS and value) else None
+
+
+def _files_in_query(query: str) -> list[Path]:
+    """Find the files that SQL may read: any quoted text could name some."""
+    quoted = re.findall(r"""['"]([^'"\n]{1,1000})['"]""", query)
+    return [Path(name) for text in quoted for name in glob.glob(text)]  # noqa: PTH207
 
 
 def _plain(value: Any) -> Any:

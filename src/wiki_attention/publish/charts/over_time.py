@@ -38,6 +38,9 @@ class TimeChart(Chart):
         subject = joined([f"“{line.name}”" for line in lines[:count]]) if count <= 3 else counted(count, kind)
         if key == "group" and count <= 3:
             subject = f"the group{'s' * (count > 1)} {subject}"
+        if "subject" in columns:
+            subjects = [f"“{label(name)}”" for name in text_column(self._table, "subject").unique().to_pylist()]
+            subject = f"{joined(subjects) if len(subjects) <= 3 else counted(len(subjects), 'subject')}, by language"
         is_aligned = pa.types.is_integer(self._table["period"].type)
         title = f"{self._period} views of {subject}"
         if is_aligned:
