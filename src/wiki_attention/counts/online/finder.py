@@ -70,6 +70,7 @@ class OnlineFinder:
         }
 
     def selection(self, found: Sequence[Found]) -> Selection:
+        """Make a selection of titles that `find` gave with their redirects."""
         pages = {each.page.title: each.page for each in found if each.page}
         numbers = {title: number for number, title in enumerate(pages)}
         self._add_indirect_redirects(pages.values())
@@ -110,6 +111,7 @@ class OnlineFinder:
     def category_articles(
         self, names: Sequence[str], depth: int, excluded: Sequence[str]
     ) -> Iterator[CategoryArticles]:
+        """List each category's articles, level by level. Hidden and `excluded` categories are not entered."""
         barred = self._categories(excluded)
         left_out = {link.title for category in barred for link in self._members(category)}
         for category in self._categories(names):
@@ -128,12 +130,8 @@ class OnlineFinder:
                 )
                 if not (frontier := [page.title for page in pages if "hiddencat" not in page.pageprops]):
                     break
-            found = self.find(sorted(members - left_out), bare=True)
-            titles = [
-                title
-                for title, (_, page, *_) in found.items()
-                if page and page.title == title and self.is_article(page)
-            ]
+            found = (each.page for each in self.find(sorted(members - left_out), bare=True).values() if each.page)
+            titles = sorted({page.title for page in found if self.is_article(page)} & (members - left_out))
             yield CategoryArticles(category.partition(":")[2], titles, len(frontier))
 
     def _categories(self, names: Sequence[str]) -> list[str]:
@@ -141,15 +139,11 @@ class OnlineFinder:
         titles = [f"Category:{title}" for title in parse_categories(names, self._replies.project, self._namespaces)]
         categories = []
         for title in titles:
-            is_sendable = _SENDABLE.fullmatch(title)
-            pages = self._query(titles=title, redirects="1").pages if is_sendable else []
-            if (
-                not pages
-                or pages[0].ns != CATEGORY_NAMESPACE
-                or (pages[0].missing and not self._members(pages[0].title))
-            ):
+            pages = self._query(titles=title, redirects="1").pages if _SENDABLE.fullmatch(title) else []
+            page = next((page for page in pages if page.ns == CATEGORY_NAMESPACE), None)
+            if not page or (page.missing and not self._members(page.title)):
                 raise UsageError(f"{self._replies.project} has no category {title.partition(':')[2]}")
-            categories.append(pages[0].title)
+            categories.append(page.title)
         return categories
 
     def _members(self, category: str) -> list[Link]:

@@ -66,6 +66,7 @@ class PageHistory:
 
     @property
     def by_title(self) -> dict[str, Array]:
+        """Each title's views on the days when it was this page's."""
         return {title: views[: len(self._is_loaded)] * self.held(title) for title, views in self._views.items()}
 
     @property
@@ -90,6 +91,7 @@ class PageHistory:
         """
         if thorough:
             self._read_log(self._page.title, since)
+        # A former title's views may show further steps, so it goes on until nothing new turns up.
         while True:
             state = len(self._logs), len(self._searched), len(self._former)
             self._find_former_titles(since)
@@ -97,11 +99,9 @@ class PageHistory:
             first_view = day_at(viewed[0]) if len(viewed) else date.max
             created = self._creation(first_view) if first_view > since else None
             days = np.flatnonzero(self._is_loaded & (np.arange(len(views)) >= position(first_view)))
-            for step in (
-                int(days[place]) for place in step_days(views[days], _SMALL_STEP if thorough else _LARGE_STEP)
-            ):
-                if day_at(step) > since:
-                    self._explain_step(step, since)
+            steps = days[step_days(views[days], _SMALL_STEP if thorough else _LARGE_STEP)]
+            for step in steps[steps > position(since)].tolist():
+                self._explain_step(step, since)
             if state == (len(self._logs), len(self._searched), len(self._former)):
                 return created and min(self._published or created, first_view)
 
@@ -109,7 +109,7 @@ class PageHistory:
         """Give the day of the first revision, and read the history around the page's first view."""
         if not self._searched or self._searched[0][0] != date.min:
             reply = self._history()
-            last = max((each.timestamp.date() for each in self._revisions), default=date.min)
+            last = max((each.timestamp.date() for each in self._revisions), default=date.max)
             self._searched.insert(0, (date.min, last - timedelta(1) if reply.is_cut else date.max))
         created = min((each.timestamp.date() for each in self._revisions), default=None)
         if created and first_view - created > _NEARBY:
@@ -126,9 +126,8 @@ class PageHistory:
             return
         self._search(day_at(step) - _NEARBY, day_at(step) + _NEARBY)
         # If the page was made or renamed, the views before may be those of another that had the title.
-        if self._former or any(
-            each.parentid == 0 and abs(each.timestamp.date() - day_at(step)) <= _NEARBY for each in self._revisions
-        ):
+        made = [each.timestamp.date() for each in self._revisions if each.parentid == 0]
+        if self._former or any(abs(day - day_at(step)) <= _NEARBY for day in made):
             self._read_log(self._page.title, since)
 
     def _read_log(self, title: str, since: date) -> None:
