@@ -53,13 +53,18 @@ def interactions(reader: Reader, number: int) -> Iterator[tuple[str, Callable[[]
     yield "align weekdays", press("#years", "Weekday")
     if (against_normal := reader["#day"].get_by_role("button", name="normal")).is_enabled():
         yield "rank an ordinary day against normal", against_normal.click
+    yield "pick a year", lambda: reader[".dates select"].press("End")
+    yield "back to all dates", lambda: reader[".dates select"].press("Home")
     yield "move the brush", lambda: reader[".range .handle--w"].press("ArrowRight")
-    yield "open an event", reader[".event"].nth(number).click
+    if events := reader[".event"].count():
+        yield "open an event", reader[".event"].nth(number % events).click
     yield "zoom", press("#daily", "Year")
     yield "pin a seed", reader[".seed [role=button]"].first.click
     title = reader[".seed-card a"].first.inner_text()
-    yield "open a page", reader[".seed-card a"].first.click
+    # By key, because a pointer would have started to fetch it on its way.
+    yield "open a page", lambda: reader[".seed-card a"].first.press("Enter")
     yield "search", lambda: reader["#pages input"].fill(title[:4])
+    yield "search with a typo", lambda: reader["#pages input"].fill(title[:2] + title[3:])
 
 
 def measure(browser: Browser, address: str, rounds: int) -> dict[str, list[float]]:
@@ -84,10 +89,16 @@ def main() -> None:
     parser.add_argument("--config", type=Path)
     parser.add_argument("--data", type=Path)
     parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument(
+        "--live-only", action="store_true", help="skip the static copy, which is slow to write at full size"
+    )
     args = parser.parse_args()
     project, columns = Project(args.config, args.data), []
     with chromium() as browser, tempfile.TemporaryDirectory() as folder:
-        for host in (lambda: live(project), lambda: static(project, Path(folder))):
+        hosts = {"Live": lambda: live(project), "Static": lambda: static(project, Path(folder))}
+        if args.live_only:
+            del hosts["Static"]
+        for host in hosts.values():
             with ExitStack() as stack:
                 started = time.perf_counter()
                 address = stack.enter_context(host())
@@ -97,7 +108,8 @@ def main() -> None:
     workspace = project.workspace()
     print(f"{len(workspace.views.days):,} days, {len(workspace.snapshot.articles):,} articles, ", end="")
     print(f"{len(workspace.weights.seeds)} seeds; the static copy takes {megabytes:.0f} MB\n{hardware()}\n")
-    print("| | Live, median | Live, worst | Static, median | Static, worst |\n|---|---:|---:|---:|---:|")
+    print("| |", *(f"{host}, median | {host}, worst |" for host in hosts))
+    print("|---|" + "---:|---:|" * len(hosts))
     for name in columns[0]:
         cells = (
             f"{figure(column[name]):,.0f}" if name in column else ""

@@ -18,14 +18,16 @@ from wiki_attention.dashboard.bundle import INDEX, bundle_files
 from wiki_attention.dashboard.coverage import coverage
 from wiki_attention.dashboard.encoding import Payload, encode, number_list, view_list
 from wiki_attention.dashboard.overview import overview
-from wiki_attention.dashboard.pages import pages
+from wiki_attention.dashboard.pages import Pages
 from wiki_attention.dashboard.search import TitleSearch
-from wiki_attention.dashboard.stories import story_list
+from wiki_attention.dashboard.stories import PAGES_NAMED, story_list
 from wiki_attention.workspace import Workspace
 
 Found = TypeVar("Found")
 
 _STORIES = 100
+_READ_AHEAD = 2000
+_ROWS_READ_IN_SECONDS = 30_000_000
 _RATIO_DIGITS = 3
 _LONGEST_SEARCH = 1000
 _LARGEST_ID = 2**32 - 1
@@ -37,7 +39,7 @@ class Payloads:
     def __init__(self, workspace: Workspace) -> None:
         self.state = workspace.state
         self.workspace, self.themes = workspace, ThemeDays(workspace)
-        self.all_stories = Stories(self.themes)
+        self.all_stories, self.pages = Stories(self.themes), Pages(self.themes)
         self.overview, self.coverage = overview(self.themes, self.all_stories), coverage(workspace)
         # The page names the scripts by their hashes, so an upgrade is a new version too.
         self.version = fingerprint(
@@ -48,6 +50,15 @@ class Payloads:
         self._days = {str(day): day for day in days}
         self._theme_numbers = {str(number): number for number in range(len(self.themes.themes))}
         self._indexing = threading.Lock()
+
+    def prepare(self) -> None:
+        """Build the index of titles and, if the store is small enough, read the articles most likely to be opened."""
+        most_read = self.titles().most_read[:_READ_AHEAD].tolist()
+        if sum(file.rows for file in self.workspace.views.files) > _ROWS_READ_IN_SECONDS:
+            self.pages.read_ahead(most_read[:1])  # That still opens all that the first article would wait for.
+        else:
+            named = [page.article for story in self.all_stories.select(_STORIES) for page in story.pages[:PAGES_NAMED]]
+            self.pages.read_ahead(list(dict.fromkeys(named + most_read))[:_READ_AHEAD])
 
     def encode(self, payload: Payload) -> bytes:
         """Write a payload as JSON, with the version by which a page notices other data."""
@@ -81,7 +92,7 @@ class Payloads:
         article = int(snapshot.outcomes[np.array([number])][0]) if 0 < number <= _LARGEST_ID else -1
         if article < 0 or snapshot.articles["page_id"][article].as_py() != number:
             raise UsageError(f"No stored article has the page id {page_id}.")
-        return next(pages(self.themes, [article]))
+        return self.pages.payload(article)
 
     def search(self, q: str = "") -> Payload:
         return self.titles().search(q[:_LONGEST_SEARCH])

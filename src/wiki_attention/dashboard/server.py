@@ -20,7 +20,6 @@ from wiki_attention.base.errors import StoreChangedError, UsageError, WikiAttent
 from wiki_attention.dashboard import addresses
 from wiki_attention.dashboard.bundle import CONTENT_POLICY, INDEX, bundle_files
 from wiki_attention.dashboard.encoding import Payload, encode
-from wiki_attention.dashboard.pages import pages
 from wiki_attention.dashboard.payloads import Payloads
 
 USUAL_PORT = 8737
@@ -69,10 +68,8 @@ class _LiveData:
             return self._payloads
 
     def prepare(self) -> None:
-        """Do ahead what the first search and the first article would wait for. They will meet any error again."""
-        with suppress(WikiAttentionError, OSError):
-            articles = self._payloads.titles().most_read[:1].tolist()
-            list(pages(self._payloads.themes, articles))
+        with suppress(WikiAttentionError, OSError):  # A request will meet the error again, and can show it.
+            self._payloads.prepare()
 
 
 def _failure(request: Request, error: Exception) -> Response:

@@ -10,7 +10,6 @@ import numpy as np
 from wiki_attention.counts.stories import Story
 from wiki_attention.dashboard import addresses
 from wiki_attention.dashboard.encoding import Payload, day_number
-from wiki_attention.dashboard.pages import pages
 from wiki_attention.dashboard.payloads import Payloads
 from wiki_attention.dashboard.stories import story_list
 
@@ -45,7 +44,8 @@ class StaticCopy:
         yield from self._above_normal(explained)
         articles, page_ids = self._articles_to_hold(), []
         with self._task("Writing articles", len(articles)) as advance:
-            for page in pages(payloads.themes, articles):
+            payloads.pages.read_ahead(articles)
+            for page in map(payloads.pages.payload, articles):
                 page_ids.append(page["id"])
                 yield addresses.PAGE.format(page_id=page["id"]), page
                 advance(1)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from wiki_attention.counts.stories import Story
 from wiki_attention.dashboard.encoding import Payload, day_number, number, span
 
-_PAGES_NAMED = 4
+PAGES_NAMED = 4
 
 
 def story_list(stories: Sequence[Story], themes: list[str], *, is_cut: bool) -> Payload:
@@ -18,7 +18,7 @@ def story_list(stories: Sequence[Story], themes: list[str], *, is_cut: bool) -> 
                 "peak": day_number(story.peak),
                 "excess": number(story.excess),
                 "themes": [themes.index(theme) for theme in story.themes],
-                "pages": [page.title for page in story.pages[:_PAGES_NAMED]],
+                "pages": [page.title for page in story.pages[:PAGES_NAMED]],
             }
             for story in stories
         ],
