@@ -150,7 +150,7 @@ export class App {
       "href",
       stateHash({ ...parseState("", this.overview), theme, day, pages: [id] }, this.overview),
     );
-    link.onpointerenter = () => this.prefetchPage(id);
+    link.onpointerenter = () => this.prefetch(() => api.page(id));
     link.onclick = (event: MouseEvent) => {
       if (event.ctrlKey || event.metaKey || event.shiftKey) return;
       event.preventDefault();
@@ -159,11 +159,11 @@ export class App {
     };
   }
 
-  /** Starts reading an article that is likely to be opened next, unless another is being read. */
-  async prefetchPage(id: number): Promise<void> {
-    if (this.isPrefetching || !this.holdsPage(id)) return;
+  /** Starts a slow request that is likely to be needed next, unless another such is running. */
+  async prefetch(request: () => Promise<unknown>): Promise<void> {
+    if (this.isPrefetching || this.overview.copy) return;
     this.isPrefetching = true;
-    await api.page(id).catch(() => null);
+    await request().catch(() => null);
     this.isPrefetching = false;
   }
 

@@ -1,8 +1,8 @@
 """One method for each address of the dashboard. Arguments come as the address spells them."""
 
 import threading
-from collections.abc import Mapping
-from functools import cached_property
+from collections.abc import Callable, Mapping
+from functools import cached_property, lru_cache, partial
 from typing import TypeVar
 
 import numpy as np
@@ -26,7 +26,7 @@ from wiki_attention.workspace import Workspace
 Found = TypeVar("Found")
 
 _STORIES = 100
-_READ_AHEAD = 2000
+_READ_AHEAD, _EXPLAINED_AHEAD = 2000, 12
 _ROWS_READ_IN_SECONDS = 30_000_000
 _RATIO_DIGITS = 3
 _LONGEST_SEARCH = 1000
@@ -49,16 +49,19 @@ class Payloads:
         self.months = {str(month): month for month in months_between(days[0], days[-1])}
         self._days = {str(day): day for day in days}
         self._theme_numbers = {str(number): number for number in range(len(self.themes.themes))}
+        self._above_normal = lru_cache(partial(rankings.above_normal, self.themes))
         self._indexing = threading.Lock()
 
-    def prepare(self) -> None:
-        """Build the index of titles and, if the store is small enough, read the articles most likely to be opened."""
-        most_read = self.titles().most_read[:_READ_AHEAD].tolist()
-        if sum(file.rows for file in self.workspace.views.files) > _ROWS_READ_IN_SECONDS:
-            self.pages.read_ahead(most_read[:1])  # That still opens all that the first article would wait for.
-        else:
-            named = [page.article for story in self.all_stories.select(_STORIES) for page in story.pages[:PAGES_NAMED]]
-            self.pages.read_ahead(list(dict.fromkeys(named + most_read))[:_READ_AHEAD])
+    def prepare(self, is_stopped: Callable[[], bool]) -> None:
+        """Work out what a reader is likely to ask for first: a search, an article, or one of the largest stories."""
+        stories, most_read = self.all_stories.select(_STORIES), self.titles().most_read[:_READ_AHEAD].tolist()
+        named = [page.article for story in stories for page in story.pages[:PAGES_NAMED]]
+        is_small = sum(file.rows for file in self.workspace.views.files) <= _ROWS_READ_IN_SECONDS
+        # A single article still opens all that the first would wait for.
+        self.pages.read_ahead(list(dict.fromkeys(named + most_read))[: _READ_AHEAD if is_small else 1])
+        for story in stories[:_EXPLAINED_AHEAD]:
+            if not is_stopped():
+                self._above_normal(self.themes.themes.index(story.theme), story.peak)
 
     def encode(self, payload: Payload) -> bytes:
         """Write a payload as JSON, with the version by which a page notices other data."""
@@ -84,7 +87,7 @@ class Payloads:
         return {"days": rankings.most_read(self.themes, self._theme(theme), series)}
 
     def above_normal(self, theme: str, day: str) -> Payload:
-        return rankings.above_normal(self.themes, self._theme(theme), _find(self._days, "day", day))
+        return self._above_normal(self._theme(theme), _find(self._days, "day", day))
 
     def page(self, page_id: str) -> Payload:
         snapshot = self.workspace.snapshot

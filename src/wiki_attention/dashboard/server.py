@@ -67,9 +67,9 @@ class _LiveData:
                 self._payloads = Payloads(outdated.workspace.reopened())
             return self._payloads
 
-    def prepare(self) -> None:
+    def prepare(self, is_stopped: Callable[[], bool]) -> None:
         with suppress(WikiAttentionError, OSError):  # A request will meet the error again, and can show it.
-            self._payloads.prepare()
+            self._payloads.prepare(is_stopped)
 
 
 def _failure(request: Request, error: Exception) -> Response:
@@ -136,7 +136,7 @@ def serving(payloads: Payloads, port: int | None) -> Iterator[str]:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         threads = [
             threading.Thread(target=server.run, args=([listener],), daemon=True),
-            threading.Thread(target=data.prepare, daemon=True),
+            threading.Thread(target=data.prepare, args=(lambda: server.should_exit,), daemon=True),
         ]
         address = f"http://{_LOOPBACK}:{listener.getsockname()[1]}/"
         for thread in threads:

@@ -9,17 +9,27 @@ import { AXIS_HEIGHT, edges, type Frame, rectangle, segment } from "./frame";
 import { label, textWidth } from "./text";
 
 const BREAKS_HEIGHT = 18;
+const NARROWEST_GAP = 2;
+const NARROWEST_NAMED_GAP = 16;
+/** More gaps than this would crowd out the names of the breaks. */
+const MOST_GAPS_MARKED = 5;
 
-/** Marks, under the time axis, where the way of counting changed. */
-export function drawBreaks({ overview }: App, svg: Svg, frame: Frame): void {
+const gapsIn = ({ overview }: App, span: Span) => overview.gaps.filter((gap) => overlaps(gap, span));
+
+/** Marks, under the time axis, where the way of counting changed, and the gaps that are too narrow for a name. */
+export function drawBreaks(app: App, svg: Svg, frame: Frame): void {
   const y = frame.bottom + AXIS_HEIGHT + 8;
-  const breaks = overview.breaks.filter((known) => overlaps(known, frame.span));
+  const gaps = gapsIn(app, frame.span)
+    .filter((gap) => edges(frame, gap)[1] - edges(frame, gap)[0] <= NARROWEST_NAMED_GAP)
+    .map((gap) => ({ ...gap, label: "No data", note: "Missing or incomplete at the source." }));
+  const counting = app.overview.breaks.filter((known) => overlaps(known, frame.span));
+  const breaks = [...counting, ...(gaps.length <= MOST_GAPS_MARKED ? gaps : [])].sort((a, b) => a.start - b.start);
   let written = 0;
   breaks.forEach((known, index) => {
     const [left, right] = edges(frame, known);
     const next = breaks[index + 1];
     const room = (next ? edges(frame, next)[0] - 8 : frame.right) - left - 5;
-    const mark = svg.append("g").attr("class", "break");
+    const mark = svg.append("g").attr("class", counting.includes(known) ? "break" : "break missing");
     mark.append("title").text(`${spanText(known)}: ${known.note}`);
     rectangle(mark, "", {
       left,
@@ -36,12 +46,10 @@ export function drawBreaks({ overview }: App, svg: Svg, frame: Frame): void {
 }
 
 export const breaksHeight = ({ overview }: App, span: Span) =>
-  overview.breaks.some((known) => overlaps(known, span)) ? BREAKS_HEIGHT : 0;
+  [...overview.breaks, ...overview.gaps].some((known) => overlaps(known, span)) ? BREAKS_HEIGHT : 0;
 
 export const breakNotes = ({ overview }: App, span: Span) =>
   overview.breaks.filter((known) => overlaps(known, span)).map(({ note }) => note);
-
-const NARROWEST_GAP = 2;
 
 /** Shades days that have no values, and names the cause where there is room. */
 export function drawBlank(svg: Svg, frame: Frame, span: Span, className: string, cause: string): void {
@@ -49,10 +57,8 @@ export function drawBlank(svg: Svg, frame: Frame, span: Span, className: string,
   const [x, y, width] = [(from + to) / 2, (frame.top + frame.bottom) / 2, Math.max(to - from, NARROWEST_GAP)];
   rectangle(svg, className, { ...frame, left: x - width / 2, right: x + width / 2 });
   const turn = width < textWidth(cause) + 12 ? `rotate(-90,${x},${y})` : null;
-  if (width > 16) label(svg, cause, x, y, "muted middle").attr("transform", turn);
+  if (width > NARROWEST_NAMED_GAP) label(svg, cause, x, y, "muted middle").attr("transform", turn);
 }
-
-const gapsIn = ({ overview }: App, span: Span) => overview.gaps.filter((gap) => overlaps(gap, span));
 
 export function drawGaps(app: App, svg: Svg, frame: Frame): void {
   for (const gap of gapsIn(app, frame.span)) drawBlank(svg, frame, gap, "gap", "No data");

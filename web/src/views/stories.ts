@@ -1,7 +1,7 @@
 /** The list of the range's largest stories, beside the overview. */
-import type { Stories, Story } from "../api";
+import { api, type Stories, type Story } from "../api";
 import type { App } from "../app";
-import { spanText } from "../calendar";
+import { isoDate, spanText } from "../calendar";
 import { isDark } from "../colours";
 import { signedCompact, spaced, storyName } from "../format";
 import { choice } from "../ui/controls";
@@ -22,6 +22,7 @@ function entry(app: App, story: Story, theme = story.themes[0]): HTMLElement {
     h("span", "detail", swatch(app.colour(story.themes[0])), `${spanText(story)} · `, h("bdi", {}, themes)),
   );
   element.title = story.pages.map((title) => spaced(title)).join(" · ");
+  element.onpointerenter = () => app.prefetch(() => api.aboveNormal(theme, isoDate(story.peak)));
   element.dataset.key = String(story.id);
   return element;
 }
