@@ -50,8 +50,9 @@ def test_a_day_that_cannot_be_shown_is_explained(live_reader):
 
 
 def test_missing_days_show_in_a_week_that_has_others(live_reader):
-    reader = live_reader.open(range=f"2023-05-01..{MISSING[1]}")
-    assert reader.page.evaluate(SEEN_AT, reader.point("#overview .pointer", 0.99)) == "gap"
+    reader = live_reader.open(range=f"2023-01-01..{MISSING[1]}")
+    assert reader.page.evaluate(SEEN_AT, reader.point("#overview .pointer", 0.995)) == "gap"
+    expect(reader["#overview .break.missing text"]).to_have_text("No data")
 
 
 @pytest.mark.parametrize("host", ["live", "static"])

@@ -7,7 +7,6 @@ from itertools import chain
 
 import numpy as np
 
-from wiki_attention.counts.stories import Story
 from wiki_attention.dashboard import addresses
 from wiki_attention.dashboard.encoding import Payload, day_number
 from wiki_attention.dashboard.payloads import Payloads
@@ -17,7 +16,7 @@ _ARTICLES = 2000
 _LISTED_STORIES = 2000  # In one file.
 _LARGEST_STORIES, _LARGEST_OF_A_THEME = 100, 5
 # Explaining a day weighs every article, so a larger wiki has fewer of its stories explained.
-_ARTICLES_WEIGHED = 10**8
+_ARTICLES_WEIGHED, _MOST_EXPLAINED = 10**8, 500
 
 Files = Iterator[tuple[str, Payload]]
 
@@ -78,7 +77,7 @@ class StaticCopy:
 
     def _peaks_to_explain(self) -> list[tuple[int, date]]:
         affordable = _ARTICLES_WEIGHED // max(1, len(self._payloads.workspace.snapshot.articles))
-        largest: list[Story] = self._stories.select(min(_LISTED_STORIES, max(_LARGEST_STORIES, affordable)))
+        largest = self._stories.select(min(_MOST_EXPLAINED, max(_LARGEST_STORIES, affordable)))
         peaks = [(theme, story.peak) for story in largest for theme in story.themes]
         for theme in self._themes:
             peaks += [(theme, story.peak) for story in self._stories.select(_LARGEST_OF_A_THEME, themes=[theme])]

@@ -23,7 +23,9 @@ export function drawBreaks(app: App, svg: Svg, frame: Frame): void {
     .filter((gap) => edges(frame, gap)[1] - edges(frame, gap)[0] <= NARROWEST_NAMED_GAP)
     .map((gap) => ({ ...gap, label: "No data", note: "Missing or incomplete at the source." }));
   const counting = app.overview.breaks.filter((known) => overlaps(known, frame.span));
-  const breaks = [...counting, ...(gaps.length <= MOST_GAPS_MARKED ? gaps : [])].sort((a, b) => a.start - b.start);
+  const breaks = [...counting, ...(gaps.length <= MOST_GAPS_MARKED ? gaps : [])].sort(
+    (a, b) => a.start - b.start,
+  );
   let written = 0;
   breaks.forEach((known, index) => {
     const [left, right] = edges(frame, known);

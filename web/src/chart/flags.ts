@@ -13,6 +13,8 @@ const LANE_HEIGHT = 17;
 export const FLAGS_HEIGHT = LANES.length * LANE_HEIGHT + 11;
 const WIDEST_NAME = 190;
 const PIXELS_PER_STORY = 55;
+/** A smaller story does not show in the curve, so its name would seem to explain something else. */
+const LEAST_SHARE_OF_LARGEST = 0.02;
 /** Rearranging more names than this for one newcomer takes long and seldom helps. */
 const MOST_REARRANGED = 4;
 
@@ -83,7 +85,10 @@ export function drawStories(
   theme?: number,
 ): () => void {
   const most = Math.ceil((frame.right - frame.left) / PIXELS_PER_STORY);
-  const stories = all.filter(({ peak }) => contains(frame.span, peak)).slice(0, most);
+  const inFrame = all.filter(({ peak }) => contains(frame.span, peak)).slice(0, most);
+  const stories = inFrame.filter(
+    ({ excess }) => excess >= LEAST_SHARE_OF_LARGEST * (inFrame[0] as Story).excess,
+  );
   const flags = placeFlags(stories, frame);
   const marks = stories.toReversed().map((story) => {
     const flag = flags.find((one) => one.story === story);
