@@ -11,6 +11,7 @@ import json
 import os
 import shutil
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -34,6 +35,7 @@ class Cache:
 
     def __init__(self, store: Path, project: str) -> None:
         self._store, self._project = store, project
+        self.opened = time.time_ns()
 
     def entry(self, kind: str, label: str, *inputs: object, keep: int = 1) -> "Entry":
         """Name the entry of a `kind`, such as `series`, for a `label`, such as a month.
@@ -141,7 +143,8 @@ class Entry:
             with suppress(OSError):  # Another process is doing the same, or Windows has a file open.
                 others = sorted(set(target.parent.iterdir()) - {target}, key=lambda path: -path.stat().st_mtime_ns)
                 for outdated in others[self._keep - 1 :]:
-                    outdated.rename(scratch / outdated.name)
+                    if outdated.stat().st_mtime_ns < self._cache.opened:  # A newer one may be of a newer store.
+                        outdated.rename(scratch / outdated.name)
             with suppress(FileNotFoundError):
                 if target.exists() and (replace or not _is_whole(target)):
                     target.rename(scratch / "old")
