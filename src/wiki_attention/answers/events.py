@@ -31,7 +31,7 @@ def events(
     *,
     theme: Names,
     threshold: float,
-    bots: bool = False,
+    bots: bool,
 ) -> pa.Table:
     """Answer `Project.events`."""
     at_least(1, n=n)
@@ -56,11 +56,3 @@ def _row(rank: int, story: Story) -> dict[str, object]:
         "other_titles": " | ".join(others[:_OTHER_TITLES]) or None,
         "other_themes": " | ".join(list(story.themes)[1:]) or None,
     }
-
-
-def find_events(themes: ThemeDays) -> list[Story]:
-    return Stories(themes).select(1000)
-
-
-def event_articles(themes: ThemeDays, event: Story) -> pa.Array:
-    return pa.array([page.article for page in event.pages[:3]], pa.int64())

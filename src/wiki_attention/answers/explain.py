@@ -43,7 +43,7 @@ def explain(
     pages: int,
     start: DateLike | None,
     end: DateLike | None,
-    story: bool = False,
+    story: bool,
 ) -> pa.Table:
     """Answer `Project.explain`."""
     at_least(0, seeds=seeds, pages=pages)

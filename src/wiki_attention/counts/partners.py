@@ -68,7 +68,8 @@ def find_partners(views: Array, excess: Array, lengths: Array, kinship: Array, a
     shape = np.where(both(lengths >= _LONG_DAYS), np.maximum(shape, outline), shape)
 
     # An article made for the occasion has no past to compare, and perhaps no categories yet.
-    has_past, have_shapes = (views[: first - 3] >= _SMALL_COUNT / 5).any(axis=0), both(lengths >= _SHAPE_DAYS)
+    has_past = np.fmax.reduce(views[: first - 3]) >= _SMALL_COUNT / 5
+    have_shapes = both(lengths >= _SHAPE_DAYS)
     one_is_new = have_shapes & (has_past != has_past[:, None]) & (sizes <= _LIKE_SIZE * sizes[:, None])
     kinship = np.maximum(kinship, _NEW_ARTICLE_KINSHIP * one_is_new)
 
