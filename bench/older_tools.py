@@ -2,13 +2,15 @@
 
     python -m bench.older_tools FOLDER [filter] [join] [edits] [edits-bz2]
 
-The inputs, 4 GB, are made in FOLDER on the first run. It needs bash, GNU tools, mawk and bzcat.
+The inputs, 4 GB, are made in FOLDER on the first run. Each figure is of three runs in turn,
+with kernels compiled and inputs in the system's cache. It needs bash, GNU tools, mawk and bzcat.
 """
 
 import filecmp
 import gzip
 import os
 import shlex
+import shutil
 import sys
 import tempfile
 from collections import Counter
@@ -17,10 +19,11 @@ from pathlib import Path
 import duckdb
 
 from bench.older_inputs import edits, hourly
-from bench.timing import Timing, measure, print_ratios
+from bench.timing import Timing, in_turn, measure, print_ratios
 
 PRODUCT = [sys.executable, "-m", "wiki_attention"]
 BASELINES = Path(__file__).parent / "baselines"
+RUNS = 3
 EDIT_BYTES = 2 * 10**9
 
 
@@ -74,37 +77,50 @@ def filtered(folder: Path) -> Counter[tuple[str, str]]:
 
 
 def bench_filter(folder: Path, scratch: Path) -> None:
-    """The baselines cannot normalise, so they are told every spelling of the names that occurs."""
+    """Time `filter`. The baselines cannot normalise, so they are told every spelling of the names that occurs."""
     files = hourly_files(folder)
     names, spellings = files.with_name("names.txt"), files.with_name("spellings.txt")
     warm_up(files, scratch)
-    product = measure("pagecounts filter", [*PRODUCT, "pagecounts", "filter", names, files, scratch / "product", "en"])
-    baselines = [
-        measure("inflating alone", [*python("inflate"), files]),
-        measure("`zcat \\| grep -F`", ["bash", BASELINES / "grep_filter.sh", spellings, files, scratch / "grep"]),
-        measure("pandas", [*python("pandas_filter"), spellings, files, scratch / "pandas"]),
-    ]
+
+    def afresh(name: str, folder: str, *command: str | Path) -> Timing:
+        shutil.rmtree(scratch / folder, ignore_errors=True)
+        return measure(name, command)
+
+    product, *baselines = in_turn(
+        RUNS,
+        lambda: afresh(
+            "pagecounts filter", "product", *PRODUCT, "pagecounts", "filter", names, files, scratch / "product", "en"
+        ),
+        lambda: measure("inflating alone", [*python("inflate"), files]),
+        lambda: afresh(
+            "`zcat \\| grep -F`", "grep", "bash", BASELINES / "grep_filter.sh", spellings, files, scratch / "grep"
+        ),
+        lambda: afresh("pandas", "pandas", *python("pandas_filter"), spellings, files, scratch / "pandas"),
+    )
     expected = filtered(scratch / "product")
     assert expected and filtered(scratch / "grep") == expected == filtered(scratch / "pandas")
     print_ratios(f"Filter {describe(files)} for {hourly.NAMES:,} names", product, baselines)
 
 
 def summary(sums: Path, title: str = "title") -> tuple[int, ...]:
-    """Changes if any view moves to another title."""
+    """Give a checksum that changes if any view moves to another title."""
     rows = "read_csv(?, delim = ' ', quote = '', header = false, columns = {title: 'VARCHAR', views: 'BIGINT'})"
     query = f"SELECT sum(views), sum(hash({title})::HUGEINT * views) FROM {rows}"
     return duckdb.execute(query, [str(sums)]).fetchall()[0]
 
 
 def bench_join(folder: Path, scratch: Path) -> None:
-    """The baselines keep spellings apart, which is less work. Theirs are merged after the timing."""
+    """Time `join`. The baselines keep spellings apart, which is less work. Theirs are merged after the timing."""
     files = hourly_files(folder)
     warm_up(files, scratch)
-    product = measure("pagecounts join -r -s", [*PRODUCT, "pagecounts", "join", "-r", "-s", scratch / "product", files])
-    baselines = [
-        measure("DuckDB", [*python("duckdb_join"), files, scratch / "duckdb"]),
-        measure("`sort` and `join`", ["bash", BASELINES / "sort_join.sh", files, scratch / "sort"]),
-    ]
+    product, *baselines = in_turn(
+        RUNS,
+        lambda: measure(
+            "pagecounts join -r -s", [*PRODUCT, "pagecounts", "join", "-r", "-s", scratch / "product", files]
+        ),
+        lambda: measure("DuckDB", [*python("duckdb_join"), files, scratch / "duckdb"]),
+        lambda: measure("`sort` and `join`", ["bash", BASELINES / "sort_join.sh", files, scratch / "sort"]),
+    )
     normal = "replace(url_decode(upper(title[1]) || title[2:]), ' ', '_')"
     assert summary(scratch / "product") == summary(scratch / "duckdb", normal) == summary(scratch / "sort", normal)
     print_ratios(f"Sum English Wikipedia in {describe(files)}", product, baselines)
@@ -113,8 +129,11 @@ def bench_join(folder: Path, scratch: Path) -> None:
 def bench_edits(folder: Path, scratch: Path) -> None:
     history = edit_history(folder, "edits.txt")
     warm_up(history, scratch)
-    product = shell("edits", [*PRODUCT, "edits", history], out=scratch / "product")
-    baseline = shell("mawk", ["mawk", "-f", BASELINES / "edits.awk", history], out=scratch / "mawk")
+    product, baseline = in_turn(
+        RUNS,
+        lambda: shell("edits", [*PRODUCT, "edits", history], out=scratch / "product"),
+        lambda: shell("mawk", ["mawk", "-f", BASELINES / "edits.awk", history], out=scratch / "mawk"),
+    )
     assert filecmp.cmp(scratch / "product", scratch / "mawk", shallow=False)
     print_ratios(f"Convert {history.stat().st_size / 1e9:.1f} GB of edit records", product, [baseline])
 
@@ -122,8 +141,11 @@ def bench_edits(folder: Path, scratch: Path) -> None:
 def bench_edits_bz2(folder: Path, scratch: Path) -> None:
     history = edit_history(folder, "edits.bz2")
     warm_up(history, scratch)
-    product = shell("edits", [*PRODUCT, "edits", history], out=scratch / "product")
-    baseline = shell("`bzcat \\| python`", ["bzcat", history], python("edits_loop"), out=scratch / "python")
+    product, baseline = in_turn(
+        RUNS,
+        lambda: shell("edits", [*PRODUCT, "edits", history], out=scratch / "product"),
+        lambda: shell("`bzcat \\| python`", ["bzcat", history], python("edits_loop"), out=scratch / "python"),
+    )
     assert filecmp.cmp(scratch / "product", scratch / "python", shallow=False)
     print_ratios(f"Convert the same from {history.stat().st_size / 1e6:.0f} MB of bzip2", product, [baseline])
 

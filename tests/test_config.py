@@ -4,7 +4,7 @@ import pytest
 
 from tests.kit import cli
 from wiki_attention import Project
-from wiki_attention.base.dates import parse_date, parse_range
+from wiki_attention.base.dates import months_between, parse_date, parse_range
 from wiki_attention.base.errors import UsageError
 
 EARLIER_SYSTEM = """
@@ -115,6 +115,11 @@ def test_init_writes_a_config_that_loads_and_never_overwrites_one(home):
 )
 def test_periods(text, first, last):
     assert parse_range(text, text, latest=lambda: date(2019, 5, 6)) == (first, last)
+
+
+def test_months_between():
+    assert list(map(str, months_between(date(2019, 12, 31), date(2020, 2, 1)))) == ["2019-12", "2020-01", "2020-02"]
+    assert months_between(date(2020, 1, 2), date(2020, 1, 1)) == []
 
 
 def test_yesterday_is_a_utc_day(monkeypatch):

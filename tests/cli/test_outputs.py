@@ -126,6 +126,12 @@ def test_a_failure_leaves_the_old_file(home):
     assert tree_bytes(home) == before
 
 
+def test_an_answer_does_not_replace_its_file_of_titles(demo, tmp_path):
+    titles, home = put(tmp_path, "pages.csv", "Pi"), demo.config.paths.intermediate.parent
+    assert "one of the inputs" in cli("views", "--titles", titles, "--out", titles, cwd=home, status=2).stderr
+    assert titles.read_text() == "Pi\n"
+
+
 def test_quiet_keeps_only_warnings(demo):
     home = demo.config.paths.intermediate.parent
     notes = cli("top", "2019-01", "--quiet", cwd=home / "processed").stderr.splitlines()

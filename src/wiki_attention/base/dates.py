@@ -57,7 +57,8 @@ def days_between(first: date, last: date) -> list[date]:
 
 
 def months_between(first: date, last: date) -> list[Month]:
-    return sorted({Month.of(day) for day in days_between(first, last)})
+    counted = range(first.year * 12 + first.month - 1, last.year * 12 + last.month) if first <= last else ()
+    return [Month(count // 12, count % 12 + 1) for count in counted]
 
 
 def is_latest(value: object) -> bool:

@@ -22,6 +22,11 @@ def project_of_host(host: str) -> str:
     return _HOST_EXTRAS.sub("", host.strip().lower())
 
 
+def site_url(project: str) -> str:
+    """Give a project's address: `https://en.wikipedia.org`, or `https://www.wikidata.org`."""
+    return f"https://{project if '.' in project else f'www.{project}'}.org"
+
+
 def is_project(code: str) -> bool:
     return bool(_PROJECT_CODE.fullmatch(code))
 

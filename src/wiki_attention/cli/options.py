@@ -62,7 +62,7 @@ def with_project(command: Command) -> Command:
         if settings["project"] and not online:
             raise click.UsageError("--project goes with --online. The wiki of a store is set in its config.")
         project = Project(reporter=ConsoleReporter(quiet=arguments.pop("quiet")), **settings)
-        if not online:
+        if not online and not arguments.get("of"):  # `methods FILE` reads only that file's record.
             project.config.require_store()
         return command(project, **arguments)
 

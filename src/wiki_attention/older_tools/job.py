@@ -14,7 +14,6 @@ from wiki_attention.base.atomic import output_file
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.reporter import Reporter
 from wiki_attention.base.resources import Resources
-from wiki_attention.sources.hourly_files import FILTER_RECORD, hour_of
 
 Text = bytes | memoryview
 
@@ -55,6 +54,8 @@ def check_output(out: PathLike | None, *inputs: PathLike | None) -> None:
     """Refuse an output that is one of the inputs, an hourly file, or a file of the project in this folder."""
     if out is None or str(out) == STANDARD_STREAM:
         return
+    from wiki_attention.sources.hourly_files import FILTER_RECORD, hour_of
+
     if hour_of(Path(out).name) or Path(out).name == FILTER_RECORD:
         raise UsageError(f"{out} is named like an hourly file or their record; give the output another name")
     if Path(out).exists():
