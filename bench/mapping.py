@@ -46,7 +46,7 @@ _ROOTS = {
 }
 
 
-PLAIN, DEFAULT = "plain search, built-in seeds", "+ depth 10: the default"
+PLAIN, DEFAULT = "plain search, built-in seeds", "+ depth 10: method: walk"
 
 
 def methods() -> dict[str, tuple[bool, Rules]]:
@@ -61,8 +61,8 @@ def methods() -> dict[str, tuple[bool, Rules]]:
         "+ blocked categories": (True, blocking),
         "+ biographies and stubs": (True, default | {"depth": None}),
         DEFAULT: (True, default),
-        "default, depth_decay: 0.5": (True, default | {"depth_decay": 0.5}),
-        "default, winner_takes_all": (True, default | {"winner_takes_all": True}),
+        "that, depth_decay: 0.5": (True, default | {"depth_decay": 0.5}),
+        "that, winner_takes_all": (True, default | {"winner_takes_all": True}),
     }
 
 
