@@ -99,7 +99,7 @@ def test_a_file_that_cannot_be_looked_up_is_not_called_absent(remote):
     remote.server.fail(status(500), FEBRUARY, times=FOREVER, method=None)
     with pytest.raises(WikiAttentionError, match=FEBRUARY):
         remote.project().run()
-    assert "no user views for 2024-03-02\n" in remote.source.messages.text
+    assert "no user views for 2024-01-29 to 2024-01-31, 2024-03-02\n" in remote.source.messages.text
     remote.assert_rerun_fetches_only(FEBRUARY)
 
 
