@@ -1,5 +1,7 @@
 import json
 import shutil
+import subprocess
+import sys
 from types import SimpleNamespace
 
 import pytest
@@ -46,3 +48,19 @@ def test_a_run_that_cannot_fit_stops_before_it_starts(remote, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=needed))
     remote.project().run()
     remote.assert_clean()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak memory as Linux gives it")
+def test_too_little_memory_is_refused_and_what_the_plan_asks_for_is_enough(remote):
+    needed = remote.project().plan()["memory_needed_bytes"]
+    with pytest.raises(WikiAttentionError, match=r"reading the view files needs about \d+ MB, .* --memory \d+MB"):
+        remote.project(memory=f"{needed - 1}B").run()
+    assert not remote.server.asked(".sql.gz")
+    assert not remote.stored()
+
+    remote.project(memory=f"{needed}B", threads=8)
+    command = [sys.executable, "-m", "wiki_attention", "ingest", "--config", remote.source.config]
+    # A child's peak starts at its parent's, so a small process stands between.
+    measure = "import os, subprocess, sys; print(os.wait4(subprocess.Popen(sys.argv[1:]).pid, 0)[2].ru_maxrss * 1024)"
+    assert int(subprocess.check_output([sys.executable, "-c", measure, *command])) < needed
+    assert len(remote.stored()) == 4

@@ -238,7 +238,7 @@ def test_a_server_that_never_answered_fails_at_once(remote):
 
 
 def test_a_full_disk_is_named_and_a_rerun_keeps_the_pieces(remote, monkeypatch):
-    class SmallDisk(pieces.FileIO):
+    class SmallDisk(byte_ranges.FileIO):
         room = 4_000_000
 
         def write(self, content):

@@ -1,5 +1,6 @@
-"""What a run will fetch, the disk it needs and how long it takes, estimated from the sizes of its inputs."""
+"""What a run will fetch, the disk and memory it needs and how long it takes, estimated from its inputs."""
 
+import math
 import shutil
 from collections import Counter
 from contextlib import suppress
@@ -7,9 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from wiki_attention.base.dates import Month, describe_days
+from wiki_attention.base.dates import describe_days
 from wiki_attention.base.errors import DamagedFileError, WikiAttentionError
 from wiki_attention.config import Config
+from wiki_attention.ingest.memory import memory_for_dump, memory_for_hours, memory_for_snapshot
 from wiki_attention.ingest.plan import IngestPlan
 from wiki_attention.ingest.snapshot import copy_folder
 from wiki_attention.sources.errors import NetworkError
@@ -22,7 +24,6 @@ from wiki_attention.workspace import Workspace
 _STORED_PER_SQL_BYTE = 0.35
 _STORED_PER_MONTHLY_BYTE, _STORED_PER_DAILY_BYTE = 0.6, 0.9
 _STORED_PER_UNCLEANED_BYTE = 1.3  # Older files have no page ids, and a long tail of junk titles.
-_FIRST_MONTH_WITH_IDS = Month(2015, 12)
 _STORED_PER_HOURLY_BYTE = 0.1  # An hourly file holds all wikis, and a day's 24 repeat each other's titles.
 _TEMPORARY_PER_VIEW_BYTE = 2.7
 _EXPORTED_BYTES_PER_DAY = 75_000
@@ -57,7 +58,7 @@ class Work:
 
 
 def _stored_per_byte(dump: ViewDump) -> float:
-    if dump.month < _FIRST_MONTH_WITH_IDS:
+    if not dump.has_ids:
         return _STORED_PER_UNCLEANED_BYTE
     return _STORED_PER_MONTHLY_BYTE if dump.is_monthly else _STORED_PER_DAILY_BYTE
 
@@ -88,6 +89,32 @@ class Costs:
         sql = sum(self._sql_downloads) / rate + sql_size / _SQL_BYTES_PER_CORE_SECOND / min(cores, 4)
         decoding = sum(self._read) / _VIEW_BYTES_PER_CORE_SECOND + sum(self._hourly) / _HOURLY_BYTES_PER_CORE_SECOND
         return round(sql + max(sum(self._view_downloads) / rate, decoding / cores))
+
+    @property
+    def memory(self) -> tuple[int, str]:
+        """The least memory in which all the work can be done, and the part that needs it."""
+        work = self._work
+        needs = [
+            (memory_for_dump(*each), "reading the view files") for each in zip(work.dumps, self._read, strict=True)
+        ]
+        needs += [(memory_for_hours(max(self._hourly)), "reading the hourly files")] if self._hourly else []
+        needs += [(memory_for_snapshot(work.run), "the snapshot")] if work.run else []
+        return max(needs, default=(0, ""))
+
+    def shortages(self) -> list[str]:
+        """Say what there is not enough of."""
+        disk, (memory, part), found = self.disks()[0], self.memory, []
+        if disk.needed > disk.free:
+            found.append(
+                f"not enough disk space at {disk.folder}: this needs about {describe_bytes(disk.needed)}, and "
+                f"{describe_bytes(disk.free)} is free. Make room, use another disk with --data, or ask for fewer days."
+            )
+        if memory > (allowed := self._config.resources.memory):
+            found.append(
+                f"not enough memory: {part} needs about {describe_bytes(memory)}, and --memory allows "
+                f"{describe_bytes(allowed)}. Pass --memory {math.ceil(memory / 10**8) * 100}MB or more."
+            )
+        return found
 
     def disks(self) -> list[Disk]:
         """Give each disk of the data folders at its fullest; the one with the least to spare first."""
@@ -141,19 +168,10 @@ def _measured_costs(work: Work) -> Costs:
 
 
 def require_room(work: Work) -> None:
-    """Refuse work that a disk is too small for."""
+    """Refuse work that a disk or `--memory` is too small for."""
     # No search is needed if there is room even for a wiki that fills every file.
-    if (disk := Costs(work, 1).disks()[0]).needed > disk.free:
-        disk = _measured_costs(work).disks()[0]
-    if disk.needed > disk.free:
-        raise WikiAttentionError(_lack_of_room(disk) + " Nothing was started.")
-
-
-def _lack_of_room(disk: Disk) -> str:
-    return (
-        f"not enough disk space at {disk.folder}: this needs about {describe_bytes(disk.needed)}, and "
-        f"{describe_bytes(disk.free)} is free. Make room, use another disk with --data, or ask for fewer days."
-    )
+    if Costs(work, 1).shortages() and (shortages := _measured_costs(work).shortages()):
+        raise WikiAttentionError("\n".join(shortages) + " Nothing was started.")
 
 
 def describe_bytes(size: float) -> str:
@@ -168,8 +186,8 @@ def plan_facts(workspace: Workspace, work: Work, plan: IngestPlan) -> dict[str, 
     """Describe a plan and its costs, as the `plan` command shows them."""
     costs, store = _measured_costs(work), workspace.views
     disk = costs.disks()[0]
-    if disk.needed > disk.free:
-        workspace.reporter.warn(_lack_of_room(disk))
+    for shortage in costs.shortages():
+        workspace.reporter.warn(shortage)
     absent = plan.absent_until(max(store.named_days(), default=None))
     monthly = sum(dump.is_monthly for dump in plan.dumps)
     return {
@@ -184,5 +202,6 @@ def plan_facts(workspace: Workspace, work: Work, plan: IngestPlan) -> dict[str, 
         "download_bytes": costs.download_bytes,
         "disk_needed_bytes": disk.needed,
         "disk_free_bytes": disk.free,
+        "memory_needed_bytes": costs.memory[0],
         "seconds": costs.seconds,
     }

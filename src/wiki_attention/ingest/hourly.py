@@ -11,6 +11,7 @@ from wiki_attention.formats.hourly import HourReader, HourReport, as_view_rows
 from wiki_attention.formats.hourly_codes import project_codes
 from wiki_attention.formats.view_rows import ACCESS_METHODS
 from wiki_attention.ingest.hourly_plan import AGENT, HourlyPlan, describe_hours, plan_own_hours, stored_hours
+from wiki_attention.ingest.memory import fit_threads, memory_for_hours
 from wiki_attention.sources.hourly_choice import DAMAGED, Finding, HourRead, read_hours, report_findings
 from wiki_attention.sources.hourly_files import RAW, Hour
 from wiki_attention.sources.hourly_transfer import Transfer
@@ -23,7 +24,6 @@ from wiki_attention.workspace import Workspace
 
 # A title is in about this many of a day's files.
 _RECORDS_PER_PAGE = 4
-_MEMORY_PER_FILE = 400 * 10**6
 _DESKTOP, _MOBILE_WEB, _MOBILE_APP = ACCESS_METHODS
 
 
@@ -47,16 +47,16 @@ class _DayWriter:
     def __init__(self, workspace: Workspace, plan: HourlyPlan) -> None:
         self.workspace, self.reporter, self.plan = workspace, workspace.reporter, plan
         self.findings, self.failures = list(plan.findings), Failures()
+        largest = max((file.size for file in plan.files), default=0)
+        self._resources = fit_threads(workspace.resources, memory_for_hours(largest))
         self._codes = project_codes(workspace.config.project)
         self._desktop_only: list[date] = []
 
     def store(self, hours: Iterable[Hour]) -> None:
         """Write a file for each day, report all that was found, and only then raise what failed."""
-        resources, days = self.workspace.resources, 0
-        threads = max(1, min(resources.workers, resources.memory // _MEMORY_PER_FILE))
-        size = sum(file.size for file in self.plan.files)
+        size, days = sum(file.size for file in self.plan.files), 0
         with self.failures.collect(), self.reporter.task("Reading hourly files", size) as advance:
-            reads = read_hours(hours, self._read, threads, advance)
+            reads = read_hours(hours, self._read, self._resources.workers, advance)
             for day, of_day in itertools.groupby(reads, lambda read: read.hour.day):
                 with self.failures.collect(DamagedFileError):
                     days += self._store_day(day, of_day)
@@ -77,7 +77,7 @@ class _DayWriter:
     def _store_day(self, day: date, reads: Iterator[HourRead[list[PackedRecords], HourReport]]) -> bool:
         """Write one day, unless the stored one is fuller. Tells whether it did."""
         hours, reports, findings = [], [], []
-        with ViewWriter([day], self.workspace.resources, records_per_page=_RECORDS_PER_PAGE) as writer:
+        with ViewWriter([day], self._resources, records_per_page=_RECORDS_PER_PAGE) as writer:
             for read in reads:
                 hours.append(read.hour)
                 findings += read.findings

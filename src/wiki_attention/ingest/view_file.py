@@ -12,6 +12,7 @@ from wiki_attention.formats.bzip2 import Bzip2File
 from wiki_attention.formats.pageview_complete import DisorderError, PageviewReader, ScanReport
 from wiki_attention.formats.pageview_seek import find_wiki
 from wiki_attention.formats.view_rows import ACCESS_METHODS
+from wiki_attention.ingest.memory import fit_threads, memory_for_dump
 from wiki_attention.sources.source import describe
 from wiki_attention.sources.view_files import ViewDump
 from wiki_attention.store.view_file import ViewFileInfo
@@ -34,6 +35,8 @@ def ingest_file(
     """Read a wiki's rows from a dump, and write them to `target`. `advance` is told fractions that add up to 1."""
     file = Bzip2File(dump.file)
     reader = PageviewReader(file, project, len(dump.days), access)
+    span = find_wiki(file, project, resources.workers)
+    resources = fit_threads(resources, memory_for_dump(dump, (span.end - span.start) / 8))
 
     def store(batches: Iterator[PackedRecords]) -> None:
         with ViewWriter(dump.days, resources) as writer:
@@ -47,7 +50,6 @@ def ingest_file(
             except OverflowError as error:
                 raise DamagedFileError(dump.file.name, str(error)) from None
 
-    span = find_wiki(file, project, resources.workers)
     per_byte = _SHARE_OF_TIME_READING * 8 / (span.end - span.start)
     try:
         store(reader.scan(span, _pack, resources.workers, lambda size: advance(size * per_byte)))

@@ -11,6 +11,7 @@ from wiki_attention.sources.source import Listing, Source, SourceFile, describe
 
 FIRST_DAY = date(2011, 12, 1)
 
+_FIRST_MONTH_WITH_IDS = Month(2015, 12)
 _ROOT = "other/pageview_complete"
 _NAME = re.compile(r"pageviews-(\d{4})(\d\d)(\d\d)?-(\w+)\.bz2$")
 _DAYS_TRIED_WITHOUT_LISTING = 14
@@ -31,6 +32,11 @@ class ViewDump:
     @property
     def month(self) -> Month:
         return Month.of(self.days[0])
+
+    @property
+    def has_ids(self) -> bool:
+        """Whether files of its date have page ids."""
+        return self.month >= _FIRST_MONTH_WITH_IDS
 
     @property
     def is_monthly(self) -> bool:
