@@ -13,6 +13,7 @@ def long_wiki(request, tmp_path_factory):
         patch.setattr(view_writer, "_ROW_GROUP_RECORDS", 60)
         patch.setattr(article_views, "_SMALL_WIKI_ARTICLES", 0)
         patch.setattr(article_totals, "_GROUP_ROWS", 32)
+        patch.setattr(article_totals, "_LISTED_SHARE", 2**-12)
         patch.setattr(membership, "_SAMPLE_STEP", 2)
         yield LongWiki(SourceFolder(tmp_path_factory.mktemp("long")), request.param)
 

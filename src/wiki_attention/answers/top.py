@@ -13,9 +13,10 @@ from wiki_attention.base.arrays import Array, numbers, single_array
 from wiki_attention.base.dates import DateLike, Month, Period, today
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.resources import ordered_map
-from wiki_attention.counts.article_totals import MonthTotals, window_totals
+from wiki_attention.counts.article_totals import MonthTotals
 from wiki_attention.counts.bots import bot_flags
 from wiki_attention.counts.candidates import Candidates
+from wiki_attention.counts.contenders import contender_totals
 from wiki_attention.counts.days import (
     EARLIEST,
     describe_span,
@@ -104,7 +105,7 @@ def top_table(workspace: Workspace, candidates: Candidates, days: list[date], co
     totals = MonthTotals(workspace)
     months, loose = totals.split(days)
     totals.prepare(months)
-    articles, weights = candidates.highest(window_totals(workspace, [days])[0], count)
+    articles, weights = candidates.highest(contender_totals(workspace, candidates, [days], [1], count)[0], count)
     pages = workspace.snapshot.articles.take(articles)
 
     def of_month(month: Month) -> _Sums:

@@ -9,8 +9,8 @@ from wiki_attention.base.arguments import at_least
 from wiki_attention.base.arrays import Array, numbers
 from wiki_attention.base.dates import DateLike, describe_days, parse_range
 from wiki_attention.base.errors import UsageError
-from wiki_attention.counts.article_totals import window_totals
 from wiki_attention.counts.candidates import Candidates
+from wiki_attention.counts.contenders import contender_totals
 from wiki_attention.counts.days import days_asked, latest_day, report_caveats, require_days
 from wiki_attention.workspace import Workspace
 
@@ -62,8 +62,9 @@ def trending_table(
         table = leading_titles(workspace, windows, score, count)
         titles, before, after = table["title"], numbers(table["earlier"]), numbers(table["recent"])
     else:
-        before, after = window_totals(workspace, [*windows.values()])
-        articles, weights = candidates.highest(sign * (after * earlier_days - before * recent_days), count)
+        factors = -sign * recent_days, sign * earlier_days
+        before, after = contender_totals(workspace, candidates, [*windows.values()], factors, count)
+        articles, weights = candidates.highest(factors[0] * before + factors[1] * after, count)
         titles, before, after = workspace.snapshot.articles["title"].take(articles), before[articles], after[articles]
     before, after = _scaled(before, length, earlier_days), _scaled(after, length, recent_days)
     columns = {"title": titles, "trend": after - before, "earlier": before, "recent": after}

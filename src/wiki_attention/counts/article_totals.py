@@ -1,8 +1,10 @@
 """Every article's views over ranges of days. A whole month's are worked out once, then kept."""
 
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -15,10 +17,11 @@ from wiki_attention.base.resources import ordered_map
 from wiki_attention.counts.pages.reading import covers
 from wiki_attention.store.derived import Entry
 from wiki_attention.store.view_file import RowGroups, ViewFile, day_column
-from wiki_attention.store.views import DayStatus
+from wiki_attention.store.views import DayStatus, ViewStore
 from wiki_attention.workspace import Workspace
 
-_FILE = "totals.parquet"
+_TOTALS, _MUCH_READ = "totals.parquet", "much_read.parquet"
+_LISTED_SHARE = 2**-20  # Of the wiki's views on a day: about 230 views on English Wikipedia.
 _GROUP_ROWS = 2**17
 _FEW_MONTHS = 2  # So few are summed sooner than they are kept.
 
@@ -35,6 +38,9 @@ def window_totals(workspace: Workspace, windows: Sequence[Sequence[date]], artic
         days += [day for month in due for day in store.days(month)]
         for views in ordered_map(store.views, set(whole) - set(due), workspace.resources.workers):
             total += views if articles is None else views[articles]
+
+    if not any(loose):
+        return totals
 
     slots = np.full(count + 1, -1, np.int32)  # Its last is for every outcome that is no article.
     slots[slice(count) if articles is None else articles] = np.arange(totals.shape[1])
@@ -72,6 +78,16 @@ def sum_windows(file: ViewFile, groups: RowGroups, group: int, windows: Sequence
     return sums
 
 
+def unlisted_views(store: ViewStore, day: date) -> int:
+    """Give the most views that an article can have had on a day without being listed as much read."""
+    return int(store.total(day) * _LISTED_SHARE)
+
+
+class MonthSummed(NamedTuple):
+    totals: pa.Table
+    much_read: list[pa.Table]  # For each day that has views.
+
+
 class MonthTotals:
     """The cached totals of whole months, with a row for each article.
 
@@ -96,14 +112,14 @@ class MonthTotals:
         return months, loose
 
     def views(self, month: Month) -> Array:
-        with self._open(month) as file:
+        with self._open(month, _TOTALS) as file:
             views = numbers(file.read(["views"], use_threads=False).column(0))
         count = len(self._workspace.snapshot.articles)
         return views[:count] if len(views) >= count else np.pad(views, (0, count - len(views)))
 
     def details(self, month: Month, articles: Array) -> dict[str, Array]:
         """Give every column for those articles."""
-        with self._open(month) as file:
+        with self._open(month, _TOTALS) as file:
             columns = {name: np.zeros(len(articles), np.int64) for name in file.schema.names}
             groups = np.where(articles < file.metadata.num_rows, articles // _GROUP_ROWS, -1)
             for group in set(groups.tolist()) - {-1}:
@@ -111,6 +127,15 @@ class MonthTotals:
                 for name, column in columns.items():
                     column[inside] = numbers(table[name])[articles[inside] % _GROUP_ROWS]
         return columns
+
+    def much_read(self, days: list[date]) -> Iterator[tuple[int, Array, Array]]:
+        """Yield for each day its `unlisted_views`, the articles that had more, and their views."""
+        for month, of_month in itertools.groupby(days, Month.of):
+            stored = self.days(month)
+            with self._open(month, _MUCH_READ) as file:
+                for day in of_month:
+                    table = file.read_row_group(stored.index(day), use_threads=False)
+                    yield unlisted_views(self._store, day), *map(numbers, table.columns)  # type: ignore[misc]
 
     def due(self, months: Iterable[Month]) -> list[Month]:
         """Give those of the months that are not cached, in order."""
@@ -123,24 +148,15 @@ class MonthTotals:
         from wiki_attention.counts.month_pass import month_tables
 
         with self._workspace.reporter.task("Summing months", len(due)) as advance:
-            for month, table in month_tables(self._workspace, [self.days(month) for month in due]):
-                self.save(month, table)
+            for month, summed in month_tables(self._workspace, [self.days(month) for month in due]):
+                self.save(month, summed)
                 advance(1)
 
-    def save(self, month: Month, table: pa.Table) -> None:
+    def save(self, month: Month, summed: MonthSummed) -> None:
+        totals = summed.totals
         with self._entry(month).writing() as draft:
-            pq.write_table(
-                table,
-                draft / _FILE,
-                row_group_size=_GROUP_ROWS,
-                compression="zstd",
-                compression_level=1,
-                use_dictionary=False,
-                column_encoding="BYTE_STREAM_SPLIT",
-                write_statistics=False,
-                write_batch_size=2**16,
-                max_rows_per_page=_GROUP_ROWS,
-            )
+            _write(draft / _TOTALS, [totals.slice(at, _GROUP_ROWS) for at in range(0, len(totals) or 1, _GROUP_ROWS)])
+            _write(draft / _MUCH_READ, summed.much_read)
 
     def days(self, month: Month) -> list[date]:
         """Give the month's days that have views."""
@@ -152,8 +168,24 @@ class MonthTotals:
             self._entries[month] = self._workspace.cache.entry("totals", label, inputs)
         return self._entries[month]
 
-    def _open(self, month: Month) -> pq.ParquetFile:
+    def _open(self, month: Month, name: str) -> pq.ParquetFile:
         try:
-            return pq.ParquetFile(self._entry(month).require() / _FILE, pre_buffer=False)
+            return pq.ParquetFile(self._entry(month).require() / name, pre_buffer=False)
         except FileNotFoundError:
             raise StoreChangedError(f"the cached totals of {month}") from None
+
+
+def _write(path: Path, row_groups: list[pa.Table]) -> None:
+    with pq.ParquetWriter(
+        path,
+        row_groups[0].schema,
+        compression="zstd",
+        compression_level=1,
+        use_dictionary=False,
+        column_encoding="BYTE_STREAM_SPLIT",
+        write_statistics=False,
+        write_batch_size=2**16,
+        max_rows_per_page=2**20,
+    ) as writer:
+        for table in row_groups:
+            writer.write_table(table, row_group_size=2**26)
