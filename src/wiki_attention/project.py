@@ -7,7 +7,7 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from wiki_attention.base.arguments import Names, PathLike, at_least, listed
 from wiki_attention.base.dates import DateLike, Period
@@ -15,9 +15,6 @@ from wiki_attention.base.reporter import Reporter
 from wiki_attention.config import Config, load_config
 from wiki_attention.publish.frames import Answer, as_frame
 from wiki_attention.workspace import Workspace
-
-if TYPE_CHECKING:
-    pass
 
 
 class Project:
@@ -31,7 +28,7 @@ class Project:
         reporter: Reporter | None = None,
         **settings: Any,
     ) -> None:
-        """Open a config file: by default `config.yaml`, else `config/config.yaml`.
+        """Open a config file: by default `config.yaml` or `config/config.yaml`, here or in a folder above.
 
         `data` puts `raw/`, `intermediate/` and `processed/` under that folder. `settings` override the
         file's keys, as in `Project(threads=4, pageviews={"agent": "automated"})`.
@@ -60,7 +57,7 @@ class Project:
         return project
 
     def plan(self, start: DateLike | None = None, end: DateLike | None = None) -> dict[str, Any]:
-        """What `run` would fetch, the disk it needs and about how long it takes. It changes nothing.
+        """Say what `run` would fetch, the disk it needs and about how long it takes. It changes nothing.
 
         Under `problems` is what the source would not tell.
         """
@@ -128,7 +125,7 @@ class Project:
         return pipeline.export(self.workspace(), start, end, **options)
 
     def status(self) -> dict[str, Any]:
-        """What is stored."""
+        """Say what is stored."""
         from wiki_attention.answers.status import status
 
         return status(self.workspace())
@@ -161,7 +158,7 @@ class Project:
         languages: Names = (),
         **pages: Any,
     ) -> Answer:
-        """`period, title, views, status` for one title or many, with redirects and renames folded in.
+        """Give `period, title, views, status` for one title or many, with redirects and renames folded in.
 
         `pages` add more: `file`, `groups` (names with their titles), and `category` with `depth`,
         `exclude_category` and `exclude_title`.
@@ -193,6 +190,42 @@ class Project:
         )
 
     @as_frame
+    def decay(
+        self,
+        titles: Names | Mapping[str, DateLike] = (),
+        start: DateLike | None = None,
+        end: DateLike | None = None,
+        *,
+        align: DateLike | None = None,
+        after: int = 30,
+        details: bool = False,
+        curve: bool = False,
+        online: bool = False,
+        languages: Names = (),
+        **pages: Any,
+    ) -> Answer:
+        """Give each page's baseline before its event, then its peak, excess, half-life and lift in the days `after`.
+
+        With `curve`, each group's mean curve and its spread instead. The other arguments are as for `views`.
+        Without `align`, events are the dates given, if any, else peaks.
+        """
+        from wiki_attention.answers.decay import decay
+
+        return decay(
+            self.workspace(),
+            titles,
+            start,
+            end,
+            align=align,
+            after=after,
+            details=details,
+            curve=curve,
+            online=online,
+            languages=languages,
+            **pages,
+        )
+
+    @as_frame
     def top(
         self,
         period_or_n: Period | int | None = None,
@@ -206,7 +239,7 @@ class Project:
         online: bool = False,
         languages: Names = (),
     ) -> Answer:
-        """The most-viewed articles, with theme, peak day, desktop share and a flag on likely bot traffic.
+        """Rank the most-viewed articles, with theme, peak day, desktop share and a flag on likely bot traffic.
 
         Within a `theme` or a `seed`, they are ranked by the share of their views that goes to it.
         A `period` stands for `start` and `end`. The first argument is a period, as in `top("2022")`, or the number
@@ -240,7 +273,7 @@ class Project:
         start: DateLike | None = None,
         end: DateLike | None = None,
     ) -> Answer:
-        """Views in the `window` days up to `date`, minus those in the `window` before.
+        """Rank articles by their views in the `window` days up to `date`, minus those in the `window` before.
 
         `date` is by default the last complete day. `start` and `end` are another way to give the recent window.
         """
@@ -249,6 +282,25 @@ class Project:
         return trending(
             self.workspace(), date, n, window=window, falling=falling, theme=theme, seed=seed, start=start, end=end
         )
+
+    @as_frame
+    def series(
+        self,
+        themes: Names = (),
+        start: DateLike | None = None,
+        end: DateLike | None = None,
+        *,
+        by: str = "day",
+        centred: bool = False,
+    ) -> Answer:
+        """Give the daily views and share of some themes, by default all, with baseline, excess, ratio and robust z.
+
+        A `centred` baseline uses the weeks on both sides of a day, not those before it.
+        `by` week, month or year, the rows are `period, theme, views, share, status, days`.
+        """
+        from wiki_attention.answers.series import series
+
+        return series(self.workspace(), themes, start, end, by=by, centred=centred)
 
     @as_frame
     def events(
@@ -261,7 +313,7 @@ class Project:
         threshold: float = 4.0,
         bots: bool = False,
     ) -> Answer:
-        """The stories that overlap the range, largest excess first: pages read far more than usual, together.
+        """List the stories that overlap the range, largest first: pages read far more than usual, together.
 
         A story needs a robust z of `threshold`. Bursts of likely bot traffic are left out unless `bots`.
         """
@@ -282,7 +334,7 @@ class Project:
         start: DateLike | None = None,
         end: DateLike | None = None,
     ) -> Answer:
-        """A theme's leading seeds and their pages, on a day or over a period. The rows add up to the theme.
+        """List a theme's leading seeds and their pages, on a day or over a period. The rows add up to the theme.
 
         They are ranked `by` their `excess` over their own baselines, their `fall` below them, or `volume`.
         With `seeds=0` pages are ranked across the theme; with `pages=0` there is a row for each seed.
@@ -297,6 +349,31 @@ class Project:
         )
 
     @as_frame
+    def compare(
+        self,
+        period: Period | None = None,
+        later: Period | None = None,
+        *,
+        control: str | None = None,
+        theme: str | None = None,
+        pages: int | None = None,
+        start: DateLike | None = None,
+        end: DateLike | None = None,
+        **chosen: Any,
+    ) -> Answer:
+        """Compare each theme's mean daily views in two periods, with the `pages` (3) that moved it most.
+
+        One period is set against the same weekdays 52 weeks earlier. A `control` (`"year"`, a theme or a group)
+        adds a difference in differences with its interval. With `titles`, `file`, `groups` or `category`, as for
+        `views`, the rows are groups of pages. With a `theme`, they are its rising and falling `pages` (10 of each).
+        """
+        from wiki_attention.answers.compare import compare
+
+        return compare(
+            self.workspace(), period, later, control=control, theme=theme, pages=pages, start=start, end=end, **chosen
+        )
+
+    @as_frame
     def totals(
         self,
         start: DateLike | None = None,
@@ -306,22 +383,25 @@ class Project:
         online: bool = False,
         languages: Names = (),
     ) -> Answer:
-        """The wiki's views, split into desktop, mobile web and mobile app. `online` is as for `views`."""
+        """Give the wiki's views, split into desktop, mobile web and mobile app. `online` is as for `views`."""
         from wiki_attention.answers.totals import totals
 
         return totals(self.workspace(), start, end, by=by, online=online, languages=languages)
 
     @as_frame
     def sql(self, query: str, start: DateLike | None = None, end: DateLike | None = None) -> Answer:
-        """Run DuckDB SQL over the views `pages`, `redirects`, `weights` and `breaks`, and over `page_totals`,
-        `daily_views`, `themes`, `seeds`, `ledger` and `totals`, which hold only the days from `start` to `end`."""
+        """Run a DuckDB query over the store.
+
+        Its views are `pages`, `redirects`, `weights` and `breaks`; and `page_totals`, `daily_views`, `themes`,
+        `seeds`, `ledger` and `totals`, which hold only the days from `start` to `end`.
+        """
         from wiki_attention.answers.sql import sql
 
         return sql(self.workspace(), query, start, end)
 
     @as_frame
     def why(self, titles: Names, *, categories: bool = False) -> Answer:
-        """`title, theme, seed, weight, path, note`: a row for each seed of each article.
+        """Say why articles have their themes, as `title, theme, seed, weight, path, note` for each seed of each.
 
         With `categories`, a row for each of its categories instead, and whether that votes.
         """
@@ -339,7 +419,7 @@ class Project:
         pages: int = 5,
         sections: Names = (),
     ) -> Answer:
-        """`section, theme, item, articles, article_share, views, share, note`: how sound the themes are.
+        """Check how sound the themes are, as `section, theme, item, articles, article_share, views, share, note`.
 
         `labels` is a table of titles and themes to compare with, and `pages` the length of each list of pages.
         """
@@ -358,82 +438,14 @@ class Project:
 
         return translate(origin.workspace(), self.workspace(), Path(file))
 
-    @as_frame
-    def decay(
-        self,
-        titles: Names | Mapping[str, DateLike] = (),
-        start: DateLike | None = None,
-        end: DateLike | None = None,
-        *,
-        align: DateLike | None = None,
-        after: int = 30,
-        details: bool = False,
-        curve: bool = False,
-        **pages: Any,
-    ) -> Answer:
-        """Each page's baseline before its event, then its peak, summed excess, half-life and lift in the days `after`.
-
-        With `curve`, each group's mean curve and its spread instead. The other arguments are as for `views`.
-        Without `align`, events are the dates given, if any, else peaks.
-        """
-        from wiki_attention.answers.decay import decay
-
-        return decay(
-            self.workspace(), titles, start, end, align=align, after=after, details=details, curve=curve, **pages
-        )
-
-    @as_frame
-    def series(
-        self,
-        themes: Names = (),
-        start: DateLike | None = None,
-        end: DateLike | None = None,
-        *,
-        by: str = "day",
-        centred: bool = False,
-    ) -> Answer:
-        """Daily views and share of some themes, by default all, with baseline, excess, ratio and robust z.
-
-        A `centred` baseline uses the weeks on both sides of a day, not those before it.
-        `by` week, month or year, the rows are `period, theme, views, share, status, days`.
-        """
-        from wiki_attention.answers.series import series
-
-        return series(self.workspace(), themes, start, end, by=by, centred=centred)
-
-    @as_frame
-    def compare(
-        self,
-        period: Period | None = None,
-        later: Period | None = None,
-        *,
-        control: str | None = None,
-        theme: str | None = None,
-        pages: int | None = None,
-        start: DateLike | None = None,
-        end: DateLike | None = None,
-        **chosen: Any,
-    ) -> Answer:
-        """Each theme's mean daily views in two periods, with the `pages` (3) that moved it most.
-
-        One period is set against the same weekdays 52 weeks earlier. A `control` (`"year"`, a theme or a group)
-        adds a difference in differences with its interval. With `titles`, `file`, `groups` or `category`, as for
-        `views`, the rows are groups of pages. With a `theme`, they are its rising and falling `pages` (10 of each).
-        """
-        from wiki_attention.answers.compare import compare
-
-        return compare(
-            self.workspace(), period, later, control=control, theme=theme, pages=pages, start=start, end=end, **chosen
-        )
-
     def digest(self, period: Period = "latest", *, n: int = 10, out: PathLike | None = None) -> str:
-        """The stories and movers of a day, week or month, as Markdown. With `out` it is also written to that file."""
+        """Write the stories and movers of a day, week or month as Markdown, and with `out` also to that file."""
         from wiki_attention.publish.digest import digest
 
         return digest(self.workspace(), period, n=n, out=out)
 
     def methods(self, start: DateLike | None = None, end: DateLike | None = None, *, of: Any = None) -> str:
-        """A paragraph for a paper: data, dates, filters, rules, measured agreement, gaps, breaks and how to cite.
+        """Write a paragraph for a paper: data, dates, filters, rules, agreement, gaps, breaks and how to cite.
 
         It is about a range of days, or `of` one answer: its data frame, or the file of its table or chart.
         """
@@ -442,7 +454,7 @@ class Project:
         return methods(self.workspace(), start, end, of)
 
     def provenance(self, start: DateLike | None = None, end: DateLike | None = None) -> dict[str, Any]:
-        """What the answers rest on: version, snapshot, inputs, themes, filters and gaps.
+        """Say what the answers rest on: version, snapshot, inputs, themes, filters and gaps.
 
         `unresolved_share` is the part of the views that matched no page, for each month from `start` to `end`.
         """
@@ -475,5 +487,5 @@ class Project:
         return Path(folder)
 
     def workspace(self) -> Workspace:
-        """The stored data as it is now."""
+        """Open the stored data as it is now."""
         return Workspace(self.config, self.reporter)

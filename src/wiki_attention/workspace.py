@@ -37,7 +37,7 @@ class Workspace:
         self.resources = config.resources
         self.root = config.paths.intermediate
         self.cache = Cache(self.root, config.project)
-        self.shelf = self.snapshots = SnapshotStore(self.root / "snapshot", config.wiki)
+        self.snapshots = SnapshotStore(self.root / "snapshot", config.wiki)
         self.views = ViewStore(self.root / "views", config.project, config.pageviews.agent, config.pageviews.access)
 
     def reopened(self) -> "Workspace":

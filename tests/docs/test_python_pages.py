@@ -34,5 +34,5 @@ def test_the_notebook_runs_and_stores_no_output(reader):
         assert cell["outputs"] == [] and cell["execution_count"] is None
         reader.execute("".join(cell["source"]))
     names = reader.names
-    assert names["first"]["title"] == names["pages"]["title"][0] == "2020_Lilliputian_egg_referendum"
+    assert names["first"]["title"] == names["pages"]["title"][0] == "Lilliput–Blefuscu_War"
     assert names["curve"].set_index("period")["views"].idxmax() == 0

@@ -24,6 +24,4 @@ class SectionedGroup(click.Group):
         width = max(map(len, self.commands))
         for heading, names in SECTIONS.items():
             with formatter.section(heading):
-                formatter.write_dl(
-                    [(name.ljust(width), summary(self.commands[name])) for name in names if name in self.commands]
-                )
+                formatter.write_dl([(name.ljust(width), summary(self.commands[name])) for name in names])
