@@ -25,6 +25,7 @@ from wiki_attention.dashboard.payloads import Payloads
 USUAL_PORT = 8737
 
 _LOOPBACK = "127.0.0.1"
+_ATTEMPTS = 10
 _JSON = "application/json"
 _HEADERS = {
     "Content-Security-Policy": f"{CONTENT_POLICY}; frame-ancestors 'none'",
@@ -52,18 +53,20 @@ class _LiveData:
         self._payloads, self._reopening = payloads, threading.Lock()
 
     def answer(self, make: Callable[[Payloads], Payload]) -> bytes:
-        payloads = self._payloads
-        if payloads.workspace.state != payloads.state:
-            payloads = self._after(payloads)
-        try:
-            return payloads.encode(make(payloads))
-        except StoreChangedError:
-            payloads = self._after(payloads)
-            return payloads.encode(make(payloads))
+        outdated = None
+        for _ in range(_ATTEMPTS):  # A run can replace files several times a second.
+            payloads = self._payloads
+            try:
+                if payloads is outdated or payloads.workspace.state != payloads.state:
+                    payloads = self._reopen(payloads)
+                return payloads.encode(make(payloads))
+            except StoreChangedError:
+                outdated = payloads
+        raise WikiAttentionError("The stored data are being replaced. Try again when `run` has finished.")
 
-    def _after(self, outdated: Payloads) -> Payloads:
+    def _reopen(self, outdated: Payloads) -> Payloads:
         with self._reopening:
-            if self._payloads is outdated:
+            if self._payloads is outdated:  # Else another request has done it.
                 self._payloads = Payloads(outdated.workspace.reopened())
             return self._payloads
 
