@@ -154,7 +154,7 @@ def test_a_file_replaced_midway_is_read_anew(remote):
     remote.assert_clean()
 
 
-def test_pieces_of_a_file_that_was_replaced_between_runs_are_not_used(remote):
+def test_ranges_of_a_file_that_was_replaced_between_runs_are_not_used(remote):
     path = remote.file(JANUARY)
     final, final_time = path.read_bytes(), path.stat().st_mtime
     path.write_bytes(final[:5000] + bytes(len(final) - 6000) + final[-1000:])
@@ -237,7 +237,7 @@ def test_a_server_that_never_answered_fails_at_once(remote):
     assert str(failure.value).count("\n") == 0
 
 
-def test_a_full_disk_is_named_and_a_rerun_keeps_the_pieces(remote, monkeypatch):
+def test_a_full_disk_is_named_and_a_rerun_keeps_the_ranges(remote, monkeypatch):
     class SmallDisk(byte_ranges.FileIO):
         room = 4_000_000
 

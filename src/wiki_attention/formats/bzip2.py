@@ -40,7 +40,7 @@ class ByteRanges(Protocol):
 
 
 class Bzip2File:
-    """One stream or many. Opening it checks both ends, so a cut file is refused before any work."""
+    """A bzip2 file of one stream or many. Opening it checks both ends, so a cut file is refused before any work."""
 
     def __init__(self, file: ByteRanges) -> None:
         self.file = file
@@ -55,7 +55,7 @@ class Bzip2File:
             raise DamagedFileError(file.name, f"it is cut: the stream does not end at its last byte, {file.size:,}")
 
     def decode(self, span: Block, threads: int, advance: Advance = ignore_progress) -> Iterator[list[bytes]]:
-        """The text of the blocks in a span, in order, as lists of pieces. `advance` is told compressed bytes."""
+        """Yield the text of a span's blocks, in order, as lists of chunks. `advance` is told compressed bytes."""
 
         def attempt(batch: tuple[Window, list[Block]]) -> tuple[list[Block], list[bytes] | None]:
             # The library's parallel reader is itself misled by a chance magic number; its serial one is not.
@@ -80,8 +80,10 @@ class Bzip2File:
             start = blocks[0].start
 
     def blocks_from(self, offset: int) -> Iterator[tuple[Block, bytes]]:
-        """Each block that starts at or after a byte, with its text. Reads little ahead, and skips what
-        does not decode: the first magic number after an arbitrary byte may be one by chance."""
+        """Yield each block that starts at or after a byte, with its text, reading little ahead.
+
+        What does not decode is skipped: the first magic number after an arbitrary byte may be one by chance.
+        """
         failures = 0
         for window, blocks in self._batches(self._small_reads(offset), Block(8 * offset, self.whole.end), 1):
             if (text := self._try(window, blocks)) is not None:
@@ -93,17 +95,17 @@ class Bzip2File:
         for at in range(offset, self.file.size, _PROBE_BYTES):
             yield self.file.read(at, min(at + _PROBE_BYTES, self.file.size))
 
-    def _batches(self, pieces: Iterator[bytes], span: Block, size: int) -> Iterator[tuple[Window, list[Block]]]:
-        """Batches of exactly `size` blocks, but for the last: how bytes arrive must not change the batches."""
+    def _batches(self, chunks: Iterator[bytes], span: Block, size: int) -> Iterator[tuple[Window, list[Block]]]:
+        """Yield batches of exactly `size` blocks, but for the last, however the bytes arrive."""
         window, start = Window(span.start // 8, b""), span.start
         waiting = []
-        for piece in itertools.chain(pieces, [b""]):
-            waiting.append(piece)
-            if piece and sum(map(len, waiting)) < size * _PROBE_BYTES // 2:
+        for chunk in itertools.chain(chunks, [b""]):
+            waiting.append(chunk)
+            if chunk and sum(map(len, waiting)) < size * _PROBE_BYTES // 2:
                 continue
             window, waiting = Window(window.offset, b"".join([window.content, *waiting])), []
             blocks = [block for block in self._blocks(window) if start <= block.start < span.end]
-            ready = len(blocks) - len(blocks) % size if piece else len(blocks)
+            ready = len(blocks) - len(blocks) % size if chunk else len(blocks)
             for first in range(0, ready, size):
                 yield window, blocks[first : first + size]
             start = blocks[ready - 1].end if ready else start
@@ -113,7 +115,7 @@ class Bzip2File:
             window = Window(start // 8, window.content[start // 8 - window.offset :])
 
     def _blocks(self, window: Window) -> list[Block]:
-        """The blocks that lie wholly in a window."""
+        """Find the blocks that lie wholly in a window."""
         magics = [magic for magic in find_magics(window) if magic[0] not in self._chance_magics]
         positions = {position for position, _ in magics}
         edges = []

@@ -51,7 +51,7 @@ class ExpansionError(Exception):
 
 @helper
 def _bits(content: Array, position: int, count: int) -> int:
-    """Up to 48 bits as a number. Those past the end are zeros."""
+    """Read up to 48 bits as a number. Those past the end are zeros."""
     value = 0
     for at in range(position >> 3, (position >> 3) + 7):
         value = (value << 8) | (content[at] if at < len(content) else 0)
@@ -73,7 +73,7 @@ def _find_magics(content: Array, in_a_magic: Array, found: Array) -> int:
 
 
 def find_magics(window: Window) -> list[tuple[int, bool]]:
-    """The bit position of each magic number, and whether it ends a stream rather than starting a block."""
+    """Find the bit position of each magic number, and whether it ends a stream rather than starting a block."""
     found = np.empty(len(window.content) // 4 + 1, np.int64)
     count = _find_magics(window.array(), _IN_A_MAGIC, found)
     return [(8 * window.offset + (mark >> 1), bool(mark & 1)) for mark in found[:count].tolist()]
@@ -106,7 +106,7 @@ def _make_stream(content: Array, blocks: Array, out: Array) -> None:
 
 
 def as_stream(window: Window, blocks: list[Block]) -> bytes:
-    """A bzip2 file that holds just these blocks."""
+    """Make a bzip2 file that holds just these blocks."""
     bits = HEADER_BITS + sum(end - start for start, end in blocks) + END_BITS
     out = np.zeros((bits + 7) // 8, np.uint8)
     _make_stream(window.array(), np.array(blocks, np.int64) - 8 * window.offset, out)
@@ -116,19 +116,19 @@ def as_stream(window: Window, blocks: list[Block]) -> bytes:
 def decode_blocks(window: Window, blocks: list[Block], *, parallel: bool = False) -> list[bytes]:
     """Decode blocks to their text, in chunks. Every block's checksum is verified."""
     stream = io.BytesIO(as_stream(window, blocks))
-    pieces: list[bytes] = []
+    chunks: list[bytes] = []
     # Hadoop, which writes the view files, still randomises repetitive blocks. Only the slower library reads those.
     is_randomised = any(_is_randomised(window, block) for block in blocks)
     try:
         # indexed_bzip2 lets go of the interpreter lock only when it runs two or more threads of its own.
         with bz2.open(stream) if is_randomised else indexed_bzip2.open(stream, 2 if parallel else 1) as reader:
-            while piece := reader.read(_READ_BYTES):
-                pieces.append(piece)
-                if len(pieces) * _READ_BYTES > MAX_DECODED_BYTES:
+            while chunk := reader.read(_READ_BYTES):
+                chunks.append(chunk)
+                if len(chunks) * _READ_BYTES > MAX_DECODED_BYTES:
                     raise ExpansionError
     except (ValueError, RuntimeError, OSError, IndexError, EOFError, OverflowError) as error:
         raise UndecodableError from error
-    return pieces
+    return chunks
 
 
 def _is_randomised(window: Window, block: Block) -> bool:

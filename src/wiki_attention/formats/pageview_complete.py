@@ -65,7 +65,7 @@ class ScanReport:
 
 class PageviewReader:
     def __init__(self, file: Bzip2File, project: str, days: int, access: Iterable[str] = ()) -> None:
-        """`days` is the month's length, or 1 for a daily file. No `access` means all methods."""
+        """Prepare to read. `days` is the month's length, or 1 for a daily file. No `access` means all methods."""
         self.file = file
         self.report = ScanReport(np.zeros((len(ACCESS_METHODS), days), np.int64))
         self._prefix = prefix_words([f"{project} "]), len(project) + 1
@@ -120,16 +120,16 @@ class PageviewReader:
         return ViewRows(text, starts, ends, page_ids, views, offsets, cells[: offsets[-1]]), totals, tally
 
     def _chunks(self, batches: Iterator[list[bytes]], from_file_start: bool) -> Iterator[Array]:
-        """Cut the text between titles."""
+        """Yield the text in chunks that end between titles."""
         rest = b""
-        for pieces in batches:
+        for decoded in batches:
             if not from_file_start:  # The tail of an earlier wiki's row could pass for the start of ours.
-                pieces[0], from_file_start = pieces[0].partition(b"\n")[2], True
-            tail = b"".join(pieces[-2:])
+                decoded[0], from_file_start = decoded[0].partition(b"\n")[2], True
+            tail = b"".join(decoded[-2:])
             cut = _last_title_start(tail, max(0, len(tail) - _TAIL_BYTES))
-            head = [rest, *pieces[:-2]]
+            head = [rest, *decoded[:-2]]
             if not cut:
-                tail, head = b"".join([rest, *pieces]), []
+                tail, head = b"".join([rest, *decoded]), []
                 cut = _last_title_start(tail, 0)
             if cut:
                 yield padded(*head, memoryview(tail)[:cut])

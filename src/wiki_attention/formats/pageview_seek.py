@@ -95,7 +95,8 @@ def last_row(file: Bzip2File) -> Row | None:
 
 def _probe(file: Bzip2File, offset: int) -> Probe | None:
     """Sample the rows that follow an offset, if any. Some encoders write tiny blocks, so it may take several."""
-    blocks, projects = [], []
+    blocks: list[Block] = []
+    projects: list[bytes] = []
     for block, text in itertools.islice(file.blocks_from(offset), _MAX_PROBE_BLOCKS):
         blocks.append(block)
         step = max(_SAMPLE_BYTES, len(text) // _SAMPLES)

@@ -40,7 +40,7 @@ class Cluster:
         self._lease = config.paths.intermediate / f".{secrets.token_hex(6)}{UNFINISHED}"
 
     def __enter__(self) -> Self:
-        """Connecting comes first in a run, so that a wrong address does not wait for the snapshot."""
+        """Connect. A run does this first, so that a wrong address does not wait for the snapshot."""
         self._client = _connect(self._address, self._config.retry.timeout)
         self._lease.touch()
         return self
@@ -52,7 +52,7 @@ class Cluster:
         sweep_unfinished(self._config.paths.intermediate / "views")  # What killed workers left.
 
     def map(self, work: Callable[[int], Result], count: int) -> Generator[Result, None, None]:
-        """One file at a time for each worker, which spreads it over its own cores. Workers may come and go."""
+        """Give each worker one file at a time, which it spreads over its own cores. Workers may come and go."""
         pool = ThreadPoolExecutor(count)
         running: set[Future[Result]] = set()
         started, had_workers = 0, True

@@ -148,7 +148,7 @@ class Costs:
             (config.tempdir or paths.intermediate, max(self._read, default=0) * _TEMPORARY_PER_VIEW_BYTE),
             (paths.processed, min(days * _EXPORTED_BYTES_PER_DAY, 10 * stored)),
         ]
-        # A file is joined from its pieces, so for a moment it is there twice.
+        # A file is joined from its byte ranges, so for a moment it is there twice.
         joining = paths.raw, max(self._sql_downloads, default=0) - held
         return [[snapshot, sql, joining], [snapshot, *views, *([sql] if config.keep_raw else [])]]
 

@@ -7,7 +7,7 @@ from wiki_attention.config import Config
 
 
 def clear_downloads(config: Config, pattern: str) -> None:
-    """That includes what a killed run left, and files that the plan no longer names."""
+    """Remove the downloads that match a pattern, also those of a killed run, unless the config keeps them."""
     if not config.keep_raw:
         for path in list(config.downloads.glob(pattern)):
             remove(path)

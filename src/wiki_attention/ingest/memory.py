@@ -13,7 +13,7 @@ _MB = 10**6
 _LIBRARIES = 170 * _MB
 # One thread's buffers grow with a file until they are full.
 _BUFFERS_PER_BYTE = 40
-_BUFFERS, _BUFFERS_WITHOUT_IDS, _BUFFERS_FOR_HOURS = 240 * _MB, 390 * _MB, 400 * _MB
+_BUFFERS, _BUFFERS_WITHOUT_IDS, _BUFFERS_FOR_HOURS = 260 * _MB, 390 * _MB, 400 * _MB
 _FOOTER_PER_BYTE_WITHOUT_IDS = 0.15
 _EACH_FURTHER_THREAD = 200 * _MB
 _SQL_BUFFERS, _TABLES_PER_GZIP_BYTE, _GZIP_RATIO = 180 * _MB, 0.2, 4
@@ -36,6 +36,11 @@ def memory_for_dump(dump: ViewDump, wiki_bytes: float) -> int:
 def memory_for_hours(largest_file_bytes: int) -> int:
     """Estimate the memory in which one thread reads hourly files."""
     return _one_thread(largest_file_bytes, _BUFFERS_FOR_HOURS)
+
+
+def memory_for_merge(stored_bytes: int) -> int:
+    """Estimate the memory in which one thread merges a month's stored files."""
+    return _one_thread(stored_bytes, _BUFFERS)
 
 
 def fit_threads(resources: Resources, for_one_thread: int) -> Resources:

@@ -38,7 +38,7 @@ def peek(source: Source, dump: ViewDump, look: Callable[[Bzip2File], Result]) ->
 
 
 class Prefetcher:
-    """The disk holds the files that are being stored, and one more."""
+    """Downloads view files ahead of their turn. The disk holds those being read, and one more."""
 
     def __init__(self, source: Source, dumps: list[ViewDump], project: str, *, keep: bool) -> None:
         self._source, self._dumps, self._project, self._keep = source, dumps, project, keep

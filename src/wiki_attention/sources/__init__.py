@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 def open_sources(
     locations: list[str], downloads: Path, manners: "Manners", reporter: Reporter
 ) -> Iterator[list[Source]]:
-    """A source for each folder or URL. They share their connections, and contact no one until asked.
+    """Open a source for each folder or URL. They share their connections, and contact no one until asked.
 
     Unfinished downloads are kept in `downloads`, a folder of their own that exists only while there are any.
     """

@@ -1,6 +1,6 @@
-"""Parts of a file on disk: a folder with one file for each, named after its first byte.
+"""The byte ranges of a download on disk: a folder with one file for each, named after its first byte.
 
-A piece is only ever appended to, so whatever a killed process left is good as far as it goes.
+A range is only ever appended to, so whatever a killed process left is good as far as it goes.
 """
 
 from bisect import bisect_right, insort
@@ -15,7 +15,7 @@ _READ_BYTES = 2**20
 
 
 @dataclass(eq=False)
-class Piece:
+class ByteRange:
     start: int
     end: int
     filled: int  # The position up to which it is on disk.
@@ -27,58 +27,58 @@ class Piece:
         self.writer = None
 
 
-class Pieces:
-    """For one thread at a time."""
+class DownloadedRanges:
+    """The byte ranges of one download that are on disk or on their way. Not thread-safe."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._pieces: list[Piece] = []
+        self._ranges: list[ByteRange] = []
         for start, size in sorted((int(path.name), path.stat().st_size) for path in folder.glob("[0-9]*")):
-            if size and (not self._pieces or start >= self._pieces[-1].end):
-                self._pieces.append(Piece(start, start + size, start + size))
+            if size and (not self._ranges or start >= self._ranges[-1].end):
+                self._ranges.append(ByteRange(start, start + size, start + size))
             else:
                 (folder / str(start)).unlink()
 
-    def __contains__(self, piece: Piece) -> bool:
-        return piece in self._pieces
+    def __contains__(self, part: ByteRange) -> bool:
+        return part in self._ranges
 
     def gaps(self, start: int, end: int) -> Iterator[tuple[int, int]]:
-        """The parts of a range that belong to no piece."""
-        for piece in list(self._pieces):
-            if start < min(end, piece.start):
-                yield start, min(end, piece.start)
-            start = max(start, piece.end)
+        """Yield the stretches between `start` and `end` that no range covers."""
+        for part in list(self._ranges):
+            if start < min(end, part.start):
+                yield start, min(end, part.start)
+            start = max(start, part.end)
         if start < end:
             yield start, end
 
-    def add(self, start: int, end: int) -> Piece:
-        piece = Piece(start, end, start)
-        insort(self._pieces, piece, key=lambda each: each.start)
-        return piece
+    def add(self, start: int, end: int) -> ByteRange:
+        part = ByteRange(start, end, start)
+        insort(self._ranges, part, key=lambda each: each.start)
+        return part
 
-    def append(self, piece: Piece, content: bytes) -> None:
-        path, unwritten = self.folder / str(piece.start), memoryview(content)[: piece.end - piece.filled]
+    def append(self, part: ByteRange, content: bytes) -> None:
+        path, unwritten = self.folder / str(part.start), memoryview(content)[: part.end - part.filled]
         try:
-            if piece.writer is None:
+            if part.writer is None:
                 self.folder.mkdir(parents=True, exist_ok=True)
-                piece.writer = FileIO(path, "w" if piece.filled == piece.start else "a")
+                part.writer = FileIO(path, "w" if part.filled == part.start else "a")
             while unwritten:
-                written = piece.writer.write(unwritten)
-                piece.filled, unwritten = piece.filled + written, unwritten[written:]
+                written = part.writer.write(unwritten)
+                part.filled, unwritten = part.filled + written, unwritten[written:]
         except OSError as error:
             raise OSError(error.errno, error.strerror, error.filename or str(path)) from None
 
     def read(self, start: int, end: int) -> bytes:
-        """Some bytes from the start of a range; none if its first is not on disk."""
-        at = bisect_right(self._pieces, start, key=lambda piece: piece.start) - 1
-        if at < 0 or (piece := self._pieces[at]).filled <= start:
+        """Read some bytes from `start` on; none if that byte is not on disk."""
+        at = bisect_right(self._ranges, start, key=lambda part: part.start) - 1
+        if at < 0 or (part := self._ranges[at]).filled <= start:
             return b""
-        with (self.folder / str(piece.start)).open("rb") as file:
-            file.seek(start - piece.start)
-            return file.read(min(end - start, piece.filled - start, _READ_BYTES))
+        with (self.folder / str(part.start)).open("rb") as file:
+            file.seek(start - part.start)
+            return file.read(min(end - start, part.filled - start, _READ_BYTES))
 
     def clear(self) -> None:
-        for piece in self._pieces:
-            piece.close()
-        self._pieces = []
+        for part in self._ranges:
+            part.close()
+        self._ranges = []
         remove(self.folder)

@@ -1,4 +1,4 @@
-"""Published checksums, and holding files against them."""
+"""Published checksums, and verifying files against them."""
 
 import hashlib
 import re
@@ -18,7 +18,7 @@ _CHUNK_BYTES = 2**20
 
 
 def parse_md5sums(content: bytes) -> dict[str, Checksums]:
-    """By file name."""
+    """Read an `md5sums.txt` into checksums by file name."""
     return {name: {"md5": digest.lower()} for digest, name in _MD5_LINE.findall(content.decode("latin-1"))}
 
 

@@ -18,7 +18,7 @@ import httpx
 
 from wiki_attention.base.errors import UsageError
 from wiki_attention.sources.errors import StoppedError
-from wiki_attention.sources.etiquette import Manners, is_wikimedia, take_wikimedia_slot
+from wiki_attention.sources.etiquette import Manners, is_wikimedia, take_wikimedia_lock
 from wiki_attention.sources.waiting import POLL_SECONDS, result_of
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ class Connections:
         self._threads = self._idle = self._in_bulk = self._searches = 0
 
     def submit(self, job: Job[Result], *, urgent: bool) -> Future[Result]:
-        """Urgent jobs are short, and go before the others."""
+        """Queue a job for the next free connection. Urgent jobs are short, and go before the others."""
         future: Future[Result] = Future()
         with self._changed:
             (self._urgent if urgent else self._bulk).append((job, future))
@@ -97,7 +97,7 @@ class Connections:
                 connection.run(*task)
                 with self._changed:
                     self._in_bulk -= is_bulk
-            elif connection.holds_slot:
+            elif connection.holds_lock:
                 connection.hang_up()
         connection.hang_up()
 
@@ -107,17 +107,17 @@ class Connections:
 
 
 class _Connection:
-    """At most one socket. While it may lead to Wikimedia, it holds one of the machine's slots."""
+    """At most one socket. While it may lead to Wikimedia, it holds one of the machine's locks."""
 
     def __init__(self, pool: Connections) -> None:
         self._pool = pool
         self._client: httpx.Client | None = None
-        self._slot: BaseFileLock | None = None
+        self._lock: BaseFileLock | None = None
         self._turn_ends = 0.0
 
     @property
-    def holds_slot(self) -> bool:
-        return self._slot is not None
+    def holds_lock(self) -> bool:
+        return self._lock is not None
 
     def run(self, job: Job[Result], future: Future[Result]) -> None:
         try:
@@ -125,16 +125,16 @@ class _Connection:
             future.set_result(job(self._client))
         except Exception as error:
             future.set_exception(error)
-        if self._slot and time.monotonic() > self._turn_ends:
+        if self._lock and time.monotonic() > self._turn_ends:
             self.hang_up()
             time.sleep(2 * POLL_SECONDS)
 
     def hang_up(self) -> None:
         if self._client:
             self._client.close()
-        if self._slot:
-            self._slot.release()
-        self._client = self._slot = None
+        if self._lock:
+            self._lock.release()
+        self._client = self._lock = None
 
     def _new_client(self) -> httpx.Client:
         manners = self._pool.manners
@@ -151,8 +151,8 @@ class _Connection:
             raise UsageError(f"the contact, proxy or certificate settings cannot be used: {error}") from None
 
     def _before_request(self, request: httpx.Request) -> None:
-        """Called for each redirect too, so a mirror that sends us on to Wikimedia is covered."""
-        while self._slot is None and is_wikimedia(request.url.host):
-            self._slot, self._turn_ends = take_wikimedia_slot(), time.monotonic() + _TURN_SECONDS
-            if self._slot is None:
+        """Wait for a lock before any request to Wikimedia, also one that a mirror's redirect leads to."""
+        while self._lock is None and is_wikimedia(request.url.host):
+            self._lock, self._turn_ends = take_wikimedia_lock(), time.monotonic() + _TURN_SECONDS
+            if self._lock is None:
                 self._pool.sleep(POLL_SECONDS)

@@ -16,7 +16,7 @@ Wanted = tuple[SourceFile, Path, Checksums]
 
 
 def local_copies(wanted: Iterable[Wanted], failures: Failures, advance: Advance) -> Iterator[tuple[SourceFile, Path]]:
-    """Each file with its `local_copy` in its folder. One that cannot be had goes to `failures` instead.
+    """Yield each file with its `local_copy`. One that cannot be had goes to `failures` instead.
 
     Only a server that is down ends it early, with `ServerDownError`.
     """

@@ -48,7 +48,7 @@ def has_wikimedia_name(host: str) -> bool:
 
 @functools.cache
 def is_wikimedia(host: str) -> bool:
-    """Whether this is one of Wikimedia's names, or another name or an address of its dump server."""
+    """Tell whether a host is one of Wikimedia's names, or another name or an address of its dump server."""
     if has_wikimedia_name(host):
         return True
     public = {address for address in _addresses(host) if address.is_global}
@@ -63,20 +63,20 @@ def _addresses(host: str) -> set[ipaddress.IPv4Address | ipaddress.IPv6Address]:
     return {getattr(address, "ipv4_mapped", None) or address for address in found}
 
 
-def take_wikimedia_slot() -> "BaseFileLock | None":
-    """One of the locks that all of this user's processes share, if any is free.
+def take_wikimedia_lock() -> "BaseFileLock | None":
+    """Take one of the connection locks that all of this user's processes share, if any is free.
 
     The system frees it however the process ends.
     """
     from filelock import FileLock, Timeout
 
     for number in range(WIKIMEDIA_CONNECTIONS):
-        slot = FileLock(lock_folder() / f"wikimedia-connection-{number}.lock")
+        lock = FileLock(lock_folder() / f"wikimedia-connection-{number}.lock")
         try:
-            slot.acquire(blocking=False)
+            lock.acquire(blocking=False)
         except Timeout:
             continue
-        return slot
+        return lock
     return None
 
 

@@ -10,7 +10,7 @@ from wiki_attention.base.reporter import Advance
 from wiki_attention.sources.checksums import Checksums
 from wiki_attention.sources.source import ListedSize, Listing
 
-_PIECE_BYTES = 2**20
+_CHUNK_BYTES = 2**20
 
 
 @dataclass(frozen=True)
@@ -29,14 +29,14 @@ class FolderFile:
         return content
 
     def stream(self, start: int, end: int) -> Iterator[bytes]:
-        for at in range(start, end, _PIECE_BYTES):
-            yield self.read(at, min(at + _PIECE_BYTES, end))
+        for at in range(start, end, _CHUNK_BYTES):
+            yield self.read(at, min(at + _CHUNK_BYTES, end))
 
     def prefetch(self, start: int, end: int) -> None:
-        """It is on disk already."""
+        """Do nothing, since the file is on disk."""
 
     def discard(self) -> None:
-        """Nothing was downloaded."""
+        """Do nothing, since nothing was downloaded."""
 
     def offline(self) -> "FolderFile":
         return self

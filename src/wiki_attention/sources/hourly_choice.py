@@ -51,7 +51,7 @@ class Finding(NamedTuple):
 
 @dataclass
 class HourRead(Generic[Content, Summary]):
-    """`chosen` is None if every file of the hour is damaged."""
+    """The outcome of reading one hour. `chosen` is None if every file of the hour is damaged."""
 
     hour: Hour
     chosen: tuple[HourlyFile, Content, Summary] | None
@@ -115,7 +115,7 @@ def _lines(count: int) -> str:
 def missing_hours(
     present: Iterable[datetime], first: datetime | None = None, last: datetime | None = None
 ) -> Iterator[Finding]:
-    """Each run of hours without a file. An open end stops where the files do."""
+    """Yield each run of hours without a file. An open end stops where the files do."""
     edges = sorted({*present, *([first - HOUR] if first else []), *([last + HOUR] if last else [])})
     for before, after in itertools.pairwise(edges):
         if count := (after - before) // HOUR - 1:
@@ -125,7 +125,7 @@ def missing_hours(
 
 
 def report_findings(findings: Iterable[Finding], reporter: Reporter, failures: Failures) -> None:
-    """Damaged files go to `failures`, and the rest become warnings. A fault of lines in many files is summed."""
+    """Report findings: damaged files as `failures`, the rest as warnings, summed if many files share a fault."""
     of_lines = defaultdict(list)
     for finding in findings:
         if finding.problem == DAMAGED:

@@ -47,7 +47,7 @@ class HourlyFile:
 
     @property
     def dataset(self) -> str:
-        """The two sets of pagecounts have the same names, so only a folder's can tell them apart."""
+        """The set that it belongs to. The two sets of pagecounts name files alike, so the folder's name decides."""
         if file_name(self.path).lower().startswith(PAGEVIEWS):
             return PAGEVIEWS
         return ALL_SITES if "all-sites" in self.name.lower().replace("_", "-") else RAW
@@ -71,7 +71,7 @@ class Hour:
 
 
 def hour_of(name: str) -> datetime | None:
-    """The nearest hour: names can be minutes late, or a second early."""
+    """Read the hour from a file name, to the nearest: names can be minutes late, or a second early."""
     if match := _NAME.fullmatch(name):
         try:
             return (datetime.strptime(match[1], "%Y%m%d-%H%M%S") + HOUR / 2).replace(minute=0, second=0)
@@ -85,12 +85,12 @@ def day_of(end: datetime) -> date:
 
 
 def span_of_days(first: date, last: date) -> tuple[datetime, datetime]:
-    """The ends of their first and last hour. Days that are yet to come have none."""
+    """Give the ends of the first and last hour of some days. Days that are yet to come have none."""
     return datetime.combine(first, time(1)), datetime.combine(min(last, today()) + timedelta(1), time())
 
 
 def by_hour(files: Iterable[HourlyFile]) -> list[Hour]:
-    """In the order of each hour's first file."""
+    """Group files by hour, in the order of each hour's first file."""
     claims: dict[datetime | str, list[HourlyFile]] = defaultdict(list)
     for file in files:
         claims[file.hour or file.name].append(file)
@@ -109,7 +109,7 @@ def with_usual_sizes(files: list[HourlyFile]) -> list[HourlyFile]:
 
 
 def _in_days(files: list[HourlyFile], first: date | None, last: date | None) -> list[HourlyFile]:
-    """In order of time."""
+    """Keep the files of those days, in order of time."""
     chosen = (
         file
         for file in with_usual_sizes(files)
@@ -121,7 +121,7 @@ def _in_days(files: list[HourlyFile], first: date | None, last: date | None) -> 
 def in_folder(
     folder: Path, first: date | None = None, last: date | None = None, *, filtered: bool = False
 ) -> list[HourlyFile]:
-    """The hourly files of those days, at any depth. What `filter` wrote is named alike, and found only if asked for."""
+    """Find the hourly files of those days, at any depth. What `filter` wrote is found only with `filtered`."""
     if not folder.is_dir():
         raise UsageError(f"{folder} is not a folder")
     skipped = set() if filtered else {record.parent for record in folder.rglob(FILTER_RECORD)}
@@ -140,7 +140,7 @@ def in_folder(
 
 
 def in_month(source: Source, dataset: str, month: Month) -> list[HourlyFile]:
-    """The files in a month's folder. Their names cannot be computed, so it is listed."""
+    """List the files in a month's folder. Their names cannot be computed, so it is listed."""
     folder = f"other/{dataset}/{month.year}/{month}"
     return [
         HourlyFile(f"{source.name}/{folder}/{name}", f"{folder}/{name}", size.bytes if size else 0)
@@ -150,6 +150,6 @@ def in_month(source: Source, dataset: str, month: Month) -> list[HourlyFile]:
 
 
 def published(source: Source, dataset: str, first: date, last: date) -> list[HourlyFile]:
-    """The source's files of those days. A day's last hour may be in the next month's folder."""
+    """List the source's files of those days. A day's last hour may be in the next month's folder."""
     months = months_between(max(first, FIRST_DAY), min(last, today()) + timedelta(1))
     return _in_days([file for month in months for file in in_month(source, dataset, month)], first, last)

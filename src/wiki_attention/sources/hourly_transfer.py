@@ -16,7 +16,7 @@ from wiki_attention.sources.source import Source
 
 
 class Transfer:
-    """Files of one source, into one folder. What cannot be had goes to `failures`."""
+    """Fetches files of one source into one folder. What cannot be had goes to `failures`."""
 
     def __init__(self, source: Source, folder: Path, failures: Failures) -> None:
         self.source, self.folder, self.failures = source, folder, failures
@@ -28,13 +28,13 @@ class Transfer:
         return self._listed(f"{folder}{slash}md5sums.txt").get(name, {})
 
     def copies(self, paths: Iterable[str]) -> Iterator[tuple[str, Path]]:
-        """Each path with its file on disk, which for a source on disk is the source's own."""
+        """Yield each path with its file on disk, which for a source on disk is the source's own."""
         for file, copy in local_copies(self._wanted(paths), self.failures, ignore_progress):
             self._streak.record(None)
             yield file.path, copy
 
     def hours(self, hours: list[Hour], *, keep: bool) -> Iterator[Hour]:
-        """The hours with their files on disk. Unless kept, downloads are removed as soon as they are read."""
+        """Yield the hours with their files on disk. Unless kept, downloads are removed as soon as they are read."""
         listed = {file.path: file for hour in hours for file in hour.files}
         is_temporary = self.source.is_remote and not keep
         files = (replace(listed[path], local=copy, is_temporary=is_temporary) for path, copy in self.copies(listed))

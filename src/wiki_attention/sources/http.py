@@ -78,7 +78,7 @@ class HttpSource:
         return self.server.call(path, attempt)
 
     def _get(self, path: str, absent: tuple[int, ...]) -> tuple[str, bytes | None]:
-        """The URL that answered, and its content."""
+        """Fetch a small file or listing. Gives the URL that answered, and its content."""
 
         def attempt(client: httpx.Client) -> tuple[str, bytes | None]:
             with self.server.ask(client, "GET", path, expected=absent) as response:

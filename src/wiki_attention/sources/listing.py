@@ -13,7 +13,7 @@ _SIZE = re.compile(r"(?<![\w:.-])(\d{1,18}(?:\.\d+)?) ?(?:([KMGT])i?B?|B|bytes)?
 
 
 def parse_listing(page: str, url: str) -> Listing:
-    """The entries of the folder at `url`. Names come from the links, because their text may be shortened."""
+    """Read the entries of the folder at `url`. Names come from the links, because their text may be shortened."""
     folder = unquote(urlsplit(url).path)
     listing: Listing = {}
     for link, rest in _ROW.findall(page):

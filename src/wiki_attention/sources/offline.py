@@ -1,25 +1,25 @@
-"""A download as a cluster's worker sees it: pieces on a shared disk, and no connection."""
+"""A download as a cluster's worker sees it: ranges on a shared disk, and no connection."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from wiki_attention.sources.byte_ranges import Pieces
+from wiki_attention.sources.byte_ranges import DownloadedRanges
 from wiki_attention.sources.errors import NotDownloadedError
 from wiki_attention.sources.folder import FolderFile
 
 
 @dataclass(frozen=True)
 class OfflineFile(FolderFile):
-    pieces: Path
+    ranges: Path
 
     def read(self, start: int, end: int) -> bytes:
         return b"".join(self.stream(start, end))
 
     def stream(self, start: int, end: int) -> Iterator[bytes]:
-        pieces, end = Pieces(self.pieces), min(end, self.size)
+        ranges, end = DownloadedRanges(self.ranges), min(end, self.size)
         while start < end:
-            if not (content := pieces.read(start, end)):
+            if not (content := ranges.read(start, end)):
                 raise NotDownloadedError(start, end)
             start += len(content)
             yield content

@@ -48,7 +48,7 @@ class Server:
         headers: dict[str, str] | None = None,
         expected: tuple[int, ...] = (),
     ) -> Iterator[httpx.Response]:
-        """One request. Its answer is a success that is no error page, or has one of the `expected` statuses."""
+        """Make one request. Its answer is a success that is no error page, or has one of the `expected` statuses."""
         with client.stream(method, f"{self._root}/{quote(path)}", headers=headers) as response:
             if response.status_code not in expected:
                 self._judge(path, response)
@@ -63,7 +63,7 @@ class Server:
                 response.read()
 
     def body(self, response: httpx.Response) -> Iterator[bytes]:
-        """Wikimedia's rate limit gives each request a head start. Asking in pieces must not be a way around it."""
+        """Yield a response's bytes, no faster than Wikimedia's limit, which many short requests would evade."""
         began, is_limited = time.monotonic(), is_wikimedia(response.url.host)
         for content in response.iter_raw():
             yield content
@@ -127,7 +127,7 @@ class Server:
             raise self._down
 
     def _obey(self, path: str, failure: Exception) -> None:
-        """Retry-After holds for every connection."""
+        """Pause every connection for as long as a failure's Retry-After asks."""
         seconds = failure.retry_after if isinstance(failure, TransientError) else 0
         if seconds > self._retry.give_up_after:
             raise self._give_up(
@@ -138,7 +138,7 @@ class Server:
     def _strikes(
         self, client: httpx.Client, path: str, failure: Exception, failures: int, strikes: int, began: float
     ) -> int:
-        """The failures in a row that are this file's own. Those during an outage do not count."""
+        """Count the failures in a row that are this file's own, not an outage's, and give up if there are too many."""
         cause = f"{self.name}/{path}: {self._describe(failure)}"
         if not self._has_answered:
             cannot_connect = isinstance(failure, httpx.ConnectError | httpx.ConnectTimeout)
@@ -178,7 +178,7 @@ class Server:
 
 
 def http_time(text: str) -> int:
-    """Seconds since 1970, or 0 if it is no date."""
+    """Read an HTTP date as seconds since 1970, or 0 if it is no date."""
     try:
         return mktime_tz(parts) if (parts := parsedate_tz(text)) else 0
     except (ValueError, OverflowError):

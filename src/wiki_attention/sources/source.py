@@ -36,7 +36,7 @@ class SourceFile(Protocol):
     def read(self, start: int, end: int) -> bytes: ...
 
     def stream(self, start: int, end: int) -> Iterator[bytes]:
-        """The same bytes as `read`, in order and in pieces."""
+        """Yield the same bytes as `read`, in order and in chunks."""
 
     def prefetch(self, start: int, end: int) -> None:
         """Begin to download bytes that will be read later."""
@@ -45,10 +45,10 @@ class SourceFile(Protocol):
         """Remove what was downloaded, so that another read fetches it anew."""
 
     def offline(self) -> "SourceFile":
-        """A stand-in that can be sent to another process, and that reads only what is on disk."""
+        """Give a stand-in that can be sent to another process, and that reads only what is on disk."""
 
     def local_copy(self, folder: Path, checksums: Checksums, advance: Advance) -> Path:
-        """The whole file on disk. A server's is put in `folder` once it is whole and matches `checksums`."""
+        """Give the whole file on disk. A server's is put in `folder` once it is whole and matches `checksums`."""
 
 
 class Source(Protocol):
@@ -64,22 +64,22 @@ class Source(Protocol):
         """How many it may have open at a time."""
 
     def listing(self, folder: str) -> Listing:
-        """The files and folders in a folder; none if it is absent, or if the server does not list it."""
+        """List the files and folders in a folder; none if it is absent, or if the server does not list it."""
 
     def find(self, path: str) -> SourceFile | None: ...
 
     def document(self, path: str) -> bytes | None:
-        """The content of a small file, such as a list of checksums."""
+        """Read a small file, such as a list of checksums."""
 
     def honours_ranges(self, path: str) -> bool:
-        """Whether a part of this file can be had without the rest."""
+        """Tell whether a part of this file can be had without the rest."""
 
     def seeking(self) -> AbstractContextManager[object]:
-        """Keeps a connection free of long transfers, for a search that makes many small reads."""
+        """Keep a connection free of long transfers, for a search that makes many small reads."""
 
 
 def describe(file: SourceFile) -> dict[str, Any]:
-    """What the store records of an input, to know later whether it is still the same."""
+    """Describe an input as the store records it, to know later whether it is still the same."""
     return {"path": file.path, "size": file.size, "modified": file.modified}
 
 

@@ -18,7 +18,7 @@ def result_of(future: Future[Result], meanwhile: Callable[[], None] = lambda: No
 
 
 def in_background(work: Callable[[], Result]) -> Result:
-    """For work that joins threads which wait for a server. Ctrl-C leaves it behind, and closing the source ends it."""
+    """Do work that waits for a server on another thread, so that Ctrl-C need not. Closing the source ends it."""
     pool = ThreadPoolExecutor(1)
     try:
         return result_of(pool.submit(work))
