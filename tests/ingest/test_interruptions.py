@@ -1,6 +1,7 @@
 """Ctrl-C, kills, a second run, a full disk and a store from the future, in real processes."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -128,7 +129,7 @@ def test_a_write_that_fails_is_named_and_loses_nothing(remote, limit):
 def test_a_newer_store_is_refused_before_anything_changes(remote, pattern):
     remote.project("2024-02", "2024-02").run()
     path = next(remote.data.rglob(pattern))
-    path.write_bytes(path.read_bytes().replace(b'"wiki_attention_format": 1', b'"wiki_attention_format": 9'))
+    path.write_bytes(re.sub(rb'("wiki_attention_format": )\d', rb"\g<1>9", path.read_bytes()))
     (remote.data / "intermediate/.theirs.unfinished").touch()
     before = data_bytes(remote.source)
     remote.server.requests.clear()

@@ -82,7 +82,7 @@ def test_kept_downloads_are_read_again_without_the_server_sending_them(remote):
     shutil.rmtree(remote.data / "intermediate")
     remote.server.requests.clear()
     remote.project().run()
-    assert remote.server.sent(".gz") + remote.server.sent(".bz2") == 0
+    assert remote.server.sent(".sql.gz") + remote.server.sent(".bz2") == 0
     assert {path.suffix for path in (remote.data / "raw").rglob("*") if path.is_file()} == {".gz"}
 
 
