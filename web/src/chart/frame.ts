@@ -74,7 +74,7 @@ function timeTicks({ span, x }: Frame): { day: Day; text: string }[] {
 
 export function drawTimeAxis(svg: Svg, frame: Frame): void {
   const axis = svg.append("g").attr("class", "axis");
-  const width = Math.max(frame.right, svg.node()?.parentElement?.clientWidth ?? 0);
+  const width = Number(svg.attr("width"));
   segment(axis, "rule", frame.left, frame.bottom, frame.right, frame.bottom);
   for (const { day, text } of timeTicks(frame)) {
     const at = frame.x(day);

@@ -127,10 +127,10 @@ export class Panel<Data> {
     this.writeHeading(data);
     const { svg } = this;
     const width = this.body.clientWidth;
-    svg.selectChildren().remove();
+    svg.attr("width", width).selectChildren().remove();
     const drawn = width ? this.chart.draw({ svg, width, isSaved: false }, data) : { empty: "" };
     this.shown = { data, drawn, layer: svg.append("g").attr("class", "marks") };
-    svg.attr("width", width).attr("height", "empty" in drawn ? 0 : drawn.height);
+    svg.attr("height", "empty" in drawn ? 0 : drawn.height);
     this.mark();
     if ("empty" in drawn) this.show("empty", drawn.empty);
     else this.show("ready", "");
@@ -150,7 +150,7 @@ export class Panel<Data> {
       throw new Error(this.message.firstChild?.textContent ?? "");
     const { data } = this.shown;
     const width = this.chart.savedWidth ?? SAVED_WIDTH;
-    const svg = select(h("div", "off-screen")).style("width", `${width}px`).append("svg");
+    const svg = select(h("div", "off-screen")).append("svg").attr("width", width);
     const { height, table, notes = [] } = this.chart.draw({ svg, width, isSaved: true }, data) as Picture;
     return {
       ...this.chart.heading(data),

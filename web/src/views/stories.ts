@@ -48,15 +48,20 @@ export function storiesView(app: App): void {
   const onlyTheme = () => (app.state.events === "theme" ? app.state.theme : null);
 
   let entries: { story: Story; element: HTMLElement }[] = [];
+  let listed = "";
   const markSelected = () => {
     for (const { story, element } of entries) element.ariaCurrent = String(app.isSelected(story));
     placeTabStop();
   };
   const show = (stories: Story[], ...words: (string | HTMLElement)[]) => {
+    status.replaceChildren(...words);
+    // Most steps of the brush leave the list as it is.
+    const content = JSON.stringify([stories.map(({ id }) => id), onlyTheme(), isDark()]);
+    if (content === listed) return;
+    listed = content;
+    list.scrollTop = 0;
     entries = stories.map((story) => ({ story, element: entry(app, story, onlyTheme() ?? undefined) }));
     keepingFocus(list, () => list.replaceChildren(...entries.map(({ element }) => h("li", {}, element))));
-    list.scrollTop = 0;
-    status.replaceChildren(...words);
     markSelected();
   };
   const { refresh } = latestOnly(root, {
