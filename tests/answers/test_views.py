@@ -208,7 +208,7 @@ def test_answers_say_how_much_was_read_of_articles_newer_than_the_snapshot(sourc
     project.ingest()
     found = project.views("News", "2024-01-01", "latest")
     assert records(found, "views", "status") == [(None, "not_created"), (300, "complete")]
-    assert "had 300 views in 2024-01 (75.00% of the wiki's)" in source.messages.text
+    assert "had 300 of the wiki's 400 views in 2024-01" in source.messages.text
 
 
 def test_answers_name_the_days_that_the_first_release_stored(source):

@@ -69,7 +69,7 @@ def test_online_answers_are_drawn_and_described_without_a_store(api, enwiki, onl
     for command, first in (("top", [2]), ("totals", []), ("decay", ["Otter"]), ("views", ["Otter"])):
         getattr(online, command)(*first, **asked)
         assert "de.wikipedia: " in text_of(asked["chart"]) and "Wikimedia pageviews API" in text_of(asked["chart"])
-        assert "other language editions in the Wikimedia Foundation's pageviews API" in online.methods(
+        assert "English Wikipedia and de.wikipedia.org in the Wikimedia Foundation's" in online.methods(
             of=asked["chart"]
         )
 

@@ -126,3 +126,20 @@ def test_top_flags_a_page_alike_for_a_month_and_for_its_one_day(small):
     project.run()
     flags = [project.top(1, period=period)["flag"][0] for period in ("2024-01", "2024-01-01")]
     assert flags == ["likely bot: 56% of views came on days over 90% desktop"] * 2
+    project.trending("2024-01-02", window=1, falling=True)
+    assert "likely bot traffic, nearly all from one kind of device: Otter" in small.messages.text
+
+
+def test_a_renamed_new_article_has_its_latest_title(small):
+    lines = [row("2024_quake", NEW, {1: 9000, 2: 800, 3: 60}), row("Foo_earthquake", NEW, {3: 700, 4: 20})]
+    first_day(small, lines)
+    assert small.project().top()[["title", "views"]].to_numpy().tolist() == [["Foo_earthquake", 10_580]]
+
+
+def test_after_the_snapshot_a_newer_id_shows_that_all_its_pages_exist(small):
+    small.views("2024-02", [row("Fresh", NEW, {3: 9}), row("Otter", 10, {1: 5, 2: 5, 3: 5})])
+    project = small.project(end="2024-02-29")
+    project.run()
+    assert project.views("Alien: Romulus", "2024-02-03", "2024-02-03")["status"].tolist() == ["complete"]
+    compared = project.compare("2024-01", "2024-02-01..2024-02-03", titles=["Fresh"])
+    assert compared["earlier"].isna().all() and compared["recent"].tolist() == [3]

@@ -177,16 +177,17 @@ class _Groups:
         return name
 
     def read(self, days: list[date]) -> Array:
-        """Sum each group's pages by day. A group in which no title is a page gets NaN."""
+        """Sum each group's pages by day. A group without a page that existed by the last day gets NaN."""
         views = self._chosen.selection.counts.views(days)
-        is_late = self._chosen.selection.counts.creation_days(days) > np.datetime64(days[0])
-        if late := set(np.flatnonzero(is_late).tolist()) & set().union(*self._members.values()):
+        created = self._chosen.selection.counts.creation_days(days)
+        if late := set(np.flatnonzero(created > np.datetime64(days[0])).tolist()) & set().union(
+            *self._members.values()
+        ):
             self._workspace.reporter.warn(
                 f"not yet created on {days[0]}, which inflates their group's rise: {self._titles(late)}"
             )
-        sums = [
-            views[list(rows)].sum(axis=0) if rows else np.full(len(days), np.nan) for rows in self._members.values()
-        ]
+        existing = [[row for row in rows if created[row] <= np.datetime64(days[-1])] for rows in self._members.values()]
+        sums = [views[rows].sum(axis=0) if rows else np.full(len(days), np.nan) for rows in existing]
         return np.column_stack(sums)
 
     def columns(self, _: int) -> dict[str, Any]:

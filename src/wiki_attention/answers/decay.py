@@ -66,7 +66,7 @@ def _decay_table(aligned: Aligned, *, details: bool) -> pa.Table:
     """Give a row for each title. The window must start at the event."""
     (peaks, rose), measured = _peaks(aligned), np.isfinite(aligned.excess)
     cells, none = (np.arange(len(peaks)), peaks), aligned.absent.all(axis=1)
-    peak_views, usual = aligned.views[cells], aligned.baseline[cells]
+    peak_views, usual = aligned.views[cells], aligned.baseline[:, :7].mean(axis=1)
     statuses = np.select(
         [none & aligned.not_created.any(axis=1), none, (measured | aligned.not_created).all(axis=1)],
         [NOT_CREATED, DayStatus.MISSING, DayStatus.COMPLETE],
@@ -76,7 +76,7 @@ def _decay_table(aligned: Aligned, *, details: bool) -> pa.Table:
         "title": pa.array(aligned.chosen.selection.titles, pa.string()),
         "event_date": pa.array(aligned.dates[:, 0], mask=~aligned.has_event),
         "status": status_column(aligned.faults, statuses[:, None]),
-        "baseline": floats(aligned.baseline[:, :7].mean(axis=1), none),
+        "baseline": floats(usual, none),
         "peak_day": pa.array(peaks, mask=none),
         "peak_views": pa.array(peak_views, mask=none),
         "excess": floats(np.nansum(aligned.excess, axis=1), measured.sum(axis=1) == 0),

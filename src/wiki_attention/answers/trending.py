@@ -1,5 +1,6 @@
 """`trending`: the articles that gained or lost most between two windows of calendar days."""
 
+import itertools
 from datetime import date, timedelta
 
 import numpy as np
@@ -12,6 +13,9 @@ from wiki_attention.base.errors import UsageError
 from wiki_attention.counts.candidates import Candidates
 from wiki_attention.counts.contenders import contender_totals
 from wiki_attention.counts.days import days_asked, latest_day, report_caveats, require_days
+from wiki_attention.counts.pages.reading import device_split
+from wiki_attention.counts.pages.rows import RowsById
+from wiki_attention.counts.pages.selection import some_of
 from wiki_attention.workspace import Workspace
 
 _LONGEST_WINDOW = 3660
@@ -66,11 +70,19 @@ def trending_table(
         before, after = contender_totals(workspace, candidates, [*windows.values()], factors, count)
         articles, weights = candidates.highest(factors[0] * before + factors[1] * after, count)
         titles, before, after = workspace.snapshot.articles["title"].take(articles), before[articles], after[articles]
+        _warn_of_bots(workspace, articles, windows["earlier" if falling else "recent"])
     before, after = _scaled(before, length, earlier_days), _scaled(after, length, recent_days)
     columns = {"title": titles, "trend": after - before, "earlier": before, "recent": after}
     return pa.table(
         {"rank": np.arange(1, len(titles) + 1), **columns, **({} if weights is None else {"weight": weights})}
     )
+
+
+def _warn_of_bots(workspace: Workspace, articles: Array, days: list[date]) -> None:
+    pages = workspace.snapshot.articles.take(articles)
+    flags = device_split(workspace, RowsById(workspace, numbers(pages["page_id"])), days).flags
+    if flagged := list(itertools.compress(pages["title"].to_pylist(), flags)):
+        workspace.reporter.warn(f"likely bot traffic, nearly all from one kind of device: {some_of(flagged)}")
 
 
 def _scaled(views: Array, length: int, days: int) -> Array:

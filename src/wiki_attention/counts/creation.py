@@ -95,6 +95,8 @@ def _largest_in_file(workspace: Workspace, file: ViewFile) -> Array:
                 is_own = (owners == ids) | ((outcomes >= 0) & (outcomes == snapshot.outcomes[ids]))
                 doubtful[day] += highest.tolist()
                 largest[day] = max([ids[is_own].max(initial=0), *doubtful[day][_DOUBTFUL_IDS:]])
+                if f"{file.days[day]:%Y%m%d}" >= snapshot.info.date and ids.max(initial=0) > snapshot.largest_id:
+                    largest[day] = max(largest[day], snapshot.largest_id)  # By then a newer id is no absurd one.
             if largest[is_viewed].all():
                 break
     return largest

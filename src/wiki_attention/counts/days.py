@@ -148,11 +148,10 @@ def report_new_articles(workspace: Workspace, days: Sequence[date]) -> None:
     by_month = {month: workspace.snapshot.views_of_new_articles(month) for month in sorted(set(map(Month.of, days)))}
     if months := [month for month, views in by_month.items() if views]:
         views, total = sum(by_month.values()), sum(workspace.views.total(day) for month in months for day in month.days)
-        span = " to ".join(dict.fromkeys(map(str, (months[0], months[-1]))))
+        span = str(months[0]) if len(months) == 1 else f"{len(months)} months from {months[0]} to {months[-1]}"
         workspace.reporter.note(
-            f"Articles made since the snapshot of {workspace.snapshot.info.date} had {views:,} views in {span} "
-            f"({views / total:.2%} of the wiki's). They count under Other until `wiki-attention snapshot --refresh` "
-            "themes them."
+            f"Articles made since the snapshot of {workspace.snapshot.info.date} had {views:,} of the wiki's {total:,} "
+            f"views in {span}. They count under Other until `wiki-attention snapshot --refresh` themes them."
         )
 
 

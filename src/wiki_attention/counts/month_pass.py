@@ -90,7 +90,7 @@ def month_table(workspace: Workspace, month: Month, runs: Iterable[DaysSummed]) 
         tables = file.map_row_groups(lambda groups, group: groups.read(group, ["desktop"]), workspace.resources.workers)
         for start, table in zip(file.row_group_bounds, tables, strict=False):
             _add_by_article(numbers(table.column(0)), outcomes[start : start + len(table)], desktop)
-    columns = {
+    columns: dict[str, Array] = {
         "views": views,
         "desktop": desktop,
         "peak_views": peak_views,

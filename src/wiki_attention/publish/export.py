@@ -10,6 +10,7 @@ from wiki_attention.base.atomic import write_json
 from wiki_attention.base.dates import Month, describe_days, months_between
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.fingerprint import fingerprint, package_fingerprint
+from wiki_attention.counts.days import report_new_articles
 from wiki_attention.counts.series import DEFAULT_TOP_PAGES
 from wiki_attention.publish import category_exports
 from wiki_attention.publish.daily_exports import Rankings, ThemeTables
@@ -82,11 +83,7 @@ def write_exports(workspace: Workspace, first: date | None, last: date | None, o
             workspace.reporter.warn(f"left empty because they are {status}: {describe_days(empty)}")
     if outdated := record["outdated_days"]:
         workspace.reporter.warn(f"counted by an earlier release's rules, until `run` reads them again: {outdated}")
-    if new := record["new_articles"]:
-        workspace.reporter.note(
-            f"Other includes {new:,} articles that are newer than the snapshot, with "
-            f"{sum(record['new_article_views'].values()):,} views; `snapshot --refresh` gives them themes."
-        )
+    report_new_articles(workspace, days)
     verb = "written to" if manifest.changed else "current in"
     workspace.reporter.note(f"Exports for {days[0]} to {days[-1]} are {verb} {folder}")
     return folder

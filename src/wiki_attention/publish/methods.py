@@ -13,6 +13,7 @@ from wiki_attention.counts.effects import LEVEL
 from wiki_attention.publish.provenance import Record, range_provenance
 from wiki_attention.publish.question import RECORD_ENDING, described, record_path
 from wiki_attention.publish.wording import access_methods, agents, counted, date_span, joined, long_date, wiki_name
+from wiki_attention.themes.theme_file import BUILT_IN
 from wiki_attention.workspace import Workspace
 
 _DATA_SETS = ("pageview_complete", "pagecounts", "pageviews")  # As the paths of inputs name them.
@@ -61,7 +62,7 @@ def _data(record: Record) -> Iterator[str]:
     found = {next((name for name in _DATA_SETS if name in path), None) for path in paths}
     names = joined([name for name in _DATA_SETS if name in found])
     source = "pageviews API" if "api" in record else f"{names or 'pageview'} dumps"
-    wiki = wiki_name(record["project"]) + " and other language editions" * bool(_asked(record).get("languages"))
+    wiki = joined(list(map(wiki_name, record.get("editions") or [record["project"]])))
     days = record["days"]
     yield (
         f"We counted daily views of {wiki} in the Wikimedia Foundation's {source}, for {agents(record)} and "
@@ -84,12 +85,15 @@ def _pages(record: Record) -> Iterator[str]:
         )
     if by_title := _months_within(record, "matched_by_title"):
         yield f"The dumps of {counted(by_title, 'month')} have no page ids, so a title counts for its present holder."
-    if outdated := record.get("outdated_days"):
-        yield f"An earlier release read some days ({outdated}), on which a few views may be on the wrong article."
     if new := record.get("new_articles") if record.get("new_article_views") and _is_about_themes(record) else 0:
         yield f"The theme Other includes {counted(new, 'article')} made after that dump."
+    if outdated := record.get("outdated_days"):
+        yield (
+            f"An earlier release read some days ({outdated}), on which an article may hold the views of a special "
+            "page or another title that carried its id."
+        )
     if shares := list(record.get("unresolved_share", {}).values()):
-        low, high = (f"{share:.1%}" for share in (min(shares), max(shares)))
+        low, high = (f"{share:.1%}" if share >= 0.001 else f"{share:.3%}" for share in (min(shares), max(shares)))
         amount = high if low == high else f"{low} to {high}"
         yield f"Of each month's views, {amount} matched no page." if any(shares) else "Every view matched a page."
     if excluded := record.get("excluded_pages") if _is_about_themes(record) else None:
@@ -100,8 +104,9 @@ def _themes(record: Record) -> Iterator[str]:
     if not record.get("theme_file_hash") or not _is_about_themes(record):
         return
     method = record["theme_method"]
+    origin = "built in" if record["theme_file"] == BUILT_IN.name else f"theme file {record['theme_file']}"
     yield (
-        f"Articles were assigned to {counted(len(record['themes']), 'theme')} (theme file {record['theme_file']}, "
+        f"Articles were assigned to {counted(len(record['themes']), 'theme')} ({origin}, "
         f"hash {record['theme_file_hash']}), and each view counts once."
     )
     if method["method"] == "examples":

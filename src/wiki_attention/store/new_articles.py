@@ -22,7 +22,9 @@ from wiki_attention.store.snapshot import Links, Snapshot
 from wiki_attention.store.view_file import RowGroups, ViewFile, day_column
 from wiki_attention.store.views import ViewStore
 
-_SEEN = pa.schema({"page_id": pa.uint32(), "title": pa.string(), "views": pa.int64()})
+# `latest` orders an id's titles by the last day on which each had _LEAST_VIEWS_TO_NAME, then by its views that day.
+_SEEN = pa.schema({"page_id": pa.uint32(), "title": pa.string(), "views": pa.int64(), "latest": pa.int64()})
+_LEAST_VIEWS_TO_NAME = 50
 # With fewer views under a redirect's title, a new id is a stray one, and the title stays the redirect's.
 _LEAST_VIEWS_TO_TAKE_A_TITLE = 100
 
@@ -68,7 +70,7 @@ class CurrentSnapshot(Snapshot):
         page_ids, outcomes = self.stored.resolve(cleaned)
         if not self._months or (month and month not in self._months):
             return page_ids, outcomes
-        known, wanted = self._titles(month), self.namespaces.canonical(cleaned)
+        known, wanted = self._new_titles(month), self.namespaces.canonical(cleaned)
         known = known.filter(pc.is_in(known["title"], wanted))  # Hashing the wanted titles is the lesser work.
         places = pc.index_in(wanted, known["title"])
         found = places.is_valid().to_numpy(zero_copy_only=False)
@@ -94,16 +96,17 @@ class CurrentSnapshot(Snapshot):
         return self._cache.entry(f"new_{kind}", self._views.selection, self.key, inputs).table(make)
 
     def _all_articles(self) -> pa.Table:
-        """Append each new article under its most viewed title."""
+        """Append each new article under its latest title: breaking news is often renamed."""
         by_month = [self._seen(month) for month in self._months]
         page_ids = np.concatenate([np.unique(numbers(table["page_id"])) for table in by_month])
-        named = _most_viewed(_summed(by_month), "page_id")  # In order of id, as `np.unique` gives them.
+        seen = _summed(by_month).sort_by([("page_id", "ascending"), ("latest", "descending"), ("views", "descending")])
+        named = seen.take(run_starts(numbers(seen["page_id"])))  # In order of id, as `np.unique` gives them.
         named = named.take(np.argsort(np.unique(page_ids, return_index=True)[1]))
         stored = self.stored.articles
         new = pa.table([named["page_id"], named["title"], np.zeros(len(named), np.uint32)], schema=stored.schema)
         return pa.concat_tables([stored, new])
 
-    def _titles(self, month: Month | None) -> pa.Table:
+    def _new_titles(self, month: Month | None) -> pa.Table:
         """Give each title that leads to a new article, with that article's id."""
         if month:
             return self._of_month("titles", month, lambda: self._taken_titles(self._seen(month)))
@@ -111,7 +114,8 @@ class CurrentSnapshot(Snapshot):
 
     def _taken_titles(self, seen: pa.Table) -> pa.Table:
         """Keep the titles that the snapshot lacks, and the much viewed ones that it has as no article's own."""
-        titles = _most_viewed(seen, "title")
+        seen = seen.sort_by([("title", "ascending"), ("views", "descending")])
+        titles = seen.take(_title_starts(seen))
         page_ids, outcomes = self.stored.resolve(single_array(titles["title"]))
         is_article = outcomes >= 0
         is_article[is_article] = numbers(self.stored.articles["page_id"])[outcomes[is_article]] == page_ids[is_article]
@@ -141,8 +145,10 @@ class CurrentSnapshot(Snapshot):
             if not is_article.any():
                 return _SEEN.empty_table()
             days = groups.read(group, list(map(day_column, file.days))).columns
-            views = np.sum([numbers(column)[rows] for column in days], axis=0, dtype=np.int64)
-            return pa.table([page_ids[rows], titles, views], schema=_SEEN).filter(is_article)
+            views = np.array([numbers(column)[rows] for column in days], np.int64)
+            ordinals = np.array([day.toordinal() for day in file.days])[:, None]
+            latest = ((ordinals << 32 | views) * (views >= _LEAST_VIEWS_TO_NAME)).max(axis=0)
+            return pa.table([page_ids[rows], titles, views.sum(axis=0), latest], schema=_SEEN).filter(is_article)
 
         chosen = [group for group, (_, highest, _) in enumerate(file.info.row_groups) if not 0 < highest <= largest]
         return list(file.map_row_groups(read, self._threads, chosen))
@@ -169,13 +175,11 @@ def _summed(tables: list[pa.Table]) -> pa.Table:
     """Add up the views of each id and title."""
     table = pa.concat_tables(tables).sort_by([("page_id", "ascending"), ("title", "ascending")])
     firsts = np.union1d(run_starts(numbers(table["page_id"])), _title_starts(table))
-    return table.take(firsts).set_column(2, "views", pa.array(np.add.reduceat(numbers(table["views"]), firsts)))
-
-
-def _most_viewed(table: pa.Table, key: str) -> pa.Table:
-    """Keep the row with most views for each `page_id`, or for each `title`, in order of that."""
-    table = table.sort_by([(key, "ascending"), ("views", "descending")])
-    return table.take(_title_starts(table) if key == "title" else run_starts(numbers(table[key])))
+    views, latest = (
+        np.add.reduceat(numbers(table["views"]), firsts),
+        np.maximum.reduceat(numbers(table["latest"]), firsts),
+    )
+    return pa.table([table["page_id"].take(firsts), table["title"].take(firsts), views, latest], schema=_SEEN)
 
 
 def _title_starts(table: pa.Table) -> Array:

@@ -233,13 +233,13 @@ def _pack_stored(
         length, total = offsets[row + 1] - offsets[row], 0
         cell = _first_cell(out.ends[count] // 2, length)
         for day in range(len(columns)):
-            views, on_desktop = np.int64(counts[row, day]), np.int64(desktop[row, day])
+            views, on_desktop = counts[row, day] + 0, desktop[row, day] + 0  # Adding makes them 64-bit.
             if on_desktop:
                 cell = put_cell(out.words, cell, columns[day], True, on_desktop)
             if views > on_desktop:
                 cell = put_cell(out.words, cell, columns[day], False, views - on_desktop)
             total += views
-        count = _finish_record(out, count, cell, np.int64(page_ids[row]), total, text[offsets[row] :], length)
+        count = _finish_record(out, count, cell, page_ids[row] + 0, total, text[offsets[row] :], length)
     return count
 
 
@@ -249,8 +249,8 @@ def pack_stored_rows(
     """Turn stored rows back into records. `counts` and `desktop` are by row and day, and `columns` numbers the days."""
     text, offsets = text_buffers(titles)
     out = _Records.empty(len(page_ids), len(text) + 6 * int(np.count_nonzero(counts)), True)
-    arrays = map(read_only, (page_ids, text, offsets, columns, counts, desktop))
-    return out.packed(_pack_stored(*arrays, out))  # type: ignore[call-arg]
+    page_ids, text, offsets, counts, desktop = map(read_only, (page_ids, text, offsets, counts, desktop))
+    return out.packed(_pack_stored(page_ids, text, offsets, columns, counts, desktop, out))
 
 
 @kernel

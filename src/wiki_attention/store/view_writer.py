@@ -117,7 +117,7 @@ class ViewWriter:
         counts, quick = list(map(day_column, self._days)), self._has_ids
         return {
             "compression": "zstd",
-            "compression_level": {"title": 3} if quick else {"title": 8, **dict.fromkeys(counts, 3)},
+            "compression_level": {"title": 2} if quick else {"title": 8, **dict.fromkeys(counts, 3)},
             "use_dictionary": False if quick else counts,
             "column_encoding": {
                 "page_id": "DELTA_BINARY_PACKED",

@@ -35,6 +35,8 @@ class OnlineEditions:
         workspace.reporter.record(api=workspace.config.api.pageviews, redirect_rule=_REDIRECT_RULE)
 
     def close(self) -> None:
+        if self._has_several:
+            self._workspace.reporter.record(editions=list(self._opened))
         self._client.close()
 
     def latest(self) -> date:
