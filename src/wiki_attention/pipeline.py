@@ -14,6 +14,7 @@ from wiki_attention.base.errors import DamagedFileError, Failures, UsageError, W
 from wiki_attention.counts.burst_store import prepare_answers
 from wiki_attention.ingest import costs
 from wiki_attention.ingest.check import check_all
+from wiki_attention.ingest.memory import memory_for_themes
 from wiki_attention.ingest.plan import Dates, plan_ingest
 from wiki_attention.ingest.snapshot import store_snapshot, unread_run, wanted_snapshot
 from wiki_attention.ingest.views import ingest_views
@@ -31,13 +32,14 @@ _NO_ROOM = (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
 
 
 def plan(workspace: Workspace, start: DateLike | None, end: DateLike | None) -> dict[str, Any]:
-    """Say what `run` would fetch, the disk it needs and about how long it takes. It changes nothing."""
-    dates, failures, run = Dates.of(workspace.config, start, end), Failures(), None
+    """Say what `run` would fetch, the disk and memory it needs, and about how long it takes. It changes nothing."""
+    dates, failures, wanted = Dates.of(workspace.config, start, end), Failures(), None
     with _sources(workspace, scratch=True) as (sql_source, view_source):
         plan = plan_ingest(workspace, view_source, dates)
         with failures.collect():
-            run = unread_run(wanted_snapshot(workspace, sql_source))
-        facts = costs.plan_facts(workspace, costs.Work(workspace.config, sql_source, view_source, run, plan), plan)
+            wanted = wanted_snapshot(workspace, sql_source)
+        work = costs.Work(workspace.config, sql_source, view_source, unread_run(wanted), plan, wanted)
+        facts = costs.plan_facts(workspace, work, plan)
     return facts | _problems(failures.errors + plan.failures.errors)
 
 
@@ -106,12 +108,14 @@ def ingest(
 def themes(workspace: Workspace) -> None:
     """Work out every article's themes."""
     with _locked(workspace) as workspace:
+        _require_memory_for_themes(workspace)
         report_themes(workspace)
 
 
 def export(workspace: Workspace, start: DateLike | None, end: DateLike | None, **options: Any) -> Path:
     """Write the tables, and return their folder."""
     with _locked(workspace) as workspace:
+        _require_memory_for_themes(workspace)
         for warning in workspace.weights.warnings:
             workspace.reporter.warn(warning)
         edges = parse_range(start, end, latest=lambda: workspace.require_views().days[-1])
@@ -127,13 +131,13 @@ def check(workspace: Workspace, *, remote: bool) -> dict[str, Any]:
 
 
 def _fill_store(workspace: Workspace, dates: Dates, scheduler: str | None, failures: Failures) -> bool:
-    """Do `snapshot` and `ingest`, after one check of the disk for both. Tells whether there is a snapshot."""
+    """Do `snapshot` and `ingest`, after one check of disk and memory for all. Tells whether there is a snapshot."""
     with _sources(workspace) as (sql_source, view_source), _cluster(workspace, scheduler) as cluster:
         wanted = None
         with failures.collect():
             wanted = wanted_snapshot(workspace, sql_source)
         plan = plan_ingest(workspace, view_source, dates)
-        costs.require_room(costs.Work(workspace.config, sql_source, view_source, unread_run(wanted), plan))
+        costs.require_room(costs.Work(workspace.config, sql_source, view_source, unread_run(wanted), plan, wanted))
         if wanted:
             with failures.collect():
                 store_snapshot(workspace, sql_source, wanted)
@@ -141,6 +145,11 @@ def _fill_store(workspace: Workspace, dates: Dates, scheduler: str | None, failu
         with failures.collect():
             ingest_views(workspace, view_source, plan, cluster)
     return has_snapshot
+
+
+def _require_memory_for_themes(workspace: Workspace) -> None:
+    if snapshot := workspace.snapshots.current():
+        memory_for_themes(snapshot.info.inputs).require(workspace.resources)
 
 
 @contextmanager

@@ -50,6 +50,17 @@ def test_a_run_that_cannot_fit_stops_before_it_starts(remote, monkeypatch):
     remote.assert_clean()
 
 
+@pytest.mark.parametrize("stage", ["snapshot", "themes", "export"])
+def test_each_stage_refuses_too_little_memory(small, stage):
+    small.project().run()
+    if stage == "snapshot":
+        shutil.rmtree(small.home / "data")
+    with pytest.raises(
+        WikiAttentionError, match=r"needs about 170 MB, and --memory allows 100 MB\. Pass --memory 200MB"
+    ):
+        getattr(small.project(memory="100MB"), stage)()
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the peak memory as Linux gives it")
 def test_too_little_memory_is_refused_and_what_the_plan_asks_for_is_enough(remote):
     needed = remote.project().plan()["memory_needed_bytes"]

@@ -1,6 +1,5 @@
 """What a run will fetch, the disk and memory it needs and how long it takes, estimated from its inputs."""
 
-import math
 import shutil
 from collections import Counter
 from contextlib import suppress
@@ -11,13 +10,14 @@ from typing import Any
 from wiki_attention.base.dates import describe_days
 from wiki_attention.base.errors import DamagedFileError, WikiAttentionError
 from wiki_attention.config import Config
-from wiki_attention.ingest.memory import memory_for_dump, memory_for_hours, memory_for_snapshot
+from wiki_attention.ingest.memory import Need, memory_for_dump, memory_for_hours, memory_for_snapshot, memory_for_themes
 from wiki_attention.ingest.plan import IngestPlan
 from wiki_attention.ingest.snapshot import copy_folder
 from wiki_attention.sources.errors import NetworkError
 from wiki_attention.sources.source import Source, file_name
 from wiki_attention.sources.sql_runs import SqlRun
 from wiki_attention.sources.view_files import ViewDump
+from wiki_attention.store.snapshot import Snapshot
 from wiki_attention.workspace import Workspace
 
 # Bytes on disk for each compressed byte that is read, on a synthetic English Wikipedia.
@@ -51,6 +51,7 @@ class Work:
     view_source: Source
     run: SqlRun | None = None
     plan: IngestPlan | None = None
+    themed: Snapshot | SqlRun | None = None  # The snapshot, if themes and exports follow.
 
     @property
     def dumps(self) -> list[ViewDump]:
@@ -91,30 +92,27 @@ class Costs:
         return round(sql + max(sum(self._view_downloads) / rate, decoding / cores))
 
     @property
-    def memory(self) -> tuple[int, str]:
-        """The least memory in which all the work can be done, and the part that needs it."""
+    def memory(self) -> Need:
+        """The need of the stage that needs most."""
         work = self._work
-        needs = [
-            (memory_for_dump(*each), "reading the view files") for each in zip(work.dumps, self._read, strict=True)
-        ]
-        needs += [(memory_for_hours(max(self._hourly)), "reading the hourly files")] if self._hourly else []
-        needs += [(memory_for_snapshot(work.run), "the snapshot")] if work.run else []
-        return max(needs, default=(0, ""))
+        needs = list(map(memory_for_dump, work.dumps, self._read))
+        needs += [memory_for_hours(max(self._hourly))] if self._hourly else []
+        needs += [memory_for_snapshot(work.run.inputs)] if work.run else []
+        if work.themed:
+            needs.append(
+                memory_for_themes((work.themed if isinstance(work.themed, SqlRun) else work.themed.info).inputs)
+            )
+        return max(needs, default=Need(0, "nothing"))
 
     def shortages(self) -> list[str]:
         """Say what there is not enough of."""
-        disk, (memory, part), found = self.disks()[0], self.memory, []
+        disk, found = self.disks()[0], []
         if disk.needed > disk.free:
             found.append(
                 f"not enough disk space at {disk.folder}: this needs about {describe_bytes(disk.needed)}, and "
                 f"{describe_bytes(disk.free)} is free. Make room, use another disk with --data, or ask for fewer days."
             )
-        if memory > (allowed := self._config.resources.memory):
-            found.append(
-                f"not enough memory: {part} needs about {describe_bytes(memory)}, and --memory allows "
-                f"{describe_bytes(allowed)}. Pass --memory {math.ceil(memory / 10**8) * 100}MB or more."
-            )
-        return found
+        return [*found, *filter(None, [self.memory.shortage(self._config.resources)])]
 
     def disks(self) -> list[Disk]:
         """Give each disk of the data folders at its fullest; the one with the least to spare first."""
@@ -202,6 +200,6 @@ def plan_facts(workspace: Workspace, work: Work, plan: IngestPlan) -> dict[str, 
         "download_bytes": costs.download_bytes,
         "disk_needed_bytes": disk.needed,
         "disk_free_bytes": disk.free,
-        "memory_needed_bytes": costs.memory[0],
+        "memory_needed_bytes": costs.memory.bytes,
         "seconds": costs.seconds,
     }

@@ -11,7 +11,7 @@ from wiki_attention.formats.hourly import HourReader, HourReport, as_view_rows
 from wiki_attention.formats.hourly_codes import project_codes
 from wiki_attention.formats.view_rows import ACCESS_METHODS
 from wiki_attention.ingest.hourly_plan import AGENT, HourlyPlan, describe_hours, plan_own_hours, stored_hours
-from wiki_attention.ingest.memory import fit_threads, memory_for_hours
+from wiki_attention.ingest.memory import memory_for_hours
 from wiki_attention.sources.hourly_choice import DAMAGED, Finding, HourRead, read_hours, report_findings
 from wiki_attention.sources.hourly_files import RAW, Hour
 from wiki_attention.sources.hourly_transfer import Transfer
@@ -37,18 +37,20 @@ def ingest_published_hours(workspace: Workspace, source: Source, plan: HourlyPla
 def ingest_own_files(workspace: Workspace, folder: Path, first: date | None, last: date | None) -> None:
     """Store the hourly files at any depth of a folder, which is left as it is."""
     plan, first, last = plan_own_hours(workspace, folder, first, last)
+    writer = _DayWriter(workspace, plan)
     workspace.views.remember_sought(first, last)
     if not plan.hours:
         workspace.reporter.note("Views are current")
-    _DayWriter(workspace, plan).store(plan.hours)
+    writer.store(plan.hours)
 
 
 class _DayWriter:
     def __init__(self, workspace: Workspace, plan: HourlyPlan) -> None:
         self.workspace, self.reporter, self.plan = workspace, workspace.reporter, plan
         self.findings, self.failures = list(plan.findings), Failures()
-        largest = max((file.size for file in plan.files), default=0)
-        self._resources = fit_threads(workspace.resources, memory_for_hours(largest))
+        needed = memory_for_hours(max((file.size for file in plan.files), default=0))
+        needed.require(workspace.resources)
+        self._resources = needed.fit_threads(workspace.resources)
         self._codes = project_codes(workspace.config.project)
         self._desktop_only: list[date] = []
 

@@ -3,51 +3,87 @@
 The figures are peaks measured on a synthetic English Wikipedia, rounded up.
 """
 
+import math
 from dataclasses import replace
+from typing import Any, NamedTuple
 
+from wiki_attention.base.errors import WikiAttentionError
 from wiki_attention.base.resources import Resources
-from wiki_attention.sources.sql_runs import SqlRun
 from wiki_attention.sources.view_files import ViewDump
 
 _MB = 10**6
-_LIBRARIES = 170 * _MB
-# One thread's buffers grow with a file until they are full.
-_BUFFERS_PER_BYTE = 40
-_BUFFERS, _BUFFERS_WITHOUT_IDS, _BUFFERS_FOR_HOURS = 260 * _MB, 390 * _MB, 400 * _MB
-_FOOTER_PER_BYTE_WITHOUT_IDS = 0.15
-_EACH_FURTHER_THREAD = 200 * _MB
-_SQL_BUFFERS, _TABLES_PER_GZIP_BYTE, _GZIP_RATIO = 180 * _MB, 0.2, 4
+_LIBRARIES, _EACH_FURTHER_THREAD = 170 * _MB, 220 * _MB
+_GZIP_RATIO = 4
 
 
-def memory_for_snapshot(run: SqlRun) -> int:
-    """Estimate the memory for a snapshot, whose tables are built whole. Few rows of `langlinks` are kept."""
-    files = (file for table, file in run.files.items() if table != "langlinks")
-    size = sum(file.size / (1 if file.path.endswith(".gz") else _GZIP_RATIO) for file in files)
-    return round(_one_thread(size, _SQL_BUFFERS) + size * _TABLES_PER_GZIP_BYTE)
+class Need(NamedTuple):
+    """The least memory in which a stage works, which is on one thread."""
+
+    bytes: int
+    stage: str
+
+    def shortage(self, resources: Resources) -> str | None:
+        """Say that `--memory` is too small, if it is."""
+        if self.bytes <= resources.memory:
+            return None
+        return (
+            f"not enough memory: {self.stage} needs about {self.bytes / _MB:,.0f} MB, and --memory allows "
+            f"{resources.memory / _MB:,.0f} MB. Pass --memory {math.ceil(self.bytes / _MB / 100) * 100}MB or more."
+        )
+
+    def require(self, resources: Resources) -> None:
+        if shortage := self.shortage(resources):
+            raise WikiAttentionError(f"{shortage} Nothing was started.")
+
+    def fit_threads(self, resources: Resources) -> Resources:
+        """Limit the threads to those that fit in memory."""
+        further = max(0, resources.memory - self.bytes) // _EACH_FURTHER_THREAD
+        return replace(resources, threads=min(resources.workers, 1 + further))
 
 
-def memory_for_dump(dump: ViewDump, wiki_bytes: float) -> int:
-    """Estimate the memory in which one thread reads a view file, of which `wiki_bytes` are the wiki's."""
-    if dump.has_ids:
-        return _one_thread(wiki_bytes, _BUFFERS)
-    return _one_thread(wiki_bytes, _BUFFERS_WITHOUT_IDS) + round(wiki_bytes * _FOOTER_PER_BYTE_WITHOUT_IDS)
+class _Growth(NamedTuple):
+    """How a stage's memory grows with each byte of input: buffers until they are full, and tables without limit."""
+
+    stage: str
+    buffers_per_byte: float
+    full_buffers: int
+    tables_per_byte: float = 0
+
+    def at(self, size: float) -> Need:
+        buffers = min(self.full_buffers, size * self.buffers_per_byte)
+        return Need(round(_LIBRARIES + buffers + size * self.tables_per_byte), self.stage)
 
 
-def memory_for_hours(largest_file_bytes: int) -> int:
-    """Estimate the memory in which one thread reads hourly files."""
-    return _one_thread(largest_file_bytes, _BUFFERS_FOR_HOURS)
+_SNAPSHOT = _Growth("the snapshot", 4, 290 * _MB, 0.19)
+_THEMES_AND_EXPORTS = _Growth("theming the views", 4, 450 * _MB, 0.165)
+_DUMP = _Growth("reading the view files", 40, 300 * _MB)
+_DUMP_WITHOUT_IDS = _Growth("reading the view files", 40, 420 * _MB, 0.15)
+_HOURS = _Growth("reading the hourly files", 10, 400 * _MB)
 
 
-def memory_for_merge(stored_bytes: int) -> int:
-    """Estimate the memory in which one thread merges a month's stored files."""
-    return _one_thread(stored_bytes, _BUFFERS)
+def memory_for_snapshot(sql_inputs: list[dict[str, Any]]) -> Need:
+    return _SNAPSHOT.at(_gzip_bytes(sql_inputs))
 
 
-def fit_threads(resources: Resources, for_one_thread: int) -> Resources:
-    """Limit the threads to those that fit in memory."""
-    each = max(_EACH_FURTHER_THREAD, (for_one_thread - _LIBRARIES) // 2)
-    return replace(resources, threads=min(resources.workers, 1 + max(0, resources.memory - for_one_thread) // each))
+def memory_for_themes(sql_inputs: list[dict[str, Any]]) -> Need:
+    """Estimate the memory for the weights and the exports, from the dumps that the snapshot is made of."""
+    return _THEMES_AND_EXPORTS.at(_gzip_bytes(sql_inputs))
 
 
-def _one_thread(size: float, full_buffers: int) -> int:
-    return _LIBRARIES + round(min(full_buffers, size * _BUFFERS_PER_BYTE))
+def memory_for_dump(dump: ViewDump, wiki_bytes: float) -> Need:
+    """Estimate the memory for a view file, of which `wiki_bytes` are the wiki's."""
+    return (_DUMP if dump.has_ids else _DUMP_WITHOUT_IDS).at(wiki_bytes)
+
+
+def memory_for_merge(stored_bytes: int) -> Need:
+    return _DUMP.at(stored_bytes)
+
+
+def memory_for_hours(largest_file_bytes: int) -> Need:
+    return _HOURS.at(largest_file_bytes)
+
+
+def _gzip_bytes(sql_inputs: list[dict[str, Any]]) -> float:
+    """Add up the sizes of SQL dumps as if compressed. `langlinks` is left out, since few of its rows are kept."""
+    kept = (file for file in sql_inputs if "-langlinks." not in file["path"])
+    return sum(file["size"] / (1 if file["path"].endswith(".gz") else _GZIP_RATIO) for file in kept)

@@ -12,7 +12,7 @@ from wiki_attention.formats.bzip2 import Bzip2File
 from wiki_attention.formats.pageview_complete import DisorderError, PageviewReader, ScanReport
 from wiki_attention.formats.pageview_seek import find_wiki
 from wiki_attention.formats.view_rows import ACCESS_METHODS
-from wiki_attention.ingest.memory import fit_threads, memory_for_dump
+from wiki_attention.ingest.memory import memory_for_dump
 from wiki_attention.sources.source import describe
 from wiki_attention.sources.view_files import ViewDump
 from wiki_attention.store.view_file import ViewFileInfo
@@ -36,7 +36,7 @@ def ingest_file(
     file = Bzip2File(dump.file)
     reader = PageviewReader(file, project, len(dump.days), access)
     span = find_wiki(file, project, resources.workers)
-    resources = fit_threads(resources, memory_for_dump(dump, (span.end - span.start) / 8))
+    resources = memory_for_dump(dump, (span.end - span.start) / 8).fit_threads(resources)
 
     def store(batches: Iterator[PackedRecords]) -> None:
         with ViewWriter(dump.days, resources) as writer:
