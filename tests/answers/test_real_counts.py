@@ -12,6 +12,7 @@ STORIES = {
     "Stephen_Hawking": "2018-03-14",
     "Kobe_Bryant": "2020-01-26",
     "Elizabeth_II": "2022-09-08",
+    "2018_FIFA_World_Cup": "2018-06-14",
     "Donald_Trump": "2017-01-20",
     "Notre-Dame_de_Paris": "2019-04-15",
     "2020_United_States_presidential_election": "2020-11-03",
@@ -45,7 +46,26 @@ def test_a_story_takes_one_row_and_two_stories_two(mirror):
     assert (events.title == "2022_FIFA_World_Cup").sum() == 1
     [crown] = events.loc[["2020-11-15"]].itertuples()
     assert "Elizabeth_II" in crown.other_titles and "Donald_Trump" not in crown.title + crown.other_titles
-    assert events[events.title.isna()].index.strftime("%Y-%m").tolist() == ["2020-04"]
+    assert events[events.title.isna()].index.strftime("%Y-%m-%d").tolist() == ["2020-03-20"]
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "pages"),
+    [
+        ("2022-01-01", "2022-03-31", "Ukrain|Putin"),
+        ("2022-11-01", "2022-12-31", "World_Cup|Messi|Ronaldo"),
+        ("2018-06-01", "2018-07-31", "World_Cup|Messi|Ronaldo"),
+        ("2018-05-01", "2018-05-31", "Meghan"),
+    ],
+)
+def test_a_story_s_build_up_waves_and_other_titles_take_no_rows_of_their_own(mirror, first, last, pages):
+    assert mirror.events(15, first, last).title.str.contains(pages, na=False).sum() == 1
+
+
+def test_a_build_up_is_listed_for_dates_before_its_news(mirror):
+    assert records(mirror.events(1, "2022-11-17", "2022-11-17"), "title", "start") == [
+        ("2022_FIFA_World_Cup", "2022-11-15")
+    ]
 
 
 def test_first_days_stay_as_later_days_arrive(mirror, real, tmp_path):
@@ -53,6 +73,13 @@ def test_first_days_stay_as_later_days_arrive(mirror, real, tmp_path):
     project.run("2022-06", "2022-09")
     early, whole = (each.events(1000, "2022-09", "2022-09").query("start >= '2022-09'") for each in (project, mirror))
     assert set(records(early[:10], "title", "start")) <= set(records(whole, "title", "start"))
+
+
+@pytest.mark.parametrize("last", ["2020-11-30", "2020-12-31"])
+def test_an_election_is_not_named_after_the_one_before_in_a_short_store(real, tmp_path, last):
+    project = Project(real / "mirror" / "config.yaml", tmp_path)
+    project.run("2020-10-01", last)
+    assert ("2020_United_States_presidential_election", "2020-11-03") in records(project.events(5), "title", "start")
 
 
 def test_weekends_are_no_more_unusual_than_other_days(mirror):

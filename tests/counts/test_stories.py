@@ -130,6 +130,41 @@ def test_a_day_keeps_only_its_largest_bursts():
     assert bursts.pages.tolist() == list(range(3 * MOST_A_DAY - 1, 2 * MOST_A_DAY - 1, -1))
 
 
+def flags_of(*curves):
+    """Give the flags of pages that burst on one day. Each curve is the usual views, then those of the burst."""
+    views = np.array([[usual] * DAYS_BEFORE + burst + [usual] * (LONGEST_DAYS - len(burst)) for usual, burst in curves])
+    views = views.T * np.random.default_rng(0).lognormal(0, 0.05, (len(views.T), 1))
+    days, one_sided = range(DAYS_BEFORE, DAYS_BEFORE + 1), np.zeros((2, *views.shape))
+    [bursts] = find_bursts(views, one_sided, views.sum(axis=1), days, lambda pages: np.zeros((len(pages),) * 2))
+    return bursts.flags.tolist()
+
+
+def test_only_a_lone_page_s_lasting_step_has_a_bot_s_shape():
+    step = [50_000] * LONGEST_DAYS
+    assert "stayed level" in flags_of((1000, step))[0]
+    assert flags_of((1000, step), (1000, step)) == [None, None]
+    assert flags_of((0, step)) == flags_of((1000, step[:1])) == flags_of((1000, step[:14])) == [None]
+    assert flags_of((1000, [50_000 * 0.95**day for day in range(LONGEST_DAYS)])) == [None]
+
+
+def test_a_gradual_rise_is_one_row_and_a_release_is_not_dated_from_its_trailer(source):
+    wiki, days = Wiki(), np.arange(1, 32)
+    extra = {
+        "Series": np.interp(days, [8, 18, 31], [0, 100_000, 0]),
+        "Film": np.interp(days, [9, 10, 11, 20, 24, 31], [0, 15_000, 2500, 3000, 40_000, 10_000]).round(),
+    }
+    extra["Film"][20:23] = 10_000, 16_000, 20_000
+    ids = {title: wiki.page(title, title) for title in sorted(extra)}
+    source.dumps(wiki)
+    source.themes({title: [title] for title in extra})
+    halves = {title: dict(enumerate(((2000 + extra[title]) / 2).astype(int).tolist(), 1)) for title in ids}
+    lines = [row(title, ids[title], halves[title], access) for title in ids for access in ("desktop", "mobile-web")]
+    source.views("2024-01", lines)
+    project = source.project("2024-01", "2024-01")
+    project.run()
+    assert records(project.events(), "title", "start") == [("Series", "2024-01-09"), ("Film", "2024-01-24")]
+
+
 def test_a_digest_names_its_stories_comparison_and_gaps(project):
     text = project.digest("2024-02")
     assert "1. **[Siege Arts](https://en.wikipedia.org/wiki/Siege_Arts)**, Part of a \\<b\\>siege\\</b\\> (" in text

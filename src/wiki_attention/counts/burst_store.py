@@ -60,7 +60,8 @@ class _Month:
         self.entry: Entry = workspace.cache.entry(
             "bursts",
             f"{workspace.views.selection}.{month}",
-            [workspace.resolver.key(each) for each in months_between(self.first, self.last)],
+            workspace.resolver.key(month),
+            [file.key for file in workspace.views.files_for(days_between(self.first, self.last))],
         )
 
     def needed_days(self) -> list[date]:

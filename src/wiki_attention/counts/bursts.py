@@ -20,11 +20,13 @@ LEAST_EXCESS = 100
 MOST_A_DAY = 100
 
 _LEAST_SHARE = 1 / 20_000  # Of the wiki's views on a day: about 12,000 on English Wikipedia.
-_RAISED, _STILL_RAISED = 3, 1.5  # Times the baseline.
+RAISED, _STILL_RAISED = 3, 1.5  # Times the baseline.
 _JUMP = 2  # Times the most views on a day of the week before.
 CLIMB_DAYS = 4  # A page that was raised for so long, and is still rising, may outgrow its burst.
-_RISE = 1.5  # Times the day before, for a page in mid-burst to go with other news.
+RISE = 1.5  # Times the day before, for a page in mid-burst to go with other news.
 _FADED = 0.03  # Of the largest excess so far.
+_LEVEL = 2 / 3  # A burst is level if half of its days have this share of its largest excess.
+_STEP_FLAG = f"likely bot: views leapt and stayed level for {LONGEST_DAYS} days, and no other page moved with them"
 _OFFSETS = np.arange(LONGEST_DAYS)
 
 
@@ -58,7 +60,7 @@ def find_bursts(
     """
     complete, rows = ~np.isnan(wiki_views), np.arange(days.start - CLIMB_DAYS, days.stop)
     normal = baseline(views, reference_days(complete)[rows])
-    least = np.maximum(np.maximum(_RAISED * normal, normal + LEAST_EXCESS), least_views(wiki_views[rows, None]))
+    least = np.maximum(np.maximum(RAISED * normal, normal + LEAST_EXCESS), least_views(wiki_views[rows, None]))
     raised = views[rows] >= least
     week_before = np.fmax.reduce([views[rows - back] for back in range(1, 8)])
     leaps = raised & (views[rows] >= _JUMP * week_before)
@@ -93,10 +95,11 @@ def _follow(
 
     sums = (np.where(inside, counts, 0).sum(axis=0).astype(np.int64) for counts in (after, *one_sided))
     flags = np.array(bot_flags(*sums), object)
-    rises = views[day] >= _RISE * views[day - 1]
+    rises = views[day] >= RISE * views[day - 1]
     allowed = both(~flags.astype(np.bool_)) & (is_new[:, None] | rises[:, None] & is_new)
     around = views[day - DAYS_BEFORE : day + LONGEST_DAYS]
     partners = find_partners(around, excess * inside, lengths, kinship, allowed)
+    flags[_are_steps(excess, normal, lengths, partners) & jumps & ~flags.astype(np.bool_)] = _STEP_FLAG
     spreads = usual_size(np.abs(log_changes(around[:DAYS_BEFORE])))
     partners = np.where(partners == NO_PAGE, NO_PAGE, pages[partners])
     return Bursts(
@@ -111,3 +114,14 @@ def _follow(
         (after * inside).T,
         (normal * inside).T,
     )
+
+
+def _are_steps(excess: Array, normal: Array, lengths: Array, partners: Array) -> Array:
+    """Tell which bursts stay level to the end, alone. Readers lose interest, and a program does not.
+
+    A new article is no step: it keeps the readers that it finds.
+    """
+    is_level = 2 * (excess >= _LEVEL * excess.max(axis=0)).sum(axis=0) >= LONGEST_DAYS
+    is_alone = partners == NO_PAGE
+    is_alone[partners[~is_alone]] = False
+    return (lengths == LONGEST_DAYS) & is_level & is_alone & normal.any(axis=0)

@@ -60,18 +60,20 @@ def find_partners(views: Array, excess: Array, lengths: Array, kinship: Array, a
     ranks = np.argsort(by_size(excess))
     rivals = allowed & (ranks < ranks[:, None])
 
-    level = np.nan_to_num(np.fmin.reduce(views[first - 3 : first]))
+    level = np.fmax(np.fmin.reduce(views[first - 3 : first]), 0)
     rise = np.fmax(views[first : first + _LONG_DAYS] - level, 0)
-    steps = np.nan_to_num(changes[first - 8 : first + _LONG_DAYS]).clip(max=_LARGEST_STEP)
+    steps = np.where(np.isnan(changes), 0, np.minimum(changes, _LARGEST_STEP))[first - 8 : first + _LONG_DAYS]
     shape, outline = (_cosines(rise) + _cosines(steps)) / 2, _cosines(np.sqrt(excess))
-    # The pages of a long story, such as a tournament, peak on different days but rise and fall in the same weeks.
-    shape = np.where(both(lengths >= _LONG_DAYS), np.maximum(shape, outline), shape)
 
     # An article made for the occasion has no past to compare, and perhaps no categories yet.
     has_past = np.fmax.reduce(views[: first - 3]) >= _SMALL_COUNT / 5
     have_shapes = both(lengths >= _SHAPE_DAYS)
     one_is_new = have_shapes & (has_past != has_past[:, None]) & (sizes <= _LIKE_SIZE * sizes[:, None])
     kinship = np.maximum(kinship, _NEW_ARTICLE_KINSHIP * one_is_new)
+
+    # The pages of a long story, such as a tournament, peak on different days but rise and fall in the same weeks.
+    falls = excess[-7:].mean(axis=0) <= excess[:_LONG_DAYS].mean(axis=0) / 2
+    shape = np.where(both(falls & (lengths >= _LONG_DAYS)), np.maximum(shape, outline), shape)
 
     # Wiggles and kinship together join like shapes. Wiggles alone, if beyond doubt, join unlike ones too.
     correlation, chance = _correlations(*_wiggles(views, changes, first), kinship > 0)

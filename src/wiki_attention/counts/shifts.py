@@ -1,6 +1,5 @@
 """Broad shifts: runs of days on which themes were read far more than usual, with no burst of a page to explain it."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ _MOST_FROM_BURSTS = 0.5  # Of a theme's excess. Past it, the rest is the long ta
 _LEAST_RATIO = 1.1
 _GREAT_NEWS = 3
 _JOINING_DAYS = 14
+_ONSET_DAYS, _ONSET_RATIO = 21, 1.05  # A slow rise is dated up to so many days back, over days with that ratio.
 
 
 class Shift(NamedTuple):
@@ -38,30 +38,30 @@ def find_shifts(themes: Residuals, in_bursts: Array, threshold: float, weekday: 
     # Great news lifts many pages a little, in other themes too.
     news = Residuals.of(in_bursts.sum(axis=1, keepdims=True).clip(min=0), complete, weekday=weekday)
     unusual &= (news.views <= _GREAT_NEWS * news.baseline) | (news.excess <= _GREAT_NEWS * rest.excess)
-    parts = [
-        part
-        for theme in range(unusual.shape[1])
-        for part in _theme_shifts(rest, complete, theme, np.flatnonzero(unusual[:, theme]), threshold / 2)
-    ]
+    rising = (rest.z >= 1) & (rest.views >= _ONSET_RATIO * rest.baseline)
+    rising |= np.nansum(rest.views, axis=1, keepdims=True) > _ONSET_RATIO * rest.baseline.sum(axis=1, keepdims=True)
     shifts: list[list[Shift]] = []
-    for part in sorted(parts, key=lambda part: part.days[0]):
-        latest = shifts[-1] if shifts else []
-        if latest and part.days[0] <= min(latest[0].days[0] + _JOINING_DAYS, 1 + max(p.days[-1] for p in latest)):
-            latest.append(part)
-        else:
-            shifts.append([part])
+    ends, noticed = np.full(unusual.shape[1], -1), 0
+    for day, theme in np.argwhere(unusual).tolist():
+        if day <= ends[theme]:
+            continue
+        if not shifts or day > min(noticed + _JOINING_DAYS, ends.max() + 1):
+            shifts.append([])
+            noticed = day
+        # A theme that joins a shift does not move its first day.
+        first, earliest = day, max(ends[theme] + 1, shifts[-1][0].days[0] if shifts[-1] else day - _ONSET_DAYS)
+        while first > earliest and rising[first - 1, theme]:
+            first -= 1
+        shifts[-1].append(_follow(rest, complete, theme, first, day, threshold / 2))
+        ends[theme] = shifts[-1][-1].days[-1]
     return shifts
 
 
-def _theme_shifts(rest: Residuals, complete: Array, theme: int, unusual: Array, least_z: float) -> Iterator[Shift]:
-    """Follow a theme from each unusual day while it stays raised over its baseline from before that day."""
+def _follow(rest: Residuals, complete: Array, theme: int, first: int, unusual: int, least_z: float) -> Shift:
+    """Follow a theme past its `unusual` day, while it stays raised over its baseline from before the `first`."""
     views, _, spread = (values[:, theme : theme + 1] for values in rest)
-    last = -1
-    for first in unusual.tolist():
-        if first > last:
-            days = first + np.flatnonzero(complete[first : first + LONGEST_DAYS])
-            normal = baseline(views, frozen_reference_days(complete, days))
-            frozen = Residuals(views[days], normal, spread[[first] * len(days)])
-            length = np.logical_and.accumulate(frozen.z[:, 0] >= least_z).sum()
-            last = days[length - 1]
-            yield Shift(theme, days[:length], Residuals(*(values[:length, 0] for values in frozen)))
+    days = first + np.flatnonzero(complete[first : unusual + LONGEST_DAYS])
+    normal = baseline(views, frozen_reference_days(complete, days))
+    frozen = Residuals(views[days], normal, spread[[first] * len(days)])
+    length = np.logical_and.accumulate((frozen.z[:, 0] >= least_z) | (days <= unusual)).sum()
+    return Shift(theme, days[:length], Residuals(*(values[:length, 0] for values in frozen)))

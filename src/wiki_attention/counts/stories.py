@@ -1,7 +1,4 @@
-"""Stories: the bursts of pages that belong together, and the broad shifts that no page leads.
-
-A burst only ever joins one that began on its day or earlier, so later days do not move a story's first day.
-"""
+"""Stories: the bursts of pages that belong together, and the broad shifts that no page leads."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,12 +6,11 @@ from datetime import date
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from wiki_attention.base.arrays import Array, expand_ranges, numbers, offsets_of, run_starts, single_array
-from wiki_attention.counts.baselines import THRESHOLD, Residuals
+from wiki_attention.base.arrays import Array, expand_ranges, offsets_of, run_starts
+from wiki_attention.counts.baselines import THRESHOLD
 from wiki_attention.counts.burst_store import read_bursts
+from wiki_attention.counts.joining import Curves, join_bursts
 from wiki_attention.counts.membership import Members
 from wiki_attention.counts.partners import NO_PAGE
 from wiki_attention.counts.shifts import Shift, find_shifts
@@ -22,7 +18,8 @@ from wiki_attention.counts.theme_days import ThemeDays
 from wiki_attention.themes.walk import WHOLE
 
 _LEAST_THEME_SHARE = 0.1
-_OUTGROWN, _OPENING_DAYS = 5, 3  # A build-up is over when views are this many times those of its first days.
+_BUILD_UP, _STAGES = 3, 5  # A story is so many times the size of its build-up, which has so many stages at most.
+_CENTRAL_SHARE = 0.1  # The least that a build-up's largest page has of the story.
 _CROWD, _LEAD = 5, 1.25  # A page leads if it adds this many times what the fifth does.
 
 
@@ -65,32 +62,16 @@ class Story:
         return self.pages[0].excess / self.excess if self.title else None
 
 
-class _Curves(NamedTuple):
-    """Bursts and themes' parts of shifts, alike. The last three hold all their days, one curve after another."""
-
-    roots: Array  # The curves of one story have the same.
-    articles: Array  # NO_PAGE in a shift.
-    starts: Array
-    lengths: Array
-    views: Array
-    baselines: Array
-    z: Array
-
-    @property
-    def days(self) -> Array:
-        return expand_ranges(self.starts, self.starts + self.lengths)[0]
-
-
 class Stories:
     """All stories of a store, largest excess first. One needs a z of `threshold`; bursts of bots need `bots`."""
 
     def __init__(self, themes: ThemeDays, threshold: float = THRESHOLD, *, bots: bool = False) -> None:
         self._themes, table = themes, read_bursts(themes.workspace)
-        bursts, flags = _joined_bursts(themes, table)
+        bursts, flags = join_bursts(themes, table)
         owners, in_themes, shares = _theme_shares(themes, bursts.articles)
         in_bursts = _daily_excess(themes, bursts, owners, in_themes, shares)
         shifts = find_shifts(themes.residuals, in_bursts, threshold, themes.days[0].weekday())
-        self._curves = curves = _Curves(*map(np.append, bursts, _shift_curves(shifts, len(bursts.roots))))
+        self._curves = curves = Curves(*map(np.append, bursts, _shift_curves(shifts, len(bursts.roots))))
         self._flags, self._offsets, self._days = flags, offsets_of(curves.lengths), curves.days
         self._views, self._baselines = (np.add.reduceat(values, self._offsets[:-1]) for values in curves[4:6])
         excess, parts = self._views - self._baselines, [part.theme for shift in shifts for part in shift]
@@ -108,7 +89,11 @@ class Stories:
         self._z = np.fmax.reduceat(curves.z, self._offsets[:-1])[largest]
         is_bot = np.append(flags.is_valid().to_numpy(zero_copy_only=False), np.zeros(len(parts), np.bool_))[largest]
         kept = np.flatnonzero((self._z >= threshold) & (bots | ~is_bot))
-        self._ranked = kept[np.lexsort((self._starts[kept], -np.bincount(story_of, excess)[kept]))]
+        sizes = np.bincount(story_of, excess)
+        self._ranked = kept[np.lexsort((self._starts[kept], -sizes[kept]))]
+        sequels = curves.sequels[largest]
+        is_central = excess[sequels] >= _CENTRAL_SHARE * sizes[story_of[sequels]]
+        self._leads_to = _led_up_to(story_of[np.where(is_central, sequels, largest)], sizes)
 
     def __len__(self) -> int:
         return len(self._ranked)
@@ -143,9 +128,11 @@ class Stories:
         return (day - self._themes.days[0]).days
 
     def _overlapping(self, first: date | None, last: date | None) -> Array:
-        days = self._themes.days
-        ends_after = self._ends[self._ranked] >= self._position(first or days[0])
-        return np.flatnonzero(ends_after & (self._starts[self._ranked] <= self._position(last or days[-1])))
+        """Give the ranks of the stories that overlap the dates, without the build-ups to any of them."""
+        days, stories = self._themes.days, self._ranked
+        ends_after = self._ends[stories] >= self._position(first or days[0])
+        ranks = np.flatnonzero(ends_after & (self._starts[stories] <= self._position(last or days[-1])))
+        return ranks[~np.isin(self._leads_to[stories[ranks]], stories[ranks])]
 
     def _story(self, rank: int) -> Story:
         story, curves, dates = self._ranked[rank], self._curves, self._themes.days
@@ -200,79 +187,16 @@ class _ThemeExcess:
         return zip(self._themes[own].tolist(), self._excess[own].tolist(), strict=True)
 
 
-def _joined_bursts(themes: ThemeDays, table: pa.Table) -> tuple[_Curves, pa.Array]:
-    """Settle the overlaps between each page's bursts, and follow partners to the burst that began each story.
+def _led_up_to(sequels: Array, sizes: Array) -> Array:
+    """Give each story the far larger one that it is the build-up to, or -1.
 
-    Give the bursts with their bot flags. Those of excluded articles are left out.
+    `sequels` has the story that each one's largest page passes into, or itself.
     """
-    weights, articles = themes.workspace.weights, numbers(table["article"]).astype(np.int64)
-    links = weights.article_seeds
-    starts = numbers(table["start"].cast(pa.int32())) - np.datetime64(themes.days[0], "D").astype(np.int64)
-    offsets = offsets_of(numbers(pc.list_value_length(table["views"])))
-    views, baselines = (numbers(single_array(table[name]).flatten()) for name in ("views", "baseline"))
-    rows = np.flatnonzero(links.targets[links.offsets[articles]] != weights.excluded)
-    rows, lengths = _without_overlaps(table, rows, starts, offsets, views)
-    rows = rows[np.argsort(articles[rows], kind="stable")]
-    lengths = lengths[rows]
-    articles, starts, flags = articles[rows], starts[rows], single_array(table["flag"]).take(rows)
-
-    partners, own = numbers(table["partner"])[rows].astype(np.int64), np.arange(len(rows))
-    found = np.searchsorted(articles << 32 | starts, partners << 32 | starts, "right") - 1
-    is_running = (articles[found] == partners) & (starts[found] <= starts) & (starts < starts[found] + lengths[found])
-    people = flags.is_null().to_numpy(zero_copy_only=False)
-    cells, owners = expand_ranges(offsets[rows], offsets[rows] + lengths)
-    excess = np.bincount(owners, (views - baselines)[cells], len(rows))
-    # What begins after a burst's first days and outgrows it is a story of its own, with its own first day.
-    follows = (starts < starts[found] + _OPENING_DAYS) | (excess[found] >= excess)
-    roots = np.where(is_running & people[found] & follows, found, own)
-    while (roots != roots[roots]).any():
-        roots = roots[roots]
-
-    z = Residuals(views[cells], baselines[cells], numbers(table["spread"])[rows][owners]).z
-    bursts, origins = _handed_over(_Curves(roots, articles, starts, lengths, views[cells], baselines[cells], z))
-    return bursts, flags.take(origins)
-
-
-def _handed_over(bursts: _Curves) -> tuple[_Curves, Array]:
-    """End a build-up when its first page begins a far larger story: the later days of all its pages go there too.
-
-    The bursts are in order of article and day. Give them cut accordingly, and which one each was cut from.
-    """
-    roots, articles, starts, lengths = bursts[:4]
-    later = np.minimum(np.arange(len(roots)) + 1, len(roots) - 1)
-    goes_on = (articles[later] == articles) & (starts[later] == starts + lengths) & (roots[later] == later)
-    days, owners = expand_ranges(starts, starts + lengths)
-    own = roots[owners]
-    is_late = goes_on[own] & (days >= starts[later[own]])
-    sizes = np.bincount(own, (bursts.views - bursts.baselines) * ~is_late, len(roots))
-    own = np.where(is_late & (sizes[later] >= _OUTGROWN * sizes)[own], later[own], own)
-    firsts = run_starts(owners << 32 | own)
-    origins, lengths = owners[firsts], np.diff(firsts, append=len(own))
-    return _Curves(own[firsts], articles[origins], days[firsts], lengths, *bursts[4:]), origins
-
-
-def _without_overlaps(table: pa.Table, rows: Array, starts: Array, offsets: Array, views: Array) -> tuple[Array, Array]:
-    """Give those of the rows whose bursts stand, and every row's length.
-
-    One that begins inside an earlier burst of its page is a mere wave of it, unless it outgrows that one or goes
-    with larger news of the day. Then it ends the earlier one.
-    """
-    pages, partners, jumps, is_new = (
-        table[name].to_numpy().tolist() for name in ("article", "partner", "jumps", "is_new")
-    )
-    firsts, cells, lengths = starts.tolist(), offsets.tolist(), np.diff(offsets).tolist()
-    kept, latest = [], dict[int, int]()
-    for row in rows.tolist():
-        running, partner = latest.get(pages[row]), latest.get(partners[row])
-        if running is not None and (elapsed := firsts[row] - firsts[running]) < lengths[running]:
-            so_far, today = views[cells[running] : cells[running] + elapsed], views[cells[row]]
-            outgrows = today > so_far.max() and (jumps[row] or today >= _OUTGROWN * so_far[:_OPENING_DAYS].max())
-            if is_new[row] and not outgrows and (partner is None or firsts[partner] != firsts[row]):
-                continue
-            lengths[running] = int(so_far.nonzero()[0][-1]) + 1
-        kept.append(row)
-        latest[pages[row]] = row
-    return np.array(kept, np.int64), np.array(lengths, np.int64)
+    larger, later = np.full(len(sizes), -1), sequels
+    for _ in range(_STAGES):
+        larger = np.where((sizes[later] >= _BUILD_UP * sizes) & (sizes > 0), later, larger)
+        later = sequels[later]
+    return larger
 
 
 def _theme_shares(themes: ThemeDays, articles: Array) -> tuple[Array, Array, Array]:
@@ -283,7 +207,7 @@ def _theme_shares(themes: ThemeDays, articles: Array) -> tuple[Array, Array, Arr
     return owners, weights.seed_themes[members.seeds], members.weights / WHOLE
 
 
-def _daily_excess(themes: ThemeDays, bursts: _Curves, owners: Array, in_themes: Array, shares: Array) -> Array:
+def _daily_excess(themes: ThemeDays, bursts: Curves, owners: Array, in_themes: Array, shares: Array) -> Array:
     """Sum the bursts' excess by day and theme."""
     offsets, shape = offsets_of(bursts.lengths), themes.residuals.views.shape
     cells, entries = expand_ranges(offsets[owners], offsets[owners + 1])
@@ -291,11 +215,11 @@ def _daily_excess(themes: ThemeDays, bursts: _Curves, owners: Array, in_themes: 
     return np.bincount(bursts.days[cells] * shape[1] + in_themes[entries], excess, shape[0] * shape[1]).reshape(shape)
 
 
-def _shift_curves(shifts: list[list[Shift]], first_root: int) -> _Curves:
+def _shift_curves(shifts: list[list[Shift]], first_root: int) -> Curves:
     rows, cells = [], [np.empty((3, 0))]
     for root, shift in enumerate(shifts, first_root):
         for _, days, residuals in shift:
             rows.append((root, NO_PAGE, days[0], days[-1] - days[0] + 1))
             cells.append(np.zeros((3, rows[-1][-1])))
             cells[-1][:, days - days[0]] = residuals.views, residuals.baseline, residuals.z
-    return _Curves(*np.array(rows, np.int64).reshape(-1, 4).T, *np.hstack(cells))
+    return Curves(*np.array(rows, np.int64).reshape(-1, 4).T, *np.hstack(cells))

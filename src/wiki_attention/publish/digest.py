@@ -13,6 +13,7 @@ from wiki_attention.base.arrays import Array, numbers
 from wiki_attention.base.atomic import output_file
 from wiki_attention.base.dates import Month, Period, describe_days
 from wiki_attention.base.errors import StoreChangedError, UsageError
+from wiki_attention.base.wikis import site_url
 from wiki_attention.counts.article_totals import window_totals
 from wiki_attention.counts.baselines import LEAST_DAYS, RULE, WEEKS
 from wiki_attention.counts.breaks import breaks_between
@@ -148,9 +149,7 @@ class _Digest:
         return articles[~np.array(device_split(workspace, rows, days).flags, np.bool_)][: self._count]
 
     def _link(self, title: str) -> str:
-        project = self._workspace.config.project
-        host = f"{project}.org" if "." in project else f"www.{project}.org"
-        return f"[{_text(title)}](https://{host}/wiki/{quote(title, safe='/:,')})"
+        return f"[{_text(title)}]({site_url(self._workspace.config.project)}/wiki/{quote(title, safe='/:,')})"
 
 
 def _period_before(days: list[date]) -> list[date]:

@@ -1,0 +1,166 @@
+"""From each day's bursts to stories: which bursts stand, and which ones belong together.
+
+A burst only ever joins one that began on its day or earlier, so later days do not move a story's first day.
+"""
+
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wiki_attention.base.arrays import Array, expand_ranges, numbers, offsets_of, run_starts, single_array
+from wiki_attention.counts.baselines import Residuals
+from wiki_attention.counts.bursts import RAISED, RISE
+from wiki_attention.counts.partners import NO_PAGE
+from wiki_attention.counts.theme_days import ThemeDays
+
+_OUTGROWN = 5  # Times the size, for a story or a day to be far larger than another.
+_OPENING_DAYS = 3
+_MAIN_SHARE = 0.03  # Of a story. Smaller pages may be strays.
+_LARGE_A_DAY = 2  # How many stories, for each stored day, are large enough to be compared with each other.
+
+
+class Curves(NamedTuple):
+    """Bursts and themes' parts of shifts, alike. The last three hold all their days, one curve after another."""
+
+    roots: Array  # The curves of one story have the same.
+    articles: Array  # NO_PAGE in a shift.
+    starts: Array
+    lengths: Array
+    views: Array
+    baselines: Array
+    z: Array
+
+    @property
+    def days(self) -> Array:
+        return expand_ranges(self.starts, self.starts + self.lengths)[0]
+
+    @property
+    def sequels(self) -> Array:
+        """The burst that each one's page goes straight on into, or itself. Bursts are in order of article and day."""
+        same_page = (self.articles[1:] == self.articles[:-1]) & (self.articles[1:] != NO_PAGE)
+        sequels = np.arange(len(self.roots))
+        sequels[:-1] += same_page & (self.starts[1:] == (self.starts + self.lengths)[:-1])
+        return sequels
+
+
+def join_bursts(themes: ThemeDays, table: pa.Table) -> tuple[Curves, pa.Array]:
+    """Settle the overlaps between each page's bursts, and follow partners to the burst that began each story.
+
+    Give the bursts with their bot flags. Those of excluded articles are left out.
+    """
+    weights, articles = themes.workspace.weights, numbers(table["article"]).astype(np.int64)
+    links = weights.article_seeds
+    starts = numbers(table["start"].cast(pa.int32())) - np.datetime64(themes.days[0], "D").astype(np.int64)
+    offsets = offsets_of(numbers(pc.list_value_length(table["views"])))
+    views, baselines = (numbers(single_array(table[name]).flatten()) for name in ("views", "baseline"))
+    rows = np.flatnonzero(links.targets[links.offsets[articles]] != weights.excluded)
+    rows, lengths = _without_overlaps(table, rows, starts, offsets, views, baselines)
+    rows = rows[np.argsort(articles[rows], kind="stable")]
+    lengths = lengths[rows]
+    articles, starts, flags = articles[rows], starts[rows], single_array(table["flag"]).take(rows)
+
+    partners, own = numbers(table["partner"])[rows].astype(np.int64), np.arange(len(rows))
+    found = np.searchsorted(articles << 32 | starts, partners << 32 | starts, "right") - 1
+    is_running = (articles[found] == partners) & (starts[found] <= starts) & (starts < starts[found] + lengths[found])
+    people = flags.is_null().to_numpy(zero_copy_only=False)
+    cells, owners = expand_ranges(offsets[rows], offsets[rows] + lengths)
+    excess = np.bincount(owners, (views - baselines)[cells], len(rows))
+    # What begins after a burst's first days and outgrows it is a story of its own, with its own first day.
+    follows = (starts < starts[found] + _OPENING_DAYS) | (excess[found] >= excess)
+    roots = np.where(is_running & people[found] & follows, found, own)
+    while (roots != roots[roots]).any():
+        roots = roots[roots]
+
+    z = Residuals(views[cells], baselines[cells], numbers(table["spread"])[rows][owners]).z
+    bursts = Curves(roots, articles, starts, lengths, views[cells], baselines[cells], z)
+    sizes = np.bincount(roots, excess * people[roots], len(roots))
+    large = np.argsort(-sizes, kind="stable")[: min(_LARGE_A_DAY * len(themes.days), np.count_nonzero(sizes > 0))]
+    bursts, origins = _handed_over(bursts._replace(roots=_reunited(bursts, excess, large)))
+    return bursts, flags.take(origins)
+
+
+def _reunited(bursts: Curves, excess: Array, large: Array) -> Array:
+    """Fold a story into a larger one if most of it is pages that have shared a story with that one's before.
+
+    That one began a day earlier at most, or is far larger and rises again, as a tournament does at its final.
+    Only the `large` roots are compared, which are in order of size, and only by their main pages. Give the new roots.
+    """
+    sizes, offsets = np.bincount(bursts.roots, excess), offsets_of(bursts.lengths)
+    starts, ends = bursts.starts.tolist(), (bursts.starts + bursts.lengths).tolist()
+    shares = defaultdict[int, Counter[int]](Counter)  # By story and page.
+    for burst in np.flatnonzero(np.isin(bursts.roots, large) & (excess >= _MAIN_SHARE * sizes[bursts.roots])):
+        shares[int(bursts.roots[burst])][int(bursts.articles[burst])] += excess[burst] / sizes[bursts.roots[burst]]
+    stories_of = defaultdict[int, set[int]](set)
+
+    def belongs(story: int, earlier: int) -> bool:
+        if sizes[earlier] < sizes[story]:
+            return False
+        if (elapsed := starts[story] - starts[earlier]) > 1:
+            yesterday, today = bursts.views[offsets[earlier] + elapsed - 1 :][:2]
+            if not (sizes[earlier] >= _OUTGROWN * sizes[story] and today >= RISE * yesterday > 0):
+                return False
+        past = set[int]().union(*(stories_of[page] for page in shares[earlier]))
+        return sum(share for page, share in shares[story].items() if not past.isdisjoint(stories_of[page])) >= 0.5
+
+    folded, running = np.arange(len(starts)), list[int]()
+    for story in sorted(large.tolist(), key=starts.__getitem__):
+        running = [earlier for earlier in running if starts[story] < ends[earlier]]
+        folded[story] = root = next((earlier for earlier in running if belongs(story, earlier)), story)
+        running += [story] * (root == story)
+        for page in shares[story]:
+            stories_of[page].add(root)
+    return folded[bursts.roots]
+
+
+def _handed_over(bursts: Curves) -> tuple[Curves, Array]:
+    """End a build-up when its first page begins a far larger story: the later days of all its pages go there too.
+
+    The bursts are in order of article and day. Give them cut accordingly, and which one each was cut from.
+    """
+    roots, articles, starts, lengths = bursts[:4]
+    later = bursts.sequels
+    goes_on = (starts[later] > starts) & (roots[later] == later)
+    days, owners = expand_ranges(starts, starts + lengths)
+    own = roots[owners]
+    is_late = goes_on[own] & (days >= starts[later[own]])
+    sizes = np.bincount(own, (bursts.views - bursts.baselines) * ~is_late, len(roots))
+    own = np.where(is_late & (sizes[later] >= _OUTGROWN * sizes)[own], later[own], own)
+    firsts = run_starts(owners << 32 | own)
+    origins, lengths = owners[firsts], np.diff(firsts, append=len(own))
+    return Curves(own[firsts], articles[origins], days[firsts], lengths, *bursts[4:]), origins
+
+
+def _without_overlaps(
+    table: pa.Table, rows: Array, starts: Array, offsets: Array, views: Array, baselines: Array
+) -> tuple[Array, Array]:
+    """Give those of the rows whose bursts stand, and every row's length.
+
+    One that begins inside an earlier burst of its page is a mere wave of it, unless it outgrows that one or goes
+    with larger news of the day. Then it ends the earlier one.
+    """
+    pages, partners, jumps, is_new = (
+        table[name].to_numpy().tolist() for name in ("article", "partner", "jumps", "is_new")
+    )
+    firsts, cells, lengths = starts.tolist(), offsets.tolist(), np.diff(offsets).tolist()
+    kept, latest = [], dict[int, int]()
+    for row in rows.tolist():
+        running, partner = latest.get(pages[row]), latest.get(partners[row])
+        if running is not None and (elapsed := firsts[row] - firsts[running]) < lengths[running]:
+            so_far = views[cells[running] : cells[running] + elapsed]
+            outgrows = _outgrows(views[cells[row]], jumps[row], so_far.tolist(), baselines[cells[running]])
+            if is_new[row] and not outgrows and (partner is None or firsts[partner] != firsts[row]):
+                continue
+            lengths[running] = int(so_far.nonzero()[0][-1]) + 1
+        kept.append(row)
+        latest[pages[row]] = row
+    return np.array(kept, np.int64), np.array(lengths, np.int64)
+
+
+def _outgrows(today: float, jumps: bool, so_far: list[float], normal: float) -> bool:
+    """Tell whether a page's views are news of their own, beside those of its running burst and its baseline."""
+    # A climb has less to beat after a lull, as between a film's trailer and its release.
+    has_lull = any(0 < views < RAISED * normal for views in so_far)
+    return today > max(so_far) and (jumps or today >= (RISE if has_lull else _OUTGROWN) * max(so_far[:_OPENING_DAYS]))
