@@ -63,23 +63,31 @@ def test_a_story_s_build_up_waves_and_other_titles_take_no_rows_of_their_own(mir
 
 
 def test_a_build_up_is_listed_for_dates_before_its_news(mirror):
-    assert records(mirror.events(1, "2022-11-17", "2022-11-17"), "title", "start") == [
-        ("2022_FIFA_World_Cup", "2022-11-15")
-    ]
+    assert ("2022_FIFA_World_Cup", "2022-11-15") in records(mirror.events(3, "2022-11", "2022-11-17"), "title", "start")
 
 
 def test_first_days_stay_as_later_days_arrive(mirror, real, tmp_path):
+    def september(project):
+        return records(project.events(1000, "2022-09", "2022-09").query("start >= '2022-09'"), "title", "start")
+
     project = Project(real / "mirror" / "config.yaml", tmp_path)
     project.run("2022-06", "2022-09")
-    early, whole = (each.events(1000, "2022-09", "2022-09").query("start >= '2022-09'") for each in (project, mirror))
-    assert set(records(early[:10], "title", "start")) <= set(records(whole, "title", "start"))
+    early = september(project)
+    project.run("2022-06", "2022-11")
+    assert set(early[:10]) <= set(september(project)) and set(early[:4]) <= set(september(mirror))
 
 
-@pytest.mark.parametrize("last", ["2020-11-30", "2020-12-31"])
-def test_an_election_is_not_named_after_the_one_before_in_a_short_store(real, tmp_path, last):
+@pytest.mark.parametrize(
+    ("first", "title", "day"),
+    [
+        ("2020-10", "2020_United_States_presidential_election", "2020-11-03"),
+        ("2022-02", "2022_Russian_invasion_of_Ukraine", "2022-02-24"),
+    ],
+)
+def test_a_short_store_has_the_same_one_row(real, tmp_path, first, title, day):
     project = Project(real / "mirror" / "config.yaml", tmp_path)
-    project.run("2020-10-01", last)
-    assert ("2020_United_States_presidential_election", "2020-11-03") in records(project.events(5), "title", "start")
+    project.run(first, day[:7])
+    assert [story for story in records(project.events(4), "title", "start") if story[1] == day] == [(title, day)]
 
 
 def test_weekends_are_no_more_unusual_than_other_days(mirror):

@@ -147,22 +147,40 @@ def test_only_a_lone_page_s_lasting_step_has_a_bot_s_shape():
     assert flags_of((1000, [50_000 * 0.95**day for day in range(LONGEST_DAYS)])) == [None]
 
 
-def test_a_gradual_rise_is_one_row_and_a_release_is_not_dated_from_its_trailer(source):
-    wiki, days = Wiki(), np.arange(1, 32)
-    extra = {
-        "Series": np.interp(days, [8, 18, 31], [0, 100_000, 0]),
-        "Film": np.interp(days, [9, 10, 11, 20, 24, 31], [0, 15_000, 2500, 3000, 40_000, 10_000]).round(),
-    }
-    extra["Film"][20:23] = 10_000, 16_000, 20_000
+DAYS = np.arange(1, 32)
+
+
+def january(source, usual=2000, **extra):
+    """Give the stories of a month in which unrelated pages of one theme have those views on top of the usual."""
+    wiki = Wiki()
     ids = {title: wiki.page(title, title) for title in sorted(extra)}
     source.dumps(wiki)
-    source.themes({title: [title] for title in extra})
-    halves = {title: dict(enumerate(((2000 + extra[title]) / 2).astype(int).tolist(), 1)) for title in ids}
+    source.themes({"Arts": list(extra)})
+    halves = {title: {day: int(n / 2) for day, n in enumerate(usual + extra[title], 1) if n} for title in ids}
     lines = [row(title, ids[title], halves[title], access) for title in ids for access in ("desktop", "mobile-web")]
     source.views("2024-01", lines)
     project = source.project("2024-01", "2024-01")
     project.run()
-    assert records(project.events(), "title", "start") == [("Series", "2024-01-09"), ("Film", "2024-01-24")]
+    return records(project.events(), "title", "start")
+
+
+@pytest.mark.parametrize(
+    ("extra", "start"),
+    [
+        pytest.param(np.interp(DAYS, [8, 18, 31], [0, 1e5, 0]), "09", id="a steady climb"),
+        pytest.param(2e5 * (DAYS >= 12) * 0.5 ** (DAYS - 12.0), "12", id="its tail is no broad shift"),
+        pytest.param(1e5 * np.where(DAYS < 22, 0.6 * np.exp((DAYS - 22) / 3), 0.7 ** (DAYS - 22.0)), "2", id="run-up"),
+        pytest.param(np.interp(DAYS, [9, 10, 11, 20, 24, 31], [0, 15e3, 2500, 3000, 4e4, 1e4]), "24", id="trailer"),
+    ],
+)
+def test_a_page_s_story_is_one_row(source, extra, start):
+    [(title, day)] = january(source, Film=extra, Old=DAYS * 0 + 28_000)
+    assert title == "Film" and day.startswith(f"2024-01-{start}")
+
+
+def test_new_articles_that_hold_their_levels_are_stories_of_their_own(source):
+    stories = january(source, 0, Old=DAYS * 0 + 9000, Film=3000 * (DAYS >= 6), Novel=800 * (DAYS >= 16))
+    assert stories == [("Film", "2024-01-06"), ("Novel", "2024-01-16")]
 
 
 def test_a_digest_names_its_stories_comparison_and_gaps(project):

@@ -17,9 +17,9 @@ from wiki_attention.counts.partners import NO_PAGE
 from wiki_attention.counts.theme_days import ThemeDays
 
 _OUTGROWN = 5  # Times the size, for a story or a day to be far larger than another.
+NEAR_PEAK = 2 / 3
 _OPENING_DAYS = 3
 _MAIN_SHARE = 0.03  # Of a story. Smaller pages may be strays.
-_LARGE_A_DAY = 2  # How many stories, for each stored day, are large enough to be compared with each other.
 
 
 class Curves(NamedTuple):
@@ -76,42 +76,43 @@ def join_bursts(themes: ThemeDays, table: pa.Table) -> tuple[Curves, pa.Array]:
 
     z = Residuals(views[cells], baselines[cells], numbers(table["spread"])[rows][owners]).z
     bursts = Curves(roots, articles, starts, lengths, views[cells], baselines[cells], z)
-    sizes = np.bincount(roots, excess * people[roots], len(roots))
-    large = np.argsort(-sizes, kind="stable")[: min(_LARGE_A_DAY * len(themes.days), np.count_nonzero(sizes > 0))]
-    bursts, origins = _handed_over(bursts._replace(roots=_reunited(bursts, excess, large)))
+    bursts, origins = _handed_over(bursts._replace(roots=_reunited(bursts, excess, people, len(themes.days))))
     return bursts, flags.take(origins)
 
 
-def _reunited(bursts: Curves, excess: Array, large: Array) -> Array:
-    """Fold a story into a larger one if most of it is pages that have shared a story with that one's before.
+def _reunited(bursts: Curves, excess: Array, people: Array, count: int) -> Array:
+    """Fold a story into a larger one if half of it is pages that have shared a story with that one's before.
 
-    That one began a day earlier at most, or is far larger and rises again, as a tournament does at its final.
-    Only the `large` roots are compared, which are in order of size, and only by their main pages. Give the new roots.
+    That one began a day earlier at most, or is far larger and is near its peak or rises again, as at a final.
+    Only the `count` largest stories of `people` are compared, and only by their main pages. Give the new roots.
     """
-    sizes, offsets = np.bincount(bursts.roots, excess), offsets_of(bursts.lengths)
-    starts, ends = bursts.starts.tolist(), (bursts.starts + bursts.lengths).tolist()
-    shares = defaultdict[int, Counter[int]](Counter)  # By story and page.
-    for burst in np.flatnonzero(np.isin(bursts.roots, large) & (excess >= _MAIN_SHARE * sizes[bursts.roots])):
-        shares[int(bursts.roots[burst])][int(bursts.articles[burst])] += excess[burst] / sizes[bursts.roots[burst]]
-    stories_of = defaultdict[int, set[int]](set)
+    totals = np.bincount(bursts.roots, excess * people[bursts.roots], len(excess))
+    large = np.argsort(-totals, kind="stable")[: min(count, np.count_nonzero(totals > 0))]
+    sizes, starts = (dict(zip(large.tolist(), own[large].tolist(), strict=True)) for own in (totals, bursts.starts))
+    main = np.flatnonzero(np.isin(bursts.roots, large) & (excess >= _MAIN_SHARE * totals[bursts.roots]))
+    pages = defaultdict[int, Counter[int]](Counter)  # Their excess, by story.
+    for story, page, part in zip(*(own[main].tolist() for own in (bursts.roots, bursts.articles, excess)), strict=True):
+        pages[story][page] += part
+    stories_of, alive_on = defaultdict[int, set[int]](set), defaultdict[int, list[int]](list)
 
     def belongs(story: int, earlier: int) -> bool:
-        if sizes[earlier] < sizes[story]:
+        if sizes[earlier] < sizes[story] * (1 if starts[story] <= starts[earlier] + 1 else _OUTGROWN):
             return False
-        if (elapsed := starts[story] - starts[earlier]) > 1:
-            yesterday, today = bursts.views[offsets[earlier] + elapsed - 1 :][:2]
-            if not (sizes[earlier] >= _OUTGROWN * sizes[story] and today >= RISE * yesterday > 0):
-                return False
-        past = set[int]().union(*(stories_of[page] for page in shares[earlier]))
-        return sum(share for page, share in shares[story].items() if not past.isdisjoint(stories_of[page])) >= 0.5
+        past = set[int]().union(*(stories_of[page] for page in pages[earlier]))
+        return 2 * sum(part for page, part in pages[story].items() if past & stories_of[page]) >= sizes[story]
 
-    folded, running = np.arange(len(starts)), list[int]()
-    for story in sorted(large.tolist(), key=starts.__getitem__):
-        running = [earlier for earlier in running if starts[story] < ends[earlier]]
-        folded[story] = root = next((earlier for earlier in running if belongs(story, earlier)), story)
-        running += [story] * (root == story)
-        for page in shares[story]:
+    folded, offsets = np.arange(len(excess)), offsets_of(bursts.lengths)
+    for story in sorted(starts, key=starts.__getitem__):
+        folded[story] = root = next((earlier for earlier in alive_on[starts[story]] if belongs(story, earlier)), story)
+        for page in pages[story]:
             stories_of[page].add(root)
+        if root == story:
+            views = bursts.views[offsets[story] : offsets[story + 1]]
+            is_alive = views >= NEAR_PEAK * np.maximum.accumulate(views)
+            is_alive[1:] |= (views[1:] >= RISE * views[:-1]) & (views[:-1] > 0)
+            is_alive[:2] = True
+            for day in np.flatnonzero(is_alive).tolist():
+                alive_on[starts[story] + day].append(story)
     return folded[bursts.roots]
 
 
@@ -162,5 +163,5 @@ def _without_overlaps(
 def _outgrows(today: float, jumps: bool, so_far: list[float], normal: float) -> bool:
     """Tell whether a page's views are news of their own, beside those of its running burst and its baseline."""
     # A climb has less to beat after a lull, as between a film's trailer and its release.
-    has_lull = any(0 < views < RAISED * normal for views in so_far)
-    return today > max(so_far) and (jumps or today >= (RISE if has_lull else _OUTGROWN) * max(so_far[:_OPENING_DAYS]))
+    times = RISE if min(filter(None, so_far)) < RAISED * normal else _OUTGROWN
+    return today > max(so_far) and (jumps or today >= times * max(so_far[:_OPENING_DAYS]))

@@ -15,6 +15,7 @@ from wiki_attention.store.snapshot import Snapshot
 NO_PAGE = -1
 
 _SHAPE_DAYS, _LONG_DAYS = 4, 14  # The days that a burst needs to have a shape, and to be a long one.
+_LEAST_RISE = 0.25  # Of the excess on the day, for a page to have a shape.
 _SMALL_COUNT = 50  # Added before logarithms are taken, to damp a quiet page's noise.
 _LARGEST_STEP = 1.5  # A larger log change counts as this, since an obscure page leaps further than a famous one.
 _LARGEST_WIGGLE, _LEAST_WIGGLE = 0.25, 0.03
@@ -60,20 +61,21 @@ def find_partners(views: Array, excess: Array, lengths: Array, kinship: Array, a
     ranks = np.argsort(by_size(excess))
     rivals = allowed & (ranks < ranks[:, None])
 
+    # A page that only holds its level has no shape.
     level = np.fmax(np.fmin.reduce(views[first - 3 : first]), 0)
     rise = np.fmax(views[first : first + _LONG_DAYS] - level, 0)
-    steps = np.where(np.isnan(changes), 0, np.minimum(changes, _LARGEST_STEP))[first - 8 : first + _LONG_DAYS]
-    shape, outline = (_cosines(rise) + _cosines(steps)) / 2, _cosines(np.sqrt(excess))
+    have_shapes = both((lengths >= _SHAPE_DAYS) & (rise.max(axis=0) >= _LEAST_RISE * excess[0]))
 
     # An article made for the occasion has no past to compare, and perhaps no categories yet.
     has_past = np.fmax.reduce(views[: first - 3]) >= _SMALL_COUNT / 5
-    have_shapes = both(lengths >= _SHAPE_DAYS)
     one_is_new = have_shapes & (has_past != has_past[:, None]) & (sizes <= _LIKE_SIZE * sizes[:, None])
     kinship = np.maximum(kinship, _NEW_ARTICLE_KINSHIP * one_is_new)
 
+    steps = np.where(np.isnan(changes), 0, np.minimum(changes, _LARGEST_STEP))[first - 8 : first + _LONG_DAYS]
+    shape = (_cosines(rise) + np.where(one_is_new, _cosines(steps[7:]), _cosines(steps))) / 2
     # The pages of a long story, such as a tournament, peak on different days but rise and fall in the same weeks.
-    falls = excess[-7:].mean(axis=0) <= excess[:_LONG_DAYS].mean(axis=0) / 2
-    shape = np.where(both(falls & (lengths >= _LONG_DAYS)), np.maximum(shape, outline), shape)
+    falls, outline = excess[-7:].mean(axis=0) <= excess[:_LONG_DAYS].mean(axis=0) / 2, _cosines(np.sqrt(excess))
+    shape = np.where(have_shapes & both(falls & (lengths >= _LONG_DAYS)), np.maximum(shape, outline), shape)
 
     # Wiggles and kinship together join like shapes. Wiggles alone, if beyond doubt, join unlike ones too.
     correlation, chance = _correlations(*_wiggles(views, changes, first), kinship > 0)

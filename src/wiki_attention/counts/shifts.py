@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from wiki_attention.base.arrays import Array
 from wiki_attention.counts.baselines import Residuals, baseline, frozen_reference_days, reference_days
@@ -10,6 +11,7 @@ from wiki_attention.counts.bursts import LEAST_EXCESS, LONGEST_DAYS
 
 _MOST_FROM_BURSTS = 0.5  # Of a theme's excess. Past it, the rest is the long tail of the same news.
 _LEAST_RATIO = 1.1
+_TAIL_SHARE, _TAIL_DAYS = 0.05, 21  # Of a burst's peak, and the days until baselines have caught up with it.
 _GREAT_NEWS = 3
 _JOINING_DAYS = 14
 _ONSET_DAYS, _ONSET_RATIO = 21, 1.05  # A slow rise is dated up to so many days back, over days with that ratio.
@@ -34,6 +36,9 @@ def find_shifts(themes: Residuals, in_bursts: Array, threshold: float, weekday: 
     unusual &= in_bursts < _MOST_FROM_BURSTS * (in_bursts + rest.excess)
     # The end of a story's tail is unusual too, but lower than the week before.
     unusual &= themes.views > baseline(themes.views, reference_days(complete)[:, :1])
+    # Nor is what a page keeps after its burst has faded a shift.
+    recent = sliding_window_view(np.pad(in_bursts, ((_TAIL_DAYS, 0), (0, 0))), _TAIL_DAYS + 1, axis=0)
+    unusual &= rest.excess > _TAIL_SHARE * recent.max(axis=2)
     unusual &= rest.views >= _LEAST_RATIO * rest.baseline
     # Great news lifts many pages a little, in other themes too.
     news = Residuals.of(in_bursts.sum(axis=1, keepdims=True).clip(min=0), complete, weekday=weekday)

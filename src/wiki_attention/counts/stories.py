@@ -10,7 +10,7 @@ import numpy as np
 from wiki_attention.base.arrays import Array, expand_ranges, offsets_of, run_starts
 from wiki_attention.counts.baselines import THRESHOLD
 from wiki_attention.counts.burst_store import read_bursts
-from wiki_attention.counts.joining import Curves, join_bursts
+from wiki_attention.counts.joining import NEAR_PEAK, Curves, join_bursts
 from wiki_attention.counts.membership import Members
 from wiki_attention.counts.partners import NO_PAGE
 from wiki_attention.counts.shifts import Shift, find_shifts
@@ -89,11 +89,8 @@ class Stories:
         self._z = np.fmax.reduceat(curves.z, self._offsets[:-1])[largest]
         is_bot = np.append(flags.is_valid().to_numpy(zero_copy_only=False), np.zeros(len(parts), np.bool_))[largest]
         kept = np.flatnonzero((self._z >= threshold) & (bots | ~is_bot))
-        sizes = np.bincount(story_of, excess)
-        self._ranked = kept[np.lexsort((self._starts[kept], -sizes[kept]))]
-        sequels = curves.sequels[largest]
-        is_central = excess[sequels] >= _CENTRAL_SHARE * sizes[story_of[sequels]]
-        self._leads_to = _led_up_to(story_of[np.where(is_central, sequels, largest)], sizes)
+        self._ranked = kept[np.lexsort((self._starts[kept], -np.bincount(story_of, excess)[kept]))]
+        self._leads_to = _led_up_to(curves, excess, largest, story_of)
 
     def __len__(self) -> int:
         return len(self._ranked)
@@ -187,15 +184,18 @@ class _ThemeExcess:
         return zip(self._themes[own].tolist(), self._excess[own].tolist(), strict=True)
 
 
-def _led_up_to(sequels: Array, sizes: Array) -> Array:
-    """Give each story the far larger one that it is the build-up to, or -1.
+def _led_up_to(curves: Curves, excess: Array, largest: Array, story_of: Array) -> Array:
+    """Give each story the larger one that it is the build-up to, or -1.
 
-    `sequels` has the story that each one's largest page passes into, or itself.
+    A build-up's `largest` burst goes straight on into that story. It was still near its peak, or is far smaller.
     """
+    sizes, sequels, offsets = np.bincount(story_of, excess), curves.sequels[largest], offsets_of(curves.lengths)
+    sequels = story_of[np.where(excess[sequels] >= _CENTRAL_SHARE * sizes[story_of[sequels]], sequels, largest)]
+    ends_high = curves.views[offsets[1:] - 1] >= NEAR_PEAK * np.maximum.reduceat(curves.views, offsets[:-1])
+    least = np.abs(sizes) * np.where(ends_high[largest], 1, _BUILD_UP)
     larger, later = np.full(len(sizes), -1), sequels
     for _ in range(_STAGES):
-        larger = np.where((sizes[later] >= _BUILD_UP * sizes) & (sizes > 0), later, larger)
-        later = sequels[later]
+        larger, later = np.where(sizes[later] > least, later, larger), sequels[later]
     return larger
 
 
