@@ -55,6 +55,7 @@ def test_a_story_takes_one_row_and_two_stories_two(mirror):
         ("2022-01-01", "2022-03-31", "Ukrain|Putin"),
         ("2022-11-01", "2022-12-31", "World_Cup|Messi|Ronaldo"),
         ("2018-06-01", "2018-07-31", "World_Cup|Messi|Ronaldo"),
+        ("2020-10-15", "2020-11-30", "presidential_election"),
         ("2018-05-01", "2018-05-31", "Meghan"),
     ],
 )
@@ -87,7 +88,7 @@ def test_first_days_stay_as_later_days_arrive(mirror, real, tmp_path):
 def test_a_short_store_has_the_same_one_row(real, tmp_path, first, title, day):
     project = Project(real / "mirror" / "config.yaml", tmp_path)
     project.run(first, day[:7])
-    assert [story for story in records(project.events(4), "title", "start") if story[1] == day] == [(title, day)]
+    assert [story for story in records(project.events(3), "title", "start") if story[1] == day] == [(title, day)]
 
 
 def test_weekends_are_no_more_unusual_than_other_days(mirror):

@@ -167,15 +167,18 @@ def january(source, usual=2000, **extra):
 @pytest.mark.parametrize(
     ("extra", "start"),
     [
-        pytest.param(np.interp(DAYS, [8, 18, 31], [0, 1e5, 0]), "09", id="a steady climb"),
-        pytest.param(2e5 * (DAYS >= 12) * 0.5 ** (DAYS - 12.0), "12", id="its tail is no broad shift"),
-        pytest.param(1e5 * np.where(DAYS < 22, 0.6 * np.exp((DAYS - 22) / 3), 0.7 ** (DAYS - 22.0)), "2", id="run-up"),
+        pytest.param(np.interp(DAYS, [8, 18, 31], [0, 1e5, 0]), "09", id="steady climb"),
+        pytest.param(1e5 * np.where(DAYS < 22, 0.6 * np.exp((DAYS - 22) / 3), 0.7 ** (DAYS - 22.0)), "22", id="run-up"),
         pytest.param(np.interp(DAYS, [9, 10, 11, 20, 24, 31], [0, 15e3, 2500, 3000, 4e4, 1e4]), "24", id="trailer"),
     ],
 )
 def test_a_page_s_story_is_one_row(source, extra, start):
-    [(title, day)] = january(source, Film=extra, Old=DAYS * 0 + 28_000)
-    assert title == "Film" and day.startswith(f"2024-01-{start}")
+    assert january(source, Film=extra, Old=DAYS * 0 + 100_000) == [("Film", f"2024-01-{start}")]
+
+
+def test_a_story_s_tail_is_no_broad_shift(source):
+    film = 2e5 * (DAYS >= 12) * 0.5 ** (DAYS - 12.0)
+    assert january(source, Film=film, Old=DAYS * 0 + 8000) == [("Film", "2024-01-12")]
 
 
 def test_new_articles_that_hold_their_levels_are_stories_of_their_own(source):

@@ -151,8 +151,8 @@ def _without_overlaps(
         running, partner = latest.get(pages[row]), latest.get(partners[row])
         if running is not None and (elapsed := firsts[row] - firsts[running]) < lengths[running]:
             so_far = views[cells[running] : cells[running] + elapsed]
-            outgrows = _outgrows(views[cells[row]], jumps[row], so_far.tolist(), baselines[cells[running]])
-            if is_new[row] and not outgrows and (partner is None or firsts[partner] != firsts[row]):
+            is_alone = is_new[row] and (partner is None or firsts[partner] != firsts[row])
+            if is_alone and not _outgrows(views[cells[row]], jumps[row], so_far.tolist(), baselines[cells[running]]):
                 continue
             lengths[running] = int(so_far.nonzero()[0][-1]) + 1
         kept.append(row)

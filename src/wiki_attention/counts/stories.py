@@ -187,12 +187,17 @@ class _ThemeExcess:
 def _led_up_to(curves: Curves, excess: Array, largest: Array, story_of: Array) -> Array:
     """Give each story the larger one that it is the build-up to, or -1.
 
-    A build-up's `largest` burst goes straight on into that story. It was still near its peak, or is far smaller.
+    The page of a build-up's `largest` burst goes straight on into that story. The page was still near its peak, or
+    the build-up is far smaller.
     """
-    sizes, sequels, offsets = np.bincount(story_of, excess), curves.sequels[largest], offsets_of(curves.lengths)
-    sequels = story_of[np.where(excess[sequels] >= _CENTRAL_SHARE * sizes[story_of[sequels]], sequels, largest)]
+    # A page can have several bursts in a row in one story.
+    runs = run_starts(curves.articles << 32 | story_of)
+    counts, sizes = np.diff(runs, append=len(excess)), np.bincount(story_of, excess)
+    is_central = np.add.reduceat(excess, runs).repeat(counts) >= _CENTRAL_SHARE * sizes[story_of]
+    last, offsets = (runs + counts - 1).repeat(counts)[largest], offsets_of(curves.lengths)
+    sequels = story_of[np.where(is_central[curves.sequels[last]], curves.sequels[last], last)]
     ends_high = curves.views[offsets[1:] - 1] >= NEAR_PEAK * np.maximum.reduceat(curves.views, offsets[:-1])
-    least = np.abs(sizes) * np.where(ends_high[largest], 1, _BUILD_UP)
+    least = np.abs(sizes) * np.where(ends_high[last], 1, _BUILD_UP)
     larger, later = np.full(len(sizes), -1), sequels
     for _ in range(_STAGES):
         larger, later = np.where(sizes[later] > least, later, larger), sequels[later]

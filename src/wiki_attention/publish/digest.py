@@ -25,6 +25,7 @@ from wiki_attention.counts.stories import Stories, Story
 from wiki_attention.counts.theme_days import ThemeDays
 from wiki_attention.store.protected import check_outputs
 from wiki_attention.store.views import DayStatus
+from wiki_attention.themes.theme_file import OTHER
 from wiki_attention.workspace import Workspace
 
 _OTHER_PAGES = 4
@@ -105,19 +106,20 @@ class _Digest:
     def _story(self, story: Story) -> str:
         first, last = self._days[0], self._days[-1]
         extra = sum(excess for day, excess in story.daily_excess.items() if first <= day <= last)
-        themes = ", ".join(map(_text, story.themes))
+        themes = ", ".join(_text(theme) for theme in story.themes if theme != OTHER)
         if story.title:
             about = self._workspace.snapshot.descriptions[story.pages[0].article].as_py()
             head = f"**{self._link(story.title)}**" + (f", {_text(about)}" if about else "")
         else:
             head = "**A broad rise that no page leads**"
-        words = f"{head} ({themes}): {extra:,.0f} extra views."
+        words = head + (f" ({themes})" if themes else "") + f": {extra:,.0f} extra views."
         if first < last or story.start < first:
             peaked = f", and peaked on {_day(story.peak)}" if story.start < story.peak <= last else ""
             words += f" It began on {_day(story.start)}{peaked}."
         others = [self._link(page.title) for page in story.pages if page.title != story.title]
-        more = f" and {len(others) - _OTHER_PAGES:,} more" if len(others) > _OTHER_PAGES else ""
-        return words + (f" With {', '.join(others[:_OTHER_PAGES])}{more}." if others else "")
+        if len(others) > _OTHER_PAGES:
+            others[_OTHER_PAGES:] = [f"{len(others) - _OTHER_PAGES:,} more"]
+        return words + (f" With {_listed(others)}." if others else "")
 
     def _movers(self) -> Iterator[str]:
         windows = self._earlier, self._recent
@@ -163,6 +165,10 @@ def _name(days: list[date]) -> str:
     if days == Month.of(days[0]).days:
         return f"{days[0]:%B %Y}"
     return f"{days[0]:%A} {_day(days[0])}" if len(days) == 1 else f"{_day(days[0])} to {_day(days[-1])}"
+
+
+def _listed(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def _day(day: date) -> str:
