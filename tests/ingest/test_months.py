@@ -5,12 +5,13 @@ from datetime import date, timedelta
 
 import pytest
 
+from tests.kit import read_csv
 from tests.kit.dumps import QUICK
 from tests.kit.server import DumpServer
 from tests.kit.source import row
 from tests.older_tools.hourly import put_day
 from wiki_attention.base.dates import today
-from wiki_attention.base.errors import UsageError
+from wiki_attention.base.errors import UsageError, WikiAttentionError
 from wiki_attention.ingest import line_limit
 from wiki_attention.store.views import ViewStore
 
@@ -90,6 +91,7 @@ def test_a_daily_run_merges_each_month_as_it_ends(small, open_project):
     assert names(project) == ["2024-02", "2024-03-01"]
     assert project.views("Otter")["views"].tolist() == [3] * 28 + [4, 6]
     assert project.plan()["days_to_read"] is None
+    assert [day["date"] for day in read_csv(project.export("latest", "latest") / "ledger.csv")][-1] == "2024-03-01"
 
 
 def test_a_reissued_file_replaces_the_days_that_it_has_and_no_others(source, open_project):
@@ -115,6 +117,22 @@ def test_a_reissued_day_of_a_merged_month_is_read_alone(source, open_project):
     assert (totals(project), names(project)) == ([3, 9] + [3] * 29, ["2024-01"])
     project.ingest(refresh=True)
     assert source.messages.text.endswith("Views: 1 file read\nViews are current\n")
+
+
+def test_a_damaged_merged_month_is_replaced_only_by_all_of_its_days(source, open_project):
+    *_, last = daily(source, JANUARY, 3)
+    project = open_project()
+    project.ingest()
+    path, dump = project.workspace().views.files[0].path, last.read_bytes()
+    damaged = path.read_bytes()[:-1]
+    path.write_bytes(damaged)
+    last.write_bytes(dump[:-9])
+    with pytest.raises(WikiAttentionError, match=last.name):
+        project.ingest()
+    assert (path.read_bytes(), names(project)) == (damaged, ["2024-01"])
+    last.write_bytes(dump)
+    project.ingest()
+    assert (totals(project), names(project)) == ([3] * 31, ["2024-01"])
 
 
 def test_a_reader_that_meets_a_merge_sees_every_day_once(source, monkeypatch):

@@ -63,10 +63,11 @@ class MonthKeeper:
         if not drafts:
             return
         target = self._store.path(agent, month)
-        drafts.sort(key=lambda draft: draft.path.name)
+        drafts.sort(key=lambda draft: draft.path.name)  # A cluster finishes them in any order.
         is_monthly = len(drafts[0].days) > 1
-        if target in self._damaged and not is_monthly and self._has_failed(agent, month, drafts):
-            return
+        planned = sum((dump.agent, dump.month) == (agent, month) for dump in self._dumps)
+        if target in self._damaged and len(drafts) < planned:
+            return  # It may hold all that is left of the days that failed.
         kept = set(self._stored_days(target)).difference(*map(days_with_views, drafts))
         if is_monthly and not kept:
             self._move(drafts[0], target)
@@ -76,9 +77,6 @@ class MonthKeeper:
         self._damaged.discard(target)
         for draft in drafts:
             discard_file(draft.path)
-
-    def _has_failed(self, agent: str, month: Month, drafts: list[ViewFile]) -> bool:
-        return len(drafts) < sum((dump.agent, dump.month) == (agent, month) for dump in self._dumps)
 
     def _stored_days(self, path: Path) -> list[date]:
         return days_with_views(ViewFile(path)) if path not in self._damaged and path.exists() else []
