@@ -1,6 +1,6 @@
 """Each file of a store is damaged in turn. Every command then gives the right numbers or a clear error.
 
-Each file gets one kind of damage, and the kinds take turns. With `DAMAGE=all` each gets all four, in about two minutes.
+Each file gets one kind of damage, and the kinds take turns. With `DAMAGE=all` each gets all four, in a few minutes.
 """
 
 import os
