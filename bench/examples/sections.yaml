@@ -20,6 +20,7 @@ featured_2013:
   - Biology
   - Chemistry and mineralogy
   - Geology and geophysics
+  - Meteorology
   - Physics and astronomy
   Religion_and_belief_systems:
   - Religion, mysticism and mythology
@@ -59,12 +60,6 @@ good_2023:
   - Natural sciences / Earthquakes and similar natural disasters
   - Natural sciences / Medicine books
   - Natural sciences / Rocketry and spaceflight
-  - Natural sciences / Severe weather and winter storms
-  - Natural sciences / Storm sciences, tropical cyclone seasons, and storm effects
-  - 'Natural sciences / Tropical cyclones: Atlantic'
-  - 'Natural sciences / Tropical cyclones: Eastern Pacific'
-  - 'Natural sciences / Tropical cyclones: Northwestern Pacific'
-  - 'Natural sciences / Tropical cyclones: Southern Pacific and the Indian Ocean'
   - Natural sciences / Viruses
   - Social sciences and society / Clothing, fashion, and beauty
   - Social sciences and society / Cultural organizations and events

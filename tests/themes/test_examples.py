@@ -20,6 +20,7 @@ NOUNS = {"Birds": "Songbirds", "Music": "Albums", "Other": "Bridges"}
 SEEDS = {"Birds": ["Ornithology"], "Music": ["Recordings"]}
 EXAMPLES = {f"{theme} {number}": theme for theme in NOUNS for number in range(20)}
 CULTURE, SCIENCE, GEOGRAPHY = "Culture_and_the_arts", "Natural_and_physical_sciences", "Geography_and_places"
+HISTORY, PEOPLE = "History_and_events", "People_and_self"
 
 
 @pytest.fixture
@@ -242,6 +243,20 @@ def test_another_language_needs_no_theme_file(source, language, disguise):
     assert len(project.workspace().weights.themes) == 12
 
 
+def test_phrases_teach_the_kinds_of_article_that_the_examples_lack(source):
+    wiki = built_in_wiki()
+    kinds = {
+        "1066": (HISTORY, "1066"),
+        "Deaths_in_1999": (PEOPLE, "1999_deaths", "Lists_of_deaths_by_year"),
+        "Okafor": (PEOPLE, "Igbo-language_surnames"),
+        "Laos_One": (CULTURE, "Television_networks_in_Laos"),
+    }
+    for title, (_, *categories) in kinds.items():
+        wiki.page(title, *categories)
+    project = built_in_project(source, wiki, "en")
+    assert {title: weights(project, title) for title in kinds} == {title: {kinds[title][0]: 1} for title in kinds}
+
+
 def test_a_small_wiki_gets_the_walk_and_few_warnings(source):
     project = built_in_project(source, built_in_wiki(in_cyrillic, count=5), "ru")
     source.messages.text = ""
@@ -292,7 +307,7 @@ def test_features_ignore_case_and_digits_and_split_unspaced_scripts():
     keys = feature_keys(pa.array(texts))
     assert keys[0].tolist() == keys[1].tolist()
     assert len(set(keys[2]) & set(keys[3])) == 6  # Three characters, two pairs and a triple.
-    assert [len(keys[row]) for row in (4, 5, 6)] == [0, 7, 2]
+    assert [len(keys[row]) for row in (4, 5, 6)] == [0, 8, 3]
 
 
 def test_the_shipped_table_is_what_the_script_derives(real):

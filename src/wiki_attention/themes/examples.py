@@ -8,15 +8,23 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
+import yaml
 
 from wiki_attention.base.arrays import Array, numbers, single_array
 from wiki_attention.store.snapshot import Snapshot
 from wiki_attention.themes.labels import Labels, Matches, theme_numbers
-from wiki_attention.themes.theme_file import BUILT_IN_EXAMPLES, ThemeFile
+from wiki_attention.themes.theme_file import BUILT_IN_EXAMPLES, BUILT_IN_PHRASES, ThemeFile
 from wiki_attention.themes.walk import WHOLE
 
 _LEAST_BUILT_IN, _LEAST_PER_THEME = 200, 5
 _HELD_OUT_PART = 5
+
+
+class Names(NamedTuple):
+    """Texts that teach the model without an article, and the number of each one's theme."""
+
+    texts: pa.Array
+    themes: Array
 
 
 class Examples(NamedTuple):
@@ -25,8 +33,8 @@ class Examples(NamedTuple):
     labels: Matches
     is_own: Array  # Beside `labels.articles`.
     listed: int  # The rows of all tables, found or not.
-    absent_titles: pa.Array  # Of the built-in examples that the snapshot lacks.
-    absent_themes: Array
+    absent: Names  # The titles of the built-in examples that the snapshot lacks.
+    phrases: Names
 
 
 @cache
@@ -54,7 +62,15 @@ def find_examples(theme_file: ThemeFile, tables: list[Labels], snapshot: Snapsho
         labels = labels.overridden_by(matches)
     is_own = np.isin(labels.articles, np.concatenate([np.empty(0, np.int64), *(found.articles for found in own)]))
     listed = len(table) + sum(len(own_table.titles) for own_table in tables)
-    return Examples(labels, is_own, listed, titles.filter(articles < 0), labelled[articles < 0])
+    absent = Names(titles.filter(articles < 0), labelled[articles < 0])
+    return Examples(labels, is_own, listed, absent, _phrases(theme_file, themes))
+
+
+def _phrases(theme_file: ThemeFile, themes: list[str]) -> Names:
+    """Read the phrases that come with the built-in examples, for the kinds of article that those lack."""
+    phrases = yaml.safe_load(BUILT_IN_PHRASES.read_bytes()) if theme_file.has_built_in_examples else {}
+    texts = pa.array([text for own in phrases.values() for text in own], pa.string())
+    return Names(texts, theme_numbers(themes, [theme for theme, own in phrases.items() for _ in own]))
 
 
 def _by_english_title(snapshot: Snapshot, titles: pa.Array) -> tuple[Array, Array]:

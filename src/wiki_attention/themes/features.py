@@ -1,4 +1,4 @@
-"""The features of short texts in any script: words, pairs of words, and the beginnings and endings of words."""
+"""The features of short texts in any script: words, their pairs, beginnings and endings, and the whole text."""
 
 import unicodedata
 from functools import cache
@@ -23,7 +23,7 @@ _UNSPACED = (
 )
 _CODE_POINTS = 0x40000
 _PREFIX_LENGTHS, _SUFFIX_LENGTHS = (4, 6), (3, 5)
-_WORD, _PREFIX, _SUFFIX, _PAIR = range(1, 5)
+_WORD, _PREFIX, _SUFFIX, _PAIR, _WHOLE = range(1, 6)
 _MAX_KEYS_PER_BYTE = 2
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -89,7 +89,7 @@ def _scan(text: Array, bounds: Array, table: Array, letters: Array, keys: Array,
     out = 0
     for row in range(len(bounds) - 1):
         count = _decode(text, bounds[row], bounds[row + 1], table, letters)
-        start, previous = 0, np.uint64(0)
+        start, previous, whole = 0, np.uint64(0), np.uint64(_WHOLE)
         while start < count:
             end = start + 1
             while letters[start] > 0 and letters[end] > 0:
@@ -107,6 +107,8 @@ def _scan(text: Array, bounds: Array, table: Array, letters: Array, keys: Array,
                 for length in _SUFFIX_LENGTHS:
                     if length <= end - start:
                         keys[out], out = _key(_SUFFIX, letters, end - length, end), out + 1
-                previous = word
+                previous, whole = word, _mix(whole, word)
             start = end
+        if previous:  # This tells the category "1966" from "1966 in sports".
+            keys[out], out = whole, out + 1
         offsets[row + 1] = out

@@ -18,6 +18,8 @@ MAX_FITTED = 100_000  # More would add time and memory, and hardly any agreement
 
 # Bare names teach too, above all the small themes. Each counts for so much of an article.
 _SEED_WEIGHT, _ABSENT_TITLE_WEIGHT = 1, 0.1
+# A phrase counts for more among many examples, which would drown it.
+_LEAST_PHRASE_WEIGHT, _EXAMPLES_PER_PHRASE = 2, 5000
 
 
 def learn_themes(
@@ -65,12 +67,15 @@ def learn_themes(
 
 
 def _names(texts: Texts, examples: Examples, seeds: list[tuple[Seed, int]]) -> Samples:
-    """Gather the names of the seeds, and the titles of the built-in examples that the snapshot lacks."""
+    """Gather the names of the seeds, the titles of the built-in examples that the snapshot lacks, and the phrases."""
     seeds = sorted(seeds, key=lambda pair: pair[0].category)
     categories, themes = np.array([(seed.category, theme) for seed, theme in seeds], np.int64).reshape(-1, 2).T
-    groups = (themes, _SEED_WEIGHT), (examples.absent_themes, _ABSENT_TITLE_WEIGHT)
+    absent, phrases = examples.absent, examples.phrases
+    groups = (themes, _SEED_WEIGHT), (absent.themes, _ABSENT_TITLE_WEIGHT)
+    weights = [balanced(own, np.full(len(own), weight)) for own, weight in groups if len(own)]
+    phrase_weight = max(_LEAST_PHRASE_WEIGHT, min(len(examples.labels.articles), MAX_FITTED) / _EXAMPLES_PER_PHRASE)
     return Samples(
-        pa.concat_arrays([texts.categories(categories), examples.absent_titles]),
-        np.append(themes, examples.absent_themes),
-        np.concatenate([balanced(own, np.full(len(own), weight)) if len(own) else own for own, weight in groups]),
+        pa.concat_arrays([texts.categories(categories), absent.texts, phrases.texts]),
+        np.concatenate([themes, absent.themes, phrases.themes]),
+        np.concatenate([*weights, np.full(len(phrases.themes), phrase_weight)]),
     )

@@ -21,7 +21,8 @@ from wiki_attention.formats.pasted import parse_categories
 
 BUILT_IN = Path(__file__).with_name("enwiki.yaml")
 BUILT_IN_EXAMPLES = BUILT_IN.with_name("examples.csv")
-BUILT_IN_NAME = "built-in"  # What a theme file calls either.
+BUILT_IN_PHRASES = BUILT_IN.with_name("phrases.yaml")
+BUILT_IN_NAME = "built-in"  # What a theme file calls any of them.
 OTHER = "Other"
 MAX_THEMES, MAX_SEEDS = 200, 20_000
 
@@ -177,7 +178,8 @@ class ThemeFile:
         return [spelled.get(spelling(theme), theme) for theme in _built_in_rules().themes]
 
     def _digests(self) -> Iterator[str]:
-        tables = [("examples", path) for path in [BUILT_IN_EXAMPLES] * self.has_built_in_examples + self.own_examples]
+        built_in = [BUILT_IN_EXAMPLES, BUILT_IN_PHRASES] * self.has_built_in_examples
+        tables = [("examples", path) for path in built_in + self.own_examples]
         for key, path in [*tables, ("table", self.table)] if self.table else tables:
             try:
                 with path.open("rb") as file:
