@@ -18,7 +18,7 @@ from wiki_attention.counts.theme_days import ThemeDays
 from wiki_attention.themes.walk import WHOLE
 
 _LEAST_THEME_SHARE = 0.1
-_BUILD_UP, _STAGES = 3, 5  # A story is so many times the size of its build-up, which has so many stages at most.
+_BUILD_UP, _STAGES = 10, 5  # A story is so many times the size of its build-up, which has so many stages at most.
 _CENTRAL_SHARE = 0.1  # The least that a build-up's largest page has of the story.
 _CROWD, _LEAD = 5, 1.25  # A page leads if it adds this many times what the fifth does.
 
