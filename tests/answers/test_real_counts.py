@@ -63,6 +63,10 @@ def test_a_story_s_build_up_waves_and_other_titles_take_no_rows_of_their_own(mir
     assert mirror.events(15, first, last).title.str.contains(pages, na=False).sum() == 1
 
 
+def test_earlier_news_of_the_same_page_is_no_build_up(mirror):
+    assert ("Donald_Trump", "2021-01-07") in records(mirror.events(4, "2021-01", "2021-01"), "title", "start")
+
+
 def test_a_build_up_is_listed_for_dates_before_its_news(mirror):
     assert ("2022_FIFA_World_Cup", "2022-11-15") in records(mirror.events(3, "2022-11", "2022-11-17"), "title", "start")
 

@@ -105,6 +105,24 @@ def test_stories_read_no_view_file_after_a_run(source, monkeypatch):
     assert project.explain(project.events().title[0]).title[0] == "Newcomer"
 
 
+def test_a_new_day_leaves_the_bursts_of_a_month_that_cannot_reach_it(source):
+    def cached_after(day):
+        source.views(day, [row("Film", film, {1: 500})])
+        project = source.project("2024-01", day)
+        project.run()
+        root = next(project.workspace().cache.roots())
+        return {folder.parent.name[-7:]: folder.name for folder in root.glob("*/bursts/*/*")}
+
+    wiki = Wiki()
+    film = wiki.page("Film", "Arts")
+    source.dumps(wiki)
+    source.themes({"Arts": ["Arts"]})
+    for month in ("2024-01", "2024-02"):
+        source.views(month, [row("Film", film, dict.fromkeys(range(1, 29), 500))])
+    before, after = cached_after("2024-03-14"), cached_after("2024-03-15")
+    assert [month for month in before if before[month] == after[month]] == ["2024-01"]
+
+
 def test_a_story_s_pages_and_remainder_add_up_to_it(project):
     story = project.events(1).iloc[0]
     rows = project.explain("https://en.wikipedia.org/wiki/Siege_Wars", "2024-02-01", pages=3)

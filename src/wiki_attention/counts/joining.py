@@ -17,7 +17,7 @@ from wiki_attention.counts.partners import NO_PAGE
 from wiki_attention.counts.theme_days import ThemeDays
 
 _OUTGROWN = 5  # Times the size, for a story or a day to be far larger than another.
-NEAR_PEAK = 2 / 3
+NEAR_PEAK = 2 / 3  # Of the most views so far.
 _OPENING_DAYS = 3
 _MAIN_SHARE = 0.03  # Of a story. Smaller pages may be strays.
 
