@@ -145,10 +145,10 @@ class MonthTotals:
         due = self.due(months)
         if not due:
             return
-        from wiki_attention.counts.month_pass import month_tables
+        from wiki_attention.counts.month_pass import sum_months
 
         with self._workspace.reporter.task("Summing months", len(due)) as advance:
-            for month, summed in month_tables(self._workspace, [self.days(month) for month in due]):
+            for month, summed in sum_months(self._workspace, {month: self.days(month) for month in due}):
                 self.save(month, summed)
                 advance(1)
 

@@ -162,25 +162,28 @@ class SeriesStore:
             return
         from wiki_attention.counts.article_totals import MonthTotals
         from wiki_attention.counts.article_views import BusyDays, map_article_days
-        from wiki_attention.counts.month_pass import DaysSummed, month_table, sum_days
+        from wiki_attention.counts.month_pass import MonthSums
 
         month_totals = MonthTotals(workspace)
         totalled = {
-            month for month in month_totals.due(due if totals else []) if complete[month] == month_totals.days(month)
+            month: MonthSums(workspace, month)
+            for month in month_totals.due(due if totals else [])
+            if complete[month] == month_totals.days(month)
         }
 
-        def work(run: list[date], matrix: Array, busy: BusyDays) -> tuple[Month, pa.Table, pa.Table, list[DaysSummed]]:
-            month = Month.of(run[0])
-            return month, *self._sum(run, matrix), [sum_days(workspace, run, matrix, busy)] if month in totalled else []
+        def work(run: list[date], matrix: Array, busy: BusyDays) -> tuple[Month, pa.Table, pa.Table]:
+            if (month := Month.of(run[0])) in totalled:
+                totalled[month].add(run, matrix, busy)
+            return month, *self._sum(run, matrix)
 
         runs = map_article_days(workspace, days, work, devices=bool(totalled))
         with workspace.reporter.task("Summing themes", len(days)) as advance:
             for month, results in itertools.groupby(runs, lambda result: result[0]):
-                _, *tables, summed = zip(*results, strict=True)
+                _, *tables = zip(*results, strict=True)
                 for entry, parts in zip(self._entries(month), tables, strict=True):
                     entry.save(pa.concat_tables(parts))
                 if month in totalled:
-                    month_totals.save(month, month_table(workspace, month, itertools.chain(*summed)))
+                    month_totals.save(month, totalled.pop(month).finish())
                 advance(len(complete[month]))
 
     def _months(self, days: Iterable[date]) -> list[Month]:
