@@ -11,7 +11,7 @@ from wiki_attention.answers.themes import report_themes
 from wiki_attention.base.arguments import PathLike
 from wiki_attention.base.dates import DateLike, is_latest, parse_range
 from wiki_attention.base.errors import DamagedFileError, Failures, UsageError, WikiAttentionError
-from wiki_attention.counts.burst_store import prepare_answers
+from wiki_attention.counts.stories.burst_store import prepare_answers
 from wiki_attention.ingest import costs
 from wiki_attention.ingest.check import check_all
 from wiki_attention.ingest.memory import memory_for_themes

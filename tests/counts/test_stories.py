@@ -9,7 +9,7 @@ from tests.answers.wikis import records, span
 from tests.kit import cli
 from tests.kit.source import SourceFolder, Wiki, row
 from wiki_attention.base.errors import UsageError
-from wiki_attention.counts.bursts import DAYS_BEFORE, LONGEST_DAYS, MOST_A_DAY, find_bursts
+from wiki_attention.counts.stories.bursts import DAYS_BEFORE, LONGEST_DAYS, MOST_A_DAY, find_bursts
 from wiki_attention.store.view_file import ViewFile
 
 THEMES = ["Arts", "Earth", "Health", "Sport", "Wars"]

@@ -7,7 +7,7 @@ from wiki_attention.base.dates import DateLike
 from wiki_attention.base.errors import UsageError
 from wiki_attention.counts.baselines import LEAST_DAYS
 from wiki_attention.counts.days import range_days, report_caveats, require_days
-from wiki_attention.counts.stories import Stories, Story
+from wiki_attention.counts.stories.finder import Stories, Story
 from wiki_attention.counts.theme_days import ThemeDays
 from wiki_attention.workspace import Workspace
 

@@ -22,7 +22,7 @@ from wiki_attention.counts.days import period_days, range_days, report_caveats, 
 from wiki_attention.counts.membership import OTHER_PAGES, Members
 from wiki_attention.counts.order import highest
 from wiki_attention.counts.series import SeriesStore
-from wiki_attention.counts.stories import Stories, Story
+from wiki_attention.counts.stories.finder import Stories, Story
 from wiki_attention.counts.theme_days import ThemeDays
 from wiki_attention.store.pasted_pages import find_pages
 from wiki_attention.store.views import DayStatus

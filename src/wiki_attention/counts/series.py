@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from wiki_attention.base.arrays import Array, numbers, offsets_of, single_array
 from wiki_attention.base.dates import Month
 from wiki_attention.base.errors import DamagedFileError
-from wiki_attention.counts.bursts import least_views
+from wiki_attention.counts.stories.bursts import least_views
 from wiki_attention.store.derived import Entry
 from wiki_attention.store.snapshot import MAIN_PAGE, NOT_ARTICLE, UNRESOLVED
 from wiki_attention.store.views import DayStatus

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from wiki_attention.base.wikis import site_url
 from wiki_attention.counts.breaks import breaks_between
-from wiki_attention.counts.stories import Stories
+from wiki_attention.counts.stories.finder import Stories
 from wiki_attention.counts.theme_days import ThemeDays
 from wiki_attention.dashboard.encoding import Payload, day_number, span, view_list
 
@@ -16,7 +17,7 @@ def overview(themes: ThemeDays, stories: Stories) -> Payload:
     return {
         **span(days[0], days[-1]),
         "project": project,
-        "site": f"https://{project if '.' in project else f'www.{project}'}.org",
+        "site": site_url(project),
         "synthetic": workspace.is_synthetic,
         "themes": [
             {"name": name, "views": view_list(views)}

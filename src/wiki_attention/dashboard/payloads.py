@@ -11,7 +11,7 @@ from wiki_attention.base.dates import months_between
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.fingerprint import fingerprint
 from wiki_attention.counts.series import SeriesStore
-from wiki_attention.counts.stories import Stories
+from wiki_attention.counts.stories.finder import Stories
 from wiki_attention.counts.theme_days import ThemeDays
 from wiki_attention.dashboard import rankings
 from wiki_attention.dashboard.bundle import INDEX, bundle_files

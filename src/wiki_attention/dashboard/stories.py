@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from wiki_attention.counts.stories import Story
+from wiki_attention.counts.stories.finder import Story
 from wiki_attention.dashboard.encoding import Payload, day_number, number, span
 
 PAGES_NAMED = 4

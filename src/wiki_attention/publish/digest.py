@@ -21,7 +21,7 @@ from wiki_attention.counts.candidates import Candidates
 from wiki_attention.counts.days import period_days, report_caveats
 from wiki_attention.counts.pages.reading import device_split
 from wiki_attention.counts.pages.rows import RowsById
-from wiki_attention.counts.stories import Stories, Story
+from wiki_attention.counts.stories.finder import Stories, Story
 from wiki_attention.counts.theme_days import ThemeDays
 from wiki_attention.store.protected import check_outputs
 from wiki_attention.store.views import DayStatus

@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 
 from wiki_attention.base.arrays import Array, expand_ranges, numbers, offsets_of, run_starts, single_array
 from wiki_attention.counts.baselines import Residuals
-from wiki_attention.counts.bursts import RAISED, RISE
-from wiki_attention.counts.partners import NO_PAGE
+from wiki_attention.counts.stories.bursts import RAISED, RISE
+from wiki_attention.counts.stories.partners import NO_PAGE
 from wiki_attention.counts.theme_days import ThemeDays
 
 _OUTGROWN = 5  # Times the size, for a story or a day to be far larger than another.

@@ -12,7 +12,7 @@ import numpy as np
 from wiki_attention.base.arrays import Array
 from wiki_attention.counts.baselines import WEEKS, baseline, frozen_reference_days, reference_days, usual_size
 from wiki_attention.counts.bots import bot_flags
-from wiki_attention.counts.partners import NO_PAGE, both, by_size, find_partners, log_changes
+from wiki_attention.counts.stories.partners import NO_PAGE, both, by_size, find_partners, log_changes
 
 LONGEST_DAYS = 42  # A World Cup fits, and by then the baseline has caught up with a lasting rise.
 DAYS_BEFORE = 7 * WEEKS + 1  # The earlier days that are looked at, besides those of baselines.

@@ -9,11 +9,11 @@ import numpy as np
 
 from wiki_attention.base.arrays import Array, expand_ranges, offsets_of, run_starts
 from wiki_attention.counts.baselines import THRESHOLD
-from wiki_attention.counts.burst_store import read_bursts
-from wiki_attention.counts.joining import NEAR_PEAK, Curves, join_bursts
 from wiki_attention.counts.membership import Members
-from wiki_attention.counts.partners import NO_PAGE
-from wiki_attention.counts.shifts import Shift, find_shifts
+from wiki_attention.counts.stories.burst_store import read_bursts
+from wiki_attention.counts.stories.joining import NEAR_PEAK, Curves, join_bursts
+from wiki_attention.counts.stories.partners import NO_PAGE
+from wiki_attention.counts.stories.shifts import Shift, find_shifts
 from wiki_attention.counts.theme_days import ThemeDays
 from wiki_attention.themes.walk import WHOLE
 

@@ -7,7 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from wiki_attention.base.arrays import Array
 from wiki_attention.counts.baselines import Residuals, baseline, frozen_reference_days, reference_days
-from wiki_attention.counts.bursts import LEAST_EXCESS, LONGEST_DAYS
+from wiki_attention.counts.stories.bursts import LEAST_EXCESS, LONGEST_DAYS
 
 _MOST_FROM_BURSTS = 0.5  # Of a theme's excess. Past it, the rest is the long tail of the same news.
 _LEAST_RATIO = 1.1

@@ -10,11 +10,11 @@ import pyarrow as pa
 from wiki_attention.base.arrays import Array, numbers, offsets_of
 from wiki_attention.base.dates import Month, days_between, months_between
 from wiki_attention.counts.baselines import NO_DAY, REACH, reference_days
-from wiki_attention.counts.bursts import CLIMB_DAYS, DAYS_BEFORE, LONGEST_DAYS, Bursts, find_bursts
 from wiki_attention.counts.pages.reading import device_split
 from wiki_attention.counts.pages.rows import RowsById
-from wiki_attention.counts.partners import NO_PAGE, Kinship
 from wiki_attention.counts.series import SeriesStore
+from wiki_attention.counts.stories.bursts import CLIMB_DAYS, DAYS_BEFORE, LONGEST_DAYS, Bursts, find_bursts
+from wiki_attention.counts.stories.partners import NO_PAGE, Kinship
 from wiki_attention.store.derived import Entry
 from wiki_attention.store.views import DayStatus
 from wiki_attention.workspace import Workspace

@@ -1,0 +1,1 @@
+"""Stories: the bursts of single pages, and which of them belong together."""
