@@ -56,6 +56,7 @@ def run(
             workspace = workspace.reopened()
             with failures.collect():
                 report_themes(workspace)
+                workspace = workspace.reopened()  # Lets go of what the themes mapped.
                 if workspace.views.files:
                     prepare_answers(workspace, export_options.top_pages)
                     write_exports(workspace, None, None, export_options)

@@ -15,7 +15,7 @@ from wiki_attention.store.derived import Cache, Entry
 from wiki_attention.store.new_articles import CurrentSnapshot
 from wiki_attention.store.pasted_pages import find_pages
 from wiki_attention.store.resolution import Resolver
-from wiki_attention.store.snapshot import SnapshotStore
+from wiki_attention.store.snapshot import Snapshot, SnapshotStore
 from wiki_attention.store.synthetic import holds_synthetic
 from wiki_attention.store.views import ViewStore
 from wiki_attention.themes.labels import read_themes
@@ -93,7 +93,8 @@ class Workspace:
             from wiki_attention.themes.build import build_weights
 
             with self.reporter.task("Weighing articles", snapshot.first_new_article) as advance:
-                build_weights(folder, self.theme_file, snapshot.stored, self.resources.workers, advance)
+                # A snapshot of its own, so that the tables that only the model reads are unmapped afterwards.
+                build_weights(folder, self.theme_file, Snapshot(snapshot.folder), self.resources.workers, advance)
 
         folder = self.weights_entry.folder(fill)
         if not snapshot.new_articles:

@@ -55,7 +55,7 @@ class _Growth(NamedTuple):
 
 
 _SNAPSHOT = _Growth("the snapshot", 4, 290 * _MB, 0.19)
-_THEMES_AND_EXPORTS = _Growth("theming the views", 4, 450 * _MB, 0.165)
+_THEMES_AND_EXPORTS = _Growth("theming the views", 4, 750 * _MB, 0.24)
 _DUMP = _Growth("reading the view files", 40, 300 * _MB)
 _DUMP_WITHOUT_IDS = _Growth("reading the view files", 40, 420 * _MB, 0.15)
 _HOURS = _Growth("reading the hourly files", 10, 400 * _MB)
