@@ -66,7 +66,7 @@ class _Views:
         return f"SELECT page_id, title, views FROM {self._add('page_totals', totals)}"
 
     def daily_views(self) -> str:
-        """A branch for each month, so that a test of the date skips files, and one of the page row groups."""
+        """Define the view month by month, so that a test of the date skips files, and one of the page row groups."""
         redirects = self._add("redirects", self._workspace.snapshot.redirects)
         days = require_days(self._workspace, self._days, partial=True)
         months = [self._month(list(of_month)) for _, of_month in itertools.groupby(days, Month.of)]
@@ -148,7 +148,7 @@ DATED_VIEWS = ("page_totals", "daily_views", "themes", "seeds", "ledger", "total
 
 
 def views_named(query: str) -> set[str]:
-    """A query about the catalogue names them all."""
+    """List the views that a query names. One about the catalogue names them all."""
     words = set(re.findall(r"\w+", query.lower()))
     return set(VIEWS) if words & {"tables", "information_schema", "duckdb_views"} else words.intersection(VIEWS)
 
@@ -175,7 +175,7 @@ def run_query(workspace: Workspace, query: str, days: list[date]) -> pa.Table:
 
 
 def _plain(column: str, kind: str) -> str:
-    """The column as the nearest type that every output format has."""
+    """Cast the column to the nearest type that every output format has."""
     if re.fullmatch(r"FLOAT|DOUBLE|DECIMAL\(.*\)", kind):
         return f"if(isfinite({column}::DOUBLE), {column}::DOUBLE, NULL)"
     if kind in ("HUGEINT", "UHUGEINT"):

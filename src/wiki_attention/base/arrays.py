@@ -16,12 +16,12 @@ def single_array(column: pa.Array | pa.ChunkedArray) -> pa.Array:
 
 
 def numbers(column: pa.Array | pa.ChunkedArray) -> Array:
-    """A read-only view of a numeric column without nulls."""
+    """Give a read-only view of a numeric column without nulls."""
     return single_array(column).to_numpy()
 
 
 def text_buffers(column: pa.Array | pa.ChunkedArray) -> tuple[Array, Array]:
-    """The bytes of a string column, and the offsets at which its values start, with one more for the end."""
+    """Give a string column's bytes, and the offsets at which its values start, with one more for the end."""
     strings = single_array(column)
     _, offsets, text = strings.buffers()
     starts = np.frombuffer(offsets, np.int32)[strings.offset : strings.offset + len(strings) + 1]
@@ -29,7 +29,7 @@ def text_buffers(column: pa.Array | pa.ChunkedArray) -> tuple[Array, Array]:
 
 
 def text_column(text: Array, offsets: Array) -> pa.Array:
-    """The reverse of `text_buffers`. The bytes are not checked to be UTF-8."""
+    """Make a string column of what `text_buffers` gives. The bytes are not checked to be UTF-8."""
     return pa.StringArray.from_buffers(
         len(offsets) - 1, pa.py_buffer(offsets.astype(np.int32, copy=False)), pa.py_buffer(text)
     )
@@ -42,26 +42,26 @@ def offsets_of(lengths: Array) -> Array:
 
 
 def expand_ranges(starts: Array, ends: Array) -> tuple[Array, Array]:
-    """Every position in the given ranges, and for each the number of the range that it came from."""
+    """List every position in the given ranges, and for each the number of the range that it came from."""
     lengths = ends - starts
     owners = np.repeat(np.arange(len(lengths)), lengths)
     return np.arange(len(owners)) + (starts - offsets_of(lengths)[:-1])[owners], owners
 
 
 def run_starts(values: Array) -> Array:
-    """Where each run of equal values begins."""
+    """Find where each run of equal values begins."""
     changes = np.ones(len(values), np.bool_)
     np.not_equal(values[1:], values[:-1], out=changes[1:])
     return np.flatnonzero(changes)
 
 
 def positions_among(values: Array, wanted: Array) -> Array:
-    """Where the wanted numbers occur. Left to itself, NumPy would sort where a table of bytes is far quicker."""
+    """Find the wanted numbers. Left to itself, NumPy would sort where a table of bytes is far quicker."""
     return np.flatnonzero(np.isin(values, wanted, kind="table" if wanted.max(initial=0) < 2**28 else None))
 
 
 def read_only(array: Array) -> Array:
-    """Numba compiles a kernel once more for each mix of writable and read-only arguments; this avoids it."""
+    """Give a read-only view. Numba compiles a kernel anew for each mix of writable and read-only arguments."""
     view = np.ascontiguousarray(array).view()
     view.flags.writeable = False
     return view

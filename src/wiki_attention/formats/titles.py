@@ -148,7 +148,7 @@ def clean_titles(titles: Iterable[str]) -> pa.Array:
 
 
 def few_title_keys(titles: pa.Array) -> Array:
-    """`title_key` in the article namespace, without the compiler. Use `scanning.title_keys` for many."""
+    """Give `title_key` in the article namespace, without the compiler. Use `scanning.title_keys` for many."""
     with np.errstate(over="ignore"):
         keys = [title_key(text, 0, len(text), 0) for text in titles.cast(pa.binary()).to_pylist()]
     return np.array(keys, np.uint64)

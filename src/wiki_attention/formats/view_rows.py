@@ -42,7 +42,7 @@ def put_cell(cells: Array, at: int, column: int, desktop: bool, count: int) -> i
 
 @helper
 def read_cell(cells: Array, at: int) -> tuple[int, int, int, int]:
-    """The cell's column, desktop flag and count, and where the next cell starts."""
+    """Give the cell's column, desktop flag and count, and where the next cell starts."""
     cell = cells[np.uint64(at)] + 0  # Adding makes it a signed 64-bit number.
     count, after = cell & _SMALL_COUNT, at + 1
     if count == 0:

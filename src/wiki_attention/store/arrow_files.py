@@ -18,7 +18,7 @@ def arrow_writer(path: Path, schema: pa.Schema) -> Iterator[pa.RecordBatchFileWr
 
 
 def save_arrow(path: Path, columns: dict[str, Any] | pa.Table) -> None:
-    """Each column becomes one contiguous array."""
+    """Write columns to a file, each as one contiguous array."""
     table = pa.table(columns).combine_chunks()
     with arrow_writer(path, table.schema) as writer:
         writer.write_table(table)
