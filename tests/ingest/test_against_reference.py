@@ -95,7 +95,7 @@ def test_threads_and_memory_change_no_byte(source, monkeypatch):
     write(source, made)
     source.views("2024-01", made.lines(), level=1)
     trees = []
-    for threads, memory in ((1, "100MB"), (2, "4GB"), (7, "4GB")):
+    for threads, memory in ((1, "250MB"), (2, "4GB"), (7, "4GB")):
         data = source.home / f"on {threads} threads"
         paths = {"intermediate": str(data / "intermediate"), "processed": str(data / "processed")}
         project = source.project(threads=threads, memory=memory, paths=paths)

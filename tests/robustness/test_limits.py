@@ -87,7 +87,7 @@ def test_the_rows_of_the_unknown_title_have_no_limit(source, monkeypatch):
 
 
 def test_views_on_one_day(source):
-    source.views("2024-01", [row("Otter", 10, {1: 2**32 - 1}), row("Otters", 10, {1: 1})])
+    source.views("2024-01", [row("Otter", 10, {1: 2**32 - 1}), row("Otter", 10, {1: 1}, "mobile-web")])
     with pytest.raises(WikiAttentionError, match="limit of 4,294,967,295 views in one day"):
         source.project().ingest()
 

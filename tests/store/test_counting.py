@@ -31,6 +31,15 @@ def test_a_redirect_s_views_count_once_whichever_id_they_carry(small):
     ]
 
 
+def test_a_page_s_titles_may_add_up_past_32_bits(small):
+    lines = [row("Otter", 10, {1: 2**32 - 1}), row("Otters", 10, {1: 2})]
+    assert first_day(small, lines) == {"total": 2**32 + 1, "themed": 2**32 + 1}
+    project, day = small.project(), {"start": "2024-01-01", "end": "2024-01-01"}
+    summed = project.sql("SELECT views FROM daily_views WHERE title = 'Otter'", **day)
+    for answer in (project.views("Otter", **day), project.top("2024-01"), project.top("2024-01-01"), summed):
+        assert answer.views[0] == 2**32 + 1
+
+
 def test_chains_are_followed_and_loops_and_dead_ends_stay_unresolved(small, wiki):
     for title, target in {"A": "B", "B": "Otters", "X": "Y", "Y": "X", "Z": "Missing", "S": "S"}.items():
         wiki.redirect(title, target)
