@@ -150,7 +150,7 @@ def _fill_store(workspace: Workspace, dates: Dates, scheduler: str | None, failu
 
 def _require_memory_for_themes(workspace: Workspace) -> None:
     if snapshot := workspace.snapshots.current():
-        memory_for_themes(snapshot.info.inputs).require(workspace.resources)
+        memory_for_themes(snapshot.info.inputs, workspace.config).require(workspace.resources)
 
 
 @contextmanager

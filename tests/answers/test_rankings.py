@@ -97,6 +97,14 @@ def test_kept_totals_follow_the_store(source):
     assert len(list(project.workspace().root.glob("cache/*/*/totals/*/*"))) == 1
 
 
+def test_run_keeps_the_totals_of_a_month_that_was_exported_before(small):
+    small.views("2024-01", [row("Otter", 10, dict.fromkeys(range(1, 32), 1))])
+    project = small.project()
+    for stage in (project.snapshot, project.ingest, project.export, project.run):
+        stage()
+    assert len(list(project.workspace().root.glob("cache/*/*/totals/*/*"))) == 1
+
+
 def test_the_first_argument_of_top_is_a_period_or_a_number_of_rows(story):
     project = story.project
     assert project.top("2020-03", n=3).equals(project.top(3, period="2020-03"))

@@ -99,9 +99,8 @@ class Costs:
         needs += [memory_for_hours(max(self._hourly))] if self._hourly else []
         needs += [memory_for_snapshot(work.run.inputs)] if work.run else []
         if work.themed:
-            needs.append(
-                memory_for_themes((work.themed if isinstance(work.themed, SqlRun) else work.themed.info).inputs)
-            )
+            dumps = work.themed if isinstance(work.themed, SqlRun) else work.themed.info
+            needs.append(memory_for_themes(dumps.inputs, work.config))
         return max(needs, default=Need(0, "nothing"))
 
     def shortages(self) -> list[str]:

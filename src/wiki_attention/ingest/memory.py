@@ -9,7 +9,9 @@ from typing import Any, NamedTuple
 
 from wiki_attention.base.errors import WikiAttentionError
 from wiki_attention.base.resources import Resources
+from wiki_attention.config import Config
 from wiki_attention.sources.view_files import ViewDump
+from wiki_attention.themes.theme_file import ThemeFile
 
 _MB = 10**6
 _LIBRARIES, _EACH_FURTHER_THREAD = 170 * _MB, 220 * _MB
@@ -55,7 +57,8 @@ class _Growth(NamedTuple):
 
 
 _SNAPSHOT = _Growth("the snapshot", 4, 290 * _MB, 0.19)
-_THEMES_AND_EXPORTS = _Growth("theming the views", 4, 750 * _MB, 0.24)
+_THEMES_AND_EXPORTS = _Growth("theming the views", 4, 500 * _MB, 0.25)
+_THEMES_WITH_MODEL = _THEMES_AND_EXPORTS._replace(full_buffers=1300 * _MB)
 _DUMP = _Growth("reading the view files", 40, 300 * _MB)
 _DUMP_WITHOUT_IDS = _Growth("reading the view files", 40, 420 * _MB, 0.15)
 _HOURS = _Growth("reading the hourly files", 10, 400 * _MB)
@@ -65,9 +68,10 @@ def memory_for_snapshot(sql_inputs: list[dict[str, Any]]) -> Need:
     return _SNAPSHOT.at(_gzip_bytes(sql_inputs))
 
 
-def memory_for_themes(sql_inputs: list[dict[str, Any]]) -> Need:
+def memory_for_themes(sql_inputs: list[dict[str, Any]], config: Config) -> Need:
     """Estimate the memory for the weights and the exports, from the dumps that the snapshot is made of."""
-    return _THEMES_AND_EXPORTS.at(_gzip_bytes(sql_inputs))
+    learns = ThemeFile(config.themes, config.project, config.method).method == "examples"
+    return (_THEMES_WITH_MODEL if learns else _THEMES_AND_EXPORTS).at(_gzip_bytes(sql_inputs))
 
 
 def memory_for_dump(dump: ViewDump, wiki_bytes: float) -> Need:
