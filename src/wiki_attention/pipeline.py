@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 from wiki_attention.answers.themes import report_themes
 from wiki_attention.base.arguments import PathLike
-from wiki_attention.base.dates import DateLike, is_latest, parse_range
+from wiki_attention.base.dates import DateLike, is_latest, months_between, parse_range
 from wiki_attention.base.errors import DamagedFileError, Failures, UsageError, WikiAttentionError
-from wiki_attention.counts.stories.burst_store import prepare_answers
+from wiki_attention.counts.article_totals import MonthTotals
+from wiki_attention.counts.series import SeriesStore
+from wiki_attention.counts.stories.burst_store import read_bursts
 from wiki_attention.ingest import costs
 from wiki_attention.ingest.check import check_all
 from wiki_attention.ingest.memory import memory_for_themes
@@ -58,7 +60,7 @@ def run(
                 report_themes(workspace)
                 workspace = workspace.reopened()  # Lets go of what the themes mapped.
                 if workspace.views.files:
-                    prepare_answers(workspace, export_options.top_pages)
+                    _prepare_answers(workspace, export_options.top_pages)
                     write_exports(workspace, None, None, export_options)
     failures.errors = list(dict.fromkeys(failures.errors))  # A server that is down fails both stages alike.
     failures.raise_any()
@@ -146,6 +148,15 @@ def _fill_store(workspace: Workspace, dates: Dates, scheduler: str | None, failu
         with failures.collect():
             ingest_views(workspace, view_source, plan, cluster)
     return has_snapshot
+
+
+def _prepare_answers(workspace: Workspace, top_pages: int) -> None:
+    """Cache what answers start from, so that the first after a run is quick: series, months' totals and bursts."""
+    days, totals = workspace.views.days, MonthTotals(workspace)
+    months = list(months_between(days[0], days[-1]))
+    SeriesStore(workspace, top_pages).prepare(months, totals=True)
+    totals.prepare(filter(totals.days, months))  # Those whose series an export had cached were passed over.
+    read_bursts(workspace)
 
 
 def _require_memory_for_themes(workspace: Workspace) -> None:

@@ -9,7 +9,6 @@ import pyarrow as pa
 
 from wiki_attention.base.arrays import Array, numbers, offsets_of
 from wiki_attention.base.dates import Month, days_between, months_between
-from wiki_attention.counts.article_totals import MonthTotals
 from wiki_attention.counts.baselines import NO_DAY, REACH, reference_days
 from wiki_attention.counts.pages.reading import device_split
 from wiki_attention.counts.pages.rows import RowsById
@@ -33,15 +32,6 @@ _SCHEMA = pa.schema(
         **dict.fromkeys(("views", "baseline"), pa.list_(pa.float64())),
     }
 )
-
-
-def prepare_answers(workspace: Workspace, top_pages: int) -> None:
-    """Cache what answers start from, so that the first after a run is quick: series, months' totals and bursts."""
-    days = workspace.views.days
-    SeriesStore(workspace, top_pages).prepare(months_between(days[0], days[-1]), totals=True)
-    # That passed over the months whose series an export had cached.
-    MonthTotals(workspace).prepare(Month.of(day) for day in days if workspace.views.status(day) != DayStatus.MISSING)
-    read_bursts(workspace)
 
 
 def read_bursts(workspace: Workspace) -> pa.Table:
