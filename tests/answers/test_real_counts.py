@@ -16,6 +16,7 @@ STORIES = {
     "Donald_Trump": "2017-01-20",
     "Notre-Dame_de_Paris": "2019-04-15",
     "2020_United_States_presidential_election": "2020-11-03",
+    "Joe_Biden": "2021-01-20",
     "Meghan,_Duchess_of_Sussex": "2021-03-08",
     "2022_Russian_invasion_of_Ukraine": "2022-02-24",
     "Will_Smith": "2022-03-28",
@@ -53,7 +54,10 @@ def test_a_story_takes_one_row_and_two_stories_two(mirror):
     ("first", "last", "pages"),
     [
         ("2022-01-01", "2022-03-31", "Ukrain|Putin"),
-        ("2022-11-01", "2022-12-31", "World_Cup|Messi|Ronaldo"),
+        ("2022-11-01", "2022-12-31", "World_Cup|Messi"),
+        ("2022-11-22", "2022-12-31", "World_Cup|Messi|Ronaldo"),  # His interview of 14 November is other news.
+        ("2022-12-01", "2023-01-31", "Avatar|highest-grossing_films"),
+        ("2019-04-24", "2019-05-31", "Thanos|Marvel|highest-grossing_films"),
         ("2018-06-01", "2018-07-31", "World_Cup|Messi|Ronaldo"),
         ("2020-10-15", "2020-11-30", "presidential_election"),
         ("2018-05-01", "2018-05-31", "Meghan"),
@@ -61,6 +65,15 @@ def test_a_story_takes_one_row_and_two_stories_two(mirror):
 )
 def test_a_story_s_build_up_waves_and_other_titles_take_no_rows_of_their_own(mirror, first, last, pages):
     assert mirror.events(15, first, last).title.str.contains(pages, na=False).sum() == 1
+
+
+@pytest.mark.parametrize(
+    ("title", "day"),
+    [("Bible", "2019-03-06"), ("Bible", "2019-04-17"), ("Normandy_landings", "2017-01-04"), ("Earth", "2016-06-17")],
+)
+def test_bursts_with_a_bot_s_shape_are_listed_only_if_asked_for(mirror, title, day):
+    assert title not in set(mirror.events(20, day, day).title)
+    assert mirror.events(20, day, day, bots=True).set_index("title").flag[title].startswith("likely bot")
 
 
 def test_earlier_news_of_the_same_page_is_no_build_up(mirror):

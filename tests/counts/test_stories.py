@@ -9,6 +9,7 @@ from tests.answers.wikis import records, span
 from tests.kit import cli
 from tests.kit.source import SourceFolder, Wiki, row
 from wiki_attention.base.errors import UsageError
+from wiki_attention.counts.bots import FLASH_FLAG, STEP_FLAG
 from wiki_attention.counts.stories.bursts import DAYS_BEFORE, LONGEST_DAYS, MOST_A_DAY, find_bursts
 from wiki_attention.store.view_file import ViewFile
 
@@ -148,21 +149,43 @@ def test_a_day_keeps_only_its_largest_bursts():
     assert bursts.pages.tolist() == list(range(3 * MOST_A_DAY - 1, 2 * MOST_A_DAY - 1, -1))
 
 
-def flags_of(*curves):
+def flags_of(*curves, kinship=0):
     """Give the flags of pages that burst on one day. Each curve is the usual views, then those of the burst."""
     views = np.array([[usual] * DAYS_BEFORE + burst + [usual] * (LONGEST_DAYS - len(burst)) for usual, burst in curves])
     views = views.T * np.random.default_rng(0).lognormal(0, 0.05, (len(views.T), 1))
     days, one_sided = range(DAYS_BEFORE, DAYS_BEFORE + 1), np.zeros((2, *views.shape))
-    [bursts] = find_bursts(views, one_sided, views.sum(axis=1), days, lambda pages: np.zeros((len(pages),) * 2))
+    [bursts] = find_bursts(views, one_sided, views.sum(axis=1), days, lambda pages: np.full((len(pages),) * 2, kinship))
     return bursts.flags.tolist()
 
 
-def test_only_a_lone_page_s_lasting_step_has_a_bot_s_shape():
-    step = [50_000] * LONGEST_DAYS
-    assert "stayed level" in flags_of((1000, step))[0]
-    assert flags_of((1000, step), (1000, step)) == [None, None]
-    assert flags_of((0, step)) == flags_of((1000, step[:1])) == flags_of((1000, step[:14])) == [None]
-    assert flags_of((1000, [50_000 * 0.95**day for day in range(LONGEST_DAYS)])) == [None]
+STEP = [50_000] * LONGEST_DAYS
+FADING = [50_000 * 0.6**day + 1000 for day in range(10)]
+
+
+@pytest.mark.parametrize(
+    ("usual", "burst", "flag"),
+    [
+        pytest.param(1000, STEP, STEP_FLAG, id="level"),
+        pytest.param(1000, np.linspace(20_000, 200_000, LONGEST_DAYS).tolist(), STEP_FLAG, id="sudden and growing"),
+        pytest.param(1000, np.linspace(4000, 200_000, LONGEST_DAYS).tolist(), None, id="sleeper hit"),
+        pytest.param(1000, [50_000 * 0.95**day for day in range(35)] + STEP[:7], None, id="second half of a season"),
+        pytest.param(1000, STEP[:14], None, id="fortnight"),
+        pytest.param(1000, [500_000], FLASH_FLAG, id="one day"),
+        pytest.param(1000, [200_000, 600_000, 700_000, 200_000], FLASH_FLAG, id="four days"),
+        pytest.param(1000, FADING, None, id="news"),
+        pytest.param(1000, [900_000, 200_000, 9000, 5000, 3000, 2000], None, id="doodle"),
+        pytest.param(1000, [500_000, 1000, np.nan], None, id="its week after is not stored"),
+        pytest.param(0, STEP, None, id="new article"),
+    ],
+)
+def test_a_lone_page_has_a_bot_s_shape_if_it_stops_dead_or_never_fades(usual, burst, flag):
+    assert flags_of((usual, burst)) == [flag]
+
+
+def test_a_page_that_fades_vouches_for_its_partner_but_another_suspect_does_not():
+    assert flags_of((1000, STEP), (1000, STEP)) == [STEP_FLAG] * 2
+    series = [40_000 * 0.98**day for day in range(LONGEST_DAYS)]
+    assert flags_of((1000, STEP), (1000, series), kinship=0.4) == [None, None]
 
 
 DAYS = np.arange(1, 32)
@@ -188,6 +211,8 @@ def january(source, usual=2000, **extra):
         pytest.param(np.interp(DAYS, [8, 18, 31], [0, 1e5, 0]), "09", id="steady climb"),
         pytest.param(1e5 * np.where(DAYS < 22, 0.6 * np.exp((DAYS - 22) / 3), 0.7 ** (DAYS - 22.0)), "22", id="run-up"),
         pytest.param(np.interp(DAYS, [9, 10, 11, 20, 24, 31], [0, 15e3, 2500, 3000, 4e4, 1e4]), "24", id="trailer"),
+        pytest.param(1e5 * (DAYS >= 20) * 0.6 ** (DAYS - 20.0) + 5000 * (DAYS == 19), "20", id="eve"),
+        pytest.param(1e5 * (DAYS >= 20) * 0.6 ** (DAYS - 20.0) + 14_000 * (DAYS == 19), "19", id="late at night"),
     ],
 )
 def test_a_page_s_story_is_one_row(source, extra, start):

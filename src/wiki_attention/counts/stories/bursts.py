@@ -11,7 +11,7 @@ import numpy as np
 
 from wiki_attention.base.arrays import Array
 from wiki_attention.counts.baselines import WEEKS, baseline, frozen_reference_days, reference_days, usual_size
-from wiki_attention.counts.bots import bot_flags
+from wiki_attention.counts.bots import FLASH_FLAG, STEP_FLAG, are_flashes, are_steps, bot_flags
 from wiki_attention.counts.stories.partners import NO_PAGE, both, by_size, find_partners, log_changes
 
 LONGEST_DAYS = 42  # A World Cup fits, and by then the baseline has caught up with a lasting rise.
@@ -21,12 +21,11 @@ MOST_A_DAY = 100
 
 _LEAST_SHARE = 1 / 20_000  # Of the wiki's views on a day: about 12,000 on English Wikipedia.
 RAISED, _STILL_RAISED = 3, 1.5  # Times the baseline.
-_JUMP = 2  # Times the most views on a day of the week before.
+JUMP = 2  # Times the most views on a day of the week before.
+_AFTER_EVE = 5  # Times the day before, for a leap to be the news itself and that day's only its eve.
 CLIMB_DAYS = 3  # A page that was raised for so long, and is still rising, may outgrow its burst.
 RISE = 1.5  # Times the day before, for a page in mid-burst to go with other news.
 _FADED = 0.03  # Of the largest excess so far.
-_LEVEL = 2 / 3  # A burst is level if half of its days have this share of its largest excess.
-_STEP_FLAG = f"likely bot: views leapt and stayed level for {LONGEST_DAYS} days, and no other page moved with them"
 _OFFSETS = np.arange(LONGEST_DAYS)
 
 
@@ -63,9 +62,11 @@ def find_bursts(
     least = np.maximum(np.maximum(RAISED * normal, normal + LEAST_EXCESS), least_views(wiki_views[rows, None]))
     raised = views[rows] >= least
     week_before = np.fmax.reduce([views[rows - back] for back in range(1, 8)])
-    leaps = raised & (views[rows] >= _JUMP * week_before)
+    leaps = raised & (views[rows] >= JUMP * week_before)
+    soars = leaps & (views[rows] >= _AFTER_EVE * week_before)
     for row, day in enumerate(days, CLIMB_DAYS):
-        jumps = leaps[row] & ~leaps[row - 1]  # Leaps on successive days are one jump.
+        # Leaps on successive days are one jump, unless the first was only the eve of the second.
+        jumps = leaps[row] & ~leaps[row - 1] | soars[row] & ~soars[row - 1]
         climbs = raised[row - CLIMB_DAYS : row + 1].all(axis=0) & (views[day] > week_before[row])
         begins, excess = jumps | climbs | raised[row] & ~raised[row - 1], views[day] - normal[row]
         if begins.any():
@@ -99,7 +100,10 @@ def _follow(
     allowed = both(~flags.astype(np.bool_)) & (is_new[:, None] | rises[:, None] & is_new)
     around = views[day - DAYS_BEFORE : day + LONGEST_DAYS]
     partners = find_partners(around, excess * inside, lengths, kinship, allowed)
-    flags[_are_steps(excess, normal, lengths, partners) & jumps & ~flags.astype(np.bool_)] = _STEP_FLAG
+    # A new article keeps the readers that it finds, or is deleted, so its shape says nothing.
+    known, may_be_bots = np.where(missing, np.nan, after), jumps & normal.any(axis=0)
+    for flag, has_shape in ((FLASH_FLAG, are_flashes), (STEP_FLAG, are_steps)):
+        flags[_unsupported(has_shape(known, normal) & may_be_bots, partners) & ~flags.astype(np.bool_)] = flag
     spreads = usual_size(np.abs(log_changes(around[:DAYS_BEFORE])))
     partners = np.where(partners == NO_PAGE, NO_PAGE, pages[partners])
     return Bursts(
@@ -116,12 +120,9 @@ def _follow(
     )
 
 
-def _are_steps(excess: Array, normal: Array, lengths: Array, partners: Array) -> Array:
-    """Tell which bursts stay level to the end, alone. Readers lose interest, and a program does not.
-
-    A new article is no step: it keeps the readers that it finds.
-    """
-    is_level = 2 * (excess >= _LEVEL * excess.max(axis=0)).sum(axis=0) >= LONGEST_DAYS
-    is_alone = partners == NO_PAGE
-    is_alone[partners[~is_alone]] = False
-    return (lengths == LONGEST_DAYS) & is_level & is_alone & normal.any(axis=0)
+def _unsupported(suspects: Array, partners: Array) -> Array:
+    """Keep those of the suspects that move with no page but other suspects."""
+    pages = np.flatnonzero(partners != NO_PAGE)
+    supported = np.zeros(len(suspects), np.bool_)
+    supported[pages[~suspects[partners[pages]]]] = supported[partners[pages[~suspects[pages]]]] = True
+    return suspects & ~supported

@@ -11,9 +11,10 @@ from wiki_attention.base.arrays import Array, expand_ranges, offsets_of, run_sta
 from wiki_attention.counts.baselines import THRESHOLD
 from wiki_attention.counts.membership import Members
 from wiki_attention.counts.stories.burst_store import read_bursts
-from wiki_attention.counts.stories.joining import NEAR_PEAK, Curves, join_bursts
+from wiki_attention.counts.stories.joining import Curves, join_bursts
 from wiki_attention.counts.stories.partners import NO_PAGE
 from wiki_attention.counts.stories.shifts import Shift, find_shifts
+from wiki_attention.counts.stories.waves import NEAR_PEAK
 from wiki_attention.counts.theme_days import ThemeDays
 from wiki_attention.themes.walk import WHOLE
 

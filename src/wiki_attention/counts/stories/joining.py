@@ -12,13 +12,11 @@ import pyarrow.compute as pc
 
 from wiki_attention.base.arrays import Array, expand_ranges, numbers, offsets_of, run_starts, single_array
 from wiki_attention.counts.baselines import Residuals
-from wiki_attention.counts.stories.bursts import RAISED, RISE
+from wiki_attention.counts.stories.bursts import LONGEST_DAYS, RISE
 from wiki_attention.counts.stories.partners import NO_PAGE
+from wiki_attention.counts.stories.waves import NEAR_PEAK, OPENING_DAYS, OUTGROWN, without_waves
 from wiki_attention.counts.theme_days import ThemeDays
 
-_OUTGROWN = 5  # Times the size, for a story or a day to be far larger than another.
-NEAR_PEAK = 2 / 3  # Of the most views so far.
-_OPENING_DAYS = 3
 _MAIN_SHARE = 0.03  # Of a story. Smaller pages may be strays.
 
 
@@ -57,10 +55,15 @@ def join_bursts(themes: ThemeDays, table: pa.Table) -> tuple[Curves, pa.Array]:
     offsets = offsets_of(numbers(pc.list_value_length(table["views"])))
     views, baselines = (numbers(single_array(table[name]).flatten()) for name in ("views", "baseline"))
     rows = np.flatnonzero(links.targets[links.offsets[articles]] != weights.excluded)
-    rows, lengths = _without_overlaps(table, rows, starts, offsets, views, baselines)
+    rows, lengths = without_waves(table, rows, starts, offsets, views, baselines)
     rows = rows[np.argsort(articles[rows], kind="stable")]
     lengths = lengths[rows]
-    articles, starts, flags = articles[rows], starts[rows], single_array(table["flag"]).take(rows)
+    articles, starts = articles[rows], starts[rows]
+    # A burst that merely carries on one that was cut for its length is a bot's if that one is.
+    carries_on = (articles[1:] == articles[:-1]) & (starts[1:] - starts[:-1] <= LONGEST_DAYS + 7)
+    carries_on &= (lengths[:-1] == LONGEST_DAYS) & ~table["jumps"].to_numpy()[rows[1:]]
+    origins = np.maximum.accumulate(np.arange(len(rows)) * ~np.append(False, carries_on))
+    flags = pc.coalesce(*(single_array(table["flag"]).take(own) for own in (rows, rows[origins])))
 
     partners, own = numbers(table["partner"])[rows].astype(np.int64), np.arange(len(rows))
     found = np.searchsorted(articles << 32 | starts, partners << 32 | starts, "right") - 1
@@ -69,7 +72,7 @@ def join_bursts(themes: ThemeDays, table: pa.Table) -> tuple[Curves, pa.Array]:
     cells, owners = expand_ranges(offsets[rows], offsets[rows] + lengths)
     excess = np.bincount(owners, (views - baselines)[cells], len(rows))
     # What begins after a burst's first days and outgrows it is a story of its own, with its own first day.
-    follows = (starts < starts[found] + _OPENING_DAYS) | (excess[found] >= excess)
+    follows = (starts < starts[found] + OPENING_DAYS) | (excess[found] >= excess)
     roots = np.where(is_running & people[found] & follows, found, own)
     while (roots != roots[roots]).any():
         roots = roots[roots]
@@ -96,7 +99,7 @@ def _reunited(bursts: Curves, excess: Array, people: Array, count: int) -> Array
     stories_of, alive_on = defaultdict[int, set[int]](set), defaultdict[int, list[int]](list)
 
     def belongs(story: int, earlier: int) -> bool:
-        if sizes[earlier] < sizes[story] * (1 if starts[story] <= starts[earlier] + 1 else _OUTGROWN):
+        if sizes[earlier] < sizes[story] * (1 if starts[story] <= starts[earlier] + 1 else OUTGROWN):
             return False
         past = set[int]().union(*(stories_of[page] for page in pages[earlier]))
         return 2 * sum(part for page, part in pages[story].items() if past & stories_of[page]) >= sizes[story]
@@ -128,40 +131,7 @@ def _handed_over(bursts: Curves) -> tuple[Curves, Array]:
     own = roots[owners]
     is_late = goes_on[own] & (days >= starts[later[own]])
     sizes = np.bincount(own, (bursts.views - bursts.baselines) * ~is_late, len(roots))
-    own = np.where(is_late & (sizes[later] >= _OUTGROWN * sizes)[own], later[own], own)
+    own = np.where(is_late & (sizes[later] >= OUTGROWN * sizes)[own], later[own], own)
     firsts = run_starts(owners << 32 | own)
     origins, lengths = owners[firsts], np.diff(firsts, append=len(own))
     return Curves(own[firsts], articles[origins], days[firsts], lengths, *bursts[4:]), origins
-
-
-def _without_overlaps(
-    table: pa.Table, rows: Array, starts: Array, offsets: Array, views: Array, baselines: Array
-) -> tuple[Array, Array]:
-    """Give those of the rows whose bursts stand, and every row's length.
-
-    One that begins inside an earlier burst of its page is a mere wave of it, unless it outgrows that one or goes
-    with larger news of the day. Then it ends the earlier one.
-    """
-    pages, partners, jumps, is_new = (
-        table[name].to_numpy().tolist() for name in ("article", "partner", "jumps", "is_new")
-    )
-    firsts, cells, lengths = starts.tolist(), offsets.tolist(), np.diff(offsets).tolist()
-    kept, latest = [], dict[int, int]()
-    for row in rows.tolist():
-        running, partner = latest.get(pages[row]), latest.get(partners[row])
-        if running is not None and (elapsed := firsts[row] - firsts[running]) < lengths[running]:
-            so_far = views[cells[running] : cells[running] + elapsed]
-            is_alone = is_new[row] and (partner is None or firsts[partner] != firsts[row])
-            if is_alone and not _outgrows(views[cells[row]], jumps[row], so_far.tolist(), baselines[cells[running]]):
-                continue
-            lengths[running] = int(so_far.nonzero()[0][-1]) + 1
-        kept.append(row)
-        latest[pages[row]] = row
-    return np.array(kept, np.int64), np.array(lengths, np.int64)
-
-
-def _outgrows(today: float, jumps: bool, so_far: list[float], normal: float) -> bool:
-    """Tell whether a page's views are news of their own, beside those of its running burst and its baseline."""
-    # A climb has less to beat after a lull, as between a film's trailer and its release.
-    times = RISE if min(filter(None, so_far)) < RAISED * normal else _OUTGROWN
-    return today > max(so_far) and (jumps or today >= times * max(so_far[:_OPENING_DAYS]))
