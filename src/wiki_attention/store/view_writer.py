@@ -49,6 +49,27 @@ _PEAK_CLASSES, _FEW_VIEWS = (4, 16, 256), 6
 _FEW_ROWS = 10_000
 
 
+def parquet_options(days: list[date], *, has_ids: bool) -> dict[str, Any]:
+    """Choose the encodings: quick ones, but for a file without ids, whose long tail makes size matter more."""
+    counts, quick = list(map(day_column, days)), has_ids
+    return {
+        "compression": "zstd",
+        "compression_level": {"title": 2} if quick else {"title": 8, **dict.fromkeys(counts, 3)},
+        "use_dictionary": False if quick else counts,
+        "column_encoding": {
+            "page_id": "DELTA_BINARY_PACKED",
+            "title": "DELTA_LENGTH_BYTE_ARRAY" if quick else "DELTA_BYTE_ARRAY",
+            **dict.fromkeys([*counts * quick, "desktop", "desktop_by_day.list.element"], "BYTE_STREAM_SPLIT"),
+        },
+        "write_statistics": ["page_id"],
+        "write_page_checksum": True,
+        "write_batch_size": 2**16,
+        "max_rows_per_page": 2**20,
+        "data_page_size": 2**20 if quick else 2**24,
+        "store_schema": False,
+    }
+
+
 class ViewWriter:
     """Writes one file of views. `add` the records of every batch of rows, in a fixed order, then `write`."""
 
@@ -91,7 +112,7 @@ class ViewWriter:
         tasks = ((*buckets, spans[:, number]) for number, buckets in enumerate(ranges))
         row_groups, largest_id = [], 0
         with atomic_path(path) as draft:
-            with pq.ParquetWriter(draft, self._schema, **self._parquet_options()) as writer:
+            with pq.ParquetWriter(draft, self._schema, **parquet_options(self._days, has_ids=self._has_ids)) as writer:
                 # Without ids, writing sets the pace, and more threads would only hold more memory.
                 threads = self._resources.workers if self._has_ids else 1
                 results = ordered_map(lambda task: self._row_groups(*task), tasks, threads)
@@ -111,26 +132,6 @@ class ViewWriter:
     @property
     def _has_ids(self) -> bool:
         return bool(self._bucket_sizes[:FIRST_TITLE_BUCKET].any())
-
-    def _parquet_options(self) -> dict[str, Any]:
-        """Choose the encodings: quick ones, but for a file without ids, whose long tail makes size matter more."""
-        counts, quick = list(map(day_column, self._days)), self._has_ids
-        return {
-            "compression": "zstd",
-            "compression_level": {"title": 2} if quick else {"title": 8, **dict.fromkeys(counts, 3)},
-            "use_dictionary": False if quick else counts,
-            "column_encoding": {
-                "page_id": "DELTA_BINARY_PACKED",
-                "title": "DELTA_LENGTH_BYTE_ARRAY" if quick else "DELTA_BYTE_ARRAY",
-                **dict.fromkeys([*counts * quick, "desktop", "desktop_by_day.list.element"], "BYTE_STREAM_SPLIT"),
-            },
-            "write_statistics": ["page_id"],
-            "write_page_checksum": True,
-            "write_batch_size": 2**16,
-            "max_rows_per_page": 2**20,
-            "data_page_size": 2**20 if quick else 2**24,
-            "store_schema": False,
-        }
 
     def _bucket_ranges(self) -> Iterator[tuple[int, int]]:
         """Yield the runs of buckets that are summed together. They depend on the data alone."""
