@@ -24,7 +24,7 @@ import pyarrow as pa
 
 from bench.timing import Timing, hardware, in_turn, measure
 from wiki_attention import Project
-from wiki_attention.base.dates import days_between
+from wiki_attention.base.dates import Month, days_between
 from wiki_attention.publish.frames import table_of
 
 RUNS = 3
@@ -51,7 +51,8 @@ class Queries:
         titled = []
         for month, file in enumerate(self.files, 1):
             rows = workspace.resolver.title_matches(file)["row"].to_numpy()
-            articles = workspace.resolver.outcomes(file)[rows]
+            with workspace.resolver.resolving(Month.of(file.days[0])) as outcomes:
+                articles = outcomes(file)[rows]
             rows, articles = rows[articles >= 0], articles[articles >= 0]
             titled.append(
                 pa.table({"month": np.full(len(rows), month), "row": rows, "page_id": page_ids.take(articles)})

@@ -7,11 +7,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from wiki_attention.answers.themes import report_themes
 from wiki_attention.base.arguments import PathLike
 from wiki_attention.base.dates import DateLike, is_latest, months_between, parse_range
 from wiki_attention.base.errors import DamagedFileError, Failures, UsageError, WikiAttentionError
-from wiki_attention.counts.article_totals import MonthTotals
+from wiki_attention.counts.articles.months import folded_months
+from wiki_attention.counts.creation import prepare_creation_days
 from wiki_attention.counts.series import SeriesStore
 from wiki_attention.counts.stories.burst_store import read_bursts
 from wiki_attention.ingest import costs
@@ -151,12 +154,13 @@ def _fill_store(workspace: Workspace, dates: Dates, scheduler: str | None, failu
 
 
 def _prepare_answers(workspace: Workspace, top_pages: int) -> None:
-    """Cache what answers start from, so that the first after a run is quick: series, months' totals and bursts."""
-    days, totals = workspace.views.days, MonthTotals(workspace)
-    months = list(months_between(days[0], days[-1]))
-    SeriesStore(workspace, top_pages).prepare(months, totals=True)
-    totals.prepare(filter(totals.days, months))  # Those whose series an export had cached were passed over.
+    """Cache what answers start from, so that the first after a run is quick."""
+    months = list(months_between(workspace.views.days[0], workspace.views.days[-1]))
+    folded_months(workspace.reopened(), months)  # One of its own, so that the index of titles is unmapped afterwards.
+    SeriesStore(workspace, top_pages).prepare(months)
     read_bursts(workspace)
+    prepare_creation_days(workspace)
+    workspace.resolver.redirects_to(np.empty(0, np.uint32))
 
 
 def _require_memory_for_themes(workspace: Workspace) -> None:

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from wiki_attention.base.atomic import UNFINISHED, remove, sweep_unfinished
+from wiki_attention.base.dates import Month
 from wiki_attention.base.errors import WikiAttentionError
 from wiki_attention.base.fingerprint import fingerprint
 from wiki_attention.base.reporter import Reporter
@@ -39,6 +40,7 @@ class Workspace:
         self.cache = Cache(self.root, config.project)
         self.snapshots = SnapshotStore(self.root / "snapshot", config.wiki)
         self.views = ViewStore(self.root / "views", config.project, config.pageviews.agent, config.pageviews.access)
+        self._articles: dict[Month, Entry] = {}
 
     def reopened(self) -> "Workspace":
         """Give a workspace that sees the disk as it is now."""
@@ -72,6 +74,13 @@ class Workspace:
     @cached_property
     def resolver(self) -> Resolver:
         return Resolver(self.snapshot, self.views, self.cache, self.resources.workers)
+
+    def articles_entry(self, month: Month) -> Entry:
+        """Name the cache of a month's views by article. It is kept, so that it is checked only once."""
+        if month not in self._articles:
+            label = f"{self.views.selection}.{month}"
+            self._articles[month] = self.cache.entry("articles", label, self.resolver.key(month))
+        return self._articles[month]
 
     @cached_property
     def theme_file(self) -> ThemeFile:

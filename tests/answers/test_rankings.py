@@ -94,7 +94,7 @@ def test_kept_totals_follow_the_store(source):
         project = source.project(end=f"2024-01-0{day}")
         project.run()
         assert list(project.top().views) == [total]
-    assert len(list(project.workspace().root.glob("cache/*/*/totals/*/*"))) == 1
+    assert len(list(project.workspace().root.glob("cache/*/*/articles/*/*"))) == 1
 
 
 def test_run_keeps_the_totals_of_a_month_that_was_exported_before(small):
@@ -102,7 +102,7 @@ def test_run_keeps_the_totals_of_a_month_that_was_exported_before(small):
     project = small.project()
     for stage in (project.snapshot, project.ingest, project.export, project.run):
         stage()
-    assert len(list(project.workspace().root.glob("cache/*/*/totals/*/*"))) == 1
+    assert len(list(project.workspace().root.glob("cache/*/*/articles/*/*"))) == 1
 
 
 def test_the_first_argument_of_top_is_a_period_or_a_number_of_rows(story):

@@ -2,7 +2,8 @@ import pytest
 
 from tests.answers.wikis import LongWiki, Story
 from tests.kit.source import SourceFolder
-from wiki_attention.counts import article_totals, article_views, membership
+from wiki_attention.counts import membership
+from wiki_attention.counts.articles import blocks, month_pass, months, reading
 from wiki_attention.store import view_writer
 
 
@@ -11,9 +12,12 @@ def long_wiki(request, tmp_path_factory):
     """Small pieces make this little wiki take the paths of a large one."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(view_writer, "_ROW_GROUP_RECORDS", 60)
-        patch.setattr(article_views, "_SMALL_WIKI_ARTICLES", 0)
-        patch.setattr(article_totals, "_GROUP_ROWS", 32)
-        patch.setattr(article_totals, "_LISTED_SHARE", 2**-12)
+        patch.setattr(month_pass, "_RUN_CELLS", 1000)
+        patch.setattr(months, "_GROUP_ROWS", 32)
+        patch.setattr(blocks, "BLOCK", 24)
+        patch.setattr(reading, "BLOCK", 24)
+        patch.setattr(reading, "_BLOCKS_A_TASK", 2)
+        patch.setattr(membership, "_CHUNK", 50)
         patch.setattr(membership, "_SAMPLE_STEP", 2)
         yield LongWiki(SourceFolder(tmp_path_factory.mktemp("long")), request.param)
 

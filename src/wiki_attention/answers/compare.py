@@ -15,7 +15,7 @@ from wiki_attention.base.arguments import Names, at_least, listed
 from wiki_attention.base.arrays import Array
 from wiki_attention.base.dates import DateLike, Period, describe_days
 from wiki_attention.base.errors import UsageError
-from wiki_attention.counts.article_totals import window_totals
+from wiki_attention.counts.articles.reading import window_totals
 from wiki_attention.counts.days import describe_span, period_days, report_caveats, require_days
 from wiki_attention.counts.effects import LEAST_DAYS, LEVEL, PeriodViews, difference_in_differences
 from wiki_attention.counts.membership import OTHER_PAGES, leading_members
@@ -245,7 +245,7 @@ class _Themes:
     @cached_property
     def _totals(self) -> tuple[Array, Array, dict[int, Array]]:
         """Each article's views in both windows, and whole numbers in proportion to its rise and to its fall."""
-        earlier, recent = window_totals(self._workspace, self._windows)
+        earlier, recent = (window_totals(self._workspace, days) for days in self._windows)
         rise = recent * len(self._windows[0]) - earlier * len(self._windows[1])
         return earlier, recent, {1: rise, -1: -rise}
 

@@ -13,13 +13,13 @@ import numpy as np
 import pyarrow as pa
 
 from wiki_attention.base.arguments import at_least
-from wiki_attention.base.arrays import Array, run_starts
+from wiki_attention.base.arrays import Array
 from wiki_attention.base.dates import DateLike, Period, days_between, describe_days
 from wiki_attention.base.errors import UsageError
-from wiki_attention.counts.article_totals import window_totals
+from wiki_attention.counts.articles.reading import ArticleDays, window_totals
 from wiki_attention.counts.baselines import NO_DAY, REACH, baseline, frozen_reference_days
 from wiki_attention.counts.days import period_days, range_days, report_caveats, require_days
-from wiki_attention.counts.membership import OTHER_PAGES, Members
+from wiki_attention.counts.membership import OTHER_PAGES, Members, SeedMembers, leading_members
 from wiki_attention.counts.order import highest
 from wiki_attention.counts.series import SeriesStore
 from wiki_attention.counts.stories.finder import Stories, Story
@@ -167,42 +167,42 @@ class Explanation:
 
     def pages(self, count: int, seed: SeedPart | None = None) -> list[PagePart]:
         """Rank the pages of one seed, or of the whole theme."""
-        members, articles, views, baselines = self._pages
+        workspace, (views, baselines) = self._workspace, self._articles
+        table, seed_titles = workspace.snapshot.articles, workspace.weights.seed_titles
         if seed is None:
-            members, rows = members.merged(), np.arange(len(articles))
+            best = leading_members(workspace, self._seeds, self._score(views, baselines), count)
         else:
-            members = members.take(np.flatnonzero(members.seeds == seed.number))
-            rows = np.searchsorted(articles, members.articles)
-        views, baselines, shares = views[rows], baselines[rows], members.weights / WHOLE
-        table, seed_titles = self._workspace.snapshot.articles, self._workspace.weights.seed_titles
-        best = highest(self._score(views, baselines) * shares, count, table["title"], members.articles)
+            members = self._members.of(seed.number)
+            scores = self._score(views[members.articles], baselines[members.articles]) * (members.weights / WHOLE)
+            best = members.take(highest(scores, count, table["title"], members.articles))
         return [
             PagePart(
                 page["page_id"],
                 page["title"],
-                seed_titles[members.seeds[at]],
-                int(views[at]),
-                float(shares[at]),
-                Part(float(views[at] * shares[at]), float(baselines[at] * shares[at])),
+                seed_titles[number],
+                int(views[article]),
+                float(share),
+                Part(float(views[article] * share), float(baselines[article] * share)),
             )
-            for at, page in zip(best, table.take(members.articles[best]).to_pylist(), strict=True)
+            for page, article, number, share in zip(
+                table.take(best.articles).to_pylist(), best.articles, best.seeds, best.weights / WHOLE, strict=True
+            )
         ]
 
     def page_sum(self, seed: SeedPart) -> Part:
         """Sum the weighted views of all of a seed's pages, and their own baselines."""
-        members, articles, _, baselines = self._pages
-        members = members.take(np.flatnonzero(members.seeds == seed.number))
-        return Part(
-            seed.part.views, float(baselines[articles.searchsorted(members.articles)] @ members.weights / WHOLE)
-        )
+        members, (_, baselines) = self._members.of(seed.number), self._articles
+        return Part(seed.part.views, float(baselines[members.articles] @ members.weights / WHOLE))
 
     @cached_property
-    def _pages(self) -> tuple[Members, Array, Array, Array]:
-        members = Members.of(self._workspace.weights, self._seeds)
-        articles = members.articles[run_starts(members.articles)]
-        windows = [self.days, *([day] for day in self.reference_days)]
-        views = window_totals(self._workspace, windows, articles)
-        return members, articles, views[0].copy(), self._baseline(views[1:])
+    def _articles(self) -> tuple[Array, Array]:
+        """Every article's views, and its baseline."""
+        baselines = ArticleDays(self._workspace, self.reference_days).reduce(self._baseline)
+        return window_totals(self._workspace, self.days), baselines
+
+    @cached_property
+    def _members(self) -> SeedMembers:
+        return SeedMembers(self._workspace.weights, self._seeds, self._workspace.resources.workers)
 
     def _baseline(self, on_reference_days: Array) -> Array:
         return (self._repeats[:, None] * baseline(on_reference_days, self._references)).sum(axis=0)

@@ -11,7 +11,7 @@ import pyarrow as pa
 from wiki_attention.base.arrays import numbers
 from wiki_attention.base.dates import DateLike, Month
 from wiki_attention.base.errors import StoreChangedError, UsageError
-from wiki_attention.counts.article_totals import window_totals
+from wiki_attention.counts.articles.reading import window_totals
 from wiki_attention.counts.breaks import known_breaks
 from wiki_attention.counts.database import database
 from wiki_attention.counts.days import range_days, report_caveats, require_days
@@ -61,7 +61,7 @@ class _Views:
 
     def page_totals(self) -> str:
         workspace = self._workspace
-        views = window_totals(workspace, [require_days(workspace, self._days, partial=True)])[0]
+        views = window_totals(workspace, require_days(workspace, self._days, partial=True))
         totals = workspace.snapshot.articles.append_column("views", pa.array(views, pa.int64()))
         return f"SELECT page_id, title, views FROM {self._add('page_totals', totals)}"
 

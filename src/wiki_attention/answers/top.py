@@ -12,11 +12,10 @@ from wiki_attention.base.arguments import Names, at_least
 from wiki_attention.base.arrays import Array, numbers, single_array
 from wiki_attention.base.dates import DateLike, Month, Period, today
 from wiki_attention.base.errors import UsageError
-from wiki_attention.base.resources import ordered_map
-from wiki_attention.counts.article_totals import MonthTotals
+from wiki_attention.counts.articles.months import ArticleMonth
+from wiki_attention.counts.articles.reading import ArticleDays, by_month, one_sided_totals, window_totals
 from wiki_attention.counts.bots import bot_flags
 from wiki_attention.counts.candidates import Candidates
-from wiki_attention.counts.contenders import contender_totals
 from wiki_attention.counts.days import (
     EARLIEST,
     describe_span,
@@ -102,17 +101,11 @@ def top_table(workspace: Workspace, candidates: Candidates, days: list[date], co
         details = _details(len(titles), _read_by_month(StoredCounts(workspace, titles), days), is_filtered)
         return pa.table({"rank": np.arange(1, len(titles) + 1), "title": titles, **details})
 
-    totals = MonthTotals(workspace)
-    months, loose = totals.split(days)
-    totals.prepare(months)
-    articles, weights = candidates.highest(contender_totals(workspace, candidates, [days], [1], count)[0], count)
-    pages = workspace.snapshot.articles.take(articles)
-
-    def of_month(month: Month) -> _Sums:
-        sums = totals.details(month, articles)
-        return sums | {"known": sums["views"], "peak_day": np.datetime64(month.first) + (sums["peak_day"] - 1)}
-
-    whole = ordered_map(of_month, months, workspace.resources.workers)
+    articles, weights = candidates.highest(window_totals(workspace, days), count)
+    pages, months = workspace.snapshot.articles.take(articles), by_month(workspace, days)
+    whole = (_of_month(workspace, month, articles) for month, own in months if month.is_covered_by(own))
+    # Only the stored rows tell the devices of single days.
+    loose = [day for month, own in months if not month.is_covered_by(own) for day in own]
     others = _read_by_month(StoredCounts(workspace, numbers(pages["page_id"])), loose)
     details = _details(len(articles), itertools.chain(whole, others), is_filtered)
     views = details.pop("views")
@@ -165,6 +158,16 @@ def _online_table(wiki: "OnlineWiki", days: list[date], count: int) -> pa.Table:
     }
     table = pa.table(columns).sort_by([("views", "descending"), ("title", "ascending")])[:count]
     return table.add_column(0, "rank", pa.array(np.arange(1, len(table) + 1)))
+
+
+def _of_month(workspace: Workspace, month: ArticleMonth, articles: Array) -> _Sums:
+    def summary(views: Array) -> Array:
+        return np.array([views.sum(axis=0, dtype=np.int64), views.max(axis=0), views.argmax(axis=0)])
+
+    views, peak_views, peaks = ArticleDays(workspace, month.days).reduce(summary, articles)
+    sums = views, views, month.desktop(articles), *one_sided_totals(workspace, articles, month.days)
+    peak_days = np.array(month.days, "datetime64[D]")[peaks]
+    return dict(zip(_SUMMED, sums, strict=True)) | {"peak_views": peak_views, "peak_day": peak_days}
 
 
 def _read_by_month(counts: StoredCounts, days: list[date]) -> Iterator[_Sums]:

@@ -10,11 +10,9 @@ from wiki_attention.base.arguments import at_least
 from wiki_attention.base.arrays import Array, numbers
 from wiki_attention.base.dates import DateLike, describe_days, parse_range
 from wiki_attention.base.errors import UsageError
+from wiki_attention.counts.articles.reading import article_flags, window_totals
 from wiki_attention.counts.candidates import Candidates
-from wiki_attention.counts.contenders import contender_totals
 from wiki_attention.counts.days import days_asked, latest_day, report_caveats, require_days
-from wiki_attention.counts.pages.reading import device_split
-from wiki_attention.counts.pages.rows import RowsById
 from wiki_attention.counts.pages.selection import some_of
 from wiki_attention.workspace import Workspace
 
@@ -66,23 +64,19 @@ def trending_table(
         table = leading_titles(workspace, windows, score, count)
         titles, before, after = table["title"], numbers(table["earlier"]), numbers(table["recent"])
     else:
-        factors = -sign * recent_days, sign * earlier_days
-        before, after = contender_totals(workspace, candidates, [*windows.values()], factors, count)
-        articles, weights = candidates.highest(factors[0] * before + factors[1] * after, count)
+        before, after = (window_totals(workspace, days) for days in windows.values())
+        scores = after * (sign * earlier_days)
+        scores -= before * (sign * recent_days)
+        articles, weights = candidates.highest(scores, count)
         titles, before, after = workspace.snapshot.articles["title"].take(articles), before[articles], after[articles]
-        _warn_of_bots(workspace, articles, windows["earlier" if falling else "recent"])
+        judged = (before, windows["earlier"]) if falling else (after, windows["recent"])
+        if flagged := list(itertools.compress(titles.to_pylist(), article_flags(workspace, articles, *judged))):
+            workspace.reporter.warn(f"likely bot traffic, nearly all from one kind of device: {some_of(flagged)}")
     before, after = _scaled(before, length, earlier_days), _scaled(after, length, recent_days)
     columns = {"title": titles, "trend": after - before, "earlier": before, "recent": after}
     return pa.table(
         {"rank": np.arange(1, len(titles) + 1), **columns, **({} if weights is None else {"weight": weights})}
     )
-
-
-def _warn_of_bots(workspace: Workspace, articles: Array, days: list[date]) -> None:
-    pages = workspace.snapshot.articles.take(articles)
-    flags = device_split(workspace, RowsById(workspace, numbers(pages["page_id"])), days).flags
-    if flagged := list(itertools.compress(pages["title"].to_pylist(), flags)):
-        workspace.reporter.warn(f"likely bot traffic, nearly all from one kind of device: {some_of(flagged)}")
 
 
 def _scaled(views: Array, length: int, days: int) -> Array:

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from wiki_attention.base.arrays import Array, numbers
 from wiki_attention.base.dates import Month
-from wiki_attention.counts.article_totals import window_totals
+from wiki_attention.counts.articles.reading import window_totals
 from wiki_attention.store.views import DayStatus
 from wiki_attention.themes.theme_file import OTHER
 from wiki_attention.themes.walk import WHOLE
@@ -87,7 +87,7 @@ def _latest_views(workspace: Workspace, articles: Array) -> tuple[str | None, Ar
 
     def count() -> pa.Table:
         days = [day for day in complete if Month.of(day) == month]
-        return pa.table({"views": window_totals(workspace, [days], distinct)[0]})
+        return pa.table({"views": window_totals(workspace, days, distinct)})
 
     keys = [file.key for file in store.files_for(month.days)]
     entry = workspace.cache.entry("held_out_views", store.selection, workspace.weights.key, keys)

@@ -93,7 +93,7 @@ def are_steps(views: Array, normal: Array) -> Array:
 
 
 def _are_sudden(views: Array, normal: Array) -> Array:
-    return (views[:2] >= _SUDDEN * normal[:2]).any(axis=0)
+    return np.logical_or(*(views[:2] >= _SUDDEN * normal[:2]))
 
 
 def _weekly(values: Array) -> Array:

@@ -36,15 +36,6 @@ class Candidates:
             self._workspace.reporter.note(f"Excluded by the theme file: {some_of(titles.take(excluded).to_pylist())}")
         return articles[~np.isin(articles, excluded)][:count], None
 
-    def bar(self, scores: Array, count: int) -> float:
-        """Give the weighted score that an article needs to be among the `count` highest, or 0 if fewer have any."""
-        if self._seeds:
-            members = leading_members(self._workspace, self._seeds, scores, count)
-            return scores[members.articles[-1]] * (members.weights[-1] / WHOLE) if len(members.articles) == count else 0
-        count += len(self._workspace.theme_file.rules.exclude) if self.weights else 0
-        articles = highest(scores, count, self._workspace.snapshot.articles["title"])
-        return scores[articles[-1]] if len(articles) == count else 0
-
 
 def _weights_if_any(workspace: Workspace) -> Weights | None:
     """Return the theme weights, or None if the config names no themes and the built-in ones do not fit the wiki."""

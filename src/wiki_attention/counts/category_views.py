@@ -11,8 +11,11 @@ import numpy as np
 import pyarrow as pa
 
 from wiki_attention.base.arrays import Array, expand_ranges, offsets_of, read_only, run_starts
+from wiki_attention.base.dates import Month
 from wiki_attention.base.jit import kernel
-from wiki_attention.counts.article_views import map_article_views
+from wiki_attention.base.resources import ordered_map
+from wiki_attention.counts.articles.months import folded_months
+from wiki_attention.counts.articles.reading import window_totals
 from wiki_attention.store.snapshot import Links
 from wiki_attention.themes.categories import Kind
 from wiki_attention.workspace import Workspace
@@ -74,15 +77,16 @@ class CategoryViews:
     def daily(self, days: list[date]) -> Iterator[tuple[date, pa.Table]]:
         """Yield each day's views by category. The row without a category holds the articles that have none."""
 
-        def allocate(run: list[date], matrix: Array) -> list[tuple[date, Array, Array]]:
-            return [(day, *self._allocate(matrix[:, column].astype(np.float64))) for column, day in enumerate(run)]
+        def allocate(day: date) -> tuple[Array, Array]:
+            return self._allocate(window_totals(workspace, [day]).astype(np.float64))
 
-        for results in map_article_views(self._workspace, days, allocate):
-            for day, direct, rolled in results:
-                rows = np.flatnonzero(direct + rolled)
-                titles = self._titles.take(pa.array(rows, mask=rows == len(self._titles)))
-                dates = np.full(len(rows), day, "datetime64[D]")
-                yield day, pa.table([dates, titles, rolled[rows], direct[rows]], schema=self.SCHEMA)
+        workspace = self._workspace
+        folded_months(workspace, map(Month.of, days))
+        for day, (direct, rolled) in zip(days, ordered_map(allocate, days, workspace.resources.workers), strict=True):
+            rows = np.flatnonzero(direct + rolled)
+            titles = self._titles.take(pa.array(rows, mask=rows == len(self._titles)))
+            dates = np.full(len(rows), day, "datetime64[D]")
+            yield day, pa.table([dates, titles, rolled[rows], direct[rows]], schema=self.SCHEMA)
 
     def _allocate(self, views: Array) -> tuple[Array, Array]:
         links = self._workspace.snapshot.article_categories

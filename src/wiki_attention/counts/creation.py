@@ -13,8 +13,7 @@ import pyarrow as pa
 
 from wiki_attention.base.arrays import Array, numbers, single_array
 from wiki_attention.base.dates import Month, months_between
-from wiki_attention.counts.pages.reading import page_views
-from wiki_attention.counts.pages.rows import RowsById
+from wiki_attention.counts.pages.by_id import views_by_id
 from wiki_attention.store.view_file import ViewFile, day_column
 from wiki_attention.workspace import Workspace
 
@@ -42,11 +41,16 @@ def creation_days(workspace: Workspace, page_ids: Sequence[int] | Array, since: 
         if not len(unseen):
             break
         month = Month.of(days[month_start].item())
-        viewed = page_views(workspace, RowsById(workspace, pages[unseen]), month.days) > 0
+        viewed = views_by_id(workspace, pages[unseen], month.days) > 0
         first_views = np.where(viewed.any(axis=1), month_start + viewed.argmax(axis=1), len(days))
         firsts[unseen] = np.minimum(firsts[unseen], first_views)
     created[young] = days[0] + firsts[young]
     return created[inverse]
+
+
+def prepare_creation_days(workspace: Workspace) -> None:
+    """Cache the largest ids of every stored month."""
+    _largest_ids_so_far(workspace, 2**32)
 
 
 def _largest_ids_so_far(workspace: Workspace, wanted: int) -> tuple[Array, Array]:

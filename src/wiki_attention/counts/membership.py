@@ -8,6 +8,7 @@ import pyarrow as pa
 from wiki_attention.base.arrays import Array, expand_ranges, run_starts
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.near import near_matches
+from wiki_attention.base.resources import ordered_map
 from wiki_attention.counts.order import highest
 from wiki_attention.formats.pasted import parse_categories
 from wiki_attention.themes.theme_file import OTHER
@@ -17,7 +18,7 @@ from wiki_attention.workspace import Workspace
 
 OTHER_PAGES = "(other pages)"
 
-_SAMPLE_STEP = 64
+_SAMPLE_STEP, _CHUNK = 64, 2**20
 
 
 class Members(NamedTuple):
@@ -26,13 +27,6 @@ class Members(NamedTuple):
     articles: Array
     seeds: Array
     weights: Array
-
-    @classmethod
-    def of(cls, weights: Weights, seeds: slice) -> "Members":
-        links = weights.article_seeds
-        entries = np.flatnonzero((links.targets >= seeds.start) & (links.targets < seeds.stop))
-        articles = np.searchsorted(links.offsets, entries.astype(links.offsets.dtype), "right") - 1
-        return cls(articles, links.targets[entries], weights.article_weights[entries])
 
     @classmethod
     def among(cls, weights: Weights, articles: Array) -> "Members":
@@ -50,6 +44,27 @@ class Members(NamedTuple):
         keyed = self.weights.astype(np.int64) << 16 | (0xFFFF - self.seeds)
         heaviest = 0xFFFF - (np.maximum.reduceat(keyed, firsts) & 0xFFFF)
         return Members(self.articles[firsts], heaviest, np.add.reduceat(self.weights, firsts, dtype=np.int64))
+
+
+class SeedMembers:
+    """The members of each of some seeds, found by one pass over all weights."""
+
+    def __init__(self, weights: Weights, seeds: slice, threads: int) -> None:
+        self._links, self._weights, self._found = weights.article_seeds, weights.article_weights, dict[int, Members]()
+
+        def search(start: int) -> tuple[Array, Array]:
+            own = self._links.targets[start : start + _CHUNK]
+            entries = np.flatnonzero((own >= seeds.start) & (own < seeds.stop))
+            return start + entries, own[entries]
+
+        self._chunks = list(ordered_map(search, range(0, len(self._weights) or 1, _CHUNK), threads))
+
+    def of(self, seed: int) -> Members:
+        if seed not in self._found:
+            entries = np.concatenate([entries[seeds == seed] for entries, seeds in self._chunks])
+            articles = np.searchsorted(self._links.offsets, entries, "right") - 1
+            self._found[seed] = Members(articles, np.full(len(entries), seed), self._weights[entries])
+        return self._found[seed]
 
 
 def leading_members(workspace: Workspace, seeds: slice, scores: Array, count: int) -> Members:

@@ -19,7 +19,6 @@ class SeedTotals(NamedTuple):
     top_articles: Array
     top_units: Array
     top_weights: Array
-    peaks: Array  # By article: its most views on one of the days.
 
 
 @helper
@@ -55,35 +54,40 @@ def _rank(
 
 
 @kernel
-def _pass(
-    matrix: Array,
+def _add_block(
+    block: Array,
+    first: int,
     offsets: Array,
     seeds: Array,
     weights: Array,
     text: Array,
     titles: Array,
+    views: Array,
     bars: Array,
     least: Array,
     out: SeedTotals,
 ) -> None:
-    """Add each article to its seeds. `bars` are the units that enter a seed's top pages, and `least` its lowest."""
-    days, totals = matrix.shape[1], out.units
-    for article in range(len(offsets) - 1):
-        row, peak = np.uint64(article), matrix.dtype.type(0)
+    """Add a block's articles, from number `first`, to their seeds. `views` is room for one article's days.
+
+    `bars` are the units that enter a seed's top pages, and `least` its lowest.
+    """
+    days, totals = len(views), out.units
+    for article in range(first, first + block.shape[1]):
+        peak = block.dtype.type(0)
         for day in range(days):
-            peak = max(peak, matrix[row, np.uint64(day)])
+            views[np.uint64(day)] = count = block[np.uint64(day), np.uint64(article - first)]
+            peak = max(peak, count)
         if peak == 0:
             continue
-        out.peaks[row] = peak
-        for entry in range(offsets[row], offsets[article + 1]):
+        for entry in range(offsets[np.uint64(article)], offsets[np.uint64(article + 1)]):
             seed, weight = np.uint64(seeds[np.uint64(entry)]), np.uint32(weights[np.uint64(entry)])
             for day in range(days):
-                totals[seed, np.uint64(day)] += np.int64(matrix[row, np.uint64(day)]) * np.int64(weight)
+                totals[seed, np.uint64(day)] += np.int64(views[np.uint64(day)]) * np.int64(weight)
             if np.int64(peak) * np.int64(weight) < least[seed]:
                 continue
             lowest = 2**62
             for day in range(days):
-                units = matrix[row, day] * weights[entry]
+                units = views[day] * weights[entry]
                 if units >= bars[seed, day]:
                     _rank(out, seeds[entry], day, article, units, weights[entry], text, titles)
                     bars[seed, day] = max(1, out.top_units[seed, day, out.top_units.shape[2] - 1])
@@ -91,18 +95,27 @@ def _pass(
             least[seed] = lowest
 
 
-def seed_pass(matrix: Array, weights: Weights, snapshot: Snapshot, top_pages: int) -> SeedTotals:
-    """Sum a matrix from `map_article_views` by seed, and rank each seed's pages. Ties go by title."""
-    shape = (weights.excluded + 1, matrix.shape[1])
-    ranked = (*shape, top_pages)
-    out = SeedTotals(
-        np.zeros(shape, np.int64),
-        np.full(ranked, NO_ARTICLE, np.int32),
-        np.zeros(ranked, np.int64),
-        np.zeros(ranked, np.int32),
-        np.zeros(len(snapshot.articles), matrix.dtype),
-    )
-    links, bars, least = weights.article_seeds, np.ones(shape, np.int64), np.ones(shape[0], np.int64)
-    text, titles = text_buffers(snapshot.articles["title"])
-    _pass(matrix, links.offsets, links.targets, weights.article_weights, text, titles, bars, least, out)
-    return out
+class SeedPass:
+    """Sums blocks of articles by seed on some days, and ranks each seed's pages. Ties go by title."""
+
+    def __init__(self, weights: Weights, snapshot: Snapshot, days: int, top_pages: int) -> None:
+        shape, links = (weights.excluded + 1, days), weights.article_seeds
+        ranked = (*shape, top_pages)
+        self.totals = SeedTotals(
+            np.zeros(shape, np.int64),
+            np.full(ranked, NO_ARTICLE, np.int32),
+            np.zeros(ranked, np.int64),
+            np.zeros(ranked, np.int32),
+        )
+        self._links, self._weights, self._titles = (
+            links,
+            weights.article_weights,
+            text_buffers(snapshot.articles["title"]),
+        )
+        self._bars, self._least = np.ones(shape, np.int64), np.ones(shape[0], np.int64)
+
+    def add(self, first: int, block: Array) -> None:
+        """Take in the views, by day and article, of the articles from number `first`."""
+        links, views = self._links, np.empty(len(block), block.dtype)
+        fixed = links.offsets, links.targets, self._weights, *self._titles
+        _add_block(block, first, *fixed, views, self._bars, self._least, self.totals)

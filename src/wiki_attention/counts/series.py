@@ -13,9 +13,11 @@ import pyarrow.compute as pc
 from wiki_attention.base.arrays import Array, numbers, offsets_of, single_array
 from wiki_attention.base.dates import Month
 from wiki_attention.base.errors import DamagedFileError
+from wiki_attention.base.resources import ordered_map
+from wiki_attention.counts.articles.months import ArticleMonth, folded_months
+from wiki_attention.counts.articles.reading import ArticleDays
 from wiki_attention.counts.stories.bursts import least_views
 from wiki_attention.store.derived import Entry
-from wiki_attention.store.snapshot import MAIN_PAGE, NOT_ARTICLE, UNRESOLVED
 from wiki_attention.store.views import DayStatus
 from wiki_attention.themes.walk import WHOLE
 from wiki_attention.themes.weights import Weights
@@ -152,39 +154,26 @@ class SeriesStore:
         dates = np.array(days, "datetime64[D]")
         return Series(dates, self.workspace.weights, pa.concat_tables(sums), pa.concat_tables(top))
 
-    def prepare(self, months: Iterable[Month], *, pages: bool = True, totals: bool = False) -> None:
-        """Sum the months that are not cached. With `totals`, the same pass caches their `MonthTotals`."""
-        workspace, store = self.workspace, self.workspace.views
+    def prepare(self, months: Iterable[Month], *, pages: bool = True) -> None:
+        """Sum the months that are not cached."""
+        workspace, workers = self.workspace, self.workspace.resources.workers
         due = [month for month in months if not all(entry.find() for entry in self._entries(month)[: 1 + pages])]
-        complete = {month: store.with_status(DayStatus.COMPLETE, month.days) for month in due}
-        days = list(itertools.chain(*complete.values()))
-        if not days:
+        complete = [days for month in due if (days := workspace.views.with_status(DayStatus.COMPLETE, month.days))]
+        if not complete:
             return
-        from wiki_attention.counts.article_totals import MonthTotals
-        from wiki_attention.counts.article_views import BusyDays, map_article_days
-        from wiki_attention.counts.month_pass import MonthSums
-
-        month_totals = MonthTotals(workspace)
-        totalled = {
-            month: MonthSums(workspace, month)
-            for month in month_totals.due(due if totals else [])
-            if complete[month] == month_totals.days(month)
-        }
-
-        def work(run: list[date], matrix: Array, busy: BusyDays) -> tuple[Month, pa.Table, pa.Table]:
-            if (month := Month.of(run[0])) in totalled:
-                totalled[month].add(run, matrix, busy)
-            return month, *self._sum(run, matrix)
-
-        runs = map_article_days(workspace, days, work, devices=bool(totalled))
-        with workspace.reporter.task("Summing themes", len(days)) as advance:
-            for month, results in itertools.groupby(runs, lambda result: result[0]):
-                _, *tables = zip(*results, strict=True)
-                for entry, parts in zip(self._entries(month), tables, strict=True):
-                    entry.save(pa.concat_tables(parts))
-                if month in totalled:
-                    month_totals.save(month, totalled.pop(month).finish())
-                advance(len(complete[month]))
+        folded_months(workspace, due)
+        # Each run of days takes a pass over the weights, so a month is cut only to give every thread one.
+        parts = -(-workers // len(complete))
+        runs = [
+            days[len(days) * at // parts : len(days) * (at + 1) // parts] for days in complete for at in range(parts)
+        ]
+        with workspace.reporter.task("Summing themes", len(complete)) as advance:
+            results = ordered_map(self._sum, filter(None, runs), workers)
+            for month, of_month in itertools.groupby(results, lambda result: result[0]):
+                _, *tables = zip(*of_month, strict=True)
+                for entry, own in zip(self._entries(month), tables, strict=True):
+                    entry.save(pa.concat_tables(own))
+                advance(1)
 
     def _months(self, days: Iterable[date]) -> list[Month]:
         return sorted({Month.of(day) for day in self.workspace.views.with_status(DayStatus.COMPLETE, days)})
@@ -200,21 +189,32 @@ class SeriesStore:
             )
         return self._known[month]
 
-    def _sum(self, days: list[date], matrix: Array) -> tuple[pa.Table, pa.Table]:
-        from wiki_attention.counts.seed_pass import NO_ARTICLE, seed_pass
+    def _sum(self, days: list[date]) -> tuple[Month, pa.Table, pa.Table]:
+        from wiki_attention.counts.seed_pass import NO_ARTICLE, SeedPass
 
-        store, weights = self.workspace.views, self.workspace.weights
-        totals = seed_pass(matrix, weights, self.workspace.snapshot, self.top_pages)
-        units, wiki_views = totals.units.T, np.array([store.total(day) for day in days])
+        workspace, month = self.workspace, Month.of(days[0])
+        store, weights = workspace.views, workspace.weights
+        wiki_views, seed_pass = (
+            np.array([store.total(day) for day in days]),
+            SeedPass(weights, workspace.snapshot, len(days), self.top_pages),
+        )
+        floors, busy, busy_views = least_views(wiki_views), [np.empty(0, np.int64)], [np.empty((len(days), 0))]
+        for first, block in ArticleDays(workspace, days).blocks():
+            seed_pass.add(first, block)
+            columns = np.flatnonzero(block.max(axis=0) >= floors.min())
+            busy.append(first + columns)
+            busy_views.append(block[:, columns])
+        totals, others = seed_pass.totals, ArticleMonth(workspace, month).buckets(days)
+        units = totals.units.T
         ledger = np.column_stack(
             [
                 wiki_views,
                 units[:, : weights.other].sum(axis=1) // WHOLE,
                 units[:, weights.other] // WHOLE,
-                matrix[MAIN_PAGE],
+                others["main_page"],
                 units[:, weights.excluded] // WHOLE,
-                matrix[NOT_ARTICLE],
-                matrix[UNRESOLVED],
+                others["not_article"],
+                others["unresolved"],
             ]
         )
         for day, (total, *buckets) in zip(days, ledger.tolist(), strict=True):
@@ -225,19 +225,18 @@ class SeriesStore:
                 )
         firsts = np.searchsorted(weights.seed_themes, np.arange(len(weights.themes) + 2))
         theme_units = np.add.reduceat(units, firsts, axis=1)[:, :-1]
-        floors, seeds = least_views(wiki_views), np.arange(units.shape[1])
-        busy = np.flatnonzero(totals.peaks >= floors.min())
+        seeds = np.arange(units.shape[1])
         sums = [
             *(_lists(values, np.ones(values.shape, np.bool_)) for values in (ledger, theme_units)),
             *(_lists(values, units > 0) for values in (units, seeds)),
-            _lists(busy, (matrix[busy] >= floors).T),
+            _lists(np.concatenate(busy), np.hstack(busy_views) >= floors[:, None]),
         ]
         articles, top_units, top_weights = (
             values.swapaxes(0, 1) for values in (totals.top_articles, totals.top_units, totals.top_weights)
         )
         ranked = seeds[:, None], articles, top_units // top_weights.clip(min=1), top_weights
         top = [_lists(values, articles != NO_ARTICLE) for values in ranked]
-        return pa.table([days, *sums], schema=_DAYS), pa.table([days, *top], schema=_TOP_PAGES)
+        return month, pa.table([days, *sums], schema=_DAYS), pa.table([days, *top], schema=_TOP_PAGES)
 
 
 def _lists(values: Array, kept: Array) -> pa.Array:

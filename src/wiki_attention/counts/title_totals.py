@@ -9,13 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from wiki_attention.base.arrays import numbers
 from wiki_attention.base.errors import Failures
 from wiki_attention.base.resources import ordered_map
-from wiki_attention.counts.article_totals import sum_windows
 from wiki_attention.counts.database import database
 from wiki_attention.counts.pages.rows import assumed_namespaces
 from wiki_attention.formats.titles import UNKNOWN_TITLE, clean_titles
-from wiki_attention.store.view_file import ViewFile
+from wiki_attention.store.view_file import ViewFile, day_column
 from wiki_attention.workspace import Workspace
 
 
@@ -51,8 +51,9 @@ def _batches(workspace: Workspace, windows: list[Sequence[date]], schema: pa.Sch
         with file.open(footer) as groups:
             titles = namespaces.capitalise(groups.read(group, ["title"]).column(0))
             sums = np.zeros((len(windows), len(titles)), np.int64)
-            for window, views in sum_windows(file, groups, group, windows).items():
-                sums[window] = views
+            for total, days in zip(sums, windows, strict=True):
+                for column in groups.read(group, [day_column(day) for day in days if day in file.daily_totals]).columns:
+                    total += numbers(column)
         dropped = namespaces.prefixed(titles) | pc.is_in(titles, unranked).to_numpy(zero_copy_only=False)
         return pa.record_batch([titles, *sums], schema).filter(sums.any(axis=0) & ~dropped)
 

@@ -20,14 +20,13 @@ from wiki_attention.dashboard.encoding import Payload, encode, number_list, view
 from wiki_attention.dashboard.overview import overview
 from wiki_attention.dashboard.pages import Pages
 from wiki_attention.dashboard.search import TitleSearch
-from wiki_attention.dashboard.stories import PAGES_NAMED, story_list
+from wiki_attention.dashboard.stories import story_list
 from wiki_attention.workspace import Workspace
 
 Found = TypeVar("Found")
 
 _STORIES = 100
-_READ_AHEAD, _EXPLAINED_AHEAD = 2000, 12
-_ROWS_READ_IN_SECONDS = 30_000_000
+_EXPLAINED_AHEAD = 12
 _RATIO_DIGITS = 3
 _LONGEST_SEARCH = 1000
 _LARGEST_ID = 2**32 - 1
@@ -54,12 +53,8 @@ class Payloads:
 
     def prepare(self, is_stopped: Callable[[], bool]) -> None:
         """Work out what a reader is likely to ask for first: a search, an article, or one of the largest stories."""
-        stories, most_read = self.all_stories.select(_STORIES), self.titles().most_read[:_READ_AHEAD].tolist()
-        named = [page.article for story in stories for page in story.pages[:PAGES_NAMED]]
-        is_small = sum(file.rows for file in self.workspace.views.files) <= _ROWS_READ_IN_SECONDS
-        # A single article still opens all that the first would wait for.
-        self.pages.read_ahead(list(dict.fromkeys(named + most_read))[: _READ_AHEAD if is_small else 1])
-        for story in stories[:_EXPLAINED_AHEAD]:
+        list(self.pages.payloads(self.titles().most_read[:1].tolist()))  # It opens all that the first would wait for.
+        for story in self.all_stories.select(_EXPLAINED_AHEAD):
             if not is_stopped():
                 self._above_normal(self.themes.themes.index(story.theme), story.peak)
 
@@ -95,7 +90,7 @@ class Payloads:
         article = int(snapshot.outcomes[np.array([number])][0]) if 0 < number <= _LARGEST_ID else -1
         if article < 0 or snapshot.articles["page_id"][article].as_py() != number:
             raise UsageError(f"No stored article has the page id {page_id}.")
-        return self.pages.payload(article)
+        return next(self.pages.payloads([article]))
 
     def search(self, q: str = "") -> Payload:
         return self.titles().search(q[:_LONGEST_SEARCH])

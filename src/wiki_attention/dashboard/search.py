@@ -15,7 +15,7 @@ from rapidfuzz import fuzz, process
 
 from wiki_attention.base.arrays import Array, expand_ranges, numbers, single_array, text_buffers, text_column
 from wiki_attention.base.dates import Month
-from wiki_attention.counts.article_totals import window_totals
+from wiki_attention.counts.articles.reading import window_totals
 from wiki_attention.dashboard.encoding import Payload
 from wiki_attention.formats.scanning import title_keys
 from wiki_attention.store.pasted_pages import find_pages
@@ -123,7 +123,7 @@ class TitleSearch:
         store, titles = self._workspace.views, self._snapshot.articles["title"]
         stored = [day for day in store.days if store.status(day) != DayStatus.MISSING]
         recent = [day for day in stored if Month.of(day) == Month.of(stored[-1])]
-        views = window_totals(self._workspace, [recent])[0] if recent else np.zeros(len(titles))
+        views = window_totals(self._workspace, recent)
         order = np.argsort(-views, kind="stable").astype(np.int32)
         return pa.table({"article": order, "key": search_keys(titles).take(order)})
 

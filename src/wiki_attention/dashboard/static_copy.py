@@ -43,8 +43,7 @@ class StaticCopy:
         yield from self._above_normal(explained)
         articles, page_ids = self._articles_to_hold(), []
         with self._task("Writing articles", len(articles)) as advance:
-            payloads.pages.read_ahead(articles)
-            for page in map(payloads.pages.payload, articles):
+            for page in payloads.pages.payloads(articles):
                 page_ids.append(page["id"])
                 yield addresses.PAGE.format(page_id=page["id"]), page
                 advance(1)

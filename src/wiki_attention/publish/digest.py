@@ -9,18 +9,16 @@ from urllib.parse import quote
 import numpy as np
 
 from wiki_attention.base.arguments import PathLike, at_least
-from wiki_attention.base.arrays import Array, numbers
+from wiki_attention.base.arrays import Array
 from wiki_attention.base.atomic import output_file
 from wiki_attention.base.dates import Month, Period, describe_days
 from wiki_attention.base.errors import StoreChangedError, UsageError
 from wiki_attention.base.wikis import site_url
-from wiki_attention.counts.article_totals import window_totals
+from wiki_attention.counts.articles.reading import article_flags, window_totals
 from wiki_attention.counts.baselines import LEAST_DAYS, RULE, WEEKS
 from wiki_attention.counts.breaks import breaks_between
 from wiki_attention.counts.candidates import Candidates
 from wiki_attention.counts.days import period_days, report_caveats
-from wiki_attention.counts.pages.reading import device_split
-from wiki_attention.counts.pages.rows import RowsById
 from wiki_attention.counts.stories.finder import Stories, Story
 from wiki_attention.counts.theme_days import ThemeDays
 from wiki_attention.store.protected import check_outputs
@@ -126,29 +124,26 @@ class _Digest:
         unit = "Views" if len(self._days) == 1 else "Mean views a day"
         yield f"{unit}, against {_name(self._before)}.\n"
         yield from self._gaps(self._before, "Of those days, these are {}, and left out: {}.\n")
-        before, after = (
-            views / len(days) for views, days in zip(window_totals(self._workspace, windows), windows, strict=True)
-        )
-        titles = self._workspace.snapshot.articles["title"]
-        for heading, change, days in (
-            ("Rising", after - before, self._recent),
-            ("Falling", before - after, self._earlier),
+        earlier, recent = (window_totals(self._workspace, days) for days in windows)
+        titles, rise = self._workspace.snapshot.articles["title"], recent * len(windows[0]) - earlier * len(windows[1])
+        for heading, scores, totals, days in (
+            ("Rising", rise, recent, windows[1]),
+            ("Falling", -rise, earlier, windows[0]),
         ):
-            articles = self._without_bots(change, days)
+            articles = self._without_bots(scores, totals, days)
             names = list(map(self._link, titles.take(articles).to_pylist()))
-            yield from _table(heading, names, before[articles], after[articles])
+            yield from _table(heading, names, earlier[articles] / len(windows[0]), recent[articles] / len(windows[1]))
         views, start = self._themes.residuals.views, self._themes.days[0]
         before, after = (views[[(day - start).days for day in days]].mean(axis=0) for days in windows)
         order = np.argsort(-np.abs(after - before), kind="stable")[: self._count]
         order = order[(before + after)[order] > 0]
         yield from _table("Theme", [_text(self._themes.themes[at]) for at in order], before[order], after[order])
 
-    def _without_bots(self, scores: Array, days: list[date]) -> Array:
-        """Give the articles with the highest scores whose views on those days do not look like a bot's."""
+    def _without_bots(self, scores: Array, views: Array, days: list[date]) -> Array:
+        """Give the articles with the highest scores whose `views` on those days do not look like a bot's."""
         workspace = self._workspace
         articles, _ = Candidates(workspace, None, None).highest(scores, self._count + _SPARE_MOVERS)
-        rows = RowsById(workspace, numbers(workspace.snapshot.articles["page_id"])[articles])
-        return articles[~np.array(device_split(workspace, rows, days).flags, np.bool_)][: self._count]
+        return articles[~np.array(article_flags(workspace, articles, views[articles], days), np.bool_)][: self._count]
 
     def _link(self, title: str) -> str:
         return f"[{_text(title)}]({site_url(self._workspace.config.project)}/wiki/{quote(title, safe='/:,')})"

@@ -1,9 +1,11 @@
 """Which page each stored row stands for, under one snapshot.
 
 A row goes by its id if the snapshot has that id, and else by its title. A title with a namespace prefix never takes
-an article's id: it reaches an article only as a redirect to it. Each month is resolved once, and the result cached.
+an article's id: it reaches an article only as a redirect to it.
 """
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
@@ -32,9 +34,21 @@ class Resolver:
         files = [file.key for file in self._views.files_for(month.days)]
         return fingerprint(self._snapshot.key, files, self._snapshot.files_behind(month))
 
-    def outcomes(self, file: ViewFile) -> Array:
-        """Give the outcome of each row."""
-        return numbers(self._table(file, "outcomes").column(0))
+    @contextmanager
+    def resolving(self, month: Month) -> Iterator[Callable[[ViewFile], Array]]:
+        """Yield what gives the outcome of each row of one of the month's files.
+
+        Outcomes are too large to keep. The title matches that come with them are cached when the block ends.
+        """
+        entry = self._entry(month)
+        if entry.find():
+            yield lambda file: self._resolve(file, None)
+            return
+        with entry.writing() as folder:
+            yield lambda file: self._resolve(file, folder)
+            for file in self._views.files_for(month.days):
+                if not _path(folder, file).exists():
+                    self._resolve(file, folder)
 
     def title_matches(self, file: ViewFile) -> pa.Table:
         """Give `page_id` and `row` of the rows that belong to a page but are not found in its range of ids.
@@ -43,7 +57,10 @@ class Resolver:
         Rows are numbered through the whole file.
         """
         if file not in self._matches:
-            self._matches[file] = self._table(file, "matches")
+            month = Month.of(file.days[0])
+            with self.resolving(month):
+                pass
+            self._matches[file] = map_arrow(_path(self._entry(month).require(), file))
         return self._matches[file]
 
     def redirects_to(self, page_ids: Array) -> tuple[Array, Array]:
@@ -64,18 +81,13 @@ class Resolver:
         table = self._cache.entry("redirects", "by_target", self._snapshot.key).table(make)
         return numbers(table["page_id"]), numbers(table["target_id"])
 
-    def _table(self, file: ViewFile, name: str) -> pa.Table:
-        month = Month.of(file.days[0])
+    def _entry(self, month: Month) -> Entry:
         if month not in self._entries:
             self._entries[month] = self._cache.entry("resolved", f"{self._views.selection}.{month}", self.key(month))
+        return self._entries[month]
 
-        def fill(folder: Path) -> None:
-            for each in self._views.files_for(month.days):
-                self._resolve(each, folder)
-
-        return map_arrow(_path(self._entries[month].folder(fill), file, name))
-
-    def _resolve(self, file: ViewFile, folder: Path) -> None:
+    def _resolve(self, file: ViewFile, folder: Path | None) -> Array:
+        """Give a file's outcomes, and write its title matches into the folder, if one is given."""
         outcomes, bounds = np.full(file.rows, ABSENT, np.int32), file.row_group_bounds
 
         def resolve(groups: RowGroups, group: int) -> Array:
@@ -85,14 +97,14 @@ class Resolver:
         # A month without ids has tens of millions of matches, so each step frees what the last one needed.
         found = Growing(np.uint64)
         for part in file.map_row_groups(resolve, self._threads):
-            found.append(part)
-        save_arrow(_path(folder, file, "outcomes"), {"outcome": outcomes})
-        outcomes = outcomes[:0].copy()
-        pairs = found.finish()
-        pairs.sort()
-        rows = pairs.astype(np.uint32)
-        page_ids = np.right_shift(pairs, 32, out=pairs).astype(np.uint32)
-        save_arrow(_path(folder, file, "matches"), {"page_id": page_ids, "row": rows})
+            found.append(part if folder else part[:0])
+        if folder:
+            pairs = found.finish()
+            pairs.sort()
+            rows = pairs.astype(np.uint32)
+            page_ids = np.right_shift(pairs, 32, out=pairs).astype(np.uint32)
+            save_arrow(_path(folder, file), {"page_id": page_ids, "row": rows})
+        return outcomes
 
     def _resolve_group(self, file: ViewFile, groups: RowGroups, group: int, outcomes: Array) -> tuple[Array, Array]:
         """Fill in a row group's outcomes, and give the ids and rows of its title matches."""
@@ -116,5 +128,5 @@ class Resolver:
         return page_ids[matches], matches
 
 
-def _path(folder: Path, file: ViewFile, name: str) -> Path:
-    return folder / f"{file.info.agent}.{file.path.stem}.{name}.arrow"
+def _path(folder: Path, file: ViewFile) -> Path:
+    return folder / f"{file.info.agent}.{file.path.stem}.arrow"

@@ -12,7 +12,7 @@ import json
 import mmap
 import os
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from datetime import date, timedelta
@@ -138,6 +138,10 @@ class ViewFile:
     def daily_totals(self) -> dict[date, int]:
         kept = [self.info.totals[method] for method in self.info.access or self.info.totals]
         return dict(zip(self.days, map(sum, zip(*kept, strict=True)), strict=True))
+
+    def is_covered_by(self, days: Iterable[date]) -> bool:
+        """Tell whether those days hold all of the file's views."""
+        return {day for day, total in self.daily_totals.items() if total} <= set(days)
 
     @cached_property
     def row_group_bounds(self) -> list[int]:

@@ -72,6 +72,7 @@ class ViewStore:
         self.folder = root / project
         self.agents, self.access = tuple(agents), tuple(access)
         self.selection = "+".join((*self.agents, *self.access))
+        self._days_of: dict[Month, list[date]] = {}
 
     def agent_folder(self, agent: str) -> Path:
         return self.folder / "+".join((agent, *self.access))
@@ -147,6 +148,12 @@ class ViewStore:
             return []
         known = [*self._files_by_day, *self.sought_range()]
         return days_between(min(known), max(known))
+
+    def days_of(self, month: Month) -> list[date]:
+        """Give a month's days that have views."""
+        if month not in self._days_of:
+            self._days_of[month] = [day for day in month.days if self.status(day) != DayStatus.MISSING]
+        return self._days_of[month]
 
     def with_status(self, status: DayStatus, days: Iterable[date] | None = None) -> list[date]:
         return [day for day in (self.days if days is None else days) if self.status(day) == status]

@@ -9,7 +9,7 @@ from wiki_attention.answers.audit.agreement import Agreement, HeldOutAgreement
 from wiki_attention.answers.audit.sections import Audit
 from wiki_attention.base.dates import DateLike
 from wiki_attention.base.errors import UsageError
-from wiki_attention.counts.article_totals import window_totals
+from wiki_attention.counts.articles.reading import window_totals
 from wiki_attention.counts.days import range_days, report_caveats, require_days
 from wiki_attention.themes.labels import Labels
 from wiki_attention.workspace import Workspace
@@ -46,7 +46,7 @@ def audit(
     for warning in workspace.weights.warnings:
         workspace.reporter.warn(warning)
 
-    general = Audit(workspace, window_totals(workspace, [complete])[0], pages)
+    general = Audit(workspace, window_totals(workspace, complete), pages)
     agreement = Agreement(workspace, general, table) if table else is_learnt and HeldOutAgreement(workspace, general)
     sections = sections or [name for name in possible if not (is_learnt and name in _WALK_SECTIONS)]
     wanted, rows = [name for name in possible if name in sections], []

@@ -74,8 +74,8 @@ class OnlineCounts:
         self._fill([title for _, title, _ in splits], days, "desktop")
         for row, title, held in splits:
             desktop[row] += self._title_views(days[-1], title, "desktop")[places] * held
-        on_desktop, on_mobile = one_sided = one_sided_views(known, desktop, np.ones(len(days), np.bool_))
-        return DeviceSplit(views, known.sum(1), desktop.sum(1), on_desktop.sum(1), on_mobile.sum(1), one_sided)
+        on_desktop, on_mobile = one_sided_views(known, desktop, np.ones(len(days), np.bool_))
+        return DeviceSplit(views, known.sum(1), desktop.sum(1), on_desktop.sum(1), on_mobile.sum(1))
 
     def _read(self, days: Sequence[date]) -> tuple[Array, Array]:
         """Give the views by page on every day from the first of `days` to the last, and the days of creation."""

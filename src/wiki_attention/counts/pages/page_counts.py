@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from wiki_attention.base.arrays import Array
 from wiki_attention.counts.creation import creation_days
+from wiki_attention.counts.pages.by_id import views_by_id
 from wiki_attention.counts.pages.reading import DeviceSplit, device_split, page_views
 from wiki_attention.counts.pages.rows import PageRows, RowsById, RowsByTitle
 from wiki_attention.workspace import Workspace
@@ -50,7 +51,9 @@ class StoredCounts:
         return StoredCounts(self._workspace, self._pages.take(numbers))
 
     def views(self, days: Sequence[date], columns: Array | None = None, width: int = 0) -> Array:
-        return page_views(self._workspace, self.rows, days, columns, width)
+        if self.by_title:
+            return page_views(self._workspace, self.rows, days, columns, width)
+        return views_by_id(self._workspace, self._pages, days, columns, width)
 
     def creation_days(self, days: Sequence[date]) -> Array:
         if self.by_title or not days:

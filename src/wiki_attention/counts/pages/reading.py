@@ -47,7 +47,6 @@ class DeviceSplit(NamedTuple):
     desktop: Array  # Of those.
     all_desktop: Array  # The views on days that the bot rule finds nearly all desktop.
     all_mobile: Array
-    one_sided: tuple[Array, Array]  # The last two, by page and day.
 
     @property
     def flags(self) -> list[str | None]:
@@ -65,7 +64,7 @@ def device_split(workspace: Workspace, pages: PageRows, days: Sequence[date]) ->
             layer[cells] += part
         totals[:, slots] += values[:, :2].T
     suspect = one_sided_views(busy_views, on_desktop, has_both_devices(workspace.views, days))
-    return DeviceSplit(views, known, desktop, suspect[0].sum(axis=1), suspect[1].sum(axis=1), suspect)
+    return DeviceSplit(views, known, desktop, suspect[0].sum(axis=1), suspect[1].sum(axis=1))
 
 
 def _counts(file: ViewFile, days: list[date], table: pa.Table, rows: Array) -> Array:
@@ -77,16 +76,11 @@ def _split(file: ViewFile, days: list[date], table: pa.Table, rows: Array) -> Ar
     known, desktop = np.zeros((2, *counts.shape), np.int64)
     busy, by_day = busy_desktop(file, days, single_array(table["desktop_by_day"]).take(rows))
     known[busy], desktop[busy] = counts[busy], by_day
-    if covers(file, days):
+    if file.is_covered_by(days):
         totals = counts.sum(axis=1), numbers(table["desktop"])[rows]
     else:
         totals = known.sum(axis=1), desktop.sum(axis=1)
     return np.column_stack([*totals, counts, *judged(known, desktop)])
-
-
-def covers(file: ViewFile, days: Sequence[date]) -> bool:
-    """Tell whether those days hold all of the file's views."""
-    return {day for day, total in file.daily_totals.items() if total} <= set(days)
 
 
 def _read(

@@ -7,11 +7,10 @@ from datetime import date, timedelta
 import numpy as np
 import pyarrow as pa
 
-from wiki_attention.base.arrays import Array, numbers, offsets_of
+from wiki_attention.base.arrays import Array, offsets_of
 from wiki_attention.base.dates import Month, days_between, months_between
+from wiki_attention.counts.articles.reading import article_views, one_sided_days
 from wiki_attention.counts.baselines import NO_DAY, REACH, reference_days
-from wiki_attention.counts.pages.reading import device_split
-from wiki_attention.counts.pages.rows import RowsById
 from wiki_attention.counts.series import SeriesStore
 from wiki_attention.counts.stories.bursts import CLIMB_DAYS, DAYS_BEFORE, LONGEST_DAYS, Bursts, find_bursts
 from wiki_attention.counts.stories.partners import NO_PAGE, Kinship
@@ -68,7 +67,7 @@ class _Month:
 
 def _find_bursts(workspace: Workspace, months: list[_Month]) -> None:
     """Find and cache the bursts of some months. Each stored month around them is read once."""
-    series, page_ids = SeriesStore(workspace), numbers(workspace.snapshot.articles["page_id"])
+    series = SeriesStore(workspace)
     series.prepare((month.month for month in months), pages=False)
     busy = {month: series.read(month.month.days).busy_articles for month in months}
     needed = {month: _by_month(month.needed_days()) for month in months}
@@ -80,8 +79,10 @@ def _find_bursts(workspace: Workspace, months: list[_Month]) -> None:
         users = [month for month in months if stored in needed[month]]
         articles = np.unique(np.concatenate([busy[month] for month in users]))
         days = sorted({day for month in users for day in needed[month][stored]})
-        split = device_split(workspace, RowsById(workspace, page_ids[articles]), days)
-        return articles, days, np.stack([split.views, *split.one_sided])
+        counts = np.zeros((3, len(articles), len(days)), np.int64)
+        rows, columns, one_sided = one_sided_days(workspace, articles, days)
+        counts[0], counts[1:, rows, columns] = article_views(workspace, articles, days), one_sided
+        return articles, days, counts
 
     with workspace.reporter.task("Finding stories", len(months)) as advance:
         for month in months:
