@@ -39,25 +39,25 @@ def simulated(days: int, correlation: float, trials: int, *, spikes: bool = Fals
     day, shared = np.arange(2 * days)[:, None], swings()
     views = 2000 * np.where(day % 7 < 5, 1, 1.3) * np.where(day < days, 1, TRUE_EFFECT) * shared * swings() * news()
     control = 5000 * np.where(day % 7 < 5, 1, 0.8) * shared * swings() * news()
-    return _halves(random.poisson(views), random.poisson(control))
+    return _halves(random.poisson(views), random.poisson(control), day[:, 0])
 
 
-def placebo(views: Array, days: int, trials: int, size: int = 40) -> Effect:
-    """`views` is by day and article."""
+def placebo(views: Array, days: int, trials: int, gap: int = 0, size: int = 40) -> Effect:
+    """`views` is by day and article. `gap` days lie between the periods."""
     random, sums = np.random.default_rng(days), []
-    for first in random.integers(0, len(views) - 2 * days, trials):
-        sums.append(views[first : first + 2 * days, random.permutation(views.shape[1])[: 2 * size]])
-        sums[-1] = sums[-1].reshape(2 * days, 2, size).sum(axis=2)
-    return _halves(*np.transpose(sums))
+    offsets = np.append(np.arange(days), days + gap + np.arange(days))
+    for first in random.integers(0, len(views) - 2 * days - gap, trials):
+        chosen = views[np.ix_(first + offsets, random.permutation(views.shape[1])[: 2 * size])]
+        sums.append(chosen.reshape(2 * days, 2, size).sum(axis=2))
+    return _halves(*np.transpose(sums), offsets)
 
 
 def coverage(found: Effect, truth: float = TRUE_EFFECT) -> float:
     return float(np.mean((found.low <= truth) & (truth <= found.high)))
 
 
-def _halves(views: Array, control: Array) -> Effect:
-    weekdays = np.arange(len(views)) % 7
-    return difference_in_differences(*map(PeriodViews, *(np.split(each, 2) for each in (views, control, weekdays))))
+def _halves(views: Array, control: Array, days: Array) -> Effect:
+    return difference_in_differences(*map(PeriodViews, *(np.split(each, 2) for each in (views, control, days))))
 
 
 def main(real: str | None = None) -> None:
@@ -67,8 +67,15 @@ def main(real: str | None = None) -> None:
     }
     rows["correlation 0.5, spikes"] = [coverage(simulated(days, 0.5, 4000, spikes=True)) for days in LENGTHS]
     if real:
-        views = pd.read_parquet(real).pivot(index="date", columns="article", values="views").dropna(axis=1)
-        rows["real groups, no event"] = [coverage(placebo(views.to_numpy(), days, 2000), 1) for days in LENGTHS]
+        views = (
+            pd.read_parquet(real)
+            .pivot(index="date", columns="article", values="views")
+            .dropna(axis=1)
+            .sort_index(axis=1)
+        )
+        held_out = views.to_numpy()[:, 1::2]  # The drift's time was chosen on the other articles.
+        for name, gap in (("real groups, no event", 0), ("the same, with a year between", 364)):
+            rows[name] = [coverage(placebo(held_out, days, 2000, gap), 1) for days in LENGTHS]
     print(pd.DataFrame(rows, [f"{days} days" for days in LENGTHS]).T.to_string(float_format="{:.1%}".format))
 
 

@@ -121,7 +121,7 @@ def _effects(
         PeriodViews(
             views,
             views[:, [subjects.names.index(control)]] if control else subjects.read(_year_before(days)),
-            np.array([day.weekday() for day in days]),
+            np.array([day.toordinal() for day in days]),
         )
         for days, views in zip(windows, subjects.views, strict=True)
     ]

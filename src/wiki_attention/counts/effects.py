@@ -2,7 +2,9 @@
 
 The variance of a period's mean is read from the slowest cosine waves of its days (an equal-weighted cosine
 estimator). Waves of a short period understate the variance of a persistent series, so each is scaled up by what
-a first-order autoregression would lose at its frequency. `bench/coverage.py` measures how often the interval holds.
+a first-order autoregression would lose at its frequency. Over months, real groups also drift apart as in a random
+walk. The variance is worked out with and without such a drift, and the two are weighed by how well they fit the waves.
+`bench/coverage.py` measures how often the interval holds.
 """
 
 from typing import NamedTuple
@@ -15,6 +17,8 @@ LEVEL = 0.95
 LEAST_DAYS = 14  # In each period; with fewer there is no interval.
 # Nearer to 1 the scaling grows without bound, and one story that rises and fades would void the interval.
 _MOST_CORRELATION = 0.9
+_DRIFT_DAYS = 91  # In a drifting series' half waves of so many days, drift and noise are equal.
+_ODDS_AGAINST_DRIFT = 2
 
 
 class PeriodViews(NamedTuple):
@@ -22,7 +26,7 @@ class PeriodViews(NamedTuple):
 
     views: Array
     control: Array  # A column for each series, or one for all.
-    weekdays: Array
+    days: Array  # Their ordinals.
 
 
 class Effect(NamedTuple):
@@ -44,18 +48,33 @@ def difference_in_differences(earlier: PeriodViews, recent: PeriodViews) -> Effe
         effect = recent.views.mean(axis=0) / earlier.views.mean(axis=0) / control_ratio
         margin = np.full(len(effect), np.nan)
         if min(len(earlier.views), len(recent.views)) >= LEAST_DAYS:
-            (first, first_waves), (second, second_waves) = map(_variance, (earlier, recent))
+            (first, first_waves), (second, second_waves) = _variances(earlier, recent)
             freedom = (first + second) ** 2 / (first**2 / first_waves + second**2 / second_waves)  # Welch's.
             margin = np.where(first + second == 0, 0, stdtrit(freedom, (1 + LEVEL) / 2) * np.sqrt(first + second))
         factor = np.exp(margin)
         return Effect(np.broadcast_to(control_ratio, effect.shape), effect, effect / factor, effect * factor)
 
 
-def _variance(period: PeriodViews) -> tuple[Array, int]:
-    """Estimate the variance of log(mean views / mean control), and give its degrees of freedom."""
+def _variances(earlier: PeriodViews, recent: PeriodViews) -> list[tuple[Array, int]]:
+    """Estimate each period's part in the variance of the log effect, and give its degrees of freedom."""
+    gap, estimates, evidence = max(0, recent.days[0] - earlier.days[-1] - 1), [], np.zeros(1)
+    for period in (earlier, recent):
+        power, days = _wave_power(period), len(period.days)
+        expected = 1 + (days / _DRIFT_DAYS / np.arange(1, len(power) + 1)[:, None]) ** 2
+        steady, drifting = power.mean(axis=0), (power / expected).mean(axis=0)
+        evidence = evidence + (len(power) * np.log(steady / drifting) - np.log(expected).sum()) / 2
+        walk = (np.pi / _DRIFT_DAYS) ** 2 * (days / 3 + gap / 2)
+        estimates.append((steady / days, drifting * (1 / days + walk), len(power)))
+    drifts = 1 / (1 + _ODDS_AGAINST_DRIFT * np.exp(-np.nan_to_num(evidence)))  # The chance of a drift.
+    return [(steady ** (1 - drifts) * drifting**drifts, waves) for steady, drifting, waves in estimates]
+
+
+def _wave_power(period: PeriodViews) -> Array:
+    """Give the power of the slowest waves in views over control, by wave and series."""
     noise = period.views / period.views.mean(axis=0) - period.control / period.control.mean(axis=0)
-    for weekday in np.unique(period.weekdays):  # The weekly rhythm would hide how long a swing lasts.
-        noise[period.weekdays == weekday] -= noise[period.weekdays == weekday].mean(axis=0)
+    weekdays = period.days % 7
+    for weekday in np.unique(weekdays):  # The weekly rhythm would hide how long a swing lasts.
+        noise[weekdays == weekday] -= noise[weekdays == weekday].mean(axis=0)
     days = len(noise)
     waves = max(2, int(days ** (2 / 3) / 4))
     frequencies = np.pi * np.arange(1, waves + 1)[:, None] / days
@@ -64,4 +83,4 @@ def _variance(period: PeriodViews) -> tuple[Array, int]:
     correlation = np.nan_to_num((noise[1:] * noise[:-1]).sum(axis=0) / (noise**2).sum(axis=0))
     correlation = np.clip(correlation + (1 + 4 * correlation) / days, 0, _MOST_CORRELATION)  # A sample's is too low.
     loss = 1 + 2 * correlation * (1 - np.cos(frequencies)) / (1 - correlation) ** 2
-    return (power * loss).mean(axis=0) / days, waves
+    return power * loss

@@ -172,8 +172,8 @@ def _comparison(record: Record) -> Iterator[str]:
         yield (
             f"The effect is a difference in differences on a log scale: that ratio, divided by the same ratio for "
             f"{control}. Its {LEVEL:.0%} interval allows for serial correlation, by an equal-weighted cosine "
-            "estimate of the long-run variance with an AR(1) correction and Student's t. It assumes that both would "
-            "otherwise have moved in parallel."
+            "estimate of the long-run variance with an AR(1) correction and Student's t, and for a random-walk drift "
+            "as far as the data show one. It assumes that both would otherwise have had no trend against each other."
         )
 
 
