@@ -13,13 +13,13 @@ from wiki_attention.answers.themes import report_themes
 from wiki_attention.base.arguments import PathLike
 from wiki_attention.base.dates import DateLike, is_latest, months_between, parse_range
 from wiki_attention.base.errors import DamagedFileError, Failures, UsageError, WikiAttentionError
+from wiki_attention.base.memory import memory_for_themes
 from wiki_attention.counts.articles.months import folded_months
 from wiki_attention.counts.creation import prepare_creation_days
 from wiki_attention.counts.series import SeriesStore
 from wiki_attention.counts.stories.burst_store import read_bursts
 from wiki_attention.ingest import costs
 from wiki_attention.ingest.check import check_all
-from wiki_attention.ingest.memory import memory_for_themes
 from wiki_attention.ingest.plan import Dates, plan_ingest
 from wiki_attention.ingest.snapshot import store_snapshot, unread_run, wanted_snapshot
 from wiki_attention.ingest.views import ingest_views
@@ -43,8 +43,8 @@ def plan(workspace: Workspace, start: DateLike | None, end: DateLike | None) -> 
         plan = plan_ingest(workspace, view_source, dates)
         with failures.collect():
             wanted = wanted_snapshot(workspace, sql_source)
-        work = costs.Work(workspace.config, sql_source, view_source, unread_run(wanted), plan, wanted)
-        facts = costs.plan_facts(workspace, work, plan)
+        work = costs.Work(workspace, sql_source, view_source, unread_run(wanted), plan, wanted)
+        facts = costs.plan_facts(work, plan)
     return facts | _problems(failures.errors + plan.failures.errors)
 
 
@@ -75,7 +75,7 @@ def snapshot(workspace: Workspace, *, refresh: bool) -> None:
     with _locked(workspace) as workspace, _sources(workspace) as (source, view_source):
         claim_store(workspace.config)
         wanted = wanted_snapshot(workspace, source, refresh=refresh)
-        costs.require_room(costs.Work(workspace.config, source, view_source, unread_run(wanted)))
+        costs.require_room(costs.Work(workspace, source, view_source, unread_run(wanted)))
         store_snapshot(workspace, source, wanted)
 
 
@@ -107,7 +107,7 @@ def ingest(
     ):
         claim_store(workspace.config)
         plan = plan_ingest(workspace, source, dates, refresh=refresh)
-        costs.require_room(costs.Work(workspace.config, sql_source, source, plan=plan))
+        costs.require_room(costs.Work(workspace, sql_source, source, plan=plan))
         ingest_views(workspace, source, plan, cluster)
 
 
@@ -143,7 +143,7 @@ def _fill_store(workspace: Workspace, dates: Dates, scheduler: str | None, failu
         with failures.collect():
             wanted = wanted_snapshot(workspace, sql_source)
         plan = plan_ingest(workspace, view_source, dates)
-        costs.require_room(costs.Work(workspace.config, sql_source, view_source, unread_run(wanted), plan, wanted))
+        costs.require_room(costs.Work(workspace, sql_source, view_source, unread_run(wanted), plan, wanted))
         if wanted:
             with failures.collect():
                 store_snapshot(workspace, sql_source, wanted)
@@ -165,7 +165,7 @@ def _prepare_answers(workspace: Workspace, top_pages: int) -> None:
 
 def _require_memory_for_themes(workspace: Workspace) -> None:
     if snapshot := workspace.snapshots.current():
-        memory_for_themes(snapshot.info.inputs, workspace.config).require(workspace.resources)
+        memory_for_themes(snapshot.info.inputs, workspace.theme_file.method).require(workspace.resources)
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from wiki_attention.base.atomic import UNFINISHED, remove, sweep_unfinished
 from wiki_attention.base.dates import Month
 from wiki_attention.base.errors import WikiAttentionError
 from wiki_attention.base.fingerprint import fingerprint
+from wiki_attention.base.memory import memory_for_themes
 from wiki_attention.base.reporter import Reporter
 from wiki_attention.config import Config
 from wiki_attention.store.derived import Cache, Entry
@@ -101,6 +102,7 @@ class Workspace:
         def fill(folder: Path) -> None:
             from wiki_attention.themes.build import build_weights
 
+            memory_for_themes(snapshot.info.inputs, self.theme_file.method).require(self.resources)
             with self.reporter.task("Weighing articles", snapshot.first_new_article) as advance:
                 # A snapshot of its own, so that the tables that only the model reads are unmapped afterwards.
                 build_weights(folder, self.theme_file, Snapshot(snapshot.folder), self.resources.workers, advance)

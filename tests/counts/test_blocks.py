@@ -18,3 +18,4 @@ def test_any_days_of_any_block_are_read_back(tmp_path, articles, wanted):
     # Articles that were made later have no views.
     found = np.hstack([blocks.read(block, BLOCK) for block in range(4)])
     assert np.array_equal(found, np.pad(views[wanted], ((0, 0), (0, 4 * BLOCK - articles))))
+    assert np.array_equal(blocks.read(0, 1), views[wanted, :1])

@@ -61,6 +61,18 @@ def test_each_stage_refuses_too_little_memory(small, stage):
         getattr(small.project(memory="100MB"), stage)()
 
 
+@pytest.mark.parametrize(
+    ("lost", "work"), [("nothing", "weighing every article"), ("articles", "summing"), ("weights", "theming")]
+)
+def test_an_answer_refuses_too_little_memory_for_what_it_has_to_work_out(small, lost, work):
+    small.project().run()
+    for folder in list(small.home.glob(f"data/intermediate/cache/*/*/{lost}")):
+        shutil.rmtree(folder)
+    project = small.project(memory="100MB")
+    with pytest.raises(WikiAttentionError, match=rf"{work}.* needs about 170 MB"):
+        project.views(["Otter"]) if lost == "articles" else project.top()
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the peak memory as Linux gives it")
 def test_too_little_memory_is_refused_and_what_the_plan_asks_for_is_enough(remote):
     needed = remote.project().plan()["memory_needed_bytes"]

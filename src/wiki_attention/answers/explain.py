@@ -197,8 +197,8 @@ class Explanation:
     @cached_property
     def _articles(self) -> tuple[Array, Array]:
         """Every article's views, and its baseline."""
-        baselines = ArticleDays(self._workspace, self.reference_days).reduce(self._baseline)
-        return window_totals(self._workspace, self.days), baselines
+        views = window_totals(self._workspace, self.days)
+        return views, ArticleDays(self._workspace, self.reference_days).reduce(self._baseline)
 
     @cached_property
     def _members(self) -> SeedMembers:

@@ -9,12 +9,10 @@ from typing import Any, NamedTuple
 
 from wiki_attention.base.errors import WikiAttentionError
 from wiki_attention.base.resources import Resources
-from wiki_attention.config import Config
-from wiki_attention.sources.view_files import ViewDump
-from wiki_attention.themes.theme_file import ThemeFile
 
 _MB = 10**6
 _LIBRARIES, _EACH_FURTHER_THREAD = 170 * _MB, 220 * _MB
+_BYTES_A_RANKED_ARTICLE = 130
 _GZIP_RATIO = 4
 
 
@@ -59,6 +57,7 @@ class _Growth(NamedTuple):
 _SNAPSHOT = _Growth("the snapshot", 4, 290 * _MB, 0.19)
 _THEMES_AND_EXPORTS = _Growth("theming the views", 4, 500 * _MB, 0.25)
 _THEMES_WITH_MODEL = _THEMES_AND_EXPORTS._replace(full_buffers=1300 * _MB)
+_FOLDING = _SNAPSHOT._replace(stage="summing the views by article")
 _DUMP = _Growth("reading the view files", 40, 300 * _MB)
 _DUMP_WITHOUT_IDS = _Growth("reading the view files", 40, 420 * _MB, 0.15)
 _HOURS = _Growth("reading the hourly files", 10, 400 * _MB)
@@ -68,15 +67,24 @@ def memory_for_snapshot(sql_inputs: list[dict[str, Any]]) -> Need:
     return _SNAPSHOT.at(_gzip_bytes(sql_inputs))
 
 
-def memory_for_themes(sql_inputs: list[dict[str, Any]], config: Config) -> Need:
+def memory_for_themes(sql_inputs: list[dict[str, Any]], method: str) -> Need:
     """Estimate the memory for the weights and the exports, from the dumps that the snapshot is made of."""
-    learns = ThemeFile(config.themes, config.project, config.method).method == "examples"
-    return (_THEMES_WITH_MODEL if learns else _THEMES_AND_EXPORTS).at(_gzip_bytes(sql_inputs))
+    return (_THEMES_WITH_MODEL if method == "examples" else _THEMES_AND_EXPORTS).at(_gzip_bytes(sql_inputs))
 
 
-def memory_for_dump(dump: ViewDump, wiki_bytes: float) -> Need:
+def memory_for_folding(sql_inputs: list[dict[str, Any]]) -> Need:
+    """Estimate the memory for summing a month's rows by article. Most of it is the snapshot's mapped tables."""
+    return _FOLDING.at(_gzip_bytes(sql_inputs))
+
+
+def memory_for_ranking(articles: int) -> Need:
+    """Estimate the memory for an answer that weighs every article."""
+    return Need(_LIBRARIES + articles * _BYTES_A_RANKED_ARTICLE, "weighing every article")
+
+
+def memory_for_dump(wiki_bytes: float, *, has_ids: bool) -> Need:
     """Estimate the memory for a view file, of which `wiki_bytes` are the wiki's."""
-    return (_DUMP if dump.has_ids else _DUMP_WITHOUT_IDS).at(wiki_bytes)
+    return (_DUMP if has_ids else _DUMP_WITHOUT_IDS).at(wiki_bytes)
 
 
 def memory_for_merge(stored_bytes: int) -> Need:

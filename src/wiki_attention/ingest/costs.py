@@ -9,8 +9,8 @@ from typing import Any
 
 from wiki_attention.base.dates import describe_days
 from wiki_attention.base.errors import DamagedFileError, WikiAttentionError
+from wiki_attention.base.memory import Need, memory_for_dump, memory_for_hours, memory_for_snapshot, memory_for_themes
 from wiki_attention.config import Config
-from wiki_attention.ingest.memory import Need, memory_for_dump, memory_for_hours, memory_for_snapshot, memory_for_themes
 from wiki_attention.ingest.plan import IngestPlan
 from wiki_attention.ingest.snapshot import copy_folder
 from wiki_attention.sources.errors import NetworkError
@@ -21,10 +21,11 @@ from wiki_attention.store.snapshot import Snapshot
 from wiki_attention.workspace import Workspace
 
 # Bytes on disk for each compressed byte that is read, on a synthetic English Wikipedia.
-_STORED_PER_SQL_BYTE = 0.35
-_STORED_PER_MONTHLY_BYTE, _STORED_PER_DAILY_BYTE = 0.6, 0.9
+_STORED_PER_SQL_BYTE, _WEIGHTS_PER_SQL_BYTE = 0.35, 0.1
+_STORED_PER_MONTHLY_BYTE, _STORED_PER_DAILY_BYTE = 0.75, 0.9
 _STORED_PER_UNCLEANED_BYTE = 1.3  # Older files have no page ids, and a long tail of junk titles.
 _STORED_PER_HOURLY_BYTE = 0.1  # An hourly file holds all wikis, and a day's 24 repeat each other's titles.
+_CACHED_PER_STORED_BYTE = 0.25  # Each month's views by article.
 _TEMPORARY_PER_VIEW_BYTE = 2.7
 _EXPORTED_BYTES_PER_DAY = 75_000
 
@@ -46,12 +47,16 @@ class Disk:
 class Work:
     """What is left to read."""
 
-    config: Config
+    workspace: Workspace
     sql_source: Source
     view_source: Source
     run: SqlRun | None = None
     plan: IngestPlan | None = None
     themed: Snapshot | SqlRun | None = None  # The snapshot, if themes and exports follow.
+
+    @property
+    def config(self) -> Config:
+        return self.workspace.config
 
     @property
     def dumps(self) -> list[ViewDump]:
@@ -95,12 +100,12 @@ class Costs:
     def memory(self) -> Need:
         """The need of the stage that needs most."""
         work = self._work
-        needs = list(map(memory_for_dump, work.dumps, self._read))
+        needs = [memory_for_dump(size, has_ids=dump.has_ids) for dump, size in zip(work.dumps, self._read, strict=True)]
         needs += [memory_for_hours(max(self._hourly))] if self._hourly else []
         needs += [memory_for_snapshot(work.run.inputs)] if work.run else []
         if work.themed:
             dumps = work.themed if isinstance(work.themed, SqlRun) else work.themed.info
-            needs.append(memory_for_themes(dumps.inputs, work.config))
+            needs.append(memory_for_themes(dumps.inputs, work.workspace.theme_file.method))
         return max(needs, default=Need(0, "nothing"))
 
     def shortages(self) -> list[str]:
@@ -139,8 +144,10 @@ class Costs:
         stored = sum(size for dump, size in sizes if dump not in recounts)
         stored += max((size for dump, size in sizes if dump in recounts), default=0)
         days = sum(len(dump.days) for dump in work.dumps)
+        kept = stored + sum(self._hourly) * _STORED_PER_HOURLY_BYTE
+        cached = kept * _CACHED_PER_STORED_BYTE + (work.run.size if work.run else 0) * _WEIGHTS_PER_SQL_BYTE
         views = [
-            (paths.intermediate, stored + sum(self._hourly) * _STORED_PER_HOURLY_BYTE),
+            (paths.intermediate, kept + (cached if work.themed else 0)),
             (paths.raw, max(0, sum(self._view_downloads[: None if config.keep_raw else 2]) - held)),
             (config.tempdir or paths.intermediate, max(self._read, default=0) * _TEMPORARY_PER_VIEW_BYTE),
             (paths.processed, min(days * _EXPORTED_BYTES_PER_DAY, 10 * stored)),
@@ -179,12 +186,12 @@ def describe_bytes(size: float) -> str:
     return f"{size:.3g} TB"
 
 
-def plan_facts(workspace: Workspace, work: Work, plan: IngestPlan) -> dict[str, Any]:
+def plan_facts(work: Work, plan: IngestPlan) -> dict[str, Any]:
     """Describe a plan and its costs, as the `plan` command shows them."""
-    costs, store = _measured_costs(work), workspace.views
+    costs, store = _measured_costs(work), work.workspace.views
     disk = costs.disks()[0]
     for shortage in costs.shortages():
-        workspace.reporter.warn(shortage)
+        work.workspace.reporter.warn(shortage)
     absent = plan.absent_until(max(store.named_days(), default=None))
     monthly = sum(dump.is_monthly for dump in plan.dumps)
     return {

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from wiki_attention.base.dates import describe_days
 from wiki_attention.base.errors import DamagedFileError, Failures
+from wiki_attention.base.memory import memory_for_hours
 from wiki_attention.formats.hourly import HourReader, HourReport, as_view_rows
 from wiki_attention.formats.hourly_codes import project_codes
 from wiki_attention.formats.view_rows import ACCESS_METHODS
 from wiki_attention.ingest.hourly_plan import AGENT, HourlyPlan, describe_hours, plan_own_hours, stored_hours
-from wiki_attention.ingest.memory import memory_for_hours
 from wiki_attention.sources.hourly_choice import DAMAGED, Finding, HourRead, read_hours, report_findings
 from wiki_attention.sources.hourly_files import RAW, Hour
 from wiki_attention.sources.hourly_transfer import Transfer

@@ -10,7 +10,7 @@ from pathlib import Path
 from wiki_attention.base.atomic import UNFINISHED, atomic_path, discard_file
 from wiki_attention.base.dates import Month, describe_days
 from wiki_attention.base.errors import DamagedFileError, Failures
-from wiki_attention.ingest.memory import memory_for_merge
+from wiki_attention.base.memory import memory_for_merge
 from wiki_attention.sources.view_files import ViewDump
 from wiki_attention.store.view_file import ViewFile
 from wiki_attention.store.views import days_of_path, days_with_views

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from wiki_attention.base.errors import DamagedFileError
+from wiki_attention.base.memory import memory_for_dump
 from wiki_attention.base.reporter import Advance, ignore_progress
 from wiki_attention.base.resources import Resources
 from wiki_attention.formats.bzip2 import Bzip2File
 from wiki_attention.formats.pageview_complete import DisorderError, PageviewReader, ScanReport
 from wiki_attention.formats.pageview_seek import find_wiki
 from wiki_attention.formats.view_rows import ACCESS_METHODS
-from wiki_attention.ingest.memory import memory_for_dump
 from wiki_attention.sources.source import describe
 from wiki_attention.sources.view_files import ViewDump
 from wiki_attention.store.view_file import ViewFileInfo
@@ -36,7 +36,7 @@ def ingest_file(
     file = Bzip2File(dump.file)
     reader = PageviewReader(file, project, len(dump.days), access)
     span = find_wiki(file, project, resources.workers)
-    resources = memory_for_dump(dump, (span.end - span.start) / 8).fit_threads(resources)
+    resources = memory_for_dump((span.end - span.start) / 8, has_ids=dump.has_ids).fit_threads(resources)
 
     def store(batches: Iterator[PackedRecords]) -> None:
         with ViewWriter(dump.days, resources) as writer:

@@ -49,10 +49,10 @@ class Blocks:
 
     def read(self, block: int, size: int) -> Array:
         """Give a block's views by day and article. Those of its `size` articles that the table lacks have none."""
-        views = np.zeros((self._days, size), self._high.dtype)
         if block >= len(self._sizes):
-            return views
-        held = int(self._sizes[block])
+            return np.zeros((self._days, size), self._high.dtype)
+        held = int(self._sizes[block])  # It is more if new articles have left with a later month.
+        views = np.zeros((self._days, max(size, held)), self._high.dtype)
         places = itertools.accumulate((days for _, days in self._runs), initial=0)
         for place, (day, days) in zip(places, self._runs, strict=False):
             first = block * self._stored + day
@@ -62,4 +62,4 @@ class Blocks:
             own[:] = low.reshape(days, held)
             if len(high := self._high[self._high_offsets[first] : self._high_offsets[first + days]]):
                 own[np.divmod(np.flatnonzero(low == _TOO_LARGE), held)] = high
-        return views
+        return views[:, :size]

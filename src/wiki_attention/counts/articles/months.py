@@ -11,6 +11,7 @@ import pyarrow as pa
 from wiki_attention.base.arrays import Array, numbers
 from wiki_attention.base.dates import Month
 from wiki_attention.base.errors import StoreChangedError
+from wiki_attention.base.memory import memory_for_folding
 from wiki_attention.counts.articles.blocks import Blocks
 from wiki_attention.store.arrow_files import map_arrow, save_arrow
 from wiki_attention.workspace import Workspace
@@ -105,6 +106,7 @@ def folded_months(workspace: Workspace, months: Iterable[Month]) -> list[Article
     """Give those of the months that have views, in order. The ones that are not cached are folded first."""
     found = [ArticleMonth(workspace, month) for month in sorted(set(months)) if workspace.views.days_of(month)]
     if due := [each for each in found if not each.entry.find()]:
+        memory_for_folding(workspace.snapshot.info.inputs).require(workspace.resources)
         with workspace.reporter.task("Summing articles", len(due)) as advance:
             for each in due:
                 each.entry.folder(each.fill)

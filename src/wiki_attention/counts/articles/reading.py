@@ -8,6 +8,7 @@ import numpy as np
 
 from wiki_attention.base.arrays import Array, numbers, run_starts
 from wiki_attention.base.dates import Month
+from wiki_attention.base.memory import memory_for_ranking
 from wiki_attention.base.resources import ordered_map
 from wiki_attention.counts.articles.blocks import BLOCK
 from wiki_attention.counts.articles.months import ArticleMonth, folded_months
@@ -85,7 +86,9 @@ def _summing(firsts: Array) -> Callable[[Array], Array]:
 
 def window_totals(workspace: Workspace, days: Sequence[date], articles: Array | None = None) -> Array:
     """Give the views of every article, or of those given, summed over some days."""
-    totals = np.zeros(len(workspace.snapshot.articles) if articles is None else len(articles), np.int64)
+    count = len(workspace.snapshot.articles if articles is None else articles)
+    memory_for_ranking(count).require(workspace.resources)
+    totals = np.zeros(count, np.int64)
     months = by_month(workspace, days)
     whole = [month for month, own in months if own == month.days]
     for views in ordered_map(ArticleMonth.totals, whole, workspace.resources.workers):
