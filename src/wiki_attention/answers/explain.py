@@ -16,10 +16,11 @@ from wiki_attention.base.arguments import at_least
 from wiki_attention.base.arrays import Array
 from wiki_attention.base.dates import DateLike, Period, days_between, describe_days
 from wiki_attention.base.errors import UsageError
+from wiki_attention.base.memory import memory_for_ranking
 from wiki_attention.counts.articles.reading import ArticleDays, window_totals
 from wiki_attention.counts.baselines import NO_DAY, REACH, baseline, frozen_reference_days
 from wiki_attention.counts.days import period_days, range_days, report_caveats, require_days
-from wiki_attention.counts.membership import OTHER_PAGES, Members, SeedMembers, leading_members
+from wiki_attention.counts.membership import OTHER_PAGES, Members
 from wiki_attention.counts.order import highest
 from wiki_attention.counts.series import SeriesStore
 from wiki_attention.counts.stories.finder import Stories, Story
@@ -167,42 +168,46 @@ class Explanation:
 
     def pages(self, count: int, seed: SeedPart | None = None) -> list[PagePart]:
         """Rank the pages of one seed, or of the whole theme."""
-        workspace, (views, baselines) = self._workspace, self._articles
-        table, seed_titles = workspace.snapshot.articles, workspace.weights.seed_titles
+        members, rows, views, baselines = self._pages
         if seed is None:
-            best = leading_members(workspace, self._seeds, self._score(views, baselines), count)
+            members = members.merged()
         else:
-            members = self._members.of(seed.number)
-            scores = self._score(views[members.articles], baselines[members.articles]) * (members.weights / WHOLE)
-            best = members.take(highest(scores, count, table["title"], members.articles))
+            own = np.flatnonzero(members.seeds == seed.number)
+            members, views, baselines = members.take(own), views[rows[own]], baselines[rows[own]]
+        table, seed_titles = self._workspace.snapshot.articles, self._workspace.weights.seed_titles
+        shares = members.weights / WHOLE
+        best = highest(self._score(views, baselines) * shares, count, table["title"], members.articles)
         return [
             PagePart(
                 page["page_id"],
                 page["title"],
-                seed_titles[number],
-                int(views[article]),
-                float(share),
-                Part(float(views[article] * share), float(baselines[article] * share)),
+                seed_titles[members.seeds[at]],
+                int(views[at]),
+                float(shares[at]),
+                Part(float(views[at] * shares[at]), float(baselines[at] * shares[at])),
             )
-            for page, article, number, share in zip(
-                table.take(best.articles).to_pylist(), best.articles, best.seeds, best.weights / WHOLE, strict=True
-            )
+            for at, page in zip(best, table.take(members.articles[best]).to_pylist(), strict=True)
         ]
 
     def page_sum(self, seed: SeedPart) -> Part:
         """Sum the weighted views of all of a seed's pages, and their own baselines."""
-        members, (_, baselines) = self._members.of(seed.number), self._articles
-        return Part(seed.part.views, float(baselines[members.articles] @ members.weights / WHOLE))
+        return Part(seed.part.views, float(self._page_baselines[seed.number]))
 
     @cached_property
-    def _articles(self) -> tuple[Array, Array]:
-        """Every article's views, and its baseline."""
-        views = window_totals(self._workspace, self.days)
-        return views, ArticleDays(self._workspace, self.reference_days).reduce(self._baseline)
+    def _page_baselines(self) -> Array:
+        members, rows, _, baselines = self._pages
+        return np.bincount(members.seeds, baselines[rows] * members.weights, self._seeds.stop) / WHOLE
 
     @cached_property
-    def _members(self) -> SeedMembers:
-        return SeedMembers(self._workspace.weights, self._seeds, self._workspace.resources.workers)
+    def _pages(self) -> tuple[Members, Array, Array, Array]:
+        """The theme's members; each one's row among its distinct articles; and those articles' views and baselines."""
+        workspace = self._workspace
+        memory_for_ranking(len(workspace.snapshot.articles)).require(workspace.resources)
+        members = Members.of(workspace.weights, self._seeds, workspace.resources.workers)
+        is_first = np.diff(members.articles, prepend=-1) != 0
+        articles, rows = members.articles[is_first], is_first.cumsum() - 1
+        views = window_totals(workspace, self.days, articles)
+        return members, rows, views, ArticleDays(workspace, self.reference_days).reduce(self._baseline, articles)
 
     def _baseline(self, on_reference_days: Array) -> Array:
         return (self._repeats[:, None] * baseline(on_reference_days, self._references)).sum(axis=0)

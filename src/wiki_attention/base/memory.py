@@ -12,7 +12,7 @@ from wiki_attention.base.resources import Resources
 
 _MB = 10**6
 _LIBRARIES, _EACH_FURTHER_THREAD = 170 * _MB, 220 * _MB
-_BYTES_A_RANKED_ARTICLE = 130
+_BYTES_A_RANKED_ARTICLE, _BYTES_AN_AUDITED_WEIGHT = 150, 15
 _GZIP_RATIO = 4
 
 
@@ -80,6 +80,11 @@ def memory_for_folding(sql_inputs: list[dict[str, Any]]) -> Need:
 def memory_for_ranking(articles: int) -> Need:
     """Estimate the memory for an answer that weighs every article."""
     return Need(_LIBRARIES + articles * _BYTES_A_RANKED_ARTICLE, "weighing every article")
+
+
+def memory_for_audit(sql_inputs: list[dict[str, Any]], weights: int) -> Need:
+    """Estimate the memory for an audit of so many weights, which walks the categories again."""
+    return Need(_SNAPSHOT.at(_gzip_bytes(sql_inputs)).bytes + weights * _BYTES_AN_AUDITED_WEIGHT, "the audit")
 
 
 def memory_for_dump(wiki_bytes: float, *, has_ids: bool) -> Need:

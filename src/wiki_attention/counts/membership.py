@@ -18,7 +18,7 @@ from wiki_attention.workspace import Workspace
 
 OTHER_PAGES = "(other pages)"
 
-_SAMPLE_STEP, _CHUNK = 64, 2**20
+_SAMPLE_STEP, _CHUNK = 64, 2**16
 
 
 class Members(NamedTuple):
@@ -27,6 +27,20 @@ class Members(NamedTuple):
     articles: Array
     seeds: Array
     weights: Array
+
+    @classmethod
+    def of(cls, weights: Weights, seeds: slice, threads: int) -> "Members":
+        """Give every entry of those seeds."""
+        links, amounts = weights.article_seeds, weights.article_weights
+
+        def search(first: int) -> tuple[Array, Array, Array]:
+            offsets = links.offsets[first : first + _CHUNK + 1]
+            own = links.targets[offsets[0] : offsets[-1]]
+            entries = offsets[0] + np.flatnonzero((own >= seeds.start) & (own < seeds.stop))
+            return first - 1 + offsets.searchsorted(entries, "right"), links.targets[entries], amounts[entries]
+
+        found = ordered_map(search, range(0, len(links.offsets), _CHUNK), threads)
+        return cls(*map(np.concatenate, zip(*found, strict=True)))
 
     @classmethod
     def among(cls, weights: Weights, articles: Array) -> "Members":
@@ -44,27 +58,6 @@ class Members(NamedTuple):
         keyed = self.weights.astype(np.int64) << 16 | (0xFFFF - self.seeds)
         heaviest = 0xFFFF - (np.maximum.reduceat(keyed, firsts) & 0xFFFF)
         return Members(self.articles[firsts], heaviest, np.add.reduceat(self.weights, firsts, dtype=np.int64))
-
-
-class SeedMembers:
-    """The members of each of some seeds, found by one pass over all weights."""
-
-    def __init__(self, weights: Weights, seeds: slice, threads: int) -> None:
-        self._links, self._weights, self._found = weights.article_seeds, weights.article_weights, dict[int, Members]()
-
-        def search(start: int) -> tuple[Array, Array]:
-            own = self._links.targets[start : start + _CHUNK]
-            entries = np.flatnonzero((own >= seeds.start) & (own < seeds.stop))
-            return start + entries, own[entries]
-
-        self._chunks = list(ordered_map(search, range(0, len(self._weights) or 1, _CHUNK), threads))
-
-    def of(self, seed: int) -> Members:
-        if seed not in self._found:
-            entries = np.concatenate([entries[seeds == seed] for entries, seeds in self._chunks])
-            articles = np.searchsorted(self._links.offsets, entries, "right") - 1
-            self._found[seed] = Members(articles, np.full(len(entries), seed), self._weights[entries])
-        return self._found[seed]
 
 
 def leading_members(workspace: Workspace, seeds: slice, scores: Array, count: int) -> Members:

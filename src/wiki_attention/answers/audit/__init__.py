@@ -9,6 +9,7 @@ from wiki_attention.answers.audit.agreement import Agreement, HeldOutAgreement
 from wiki_attention.answers.audit.sections import Audit
 from wiki_attention.base.dates import DateLike
 from wiki_attention.base.errors import UsageError
+from wiki_attention.base.memory import memory_for_audit
 from wiki_attention.counts.articles.reading import window_totals
 from wiki_attention.counts.days import range_days, report_caveats, require_days
 from wiki_attention.themes.labels import Labels
@@ -42,6 +43,9 @@ def audit(
         raise UsageError(f"the section {name!r} {cause}")
     table = Labels(labels) if labels else None
     complete = require_days(workspace, days)
+    memory_for_audit(workspace.snapshot.info.inputs, len(workspace.weights.article_weights)).require(
+        workspace.resources
+    )
     report_caveats(workspace, days)
     for warning in workspace.weights.warnings:
         workspace.reporter.warn(warning)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wiki_attention.answers.audit.recount import NEVER, Recount
-from wiki_attention.base.arrays import Array, offsets_of, run_starts
+from wiki_attention.base.arrays import Array, run_starts
 from wiki_attention.counts.order import highest
 from wiki_attention.themes.reasons import Reasons
 from wiki_attention.themes.theme_file import OTHER
@@ -37,6 +37,7 @@ class ThemeWeights(NamedTuple):
     weights: Array
 
 
+_BATCH_ARTICLES = 2**18
 _LIMITS = (0, 1, 2, 3, 4, 6, 8, 10, 15)
 _BASES = {
     Basis.EDITORS: "by the editors' labels",
@@ -126,15 +127,12 @@ class Audit:
     def pages(self) -> Iterator[Finding]:
         """List each theme's most-viewed pages. `views` is the theme's part of a page's, and `share` is of the theme."""
         pairs = self.by_theme
-        views = self.views[pairs.articles] * pairs.weights / WHOLE
-        order = np.argsort(pairs.themes, kind="stable")
-        bounds = offsets_of(np.bincount(pairs.themes, minlength=len(self.names)))
         for theme, name in enumerate(self.names):
-            own = order[bounds[theme] : bounds[theme + 1]]
-            total = views[own].sum()
-            for row, title in self.most_viewed(pairs.articles[own], views[own]):
-                entry = own[row]
-                yield Finding(name, title, pairs.weights[entry] / WHOLE, None, views[entry], views[entry] / total)
+            own = np.flatnonzero(pairs.themes == theme)
+            views = self.views[pairs.articles[own]] * pairs.weights[own] / WHOLE
+            total = views.sum()
+            for row, title in self.most_viewed(pairs.articles[own], views):
+                yield Finding(name, title, pairs.weights[own[row]] / WHOLE, None, views[row], views[row] / total)
 
     def depth(self) -> Iterator[Finding]:
         """Give each theme's share at several limits of the walk's depth."""
@@ -167,24 +165,29 @@ class Audit:
 
     @cached_property
     def by_theme(self) -> ThemeWeights:
-        articles, themes = self._owners, self._weights.seed_themes.astype(np.uint8)[self._links.targets]
-        starts = np.ones(len(themes), np.bool_)
-        starts[1:] = (themes[1:] != themes[:-1]) | (articles[1:] != articles[:-1])
-        firsts = np.flatnonzero(starts)
-        weights = np.add.reduceat(self._weights.article_weights, firsts, dtype=np.int32)
-        offsets = np.append(run_starts(articles[firsts]), len(firsts))
-        return ThemeWeights(offsets, articles[firsts], themes[firsts], weights)
-
-    @cached_property
-    def _owners(self) -> Array:
-        return np.repeat(np.arange(len(self.views), dtype=np.int32), np.diff(self._links.offsets))
+        parts = []
+        for articles, seeds, weights in self._entries():
+            themes = self._weights.seed_themes.astype(np.uint8)[seeds]
+            firsts = run_starts(articles.astype(np.int64) << 8 | themes)
+            parts.append((articles[firsts], themes[firsts], np.add.reduceat(weights, firsts, dtype=np.int32)))
+        articles, themes, weights = map(np.concatenate, zip(*parts, strict=True))
+        return ThemeWeights(np.append(run_starts(articles), len(articles)), articles, themes, weights)
 
     @cached_property
     def _by_seed(self) -> Array:
         """A row of each seed's articles, and a row of its views. Other's come last."""
-        seeds, weights = self._links.targets, self._weights.article_weights
-        amounts = weights, weights * self.views[self._owners]
-        return np.array([np.bincount(seeds, amount, self._weights.excluded + 1)[:-1] for amount in amounts]) / WHOLE
+        sums = np.zeros((2, self._weights.excluded + 1))
+        for articles, seeds, weights in self._entries():
+            sums += [np.bincount(seeds, amount, sums.shape[1]) for amount in (weights, weights * self.views[articles])]
+        return sums[:, :-1] / WHOLE
+
+    def _entries(self) -> Iterator[tuple[Array, Array, Array]]:
+        """Yield the article, seed and weight of each entry, for some articles at a time."""
+        for first in range(0, len(self.views) or 1, _BATCH_ARTICLES):
+            offsets = self._links.offsets[first : first + _BATCH_ARTICLES + 1]
+            articles = np.repeat(np.arange(first, first + len(offsets) - 1, dtype=np.int32), np.diff(offsets))
+            own = slice(offsets[0], offsets[-1])
+            yield articles, self._links.targets[own], self._weights.article_weights[own]
 
     @cached_property
     def _recount(self) -> Recount:
@@ -213,8 +216,9 @@ class Audit:
     def _shares(self, item: str, is_recounted: Array | None = None, **changes: Any) -> Iterator[Finding]:
         """Give each theme's share once the walk, with `changes` to its rules, has themed some articles anew."""
         pairs, recounted = self.by_theme, self._views_of_walk if is_recounted is None else self.views * is_recounted
-        unchanged = (self.views - recounted)[pairs.articles] * pairs.weights / WHOLE
-        totals = np.bincount(pairs.themes, unchanged, len(self.names))[: len(self.names)]
+        kept = np.flatnonzero((self.views != recounted)[pairs.articles])
+        unchanged = self.views[pairs.articles[kept]] * pairs.weights[kept] / WHOLE
+        totals = np.bincount(pairs.themes[kept], unchanged, len(self.names))[: len(self.names)]
         for name, views in zip(self.names, totals + self._recount.theme_views(recounted, **changes), strict=True):
             yield Finding(name, item, views=views, share=ratio(views, self._total))
 

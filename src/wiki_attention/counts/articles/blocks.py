@@ -4,7 +4,7 @@ Articles are cut into blocks. The table has a row for each block and day, in tha
 byte, so `low` holds compressed bytes, and `high` the counts that those bytes mark as too large.
 """
 
-import itertools
+import bisect
 from collections.abc import Sequence
 
 import numpy as np
@@ -45,21 +45,25 @@ class Blocks:
         self._high, self._high_offsets = numbers(high.values), numbers(high.offsets)
         # Successive days lie side by side, and are unpacked by one call.
         firsts = run_starts(wanted - np.arange(len(wanted)))
-        self._runs = list(zip(wanted[firsts].tolist(), np.diff(firsts, append=len(wanted)).tolist(), strict=True))
+        self._runs = np.column_stack([firsts, wanted[firsts], np.diff(firsts, append=len(wanted))]).tolist()
 
-    def read(self, block: int, size: int) -> Array:
-        """Give a block's views by day and article. Those of its `size` articles that the table lacks have none."""
-        if block >= len(self._sizes):
-            return np.zeros((self._days, size), self._high.dtype)
-        held = int(self._sizes[block])  # It is more if new articles have left with a later month.
-        views = np.zeros((self._days, max(size, held)), self._high.dtype)
-        places = itertools.accumulate((days for _, days in self._runs), initial=0)
-        for place, (day, days) in zip(places, self._runs, strict=False):
+    def read(self, block: int, columns: Array | range) -> Array:
+        """Give the views, by day and article, of a block's first articles or of those at some distinct, rising positions.
+
+        Articles that were made after the table have none.
+        """
+        held = int(self._sizes[block]) if block < len(self._sizes) else 0
+        views, count = np.zeros((self._days, len(columns)), self._high.dtype), bisect.bisect_left(columns, held)
+        for place, day, days in self._runs if count else ():
             first = block * self._stored + day
             packed = self._low[self._low_offsets[first] : self._low_offsets[first + days]]
-            low = np.frombuffer(_CODEC.decompress(packed, days * held), np.uint8)
-            own = views[place : place + days, :held]
-            own[:] = low.reshape(days, held)
-            if len(high := self._high[self._high_offsets[first] : self._high_offsets[first + days]]):
-                own[np.divmod(np.flatnonzero(low == _TOO_LARGE), held)] = high
-        return views[:, :size]
+            low = np.frombuffer(_CODEC.decompress(packed, days * held), np.uint8).reshape(days, held)
+            own, high = views[place : place + days, :count], self._high[self._high_offsets[first] :]
+            own[:] = chosen = low if count == held else low[:, columns[:count]]
+            rows, places = np.divmod(np.flatnonzero(chosen == _TOO_LARGE), count)
+            if count == held:
+                own[rows, places] = high[: len(rows)]
+            elif len(rows):
+                cells = rows * held + np.asarray(columns)[places]
+                own[rows, places] = high[np.flatnonzero(low == _TOO_LARGE).searchsorted(cells)]
+        return views

@@ -1,6 +1,5 @@
 """Articles' views on any days: by day, summed over windows, or reduced in some other way as they are read."""
 
-import itertools
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 
@@ -16,6 +15,7 @@ from wiki_attention.counts.bots import bot_flags
 from wiki_attention.workspace import Workspace
 
 _BLOCKS_A_TASK = 16
+_MANY = 0.25  # Of all articles. So many are picked out of the results sooner than out of every day.
 
 
 def by_month(workspace: Workspace, days: Sequence[date]) -> list[tuple[ArticleMonth, list[date]]]:
@@ -34,35 +34,38 @@ class ArticleDays:
 
     def blocks(self) -> Iterator[tuple[int, Array]]:
         """Yield the number of each block's first article, and its views by day and article."""
-        return ((first, self._read(first // BLOCK)) for first in range(0, self._count, BLOCK))
+        return ((block * BLOCK, self._read(block, columns)) for block, columns in self._parts(None))
 
     def reduce(self, work: Callable[[Array], Array], articles: Array | None = None) -> Array:
         """Give what `work` makes of the views by day and article, for all articles or those given.
 
         It is called on several threads, with some articles at a time, and keeps them as its last axis.
         """
-        parts: list[tuple[int, Array | slice]]
-        if articles is None:
-            parts = [(block, slice(None)) for block in range(-(-self._count // BLOCK))]
-        elif (articles[1:] < articles[:-1]).any():
-            order = np.argsort(articles)
-            return self.reduce(work, articles[order])[..., np.argsort(order)]
-        else:
-            edges = articles.searchsorted(np.arange(0, self._count + BLOCK, BLOCK)).tolist()
-            spans = enumerate(itertools.pairwise(edges))
-            parts = [(block, articles[start:end] - block * BLOCK) for block, (start, end) in spans if start < end]
+        if articles is not None and len(articles) > _MANY * self._count:
+            return self.reduce(work)[..., articles]
+        if articles is not None and (articles[1:] <= articles[:-1]).any():
+            distinct, places = np.unique(articles, return_inverse=True)
+            return self.reduce(work, distinct)[..., places]
+        parts = self._parts(articles) or [(0, range(0))]
+        size = min(_BLOCKS_A_TASK, -(-len(parts) // self._threads))
 
         def task(start: int) -> Array:
-            chosen = parts[start : start + _BLOCKS_A_TASK] or [(0, slice(0))]
-            return np.concatenate([work(self._read(block)[:, columns]) for block, columns in chosen], axis=-1)
+            return np.concatenate([work(self._read(*part)) for part in parts[start : start + size]], axis=-1)
 
-        if len(parts) <= _BLOCKS_A_TASK:
-            return task(0)
-        return np.concatenate(list(ordered_map(task, range(0, len(parts), _BLOCKS_A_TASK), self._threads)), axis=-1)
+        results = ordered_map(task, range(0, len(parts), size), self._threads) if len(parts) > 1 else [task(0)]
+        return np.concatenate(list(results), axis=-1)
 
-    def _read(self, block: int) -> Array:
-        size = min(BLOCK, self._count - block * BLOCK)
-        months = [month.read(block, size) for month in self._months] or [np.zeros((0, size), np.uint32)]
+    def _parts(self, articles: Array | None) -> list[tuple[int, Array | range]]:
+        """List the blocks that hold the articles, with their positions in each."""
+        if articles is None:
+            firsts = range(0, self._count, BLOCK)
+            return [(first // BLOCK, range(min(BLOCK, self._count - first))) for first in firsts]
+        edges = articles.searchsorted(np.arange(0, self._count + BLOCK, BLOCK))
+        held = np.flatnonzero(np.diff(edges)).tolist()
+        return [(block, articles[edges[block] : edges[block + 1]] - block * BLOCK) for block in held]
+
+    def _read(self, block: int, columns: Array | range) -> Array:
+        months = [month.read(block, columns) for month in self._months] or [np.zeros((0, len(columns)), np.uint32)]
         return months[0] if len(months) == 1 else np.vstack(months)
 
 
