@@ -2,7 +2,7 @@
 
 Times the dashboard in Chromium on a project that has been run: its first draw, and each kind of interaction
 from the input event to the frame that shows the answer. Every round has an empty browser cache and asks about
-other themes, days and pages.
+other themes, days and pages. The first round begins when the server has finished working ahead.
 """
 
 import argparse
@@ -53,6 +53,7 @@ def interactions(reader: Reader, number: int) -> Iterator[tuple[str, Callable[[]
     yield "align weekdays", press("#years", "Weekday")
     if (against_normal := reader["#day"].get_by_role("button", name="normal")).is_enabled():
         yield "rank an ordinary day against normal", against_normal.click
+        yield "back to most read", press("#day", "Most read")
     yield "pick a year", lambda: reader[".dates select"].press("End")
     yield "back to all dates", lambda: reader[".dates select"].press("Home")
     yield "move the brush", lambda: reader[".range .handle--w"].press("ArrowRight")
@@ -65,6 +66,15 @@ def interactions(reader: Reader, number: int) -> Iterator[tuple[str, Callable[[]
     yield "open a page", lambda: reader[".seed-card a"].first.press("Enter")
     yield "search", lambda: reader["#pages input"].fill(title[:4])
     yield "search with a typo", lambda: reader["#pages input"].fill(title[:2] + title[3:])
+
+
+def until_idle() -> None:
+    """Wait until the server, which runs in this process, has done what it does ahead."""
+    while True:
+        before = time.process_time()
+        time.sleep(0.25)
+        if time.process_time() - before < 0.02:
+            return
 
 
 def measure(browser: Browser, address: str, rounds: int) -> dict[str, list[float]]:
@@ -103,6 +113,8 @@ def main() -> None:
                 started = time.perf_counter()
                 address = stack.enter_context(host())
                 ready = {"start the server, or write the copy (ms)": [(time.perf_counter() - started) * 1000]}
+                until_idle()
+                ready["until it has worked ahead (ms)"] = [(time.perf_counter() - started) * 1000]
                 columns.append(ready | measure(browser, address, args.rounds))
         megabytes = sum(file.stat().st_size for file in Path(folder).rglob("*.*")) / 1e6
     workspace = project.workspace()

@@ -16,7 +16,12 @@ def test_any_days_of_any_block_are_read_back(tmp_path, articles, wanted):
     save_arrow(tmp_path / "month", pack_month(days))
     blocks = Blocks(map_arrow(tmp_path / "month"), 5, np.array(wanted))
     # Articles that were made later have no views.
-    found = np.hstack([blocks.read(block, range(BLOCK)) for block in range(4)])
-    assert np.array_equal(found, np.pad(views[wanted], ((0, 0), (0, 4 * BLOCK - articles))))
-    assert np.array_equal(blocks.read(0, range(1)), views[wanted, :1])
-    assert np.array_equal(blocks.read(0, some := np.arange(0, BLOCK, 7)), found[:, some])
+    expected = np.pad(views[wanted], ((0, 0), (0, 4 * BLOCK - articles)))
+    for chosen in (
+        range(4 * BLOCK),
+        range(1),
+        range(BLOCK, 2 * BLOCK),
+        np.arange(0, 4 * BLOCK, 7),
+        np.array([2 * BLOCK]),
+    ):
+        assert np.array_equal(blocks.read(chosen), expected[:, chosen])

@@ -207,7 +207,7 @@ class Explanation:
         is_first = np.diff(members.articles, prepend=-1) != 0
         articles, rows = members.articles[is_first], is_first.cumsum() - 1
         views = window_totals(workspace, self.days, articles)
-        return members, rows, views, ArticleDays(workspace, self.reference_days).reduce(self._baseline, articles)
+        return members, rows, views, ArticleDays.of(workspace, self.reference_days).reduce(self._baseline, articles)
 
     def _baseline(self, on_reference_days: Array) -> Array:
         return (self._repeats[:, None] * baseline(on_reference_days, self._references)).sum(axis=0)

@@ -164,7 +164,7 @@ def _of_month(workspace: Workspace, month: ArticleMonth, articles: Array) -> _Su
     def summary(views: Array) -> Array:
         return np.array([views.sum(axis=0, dtype=np.int64), views.max(axis=0), views.argmax(axis=0)])
 
-    views, peak_views, peaks = ArticleDays(workspace, month.days).reduce(summary, articles)
+    views, peak_views, peaks = ArticleDays.of(workspace, month.days).reduce(summary, articles)
     sums = views, views, month.desktop(articles), *one_sided_totals(workspace, articles, month.days)
     peak_days = np.array(month.days, "datetime64[D]")[peaks]
     return dict(zip(_SUMMED, sums, strict=True)) | {"peak_views": peak_views, "peak_day": peak_days}

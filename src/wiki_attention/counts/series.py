@@ -199,7 +199,7 @@ class SeriesStore:
             SeedPass(weights, workspace.snapshot, len(days), self.top_pages),
         )
         floors, busy, busy_views = least_views(wiki_views), [np.empty(0, np.int64)], [np.empty((len(days), 0))]
-        for first, block in ArticleDays(workspace, days).blocks():
+        for first, block in ArticleDays.of(workspace, days).parts():
             seed_pass.add(first, block)
             columns = np.flatnonzero(block.max(axis=0) >= floors.min())
             busy.append(first + columns)

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from wiki_attention.base.arrays import Array, numbers, run_starts, single_array
+from wiki_attention.base.arrays import Array, numbers, single_array
 
 BLOCK = 8000  # Not a power of two, so that an article's days do not compete for one line of the processor's cache.
 _TOO_LARGE = 255
@@ -39,31 +39,36 @@ class Blocks:
     """Reads some of the days in a month's table. `wanted` are their positions, in order, among the `stored` many."""
 
     def __init__(self, table: pa.Table, stored: int, wanted: Array) -> None:
-        self._stored, self._sizes, self._days = stored, numbers(table["articles"])[::stored], len(wanted)
-        low, high = single_array(table["low"]), single_array(table["high"])
-        self._low, self._low_offsets = low.buffers()[2], np.frombuffer(low.buffers()[1], np.int64)
-        self._high, self._high_offsets = numbers(high.values), numbers(high.offsets)
-        # Successive days lie side by side, and are unpacked by one call.
-        firsts = run_starts(wanted - np.arange(len(wanted)))
-        self._runs = np.column_stack([firsts, wanted[firsts], np.diff(firsts, append=len(wanted))]).tolist()
+        self._stored, self._wanted, self._sizes = stored, wanted, numbers(table["articles"])[::stored]
+        self._low, self._high = single_array(table["low"]), single_array(table["high"])
 
-    def read(self, block: int, columns: Array | range) -> Array:
-        """Give the views, by day and article, of a block's first articles or of those at some distinct, rising positions.
+    def read(self, articles: Array | range) -> Array:
+        """Give the views, by day and article, of distinct articles in order. Those newer than the table have none."""
+        held = articles[: bisect.bisect_left(articles, self._sizes.sum())]
+        if not len(held):
+            return np.zeros((len(self._wanted), len(articles)), np.uint32)
+        if isinstance(held, range):
+            low, high = self._unpack(np.arange(held[0] // BLOCK, held[-1] // BLOCK + 1))
+            views = low.astype(high.dtype)
+            views.ravel()[np.flatnonzero(low == _TOO_LARGE)] = high
+            views = views[:, held[0] % BLOCK :][:, : len(held)]
+        else:
+            blocks, places = np.unique(held // BLOCK, return_inverse=True)
+            (low, high), columns = self._unpack(blocks), places * BLOCK + held % BLOCK
+            views = low.take(columns, axis=1).astype(high.dtype)
+            days, large = np.divmod(np.flatnonzero(views == _TOO_LARGE), len(columns))
+            if len(large):
+                ranks = np.flatnonzero(low == _TOO_LARGE).searchsorted(days * low.shape[1] + columns[large])
+                views[days, large] = high[ranks]
+        return views if len(held) == len(articles) else np.pad(views, ((0, 0), (0, len(articles) - len(held))))
 
-        Articles that were made after the table have none.
-        """
-        held = int(self._sizes[block]) if block < len(self._sizes) else 0
-        views, count = np.zeros((self._days, len(columns)), self._high.dtype), bisect.bisect_left(columns, held)
-        for place, day, days in self._runs if count else ():
-            first = block * self._stored + day
-            packed = self._low[self._low_offsets[first] : self._low_offsets[first + days]]
-            low = np.frombuffer(_CODEC.decompress(packed, days * held), np.uint8).reshape(days, held)
-            own, high = views[place : place + days, :count], self._high[self._high_offsets[first] :]
-            own[:] = chosen = low if count == held else low[:, columns[:count]]
-            rows, places = np.divmod(np.flatnonzero(chosen == _TOO_LARGE), count)
-            if count == held:
-                own[rows, places] = high[: len(rows)]
-            elif len(rows):
-                cells = rows * held + np.asarray(columns)[places]
-                own[rows, places] = high[np.flatnonzero(low == _TOO_LARGE).searchsorted(cells)]
-        return views
+    def _unpack(self, blocks: Array) -> tuple[Array, Array]:
+        """Give those blocks' bytes by day and article, and in the same order the counts that are too large for them."""
+        rows = (blocks * self._stored + self._wanted[:, None]).ravel()
+        is_run = len(blocks) == 1 and rows[-1] - rows[0] == len(rows) - 1
+        packed, high = (own[rows[0] : rows[-1] + 1] if is_run else own.take(rows) for own in (self._low, self._high))
+        _, offsets, content = packed.buffers()
+        start, end = np.frombuffer(offsets, np.int64)[[packed.offset, packed.offset + len(packed)]]
+        # Frames that follow each other are unpacked by one call.
+        low = _CODEC.decompress(content[start:end], len(self._wanted) * self._sizes[blocks].sum())
+        return np.frombuffer(low, np.uint8).reshape(len(self._wanted), -1), numbers(high.flatten())

@@ -14,11 +14,13 @@ from wiki_attention.counts.articles.months import ArticleMonth, folded_months
 from wiki_attention.counts.bots import bot_flags
 from wiki_attention.workspace import Workspace
 
-_BLOCKS_A_TASK = 16
+MonthDays = tuple[ArticleMonth, list[date]]
+
+_PART_CELLS = 2**20
 _MANY = 0.25  # Of all articles. So many are picked out of the results sooner than out of every day.
 
 
-def by_month(workspace: Workspace, days: Sequence[date]) -> list[tuple[ArticleMonth, list[date]]]:
+def by_month(workspace: Workspace, days: Sequence[date]) -> list[MonthDays]:
     """Give each month with those of the days on which it has views. The days are in order."""
     wanted, months = set(days), folded_months(workspace, map(Month.of, days))
     found = [(month, [day for day in month.days if day in wanted]) for month in months]
@@ -28,13 +30,17 @@ def by_month(workspace: Workspace, days: Sequence[date]) -> list[tuple[ArticleMo
 class ArticleDays:
     """Some days that have views, in order. Their months stay mapped, so a long range is best read month by month."""
 
-    def __init__(self, workspace: Workspace, days: Sequence[date]) -> None:
-        self._count, self._threads = len(workspace.snapshot.articles), workspace.resources.workers
-        self._months = [month.blocks(own) for month, own in by_month(workspace, days)]
+    def __init__(self, months: Sequence[MonthDays], articles: int, threads: int) -> None:
+        self._months, self._count, self._threads = [month.blocks(own) for month, own in months], articles, threads
+        self._days = max(1, sum(len(own) for _, own in months))
 
-    def blocks(self) -> Iterator[tuple[int, Array]]:
-        """Yield the number of each block's first article, and its views by day and article."""
-        return ((block * BLOCK, self._read(block, columns)) for block, columns in self._parts(None))
+    @classmethod
+    def of(cls, workspace: Workspace, days: Sequence[date]) -> "ArticleDays":
+        return cls(by_month(workspace, days), len(workspace.snapshot.articles), workspace.resources.workers)
+
+    def parts(self) -> Iterator[tuple[int, Array]]:
+        """Yield all articles, some at a time: the number of the first, and their views by day and article."""
+        return ((part[0], self._read(part)) for part in self._parts(None))
 
     def reduce(self, work: Callable[[Array], Array], articles: Array | None = None) -> Array:
         """Give what `work` makes of the views by day and article, for all articles or those given.
@@ -46,26 +52,23 @@ class ArticleDays:
         if articles is not None and (articles[1:] <= articles[:-1]).any():
             distinct, places = np.unique(articles, return_inverse=True)
             return self.reduce(work, distinct)[..., places]
-        parts = self._parts(articles) or [(0, range(0))]
-        size = min(_BLOCKS_A_TASK, -(-len(parts) // self._threads))
 
-        def task(start: int) -> Array:
-            return np.concatenate([work(self._read(*part)) for part in parts[start : start + size]], axis=-1)
+        def task(part: Array | range) -> Array:
+            return work(self._read(part))
 
-        results = ordered_map(task, range(0, len(parts), size), self._threads) if len(parts) > 1 else [task(0)]
+        parts = self._parts(articles) or [range(0)]
+        results = ordered_map(task, parts, self._threads) if min(len(parts), self._threads) > 1 else map(task, parts)
         return np.concatenate(list(results), axis=-1)
 
-    def _parts(self, articles: Array | None) -> list[tuple[int, Array | range]]:
-        """List the blocks that hold the articles, with their positions in each."""
+    def _parts(self, articles: Array | None) -> list[Array] | list[range]:
+        """Cut the articles between blocks, so that each part's views fit in the processor's cache."""
+        blocks = max(1, _PART_CELLS // (BLOCK * self._days))
         if articles is None:
-            firsts = range(0, self._count, BLOCK)
-            return [(first // BLOCK, range(min(BLOCK, self._count - first))) for first in firsts]
-        edges = articles.searchsorted(np.arange(0, self._count + BLOCK, BLOCK))
-        held = np.flatnonzero(np.diff(edges)).tolist()
-        return [(block, articles[edges[block] : edges[block + 1]] - block * BLOCK) for block in held]
+            return [range(self._count)[at : at + blocks * BLOCK] for at in range(0, self._count, blocks * BLOCK)]
+        return np.split(articles, run_starts(articles // BLOCK)[blocks::blocks])
 
-    def _read(self, block: int, columns: Array | range) -> Array:
-        months = [month.read(block, columns) for month in self._months] or [np.zeros((0, len(columns)), np.uint32)]
+    def _read(self, articles: Array | range) -> Array:
+        months = [month.read(articles) for month in self._months] or [np.zeros((0, len(articles)), np.uint32)]
         return months[0] if len(months) == 1 else np.vstack(months)
 
 
@@ -75,16 +78,21 @@ def article_views(
     """Give views by article and day, with zeros on missing days. The other arguments are as for `page_views`."""
     column_of = dict(zip(days, range(len(days)) if columns is None else columns.tolist(), strict=True))
     views = np.zeros((len(articles), width or len(days)), np.int64)
-    for _, own in by_month(workspace, days) if len(articles) else ():
-        targets = np.array([column_of[day] for day in own])
+    months, workers = by_month(workspace, days) if len(articles) else [], workspace.resources.workers
+
+    def read(month: MonthDays) -> tuple[Array, Array]:
+        targets = np.array([column_of[day] for day in month[1]])
         firsts = run_starts(targets)
-        views[:, targets[firsts]] += ArticleDays(workspace, own).reduce(_summing(firsts), articles).T
+
+        def summed(daily: Array) -> Array:
+            return daily if len(firsts) == len(daily) else np.add.reduceat(daily, firsts, axis=0, dtype=np.int64)
+
+        reader = ArticleDays([month], len(workspace.snapshot.articles), max(1, workers // len(months)))
+        return targets[firsts], reader.reduce(summed, articles)
+
+    for targets, sums in ordered_map(read, months, workers, in_flight=4 * workers if len(articles) < BLOCK else 0):
+        views[:, targets] += sums.T
     return views
-
-
-def _summing(firsts: Array) -> Callable[[Array], Array]:
-    """Make what sums the runs of days that begin at `firsts`."""
-    return lambda views: views if len(firsts) == len(views) else np.add.reduceat(views, firsts, axis=0, dtype=np.int64)
 
 
 def window_totals(workspace: Workspace, days: Sequence[date], articles: Array | None = None) -> Array:
@@ -98,7 +106,7 @@ def window_totals(workspace: Workspace, days: Sequence[date], articles: Array | 
         totals += views if articles is None else views[articles]
     for own in (own for month, own in months if own != month.days):
         dtype = np.uint32 if sum(map(workspace.views.total, own)) < 2**32 else np.int64
-        totals += ArticleDays(workspace, own).reduce(lambda views: views.sum(axis=0, dtype=dtype), articles)  # noqa: B023
+        totals += ArticleDays.of(workspace, own).reduce(lambda views: views.sum(axis=0, dtype=dtype), articles)  # noqa: B023
     return totals
 
 
