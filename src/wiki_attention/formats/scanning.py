@@ -6,6 +6,8 @@ from typing import Any, Protocol
 import numba
 import numpy as np
 import pyarrow as pa
+from llvmlite import ir
+from numba.core import cgutils
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
@@ -22,6 +24,7 @@ for _function in titles.COMPILED:
 # can therefore read a whole word anywhere without checking the length.
 PADDING = 32
 LINE_FEED, SPACE = b"\n "
+AHEAD = 12  # How many items before their turn scattered ones are prefetched.
 MAX_LINE_BYTES = 64 * 2**20
 
 _ONES, _HIGH_BITS = np.uint64(0x0101010101010101), np.uint64(0x8080808080808080)
@@ -29,15 +32,43 @@ _ALL_BITS = np.uint64(2**64 - 1)
 _UNDERSCORE, _COLON, _AMPERSAND, _QUOTE, _BACKSLASH = b'_:&"\\'
 
 
+def _address(context: Any, builder: Any, kind: Any, array: Any, at: Any) -> Any:
+    return builder.gep(context.make_array(kind)(context, builder, array).data, [at])
+
+
 @intrinsic  # type: ignore[untyped-decorator]
 def _load_word(typing_context: Any, text: Any, at: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        word_type = context.get_value_type(numba.uint64)
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), word_type.as_pointer())
-        return builder.load(address, align=1)
+        address = _address(context, builder, text, *arguments)
+        return builder.load(builder.bitcast(address, context.get_value_type(numba.uint64).as_pointer()), align=1)
 
     return numba.uint64(text, numba.intp), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _move(typing_context: Any, source: Any, start: Any, out: Any, at: Any, count: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        origin, target = (
+            _address(context, builder, source, *arguments[:2]),
+            _address(context, builder, out, *arguments[2:4]),
+        )
+        cgutils.raw_memmove(builder, target, origin, arguments[4], source.dtype.bitwidth // 8)
+
+    is_alike = source.dtype == out.dtype and source.layout == out.layout == "C"
+    return (numba.void(source, numba.intp, out, numba.intp, numba.intp), generate) if is_alike else None
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(typing_context: Any, array: Any, at: Any) -> Any:
+    """Ask the processor for an item that will be read soon. Any index is safe."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        address = builder.bitcast(_address(context, builder, array, *arguments), cgutils.voidptr_t)
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, *map(cgutils.int32_t, (0, 3, 1))])  # For reading, to keep, of data.
+
+    return numba.void(array, numba.intp), generate
 
 
 @helper
@@ -107,8 +138,9 @@ def spans_equal(text: Array, one: int, one_end: int, other: int, other_end: int)
 
 @helper
 def copy_span(source: Array, start: int, end: int, out: Array, at: int) -> int:
-    for step in range(end - start):
-        out[np.uint64(at + step)] = source[np.uint64(start + step)]
+    if end > start:
+        source[np.uint64(end - 1)], out[np.uint64(at + end - start - 1)]  # For the bounds checks, as in `word_at`.
+        _move(source, start, out, at, end - start)
     return at + end - start
 
 
@@ -220,6 +252,7 @@ def _hash_spans(text: Array, starts: Array, ends: Array, namespaces: Array, keys
 def _copy_spans(text: Array, starts: Array, ends: Array, out: Array) -> None:
     at = 0
     for row in range(len(starts)):
+        prefetch(text, starts[min(row + AHEAD, len(starts) - 1)])
         at = copy_span(text, starts[row], ends[row], out, at)
 
 

@@ -6,11 +6,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from io import BufferedIOBase, BufferedReader
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 from zlib_ng import gzip_ng, zlib_ng
 
 from wiki_attention.base.errors import DamagedFileError
+
+
+class _GzipFile(gzip_ng.GzipNGFile):
+    def readinto(self, buffer: Any) -> int:
+        """Inflate straight into the buffer. The inherited method makes bytes first, and copies them."""
+        return cast(int, self._buffer.readinto(buffer))  # type: ignore[attr-defined]
 
 
 @contextmanager
@@ -25,7 +31,7 @@ def open_text(path: Path | None, name: object) -> Iterator[BufferedIOBase]:
         if not (head := file.peek(16)[:16]).startswith(b"\x1f\x8b"):
             raise DamagedFileError(name, f"not a gzip file: it starts with {head!r}" if head else "it is empty")
         try:
-            with gzip_ng.GzipNGFile(fileobj=file) as stream:
+            with _GzipFile(fileobj=file) as stream:
                 yield stream
         except (EOFError, gzip_ng.BadGzipFile, zlib_ng.error) as error:  # type: ignore[misc]
             raise DamagedFileError(name, f"cut or damaged before byte {file.tell():,}: {error}") from None

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from wiki_attention.base.arrays import Array, offsets_of, read_only, run_starts, text_buffers
 from wiki_attention.base.jit import helper, kernel
-from wiki_attention.formats.scanning import copy_span, is_clean, join_spans, spans_equal
+from wiki_attention.formats.scanning import AHEAD, copy_span, is_clean, join_spans, prefetch, spans_equal
 from wiki_attention.formats.titles import UNKNOWN_TITLE, clean_title, title_key
 from wiki_attention.formats.view_rows import MAX_COUNT, NO_ID, ViewRows, put_cell, read_cell
 
@@ -304,6 +304,15 @@ def _sum(
     busy_pages = 0
     for page in range(len(firsts)):
         desktop, peak = 0, 0
+        # The records lie scattered, and each step to one would wait for memory.
+        last = len(firsts) - 1
+        prefetch(order, firsts[min(page + 3 * AHEAD, last)])
+        soon = order[firsts[min(page + 2 * AHEAD, last)]]
+        prefetch(index.cell_starts, soon)
+        prefetch(index.cell_ends, soon)
+        next_cells = index.cell_starts[order[firsts[min(page + AHEAD, last)]]]
+        prefetch(words, next_cells)
+        prefetch(words, next_cells + 32)
         for member in range(firsts[page], lasts[page]):
             record = order[member]
             at = index.cell_starts[record]

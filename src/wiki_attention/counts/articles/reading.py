@@ -60,7 +60,7 @@ class ArticleDays:
         results = ordered_map(task, parts, self._threads) if min(len(parts), self._threads) > 1 else map(task, parts)
         return np.concatenate(list(results), axis=-1)
 
-    def _parts(self, articles: Array | None) -> list[Array] | list[range]:
+    def _parts(self, articles: Array | None) -> Sequence[Array | range]:
         """Cut the articles between blocks, so that each part's views fit in the processor's cache."""
         blocks = max(1, _PART_CELLS // (BLOCK * self._days))
         if articles is None:
