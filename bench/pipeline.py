@@ -24,7 +24,7 @@ from bench.timing import Timing, in_turn, measure, print_ratios
 from wiki_attention import Project
 from wiki_attention.counts.series import SeriesStore
 
-# What `export` does for a month before it writes any table.
+# What `export` does for a month after a change of themes, before it writes any table.
 _SERIES = """
 import sys
 from wiki_attention.cli import lean_start
@@ -102,7 +102,7 @@ class Bench:
     def series(self) -> None:
         self.project.run(self.month, self.month)
         workspace, out = self.project.workspace(), self.scratch / "series.parquet"
-        tables = self.scratch / "rows.parquet", self.scratch / "weights.parquet"
+        tables = self.scratch / "articles.parquet", self.scratch / "weights.parquet"
         inputs.series_tables(workspace, *tables)
 
         def summing() -> Timing:
@@ -110,7 +110,7 @@ class Bench:
                 shutil.rmtree(folder)
             return measure("wiki-attention", [sys.executable, "-c", _SERIES, *self.arguments])
 
-        query = self.baseline("DuckDB with max_by", "duckdb_series", out, workspace.views.files[0].path, *tables)
+        query = self.baseline("DuckDB with max_by", "duckdb_series", out, *tables)
         product, duckdb = in_turn(self.runs, summing, query)
 
         ours, theirs = SeriesStore(workspace).read(workspace.views.days, pages=True), pq.read_table(out)

@@ -12,9 +12,8 @@ from zlib_ng import gzip_ng
 
 
 def inflate(path: Path) -> int:
-    buffer = bytearray(2**20)
     with gzip_ng.open(path) as stream:
-        return sum(iter(lambda: stream.readinto(buffer), 0))
+        return sum(map(len, iter(lambda: stream.read(2**20), b"")))  # Its `readinto` would add a copy.
 
 
 if __name__ == "__main__":

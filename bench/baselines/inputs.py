@@ -7,10 +7,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from isal import igzip
 
+from wiki_attention.counts.articles.reading import ArticleDays
 from wiki_attention.formats.bzip2 import Bzip2File
 from wiki_attention.formats.bzip2_blocks import Window, as_stream
 from wiki_attention.formats.pageview_seek import find_wiki
 from wiki_attention.sources.folder import FolderSource
+from wiki_attention.store.view_file import day_column
 from wiki_attention.workspace import Workspace
 
 _PROJECT = "en.wikipedia"
@@ -40,10 +42,15 @@ def join_insert_lines(table: Path, out: Path) -> None:
             target.write(text.replace(b" VALUES\n", b" VALUES ").replace(b"),\n(", b"),("))
 
 
-def series_tables(workspace: Workspace, rows: Path, weights: Path) -> None:
-    """The article of each row of the one stored month, and every article's weights."""
-    (month,) = workspace.views.files
-    pq.write_table(pa.table({"article": workspace.resolver.outcomes(month)}), rows)
+def series_tables(workspace: Workspace, views: Path, weights: Path) -> None:
+    """Every article's views on each day of the one stored month, as the product has them folded, and its weights."""
+    days = workspace.views.days
+    counts = ArticleDays.of(workspace, days).reduce(lambda daily: daily)
+    columns = {
+        "article": np.arange(counts.shape[1], dtype=np.int32),
+        **dict(zip(map(day_column, days), counts, strict=True)),
+    }
+    pq.write_table(pa.table(columns), views)
     links = workspace.weights.article_seeds
     articles = np.repeat(np.arange(len(links.offsets) - 1, dtype=np.int32), np.diff(links.offsets))
     columns = {"article": articles, "seed": links.targets, "weight": workspace.weights.article_weights}

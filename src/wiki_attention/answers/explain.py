@@ -52,10 +52,10 @@ def explain(
         raise UsageError("seeds and pages cannot both be 0")
     if by not in ORDERS:
         raise UsageError(f"by: {by!r} is not one of {', '.join(ORDERS)}")
-    name, article = _subject(workspace, theme)
+    name = _theme_or_none(workspace, theme)
     if story or name is None:
         days = period_days(workspace, date, start, end) if date else range_days(workspace, start, end)
-        return _story_table(workspace, _find_story(workspace, theme, name, article, days), by, pages)
+        return _story_table(workspace, _find_story(workspace, theme, name, days), by, pages)
     days = period_days(workspace, date, start, end)
     explanation = Explanation(workspace, name, days, by)
     whole, references = explanation.whole, explanation.reference_days
@@ -69,21 +69,25 @@ def explain(
     return explanation_table(explanation, seeds, pages)
 
 
-def _subject(workspace: Workspace, text: str) -> tuple[str | None, int]:
-    """Give the theme that a text names, or None, and the article, or a negative number. It must name one of them."""
-    article = int(find_pages(workspace.snapshot, workspace.config.project, [text]).outcomes[0])
+def _theme_or_none(workspace: Workspace, text: str) -> str | None:
+    """Give the theme that a text names, or None if it names an article instead."""
     try:
-        return workspace.weights.theme_named(text), article
+        return workspace.weights.theme_named(text)
     except UsageError as error:
-        if article < 0:
+        if _article(workspace, text) < 0:
             raise UsageError(f"{error}. Nor is it an article, whose story could be explained.") from None
-        return None, article
+        return None
 
 
-def _find_story(workspace: Workspace, text: str, theme: str | None, article: int, days: list[date]) -> Story:
-    """Find the story on those days in which the article had most excess, or else the theme's largest."""
+def _article(workspace: Workspace, text: str) -> int:
+    """Give the number of the article that a text names, or a negative one."""
+    return int(find_pages(workspace.snapshot, workspace.config.project, [text]).outcomes[0])
+
+
+def _find_story(workspace: Workspace, text: str, theme: str | None, days: list[date]) -> Story:
+    """Find the story on those days in which the named article had most excess, or else the theme's largest."""
     require_days(workspace, days)
-    stories = Stories(ThemeDays(workspace), bots=True)
+    stories, article = Stories(ThemeDays(workspace), bots=True), _article(workspace, text)
     if article >= 0 and (found := stories.with_article(article, days[0], days[-1])):
         return found
     if theme and (largest := stories.select(1, days[0], days[-1], [theme])):

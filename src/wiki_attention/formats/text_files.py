@@ -16,7 +16,7 @@ from wiki_attention.base.errors import DamagedFileError
 class _GzipFile(gzip_ng.GzipNGFile):
     def readinto(self, buffer: Any) -> int:
         """Inflate straight into the buffer. The inherited method makes bytes first, and copies them."""
-        return cast(int, self._buffer.readinto(buffer))  # type: ignore[attr-defined]
+        return self._buffer.readinto(buffer)
 
 
 @contextmanager
