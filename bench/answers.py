@@ -26,6 +26,7 @@ from bench.timing import Timing, hardware, in_turn, measure
 from wiki_attention import Project
 from wiki_attention.base.dates import Month, days_between
 from wiki_attention.publish.frames import table_of
+from wiki_attention.store.view_file import ViewFile
 
 RUNS = 3
 MANY_PAGES = 30_000
@@ -35,6 +36,11 @@ MANY_PAGES = 30_000
 class Case:
     arguments: list[str]
     query: str
+
+
+def rows_by_id(file: ViewFile) -> int:
+    """Count the rows, at a file's start, that are in ranges of ids."""
+    return sum(rows for _, highest, rows in file.info.row_groups if highest)
 
 
 class Queries:
@@ -84,7 +90,7 @@ class Queries:
                 for name, days in windows.items()
             )
             parts.append(
-                f"SELECT if(file_row_number < {self.files[month - 1].rows_by_id}, page_id::BIGINT, -1) AS source, "
+                f"SELECT if(file_row_number < {rows_by_id(self.files[month - 1])}, page_id::BIGINT, -1) AS source, "
                 f"{month} AS month, file_row_number AS row, {cells} FROM '{self.files[month - 1].path}'"
             )
         totals = ", ".join(f"sum({name})::BIGINT AS {name}" for name in windows)
@@ -104,7 +110,7 @@ class Queries:
             titled = connection.sql(f"FROM titled SELECT month, row WHERE page_id = {page.page_id}").fetchall()
         parts = []
         for month, file in enumerate(self.files, 1):
-            tests = [f"page_id IN ({', '.join(map(str, ids))}) AND file_row_number < {file.rows_by_id}"]
+            tests = [f"page_id IN ({', '.join(map(str, ids))}) AND file_row_number < {rows_by_id(file)}"]
             tests += [f"file_row_number = {row}" for own, row in titled if own == month]
             cells = f"unnest({[str(day) for day in file.days]}) AS period, unnest([*COLUMNS('^d\\d\\d$')]) AS views"
             parts += [f"SELECT {cells} FROM '{file.path}' WHERE {test}" for test in tests]

@@ -1,7 +1,7 @@
 """The store as named views for DuckDB. Only those that a query names are prepared."""
 
-import itertools
 import re
+from collections.abc import Iterator
 from datetime import date
 
 import duckdb
@@ -9,9 +9,9 @@ import numpy as np
 import pyarrow as pa
 
 from wiki_attention.base.arrays import numbers
-from wiki_attention.base.dates import DateLike, Month
+from wiki_attention.base.dates import DateLike
 from wiki_attention.base.errors import StoreChangedError, UsageError
-from wiki_attention.counts.articles.reading import window_totals
+from wiki_attention.counts.articles.reading import ArticleDays, by_month, window_totals
 from wiki_attention.counts.breaks import known_breaks
 from wiki_attention.counts.database import database
 from wiki_attention.counts.days import range_days, report_caveats, require_days
@@ -37,13 +37,30 @@ def sql(workspace: Workspace, query: str, start: DateLike | None, end: DateLike 
     return table
 
 
+class _ArticleStream:
+    """Every article with a column for each of some days. It is read anew for each scan, and never held whole."""
+
+    def __init__(self, workspace: Workspace, days: list[date]) -> None:
+        self._workspace, self._days = workspace, days
+        self._names = workspace.snapshot.articles.select(["page_id", "title"])
+        self._schema = pa.schema([*self._names.schema, *((day_column(day), pa.int64()) for day in days)])
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return pa.RecordBatchReader.from_batches(self._schema, self._batches()).__arrow_c_stream__(requested_schema)
+
+    def _batches(self) -> Iterator[pa.RecordBatch]:
+        for first, views in ArticleDays.of(self._workspace, self._days).parts():
+            names = self._names.slice(first, views.shape[1]).columns
+            yield from pa.table([*names, *views.astype(np.int64)], schema=self._schema).to_batches()
+
+
 class _Views:
     """Each public method gives the SQL of the view that it is named after."""
 
     def __init__(self, workspace: Workspace, connection: duckdb.DuckDBPyConnection, days: list[date]) -> None:
         self._workspace, self._connection, self._days = workspace, connection, days
 
-    def _add(self, name: str, table: pa.Table) -> str:
+    def _add(self, name: str, table: "pa.Table | _ArticleStream") -> str:
         self._connection.register(f"_{name}", table)
         return f"_{name}"
 
@@ -66,38 +83,15 @@ class _Views:
         return f"SELECT page_id, title, views FROM {self._add('page_totals', totals)}"
 
     def daily_views(self) -> str:
-        """Define the view month by month, so that a test of the date skips files, and one of the page row groups."""
-        redirects = self._add("redirects", self._workspace.snapshot.redirects)
-        days = require_days(self._workspace, self._days, partial=True)
-        months = [self._month(list(of_month)) for _, of_month in itertools.groupby(days, Month.of)]
-        return f"""
-            WITH articles AS MATERIALIZED ({self.pages()}),
-            sources AS MATERIALIZED (
-                SELECT page_id AS source_id, page_id, title FROM articles UNION ALL
-                SELECT r.page_id, a.page_id, a.title FROM {redirects} r JOIN articles a ON a.page_id = r.target_id
-            )
-            {" UNION ALL ".join(months)}"""
-
-    def _month(self, days: list[date]) -> str:
-        workspace, columns, rows = self._workspace, [day_column(day) for day in days], []
-        for file in workspace.views.files_for(days):
-            file.verify(thorough=False)  # DuckDB does not test the checksums of Parquet's pages.
-            titled = self._add(f"matches_{file.key}", workspace.resolver.title_matches(file))
-            # DuckDB reads a path as a pattern.
-            path = re.sub(r"([*?\[])", r"[\1]", file.path.as_posix()).replace("'", "''")
-            stored = f"read_parquet('{path}', hive_partitioning = false) v"
-            counts = ", ".join(day_column(day) if day in file.days else f"0 AS {day_column(day)}" for day in days)
-            rows += [
-                f"SELECT s.page_id, s.title, {counts} FROM {stored} JOIN sources s ON s.source_id = v.page_id "
-                f"WHERE v.file_row_number < {file.rows_by_id}",
-                f"SELECT s.page_id, s.title, {counts} FROM {titled} m JOIN sources s ON s.source_id = m.page_id "
-                f"JOIN {stored} ON v.file_row_number = m.row",
-            ]
-        return f"""SELECT * FROM (
-            SELECT unnest({[str(day) for day in days]}::DATE[]) AS date, page_id, title,
-                unnest([{", ".join(f"sum({name})::BIGINT" for name in columns)}]) AS views
-            FROM ({" UNION ALL ".join(rows)}) GROUP BY page_id, title
-        ) WHERE views > 0 AND date BETWEEN '{days[0]}' AND '{days[-1]}'"""
+        """Define the view month by month, so that a test of the date skips months."""
+        months = []
+        for _, days in by_month(self._workspace, require_days(self._workspace, self._days, partial=True)):
+            wide = self._add(f"views_{days[0]:%Y_%m}", _ArticleStream(self._workspace, days))
+            months.append(f"""FROM (
+                SELECT unnest({[str(day) for day in days]}::DATE[]) AS date, page_id, title,
+                    unnest([{", ".join(map(day_column, days))}])::BIGINT AS views FROM {wide}
+            ) WHERE views > 0 AND date BETWEEN '{days[0]}' AND '{days[-1]}'""")
+        return " UNION ALL ".join(months)
 
     def weights(self) -> str:
         weights, articles = self._workspace.weights, self._workspace.snapshot.articles

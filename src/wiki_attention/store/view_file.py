@@ -153,11 +153,6 @@ class ViewFile:
         return self.row_group_bounds[-1]
 
     @property
-    def rows_by_id(self) -> int:
-        """The number of rows, at the file's start, that are in ranges of ids."""
-        return sum(rows for _, highest, rows in self.info.row_groups if highest)
-
-    @property
     def has_ids(self) -> bool:
         return bool(self.info.largest_id)
 
