@@ -90,13 +90,17 @@ def _largest_in_file(workspace: Workspace, file: ViewFile) -> Array:
         for group in reversed([group for group, (_, highest, _) in enumerate(file.info.row_groups) if highest]):
             table = groups.read(group, ["title", *map(day_column, file.days)])
             page_ids, titles = groups.page_ids(group), single_array(table["title"])
-            for day in np.flatnonzero(is_viewed & (largest == 0)).tolist():
-                viewed = numbers(table.column(1 + day)) > 0
-                highest = np.unique(page_ids[viewed])[::-1][: _DOUBTFUL_IDS + 1]
-                rows = np.flatnonzero(viewed & np.isin(page_ids, highest))
-                owners, outcomes = snapshot.resolve(titles.take(rows))
-                ids = page_ids[rows]
-                is_own = (owners == ids) | ((outcomes >= 0) & (outcomes == snapshot.outcomes[ids]))
+            viewed = np.array([numbers(column) > 0 for column in table.columns[1:]])
+            due = np.flatnonzero(is_viewed & (largest == 0)).tolist()
+            tops = {day: np.unique(page_ids[viewed[day]])[::-1][: _DOUBTFUL_IDS + 1] for day in due}
+            rows = np.flatnonzero(np.isin(page_ids, np.concatenate([page_ids[:0], *tops.values()])))
+            owners, outcomes = snapshot.resolve(titles.take(rows))
+            with_own_title = (owners == page_ids[rows]) | (
+                (outcomes >= 0) & (outcomes == snapshot.outcomes[page_ids[rows]])
+            )
+            for day, highest in tops.items():
+                chosen = viewed[day, rows] & np.isin(page_ids[rows], highest)
+                ids, is_own = page_ids[rows[chosen]], with_own_title[chosen]
                 doubtful[day] += highest.tolist()
                 largest[day] = max([ids[is_own].max(initial=0), *doubtful[day][_DOUBTFUL_IDS:]])
                 if f"{file.days[day]:%Y%m%d}" >= snapshot.info.date and ids.max(initial=0) > snapshot.largest_id:
