@@ -23,6 +23,7 @@ _LEAST_SUSPECT_SHARE = 0.5
 
 _SUDDEN = 10  # Times the baseline, on one of a burst's first two days.
 _LEAST_AFTERGLOW = 0.01  # The excess of the week after a burst, over that of its peak. That of news is about 0.5.
+_NATIONAL_NEWS = 10**6  # Views on a day. A smaller burst can be real and leave no trace, as a link for one day does.
 _LEVEL = 2 / 3  # Of a burst's peak, for it not to have faded.
 FLASH_FLAG = "likely bot: views leapt and were gone at once, and no other page moved with them"
 STEP_FLAG = "likely bot: views leapt and stayed level for weeks, and no other page moved with them"
@@ -71,7 +72,7 @@ def bot_flags(views: Array, all_desktop: Array, all_mobile: Array) -> list[str |
 
 
 def are_flashes(views: Array, normal: Array) -> Array:
-    """Tell which bursts leave no trace. Both arrays are by day of the burst and page; a missing day has NaN views.
+    """Tell which huge bursts leave no trace. Both arrays are by day of the burst and page; a missing day has NaN views.
 
     The week after begins on the second day after the last high one, since a day's news can run over midnight.
     """
@@ -80,7 +81,7 @@ def are_flashes(views: Array, normal: Array) -> Array:
     peak, days = np.fmax.reduce(excess[:7]), np.arange(len(views))[:, None]
     after = days - ((excess[:7] >= peak / 2) * days[:7]).max(axis=0)
     afterglow = np.where((after >= 2) & (after < 9), excess, 0).sum(axis=0)
-    return _are_sudden(views, normal) & (afterglow < _LEAST_AFTERGLOW * peak)
+    return _are_sudden(views, normal) & (peak >= _NATIONAL_NEWS) & (afterglow < _LEAST_AFTERGLOW * peak)
 
 
 def are_steps(views: Array, normal: Array) -> Array:
