@@ -19,7 +19,7 @@ if __name__ == "__main__":
     )
     database.sql(
         f"""
-        SELECT seed, {ranked} FROM read_parquet($month) JOIN read_parquet($weights) USING (article)
+        SELECT seed, {ranked} FROM read_parquet($month) v JOIN read_parquet($weights) w USING (article)
         GROUP BY seed ORDER BY seed
         """,
         params={"month": month, "weights": weights},
