@@ -2,7 +2,8 @@
 
     python -m bench FOLDER [NAME...] [--shrink N]
 
-All of them take hours and about 40 GB in FOLDER. The inputs are kept there for the next time.
+All of them take hours and about 60 GB in FOLDER; `ten-years` takes 75 GB more unless FOLDER is on XFS or Btrfs.
+The inputs are kept there for the next time.
 """
 
 import argparse
@@ -41,6 +42,13 @@ def benchmarks(folder: Path, shrink: int) -> dict[str, Callable[[], None]]:
         python("wiki_attention", "run", "--quiet", "--config", config, "--data", data)
         return config, data
 
+    def ten_years() -> None:
+        full, data = corpus("full"), empty_store()
+        python("bench.examples.speed", full, data)
+        python("bench.decade", full, data)
+        store = ["--config", full / "config.yaml", "--data", data, "--themes", data / "learnt.yaml"]
+        python("bench.dashboard", *store, "--rounds", "5", "--live-only")
+
     def dashboard() -> None:
         config, data = after_run("decade")
         python("bench.dashboard", "--config", config, "--data", data, "--rounds", "5")
@@ -50,6 +58,7 @@ def benchmarks(folder: Path, shrink: int) -> dict[str, Callable[[], None]]:
         "scale": lambda: python("bench.scale", corpus("full"), empty_store()),
         "themes": lambda: python("bench.examples.speed", corpus("full"), empty_store()),
         "answers": lambda: python("bench.answers", *after_run("year")),
+        "ten-years": ten_years,
         "stories": lambda: python("bench.stories", "decade", folder / "stories"),
         "dashboard": dashboard,
         "network": lambda: python("bench.network", corpus("year"), "--end", "2023-04"),

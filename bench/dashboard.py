@@ -98,12 +98,13 @@ def main() -> None:
     parser = argparse.ArgumentParser("python -m bench.dashboard", description=__doc__.split("\n\n")[1])
     parser.add_argument("--config", type=Path)
     parser.add_argument("--data", type=Path)
+    parser.add_argument("--themes", type=Path)
     parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument(
         "--live-only", action="store_true", help="skip the static copy, which is slow to write at full size"
     )
     args = parser.parse_args()
-    project, columns = Project(args.config, args.data), []
+    project, columns = Project(args.config, args.data, themes=args.themes), []
     with chromium() as browser, tempfile.TemporaryDirectory() as folder:
         hosts = {"Live": lambda: live(project), "Static": lambda: static(project, Path(folder))}
         if args.live_only:

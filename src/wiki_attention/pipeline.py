@@ -164,8 +164,9 @@ def _prepare_answers(workspace: Workspace, top_pages: int) -> None:
 
 
 def _require_memory_for_themes(workspace: Workspace) -> None:
+    """Refuse too little for the reports and exports. Fitting a model takes more, and is checked where it is due."""
     if snapshot := workspace.snapshots.current():
-        memory_for_themes(snapshot.info.inputs, workspace.theme_file.method).require(workspace.resources)
+        memory_for_themes(snapshot.info.inputs, "walk").require(workspace.resources)
 
 
 @contextmanager

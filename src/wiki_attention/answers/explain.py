@@ -206,7 +206,8 @@ class Explanation:
     def _pages(self) -> tuple[Members, Array, Array, Array]:
         """The theme's members; each one's row among its distinct articles; and those articles' views and baselines."""
         workspace = self._workspace
-        memory_for_ranking(len(workspace.snapshot.articles)).require(workspace.resources)
+        needed = memory_for_ranking(len(workspace.snapshot.articles), len(workspace.weights.article_weights))
+        needed.require(workspace.resources)
         members = Members.of(workspace.weights, self._seeds, workspace.resources.workers)
         is_first = np.diff(members.articles, prepend=-1) != 0
         articles, rows = members.articles[is_first], is_first.cumsum() - 1

@@ -12,7 +12,7 @@ from wiki_attention.base.resources import Resources
 
 _MB = 10**6
 _LIBRARIES, _EACH_FURTHER_THREAD = 170 * _MB, 220 * _MB
-_BYTES_A_RANKED_ARTICLE, _BYTES_AN_AUDITED_WEIGHT = 150, 15
+_BYTES_A_RANKED_ARTICLE, _BYTES_A_SEARCHED_WEIGHT, _BYTES_AN_AUDITED_WEIGHT = 110, 6, 15
 _GZIP_RATIO = 4
 
 
@@ -77,9 +77,10 @@ def memory_for_folding(sql_inputs: list[dict[str, Any]]) -> Need:
     return _FOLDING.at(_gzip_bytes(sql_inputs))
 
 
-def memory_for_ranking(articles: int) -> Need:
-    """Estimate the memory for an answer that weighs every article."""
-    return Need(_LIBRARIES + articles * _BYTES_A_RANKED_ARTICLE, "weighing every article")
+def memory_for_ranking(articles: int, weights: int = 0) -> Need:
+    """Estimate the memory for an answer that weighs every article, and searches so many weights."""
+    tables = articles * _BYTES_A_RANKED_ARTICLE + weights * _BYTES_A_SEARCHED_WEIGHT
+    return Need(_LIBRARIES + tables, "weighing every article")
 
 
 def memory_for_audit(sql_inputs: list[dict[str, Any]], weights: int) -> Need:
