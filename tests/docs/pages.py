@@ -35,7 +35,7 @@ class Reader:
                 (self.folder / name).write_text(body, encoding="utf-8")
             elif language == "python":
                 self.execute(body)
-            else:
+            elif language != "text":  # That is output.
                 for line in body.splitlines():
                     self._type(*shlex.split(line))
 

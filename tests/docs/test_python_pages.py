@@ -12,6 +12,7 @@ def test_the_examples_run(reader):
     reader.follow(PAGE)
     names = reader.names
     assert [len(names[name]) for name in ("swallow", "year", "groups", "fading")] == [12, 10, 8, 1]
+    assert str(names["swallow"][2:4]) in PAGE
     assert names["days"] == 4 * 365 + 1 - 3
     assert names["message"].startswith("'sport' is not one of the themes: ")
     assert (reader.folder / names["exports"] / "ledger.csv").is_file()
