@@ -55,6 +55,7 @@ def benchmarks(folder: Path, shrink: int) -> dict[str, Callable[[], None]]:
 
     return {
         "pipeline": lambda: python("bench.pipeline", corpus("month")),
+        "pipeline-full": lambda: python("bench.pipeline", corpus("full"), "floor", "series"),
         "scale": lambda: python("bench.scale", corpus("full"), empty_store()),
         "themes": lambda: python("bench.examples.speed", corpus("full"), empty_store()),
         "answers": lambda: python("bench.answers", *after_run("year")),
