@@ -122,7 +122,7 @@ class TitleSearch:
     def _rank_titles(self) -> pa.Table:
         store, titles = self._workspace.views, self._snapshot.articles["title"]
         stored = [day for day in store.days if store.status(day) != DayStatus.MISSING]
-        recent = [day for day in stored if Month.of(day) == Month.of(stored[-1])]
+        recent = store.days_of(Month.of(stored[-1])) if stored else []
         views = window_totals(self._workspace, recent)
         order = np.argsort(-views, kind="stable").astype(np.int32)
         return pa.table({"article": order, "key": search_keys(titles).take(order)})

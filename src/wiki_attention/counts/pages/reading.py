@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from wiki_attention.base.arrays import Array, numbers, run_starts, single_array
 from wiki_attention.base.resources import ordered_map
-from wiki_attention.counts.bots import bot_flags, has_both_devices, judged, one_sided_views
+from wiki_attention.counts.bots import has_both_devices, judged, one_sided_views
 from wiki_attention.counts.pages.rows import Locate, PageRows
 from wiki_attention.store.view_file import ViewFile, busy_desktop, day_column
 from wiki_attention.workspace import Workspace
@@ -47,10 +47,6 @@ class DeviceSplit(NamedTuple):
     desktop: Array  # Of those.
     all_desktop: Array  # The views on days that the bot rule finds nearly all desktop.
     all_mobile: Array
-
-    @property
-    def flags(self) -> list[str | None]:
-        return bot_flags(self.views.sum(axis=1), self.all_desktop, self.all_mobile)
 
 
 def device_split(workspace: Workspace, pages: PageRows, days: Sequence[date]) -> DeviceSplit:
