@@ -13,7 +13,7 @@ import pandas as pd
 from scipy.signal import lfilter
 
 from wiki_attention.base.arrays import Array
-from wiki_attention.counts.effects import Effect, PeriodViews, difference_in_differences
+from wiki_attention.statistics.effects import Effect, PeriodViews, difference_in_differences
 
 TRUE_EFFECT = 1.3
 LENGTHS = (14, 28, 91, 364)

@@ -22,7 +22,7 @@ from bench.baselines import inputs
 from bench.baselines.summary import lent_checksum, summarise
 from bench.timing import Timing, in_turn, measure, print_ratios
 from wiki_attention import Project
-from wiki_attention.counts.series import SeriesStore
+from wiki_attention.series.sums import SeriesStore
 
 # What `export` does for a month after a change of themes, before it writes any table.
 _SERIES = """
@@ -30,7 +30,7 @@ import sys
 from wiki_attention.cli import lean_start
 lean_start()
 from wiki_attention import Project
-from wiki_attention.counts.series import SeriesStore
+from wiki_attention.series.sums import SeriesStore
 workspace = Project(*sys.argv[1:]).workspace()
 SeriesStore(workspace).read(workspace.views.days, pages=True)
 """

@@ -18,7 +18,7 @@ from bench.timing import Timing, hardware, measure
 from tests.kit.source import SourceFolder, Wiki, row
 from wiki_attention import Project
 from wiki_attention.base.dates import months_between, parse_date
-from wiki_attention.counts.stories.bursts import MOST_A_DAY
+from wiki_attention.stories.bursts import MOST_A_DAY
 
 _ARTICLES, _THEMES, _SEEDS, _PAGES_A_STORY = 6000, 12, 300, 3
 _FIRST, _LAST = "2016-01-01", "2025-12-31"

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from isal import igzip
 
-from wiki_attention.counts.articles.reading import ArticleDays
+from wiki_attention.fold.reading import ArticleDays
 from wiki_attention.formats.bzip2 import Bzip2File
 from wiki_attention.formats.bzip2_blocks import Window, as_stream
 from wiki_attention.formats.pageview_seek import find_wiki

@@ -22,7 +22,7 @@ import yaml
 from bench import mapping_samples
 from tests.kit.source import SourceFolder, Wiki, row
 from wiki_attention import Project
-from wiki_attention.counts.agreement import held_out, themes_record
+from wiki_attention.series.agreement import held_out, themes_record
 from wiki_attention.themes.examples import built_in_examples, is_held_out, title_hash
 from wiki_attention.themes.weights import DOUBTFUL_LEAD
 

@@ -7,27 +7,26 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from wiki_attention.answers.themes import report_themes
 from wiki_attention.base.arguments import PathLike
 from wiki_attention.base.dates import DateLike, is_latest, months_between, parse_range
 from wiki_attention.base.errors import DamagedFileError, Failures, UsageError, WikiAttentionError
 from wiki_attention.base.memory import memory_for_themes
-from wiki_attention.counts.articles.months import folded_months
-from wiki_attention.counts.creation import prepare_creation_days
-from wiki_attention.counts.series import SeriesStore
-from wiki_attention.counts.stories.burst_store import read_bursts
+from wiki_attention.fold.creation import prepare_creation_days
+from wiki_attention.fold.months import folded_months
+from wiki_attention.fold.suspects import judged_months
 from wiki_attention.ingest import costs
 from wiki_attention.ingest.check import check_all
 from wiki_attention.ingest.plan import Dates, plan_ingest
 from wiki_attention.ingest.snapshot import store_snapshot, unread_run, wanted_snapshot
 from wiki_attention.ingest.views import ingest_views
 from wiki_attention.publish.export import ExportOptions, write_exports
+from wiki_attention.series.sums import SeriesStore
+from wiki_attention.series.theme_report import report_themes
 from wiki_attention.sources import open_sources
 from wiki_attention.sources.etiquette import Manners
 from wiki_attention.sources.source import Source
 from wiki_attention.store.synthetic import claim_store
+from wiki_attention.stories.burst_store import read_bursts
 from wiki_attention.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -158,9 +157,9 @@ def _prepare_answers(workspace: Workspace, top_pages: int) -> None:
     months = list(months_between(workspace.views.days[0], workspace.views.days[-1]))
     folded_months(workspace.reopened(), months)  # One of its own, so that the index of titles is unmapped afterwards.
     SeriesStore(workspace, top_pages).prepare(months)
+    judged_months(workspace, months)
     read_bursts(workspace)
     prepare_creation_days(workspace)
-    workspace.resolver.redirects_to(np.empty(0, np.uint32))
 
 
 def _require_memory_for_themes(workspace: Workspace) -> None:

@@ -15,11 +15,10 @@ from wiki_attention.base.reporter import Reporter
 from wiki_attention.config import Config
 from wiki_attention.store.derived import Cache, Entry
 from wiki_attention.store.new_articles import CurrentSnapshot
-from wiki_attention.store.pasted_pages import find_pages
-from wiki_attention.store.resolution import Resolver
 from wiki_attention.store.snapshot import Snapshot, SnapshotStore
 from wiki_attention.store.synthetic import holds_synthetic
 from wiki_attention.store.views import ViewStore
+from wiki_attention.themes.exclusions import Exclusions
 from wiki_attention.themes.labels import read_themes
 from wiki_attention.themes.theme_file import ThemeFile
 from wiki_attention.themes.weights import Weights
@@ -73,14 +72,27 @@ class Workspace:
         return CurrentSnapshot(snapshot, self.views, self.cache, self.resources.workers)
 
     @cached_property
-    def resolver(self) -> Resolver:
-        return Resolver(self.snapshot, self.views, self.cache, self.resources.workers)
+    def has_snapshot(self) -> bool:
+        return "snapshot" in vars(self) or self.snapshots.current() is not None
+
+    @cached_property
+    def exclusions(self) -> Exclusions:
+        """The pages that the theme file excludes. The built-in one has none, and need not be read for that."""
+        return Exclusions.find(
+            self.snapshot, self.config.project, self.theme_file.rules.exclude if self.config.themes else {}
+        )
+
+    def label(self, month: Month) -> str:
+        """Label a month's caches. Trying a theme file that excludes a redirect must not evict the config's own."""
+        return f"{self.views.selection}{'+excluding' * bool(self.exclusions.redirects)}.{month}"
 
     def articles_entry(self, month: Month) -> Entry:
-        """Name the cache of a month's views by article. It is kept, so that it is checked only once."""
+        """Name the cache of a month's views by page. It is kept, so that it is checked only once."""
         if month not in self._articles:
-            label = f"{self.views.selection}.{month}"
-            self._articles[month] = self.cache.entry("articles", label, self.resolver.key(month))
+            snapshot, excluded = self.snapshot, sorted(self.exclusions.redirects)
+            files = [file.key for file in self.views.files_for(month.days)]
+            inputs = snapshot.key, files, snapshot.files_behind(month), excluded
+            self._articles[month] = self.cache.entry("articles", self.label(month), *inputs)
         return self._articles[month]
 
     @cached_property
@@ -108,10 +120,12 @@ class Workspace:
                 build_weights(folder, self.theme_file, Snapshot(snapshot.folder), self.resources.workers, advance)
 
         folder = self.weights_entry.folder(fill)
-        if not snapshot.new_articles:
-            return Weights(folder)
-        excluded = find_pages(snapshot, self.config.project, self.theme_file.rules.exclude).outcomes
-        return Weights(folder, snapshot.new_articles, excluded[excluded >= snapshot.first_new_article].tolist())
+        new = (
+            [each for each in self.exclusions.articles if each >= snapshot.first_new_article]
+            if snapshot.new_articles
+            else []
+        )
+        return Weights(folder, snapshot.new_articles, new)
 
     @property
     def is_synthetic(self) -> bool:

@@ -6,7 +6,7 @@ from tests.answers.wikis import GAP, QUAKE, records
 from tests.kit import cli
 from tests.kit.source import Wiki, row
 from wiki_attention.base.errors import UsageError
-from wiki_attention.counts.breaks import breaks_between
+from wiki_attention.statistics.breaks import breaks_between
 
 
 def test_only_what_was_planted_is_an_event(story):

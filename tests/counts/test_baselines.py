@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wiki_attention.counts.baselines import RESIDUAL_REACH, Residuals, frozen_baseline, frozen_reference_days
+from wiki_attention.statistics.baselines import RESIDUAL_REACH, Residuals, frozen_baseline, frozen_reference_days
 
 DAYS = st.lists(st.tuples(st.booleans(), st.integers(0, 10**9)), min_size=1, max_size=120)
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from wiki_attention.counts.articles.blocks import BLOCK, Blocks, pack_day, pack_month
+from wiki_attention.fold.blocks import BLOCK, Blocks, pack_day, pack_month
 from wiki_attention.store.arrow_files import map_arrow, save_arrow
 
 

@@ -9,9 +9,9 @@ from tests.answers.wikis import records, span
 from tests.kit import cli
 from tests.kit.source import SourceFolder, Wiki, row
 from wiki_attention.base.errors import UsageError
-from wiki_attention.counts.bots import FLASH_FLAG, STEP_FLAG
-from wiki_attention.counts.stories.bursts import DAYS_BEFORE, LONGEST_DAYS, MOST_A_DAY, find_bursts
+from wiki_attention.statistics.bots import FLASH_FLAG, STEP_FLAG
 from wiki_attention.store.view_file import ViewFile
+from wiki_attention.stories.bursts import DAYS_BEFORE, LONGEST_DAYS, MOST_A_DAY, find_bursts
 
 THEMES = ["Arts", "Earth", "Health", "Sport", "Wars"]
 SIEGE = [f"Siege_{theme}" for theme in THEMES]

@@ -9,7 +9,7 @@ from tests.kit import read_csv, tree_bytes
 from tests.kit.random_wiki import random_wiki, write
 from tests.kit.reference import Reference
 from tests.kit.source import LAYOUTS, SourceFolder
-from wiki_attention.counts.articles import month_pass
+from wiki_attention.fold import month_pass
 from wiki_attention.formats import bzip2
 from wiki_attention.store import view_writer
 

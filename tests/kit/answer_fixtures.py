@@ -2,8 +2,8 @@ import pytest
 
 from tests.answers.wikis import LongWiki, Story
 from tests.kit.source import SourceFolder
-from wiki_attention.counts import membership
-from wiki_attention.counts.articles import blocks, month_pass, months, reading
+from wiki_attention.fold import blocks, month_pass, months, reading
+from wiki_attention.series import membership
 from wiki_attention.store import view_writer
 
 

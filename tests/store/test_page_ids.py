@@ -7,7 +7,7 @@ import pytest
 
 from tests.kit.source import Wiki, row
 from tests.store.test_counting import first_day
-from wiki_attention.counts.creation import creation_days
+from wiki_attention.fold.creation import creation_days
 
 NEW = 5_000_000
 

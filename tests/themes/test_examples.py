@@ -10,7 +10,7 @@ from tests.kit import cli
 from tests.kit.source import Wiki, row
 from tests.themes.kit import weights
 from wiki_attention.base.errors import UsageError
-from wiki_attention.counts.agreement import themes_record
+from wiki_attention.series.agreement import themes_record
 from wiki_attention.themes.examples import built_in_examples, is_held_out, title_hash
 from wiki_attention.themes.features import feature_keys
 from wiki_attention.themes.walk import WHOLE

@@ -55,6 +55,8 @@ export interface Story extends Span {
 export interface Stories {
   /** Largest first. */
   stories: Story[];
+  /** The bursts that would be among them, but look like bot traffic. */
+  bots: (Span & { title: string })[];
   /** Smaller ones were left out. */
   isCut: boolean;
 }
@@ -66,7 +68,16 @@ export interface Residuals {
 }
 
 /** `value` is what the page adds to its seed: weighted views, or weighted views above normal. */
-export type RankedPage = [id: number, title: string, views: number, weight: number, value: number];
+export type RankedPage = [
+  id: number,
+  title: string,
+  views: number,
+  weight: number,
+  value: number,
+  flag: Flag,
+];
+/** Why a page's views look like bot traffic, if they do. */
+export type Flag = string | null;
 
 /** The listed parts, `rest` and `mismatch` add up to `value`. */
 export interface Sum {

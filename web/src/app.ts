@@ -75,7 +75,11 @@ export class App {
       this.overview.copy ? null : [isoDate(span.start), isoDate(span.end)],
     );
     const stories = held.stories.filter((story) => overlaps(story, span));
-    return { stories: stories.slice(0, MOST_STORIES), isCut: held.isCut || stories.length > MOST_STORIES };
+    return {
+      stories: stories.slice(0, MOST_STORIES),
+      bots: held.bots.filter((burst) => overlaps(burst, span)),
+      isCut: held.isCut || stories.length > MOST_STORIES,
+    };
   }
 
   /** Calls `react` now, and again whenever what `pick` returns has changed. */

@@ -1,28 +1,32 @@
-"""`compare`: themes or groups of pages in two periods, alone or against a control.
+"""Themes or groups of pages in two periods, also against a control.
 
 All is in mean views a day, so that the periods' lengths and gaps do not matter.
 """
 
-from collections.abc import Sequence, Sized
+from collections.abc import Sequence
 from datetime import date, timedelta
-from functools import cached_property
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import pyarrow as pa
 
-from wiki_attention.base.arguments import Names, at_least, listed
+from wiki_attention.base.arguments import at_least
 from wiki_attention.base.arrays import Array
-from wiki_attention.base.dates import DateLike, Period, describe_days
+from wiki_attention.base.dates import Period, describe_days
 from wiki_attention.base.errors import UsageError
-from wiki_attention.counts.articles.reading import window_totals
-from wiki_attention.counts.days import describe_span, period_days, report_caveats, require_days
-from wiki_attention.counts.effects import LEAST_DAYS, LEVEL, PeriodViews, difference_in_differences
-from wiki_attention.counts.membership import OTHER_PAGES, leading_members
-from wiki_attention.counts.series import SeriesStore
+from wiki_attention.base.options import ARGUMENT, Option
+from wiki_attention.base.wording import counted, date_span, some_of
+from wiki_attention.counts.answer import Answer, End, Start
+from wiki_attention.counts.days import describe_span, period_days, require_days
+from wiki_attention.counts.movers import movers
+from wiki_attention.counts.pages import Pages
+from wiki_attention.counts.wiki import Wiki
+from wiki_attention.series.membership import OTHER_PAGES
+from wiki_attention.series.sums import SeriesStore
+from wiki_attention.statistics import bots
+from wiki_attention.statistics.effects import INTERVAL_METHOD, LEAST_DAYS, LEVEL, PeriodViews, difference_in_differences
+from wiki_attention.stored.wiki import StoredWiki
 from wiki_attention.themes.theme_file import OTHER
-from wiki_attention.themes.walk import WHOLE
-from wiki_attention.workspace import Workspace
 
 YEAR = timedelta(weeks=52)
 YEAR_BEFORE = "year"  # The control that is each series' own past.
@@ -31,53 +35,77 @@ Windows = Sequence[list[date]]  # The earlier days, then the recent ones.
 
 
 def compare(
-    workspace: Workspace,
-    period: Period | None,
-    later: Period | None,
+    wiki: StoredWiki,
+    period: Annotated[Period | None, Option("The first period, or the only one.", flag=ARGUMENT)] = None,
+    later: Annotated[Period | None, Option("The other period.", flag=ARGUMENT)] = None,
     *,
-    theme: str | None,
-    pages: int | None,
-    start: DateLike | None,
-    end: DateLike | None,
-    control: str | None = None,
-    titles: Names = (),
-    **chosen: Any,
-) -> pa.Table:
-    """Answer `Project.compare`."""
+    control: Annotated[
+        str | None,
+        Option(
+            "Set the change against the year before's, or this theme's or group's, with a 95% interval.",
+            "year|THEME|GROUP",
+        ),
+    ] = None,
+    named: Pages,
+    theme: Annotated[str | None, Option("List this theme's rising and falling pages instead.", "THEME")] = None,
+    pages: Annotated[
+        int | None, Option("Pages to name: by default 3, or 10 of each kind with a theme.", least=0)
+    ] = None,
+    start: Start = None,
+    end: End = None,
+) -> Answer:
+    """Compare each theme's mean daily views in two periods, with the pages that moved it most.
+
+    A period is a day, a month, a year or FIRST..LAST. A lone one is set against the same weekdays 52 weeks before.
+    If pages are named, the rows are their groups.
+    """
     count = (10 if theme else 3) if pages is None else pages
     at_least(1 if theme else 0, pages=count)
-    titles = listed(titles)
-    of_pages = bool(titles) or any(len(value) if isinstance(value, Sized) else value for value in chosen.values())
-    if theme and (of_pages or control):
+    if theme and (named or control):
         raise UsageError("`theme` lists one theme's pages, and goes with neither chosen pages nor a control")
     by_year = control is not None and control.casefold() == YEAR_BEFORE
-    theme = theme and workspace.weights.theme_named(theme)
-    asked, windows = _windows(workspace, period_days(workspace, period, start, end), later, control, by_year)
-    subjects = _Groups(workspace, windows, titles, chosen) if of_pages else _Themes(workspace, windows)
+    asked, windows = _windows(wiki, period_days(wiki, period, start, end), later, control, by_year)
+    subjects = _Groups(wiki, windows, named) if named else _Themes(wiki, windows)
     control = subjects.named(control) if control and not by_year else None
 
-    report_caveats(workspace, sorted(set(asked)))
-    earlier, recent = map(describe_span, windows)
-    workspace.reporter.note(f"Mean views a day. Earlier: {earlier}. Recent: {recent}.")
-    workspace.reporter.record(
-        periods=[{"first": days[0], "last": days[-1], "count": len(days)} for days in windows], control=control
-    )
+    earlier, recent = (f"{date_span(days[0], days[-1])} ({counted(len(days), 'day')})" for days in windows)
+    method = [*subjects.method, f"We took the ratio of mean daily views from {recent} to those from {earlier}."]
+    notes, warnings = ["Mean views a day. Earlier: {}. Recent: {}.".format(*map(describe_span, windows))], []
     if isinstance(subjects, _Themes) and theme:
-        return subjects.pages(theme, count)
-    columns = subjects.columns(count)
-    if control or by_year:
-        columns |= _effects(workspace, subjects, windows, control)
-    last = {"pages": columns.pop("pages")} if "pages" in columns else {}
-    return pa.table(columns | last)
+        table = subjects.pages(subjects.named(theme), count)
+        method += [
+            "Articles were ranked by the change in their mean views, weighted by their share in the theme.",
+            bots.METHOD,
+        ]
+    else:
+        columns = subjects.columns(count)
+        if control or by_year:
+            columns |= _effects(subjects, windows, control)
+            against = f"“{control}”" if control else "the same weekdays 52 weeks earlier"
+            notes.append(
+                f"`effect` is `ratio` over that of {against}, so 1 is none; "
+                f"`low` to `high` is its {LEVEL:.0%} interval."
+            )
+            method += [
+                "The effect is a difference in differences on a log scale: that ratio, divided by the same ratio for "
+                f"{against}.",
+                INTERVAL_METHOD,
+            ]
+            if min(map(len, windows)) < LEAST_DAYS:
+                warnings.append(f"there is no interval, as that needs {LEAST_DAYS} complete days in each period")
+        table = pa.table(columns).select(sorted(columns, key="pages".__eq__))
+    periods = [{"first": days[0], "last": days[-1], "count": len(days)} for days in windows]
+    facts = {"periods": periods, "control": control}
+    return Answer(table, sorted(set(asked)), "pages" if named else "themes", method, notes, warnings, facts=facts)
 
 
 def _windows(
-    workspace: Workspace, days: list[date], later: Period | None, control: str | None, by_year: bool
+    wiki: Wiki, days: list[date], later: Period | None, control: str | None, by_year: bool
 ) -> tuple[list[date], Windows]:
     """Give all the days that the question touches, and the complete ones that stand for each period."""
     if later is None and by_year:
         raise UsageError("a control of `year` needs two periods: one before the change, and one after it")
-    earlier, recent = (_year_before(days), days) if later is None else sorted([days, period_days(workspace, later)])
+    earlier, recent = (_year_before(days), days) if later is None else sorted([days, period_days(wiki, later)])
     if control and earlier[-1] >= recent[0]:
         raise UsageError("against a control, the two periods must not overlap")
     if by_year and not set(earlier).isdisjoint(_year_before(recent)):
@@ -87,21 +115,21 @@ def _windows(
         )
     asked = [*earlier, *recent]
     if later is None:
-        paired = _with_partners(workspace, recent)
+        paired = _with_partners(wiki, recent)
         return asked, [_year_before(paired), paired]
     if by_year:
-        return _year_before(asked) + asked, [_with_partners(workspace, each) for each in (earlier, recent)]
-    return asked, [require_days(workspace, each) for each in (earlier, recent)]
+        return _year_before(asked) + asked, [_with_partners(wiki, each) for each in (earlier, recent)]
+    return asked, [require_days(wiki, each) for each in (earlier, recent)]
 
 
 def _year_before(days: list[date]) -> list[date]:
     return [day - YEAR for day in days]
 
 
-def _with_partners(workspace: Workspace, days: list[date]) -> list[date]:
+def _with_partners(wiki: Wiki, days: list[date]) -> list[date]:
     """Keep the days that are complete both then and 52 weeks earlier."""
-    earlier = set(require_days(workspace, _year_before(days)))
-    stored = require_days(workspace, days)
+    earlier = set(require_days(wiki, _year_before(days)))
+    stored = require_days(wiki, days)
     recent = [day for day in stored if day - YEAR in earlier]
     if not recent:
         raise UsageError(f"no day of {describe_days(days)} is complete both then and 52 weeks earlier")
@@ -113,9 +141,7 @@ def _with_partners(workspace: Workspace, days: list[date]) -> list[date]:
     return recent
 
 
-def _effects(
-    workspace: Workspace, subjects: "_Themes | _Groups", windows: Windows, control: str | None
-) -> dict[str, pa.Array]:
+def _effects(subjects: "_Themes | _Groups", windows: Windows, control: str | None) -> dict[str, pa.Array]:
     """Give the columns of a difference in differences, against the named series or else the year before."""
     periods = [
         PeriodViews(
@@ -125,12 +151,6 @@ def _effects(
         )
         for days, views in zip(windows, subjects.views, strict=True)
     ]
-    workspace.reporter.note(
-        f"`effect` is `ratio` over that of {control or 'the same weekdays 52 weeks before'}, so 1 is none; "
-        f"`low` to `high` is its {LEVEL:.0%} interval."
-    )
-    if min(map(len, windows)) < LEAST_DAYS:
-        workspace.reporter.warn(f"there is no interval, as that needs {LEAST_DAYS} complete days in each period")
     is_control = np.array([name == control for name in subjects.names])
     found = difference_in_differences(*periods)
     return {name: _finite(np.where(is_control, np.nan, values)) for name, values in found._asdict().items()}
@@ -153,14 +173,10 @@ def _finite(values: Array) -> pa.Array:
 class _Groups:
     """Groups of chosen pages. `views` has an array for each period, by day and group."""
 
-    def __init__(self, workspace: Workspace, windows: Windows, titles: Names, pages: dict[str, Any]) -> None:
-        from wiki_attention.counts.pages.groups import group_members
-        from wiki_attention.counts.pages.request import page_request
-
-        self._workspace = workspace
-        self._chosen = page_request(titles, workspace.reporter, **pages).resolve(workspace)
-        self._members = group_members(self._chosen)
-        self.names = list(self._members)
+    def __init__(self, wiki: Wiki, windows: Windows, pages: Pages) -> None:
+        self._reporter, self._chosen = wiki.reporter, wiki.choose(pages)
+        self._members = {name: set(rows) for name, rows in self._chosen.groups.items()}
+        self.names, self.method = list(self._members), self._chosen.method
         self.views = [self.read(days) for days in windows]
 
     def named(self, control: str) -> str:
@@ -173,7 +189,7 @@ class _Groups:
             )
         for other, rows in self._members.items():
             if other != name and (shared := rows & self._members[name]):
-                self._workspace.reporter.warn(f"in both {other} and its control: {self._titles(shared)}")
+                self._reporter.warn(f"in both {other} and its control: {self._titles(shared)}")
         return name
 
     def read(self, days: list[date]) -> Array:
@@ -183,7 +199,7 @@ class _Groups:
         if late := set(np.flatnonzero(created > np.datetime64(days[0])).tolist()) & set().union(
             *self._members.values()
         ):
-            self._workspace.reporter.warn(
+            self._reporter.warn(
                 f"not yet created on {days[0]}, which inflates their group's rise: {self._titles(late)}"
             )
         existing = [[row for row in rows if created[row] <= np.datetime64(days[-1])] for rows in self._members.values()]
@@ -195,8 +211,6 @@ class _Groups:
         return {"group": self.names, **changes, "pages": [len(rows) for rows in self._members.values()]}
 
     def _titles(self, rows: set[int]) -> str:
-        from wiki_attention.counts.pages.selection import some_of
-
         selection = self._chosen.selection
         return some_of(
             [title for title, row in zip(selection.titles, selection.page_numbers, strict=True) if row in rows]
@@ -206,9 +220,11 @@ class _Groups:
 class _Themes:
     """All themes. `views` has an array for each period, by day and theme."""
 
-    def __init__(self, workspace: Workspace, windows: Windows) -> None:
-        self._workspace, self._windows = workspace, windows
-        self.names = [*workspace.weights.themes, OTHER]
+    method: Sequence[str] = ()
+
+    def __init__(self, wiki: StoredWiki, windows: Windows) -> None:
+        self._wiki, self._workspace, self._windows = wiki, wiki.workspace, windows
+        self.names = [*wiki.workspace.weights.themes, OTHER]
         self.views = [self.read(days) for days in windows]
         self._earlier, self._recent = (views.mean(axis=0) for views in self.views)
 
@@ -227,38 +243,35 @@ class _Themes:
             "recent_share": _ratio(self._recent, self._recent.sum()),
         }
         if pages:
-            names = [
-                " | ".join(page["title"] for page in self._movers(theme, 1 if change >= 0 else -1, pages)) or None
-                for theme, change in zip(self.names, self._recent - self._earlier, strict=True)
-            ]
-            columns["pages"] = pa.array(names, pa.string())
+            changes = zip(self.names, self._recent - self._earlier, strict=True)
+            named = [self._movers(theme, pages, falling=change < 0) for theme, change in changes]
+            columns["pages"] = pa.array(
+                [" | ".join(page["title"] for page in own) or None for own in named], pa.string()
+            )
+            if flagged := dict.fromkeys(page["title"] for own in named for page in own if page["flag"]):
+                self._wiki.reporter.warn(f"likely bot traffic among the pages named: {some_of(list(flagged))}")
         return columns
 
     def pages(self, theme: str, count: int) -> pa.Table:
         """Give a theme's risers, its fallers and a remainder, in weighted views: the rows add up to the theme."""
-        rows, column = [*self._movers(theme, 1, count), *self._movers(theme, -1, count)], self.names.index(theme)
+        rows, column = (
+            [*self._movers(theme, count, falling=False), *self._movers(theme, count, falling=True)],
+            self.names.index(theme),
+        )
         earlier = self._earlier[column] - sum(row["earlier"] for row in rows)
         recent = self._recent[column] - sum(row["recent"] for row in rows)
         rows.append({"title": OTHER_PAGES, "earlier": earlier, "recent": recent})
         return pa.Table.from_pylist([row | {"change": row["recent"] - row["earlier"]} for row in rows], _PAGES)
 
-    @cached_property
-    def _totals(self) -> tuple[Array, Array, dict[int, Array]]:
-        """Each article's views in both windows, and whole numbers in proportion to its rise and to its fall."""
-        earlier, recent = (window_totals(self._workspace, days) for days in self._windows)
-        rise = recent * len(self._windows[0]) - earlier * len(self._windows[1])
-        return earlier, recent, {1: rise, -1: -rise}
-
-    def _movers(self, theme: str, sign: int, count: int) -> list[dict[str, Any]]:
-        workspace, (earlier, recent, scores) = self._workspace, self._totals
-        members = leading_members(workspace, workspace.weights.seeds_of(theme), scores[sign], count)
-        pages, weights = workspace.snapshot.articles.take(members.articles), members.weights / WHOLE
+    def _movers(self, theme: str, count: int, *, falling: bool) -> list[dict[str, Any]]:
+        found = movers(self._wiki, self._windows[0], self._windows[1], count, falling=falling, theme=theme)
         columns = {
-            "title": pages["title"],
-            "earlier": earlier[members.articles] * weights / len(self._windows[0]),
-            "recent": recent[members.articles] * weights / len(self._windows[1]),
-            "weight": weights,
-            "page_id": pages["page_id"],
+            "title": found.pages.titles,
+            "earlier": found.earlier * found.pages.weights,
+            "recent": found.recent * found.pages.weights,
+            "weight": found.pages.weights,
+            "page_id": found.pages.page_ids,
+            "flag": found.flags,
         }
         return pa.table(columns).to_pylist()
 
@@ -268,5 +281,6 @@ _PAGES = pa.schema(
         "title": pa.string(),
         **dict.fromkeys(("earlier", "recent", "change", "weight"), pa.float64()),
         "page_id": pa.int64(),
+        "flag": pa.string(),
     }
 )

@@ -1,56 +1,61 @@
-"""`decay`: how high attention to each page rose at its event, and how fast it faded."""
+"""Each page's peak, excess and half-life after its event."""
 
 import itertools
 import warnings
 from collections.abc import Iterator
-from typing import Any
+from typing import Annotated
 
 import numpy as np
 import pyarrow as pa
 
 from wiki_attention.base.arrays import Array
-from wiki_attention.base.dates import DateLike
 from wiki_attention.base.errors import UsageError
-from wiki_attention.base.reporter import Reporter
-from wiki_attention.counts.pages.aligned import Aligned, aligned_pages
-from wiki_attention.counts.pages.columns import (
-    NOT_CREATED,
-    edition_columns,
-    floats,
-    page_columns,
-    stacked,
-    status_column,
-    views_per_million,
-)
-from wiki_attention.counts.pages.groups import UNGROUPED
-from wiki_attention.counts.pages.request import Titles
-from wiki_attention.counts.pages.selection import some_of
+from wiki_attention.base.options import Option
+from wiki_attention.base.wording import counted, some_of
+from wiki_attention.counts.aligned import After, Align, Aligned, aligned_pages
+from wiki_attention.counts.answer import Answer, Details, End, Start
+from wiki_attention.counts.columns import NOT_CREATED, floats, page_columns, status_column, views_per_million
+from wiki_attention.counts.pages import UNGROUPED, Pages
+from wiki_attention.counts.wiki import Wiki
 from wiki_attention.store.views import DayStatus
-from wiki_attention.workspace import Workspace
 
 # Below this many times the baseline, a half-life would time the daily noise.
 _LEAST_LIFT = 2
 
 
 def decay(
-    workspace: Workspace,
-    titles: Titles,
-    start: DateLike | None,
-    end: DateLike | None,
+    wiki: Wiki,
+    pages: Pages,
+    start: Start = None,
+    end: End = None,
     *,
-    align: DateLike | None,
-    after: int,
-    details: bool,
-    curve: bool = False,
-    **pages: Any,
-) -> pa.Table:
-    """Answer `Project.decay`."""
-    editions = aligned_pages(workspace, titles, start, end, align=align, before=0, after=after, **pages)
+    align: Align = None,
+    after: After = 30,
+    details: Details = False,
+    curve: Annotated[bool, Option("Give each group's mean curve and its spread instead.")] = False,
+) -> Answer:
+    """Give each page's baseline before its event, and then its peak, excess, half-life and lift.
+
+    Unless they are aligned otherwise, events are the dates given with the titles, or else each page's busiest day.
+    """
+    aligned = aligned_pages(wiki, pages, start, end, align, 0, after)
     if not curve:
-        return stacked([_decay_table(aligned, details=details) for aligned in editions])
-    if not (curves := [table for aligned in editions for table in _curves(aligned, workspace.reporter)]):
+        method = (
+            f"The excess was summed up to {counted(after, 'day')} after the event. Lift is the peak's views over the "
+            "baseline, and the half-life is the time from the peak until the excess first fell to half."
+        )
+        return aligned.answer(_decay_table(aligned, details=details), [method])
+    curves, flat = (
+        list(_curves(aligned)),
+        list(itertools.compress(aligned.chosen.selection.titles, ~_peaks(aligned)[1])),
+    )
+    if not curves and not wiki.is_one_of_several:
         raise UsageError(f"no page reached {_LEAST_LIFT} times its baseline after its event, so there is no curve")
-    return stacked(curves)
+    left_out = [f"left out of the curve, with no peak of {_LEAST_LIFT} times a baseline: {some_of(flat)}"] * bool(flat)
+    method = (
+        f"Mean curves scale each event to its own peak, and omit articles under {_LEAST_LIFT} times their baseline."
+    )
+    return aligned.answer(pa.concat_tables(curves) if curves else pa.table({}), [method], left_out)
 
 
 def _peaks(aligned: Aligned) -> tuple[Array, Array]:
@@ -88,12 +93,9 @@ def _decay_table(aligned: Aligned, *, details: bool) -> pa.Table:
     return pa.table(columns | page_columns(aligned.chosen, 1, details=details))
 
 
-def _curves(aligned: Aligned, reporter: Reporter) -> Iterator[pa.Table]:
+def _curves(aligned: Aligned) -> Iterator[pa.Table]:
     """Give each group's rows, one a day. Each event is scaled to its own peak, so that the largest does not rule."""
     (peaks, rose), selection = _peaks(aligned), aligned.chosen.selection
-    if not rose.all():
-        flat = some_of(list(itertools.compress(selection.titles, ~rose)))
-        reporter.warn(f"left out of the curve, with no peak of {_LEAST_LIFT} times a baseline: {flat}")
     groups: dict[str, dict[object, int]] = {}  # An event counts once, however many of its page's titles are listed.
     for row in np.flatnonzero(rose).tolist():
         event = selection.page_numbers[row], aligned.dates[row, 0]
@@ -111,7 +113,7 @@ def _curves(aligned: Aligned, reporter: Reporter) -> Iterator[pa.Table]:
             }
         counts = {"group": [group] * excess.shape[1], "day": aligned.offsets, "events": np.isfinite(excess).sum(axis=0)}
         spread = {name: pa.array(values, from_pandas=True) for name, values in summary.items()}
-        yield pa.table(counts | spread | edition_columns(aligned.chosen, excess.shape[1]))
+        yield pa.table(counts | spread)
 
 
 def _half_life(excess: Array, peak: int) -> float:

@@ -1,15 +1,19 @@
-"""The largest stories of a range, a row for each."""
+"""Stories, largest first: pages that were read far more than usual together."""
+
+from typing import Annotated
 
 import pyarrow as pa
 
-from wiki_attention.base.arguments import Names, at_least, listed
-from wiki_attention.base.dates import DateLike
+from wiki_attention.base.arguments import Names
 from wiki_attention.base.errors import UsageError
-from wiki_attention.counts.baselines import LEAST_DAYS
-from wiki_attention.counts.days import range_days, report_caveats, require_days
-from wiki_attention.counts.stories.finder import Stories, Story
-from wiki_attention.counts.theme_days import ThemeDays
-from wiki_attention.workspace import Workspace
+from wiki_attention.base.options import Option
+from wiki_attention.base.wording import some_of
+from wiki_attention.counts.answer import Answer, End, Rows, Start
+from wiki_attention.counts.days import range_days, require_days
+from wiki_attention.series.theme_days import ThemeDays
+from wiki_attention.statistics.baselines import LEAST_DAYS, THRESHOLD
+from wiki_attention.stored.wiki import StoredWiki
+from wiki_attention.stories.finder import Stories, Story, stories_method
 
 _OTHER_TITLES = 5
 _SCHEMA = pa.schema(
@@ -24,27 +28,30 @@ _SCHEMA = pa.schema(
 
 
 def events(
-    workspace: Workspace,
-    n: int,
-    start: DateLike | None,
-    end: DateLike | None,
+    wiki: StoredWiki,
+    n: Rows = 25,
+    start: Start = None,
+    end: End = None,
     *,
-    theme: Names,
-    threshold: float,
-    bots: bool,
-) -> pa.Table:
-    """Answer `Project.events`."""
-    at_least(1, n=n)
-    if not threshold > 0:
-        raise UsageError(f"threshold must be above 0, not {threshold}")
-    days, themes = range_days(workspace, start, end), list(map(workspace.weights.theme_named, listed(theme)))
-    require_days(workspace, days)
-    report_caveats(workspace, days)
-    theme_days = ThemeDays(workspace)
+    theme: Annotated[Names, Option("Only this theme's; repeatable.", "THEME", many=True)] = (),
+    threshold: Annotated[float, Option("The robust z that a story needs.")] = THRESHOLD,
+    bots: Annotated[bool, Option("Also list bursts of likely bot traffic.")] = False,
+) -> Answer:
+    """List the stories that overlap the range, largest first: pages that were read far more than usual together."""
+    if not isinstance(threshold, int | float) or not threshold > 0:
+        raise UsageError(f"threshold must be a number above 0, not {threshold!r}")
+    days, themes = range_days(wiki, start, end), list(map(wiki.workspace.weights.theme_named, theme))
+    require_days(wiki, days)
+    theme_days, method, warnings = ThemeDays(wiki.workspace), stories_method(threshold), []
     if theme_days.complete[: (days[-1] - theme_days.days[0]).days + 1].sum() <= LEAST_DAYS:
-        workspace.reporter.warn(f"a story needs {LEAST_DAYS} stored days before it; `run` with --start reads more")
-    stories = Stories(theme_days, threshold, bots=bots).select(n, days[0], days[-1], themes)
-    return pa.Table.from_pylist([_row(rank, story) for rank, story in enumerate(stories, 1)], _SCHEMA)
+        warnings.append(f"a story needs {LEAST_DAYS} stored days before it; `run` with --start reads more")
+    stories, left_out = Stories(theme_days, threshold).select(n, days[0], days[-1], themes, bots=bots)
+    named = some_of([f"{title} ({first})" for title, first, _ in left_out])
+    if left_out:
+        warnings.append(f"left out as likely bot traffic, which --bots lists: {named}")
+    method.append("Flagged bursts were kept." if bots else f"Flagged bursts were left out{named and ': '}{named}.")
+    table = pa.Table.from_pylist([_row(rank, story) for rank, story in enumerate(stories, 1)], _SCHEMA)
+    return Answer(table, days, about="themes", method=method, warnings=warnings)
 
 
 def _row(rank: int, story: Story) -> dict[str, object]:

@@ -1,35 +1,48 @@
-"""`series`: the themes' views over time, beside their baselines."""
+"""Themes' daily views and shares, with baselines and residuals."""
 
 from datetime import date
+from typing import Annotated
 
 import numpy as np
 import pyarrow as pa
 
-from wiki_attention.base.arguments import Names, listed
-from wiki_attention.base.dates import DateLike
+from wiki_attention.base.arguments import Names
 from wiki_attention.base.errors import UsageError
-from wiki_attention.counts.days import range_days, report_caveats
+from wiki_attention.base.options import ARGUMENT, Option
+from wiki_attention.counts.answer import Answer, By, End, Start
+from wiki_attention.counts.days import range_days
 from wiki_attention.counts.periods import Periods
-from wiki_attention.counts.series import SeriesStore
-from wiki_attention.counts.theme_days import ThemeDays
+from wiki_attention.series.sums import SeriesStore
+from wiki_attention.series.theme_days import ThemeDays
+from wiki_attention.statistics.baselines import residuals_method
 from wiki_attention.store.views import DayStatus
+from wiki_attention.stored.wiki import StoredWiki
 from wiki_attention.themes.theme_file import OTHER
 from wiki_attention.workspace import Workspace
 
 
 def series(
-    workspace: Workspace, themes: Names, start: DateLike | None, end: DateLike | None, *, centred: bool, by: str = "day"
-) -> pa.Table:
-    """Answer `Project.series`."""
-    days, names = range_days(workspace, start, end), list(map(workspace.weights.theme_named, listed(themes)))
-    if centred and by != "day":
+    wiki: StoredWiki,
+    themes: Annotated[Names, Option("By default all.", "[THEME]...", ARGUMENT, many=True)] = (),
+    start: Start = None,
+    end: End = None,
+    *,
+    by: By = "day",
+    centred: Annotated[bool, Option("Take the baseline from the weeks on both sides, not those before.")] = False,
+) -> Answer:
+    """Give the daily views and share of some themes, by default all, with baseline, excess, ratio and robust z.
+
+    By week, month or year, views are summed and there are no baselines.
+    """
+    days, names = range_days(wiki, start, end), list(map(wiki.workspace.weights.theme_named, themes))
+    if by == "day":
+        theme_days = ThemeDays(wiki.workspace, centred=centred)
+        table = theme_days.table(names or theme_days.themes, days)
+        return Answer(table, days, about="themes", method=[residuals_method(centred=centred)])
+    if centred:
         raise UsageError("baselines are of single days, so `centred` needs `by` to be day")
-    periods = None if by == "day" else Periods(workspace.views, days, by)
-    report_caveats(workspace, days)
-    if periods:
-        return _summed(workspace, names, days, periods)
-    theme_days = ThemeDays(workspace, centred=centred)
-    return theme_days.table(names or theme_days.themes, days)
+    table = _summed(wiki.workspace, names, days, Periods(wiki.views, days, by))
+    return Answer(table, days, about="themes", method=[f"Views were summed over each {by}'s complete days."])
 
 
 def _summed(workspace: Workspace, names: list[str], days: list[date], periods: Periods) -> pa.Table:

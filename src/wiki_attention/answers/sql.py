@@ -1,40 +1,54 @@
-"""The store as named views for DuckDB. Only those that a query names are prepared."""
+"""Query the store with DuckDB.
 
+The store is a set of named views. Only those that a query names are prepared.
+"""
+
+import itertools
 import re
 from collections.abc import Iterator
 from datetime import date
+from typing import Annotated
 
 import duckdb
 import numpy as np
 import pyarrow as pa
 
 from wiki_attention.base.arrays import numbers
-from wiki_attention.base.dates import DateLike
 from wiki_attention.base.errors import StoreChangedError, UsageError
-from wiki_attention.counts.articles.reading import ArticleDays, by_month, window_totals
-from wiki_attention.counts.breaks import known_breaks
-from wiki_attention.counts.database import database
-from wiki_attention.counts.days import range_days, report_caveats, require_days
-from wiki_attention.counts.series import SeriesStore
-from wiki_attention.counts.theme_days import ThemeDays
+from wiki_attention.base.options import ARGUMENT, Option
+from wiki_attention.counts.answer import Answer, End, Start
+from wiki_attention.counts.days import range_days, require_days
 from wiki_attention.counts.wiki_totals import wiki_totals
+from wiki_attention.fold.reading import ArticleDays, by_month, window_totals
+from wiki_attention.series.sums import SeriesStore
+from wiki_attention.series.theme_days import ThemeDays
+from wiki_attention.statistics.breaks import known_breaks
 from wiki_attention.store.view_file import day_column
+from wiki_attention.stored.database import database
+from wiki_attention.stored.wiki import StoredWiki
 from wiki_attention.themes.theme_file import OTHER
 from wiki_attention.themes.walk import WHOLE
 from wiki_attention.themes.weights import EXCLUDED
 from wiki_attention.workspace import Workspace
 
-_PLAIN_TYPES = re.compile(r"BOOLEAN|U?(TINY|SMALL|BIG)INT|U?INTEGER|VARCHAR|DATE|TIMESTAMP")
+_PLAIN_TYPES = re.compile(r"BOOLEAN|U?(TINY|SMALL|BIG)INT|U?INTEGER|VARCHAR")
 
 
-def sql(workspace: Workspace, query: str, start: DateLike | None, end: DateLike | None) -> pa.Table:
-    """Answer `Project.sql`."""
+def sql(
+    wiki: StoredWiki,
+    query: Annotated[str, Option("DuckDB's SQL.", flag=ARGUMENT)],
+    start: Start = None,
+    end: End = None,
+) -> Answer:
+    """Run a DuckDB query over the store.
+
+    Its views are pages, redirects, weights, breaks, page_totals, daily_views, themes, seeds, ledger and totals. A
+    start and an end limit the last six, and with that the files that are read.
+    """
     dated = views_named(query).intersection(DATED_VIEWS)
-    days = range_days(workspace, start, end) if dated else []
-    table = run_query(workspace, query, days)
-    if dated:
-        report_caveats(workspace, days, partial=dated <= {"page_totals", "daily_views", "totals"})
-    return table
+    days = range_days(wiki, start, end) if dated else []
+    is_of_pages, method = dated <= {"page_totals", "daily_views", "totals"}, [f"The counts were queried with: {query}"]
+    return Answer(run_query(wiki, query, days), days, about="themes", method=method, counts_partial_days=is_of_pages)
 
 
 class _ArticleStream:
@@ -57,8 +71,8 @@ class _ArticleStream:
 class _Views:
     """Each public method gives the SQL of the view that it is named after."""
 
-    def __init__(self, workspace: Workspace, connection: duckdb.DuckDBPyConnection, days: list[date]) -> None:
-        self._workspace, self._connection, self._days = workspace, connection, days
+    def __init__(self, wiki: StoredWiki, connection: duckdb.DuckDBPyConnection, days: list[date]) -> None:
+        self._wiki, self._workspace, self._connection, self._days = wiki, wiki.workspace, connection, days
 
     def _add(self, name: str, table: "pa.Table | _ArticleStream") -> str:
         self._connection.register(f"_{name}", table)
@@ -78,14 +92,14 @@ class _Views:
 
     def page_totals(self) -> str:
         workspace = self._workspace
-        views = window_totals(workspace, require_days(workspace, self._days, partial=True))
+        views = window_totals(workspace, require_days(self._wiki, self._days, partial=True))
         totals = workspace.snapshot.articles.append_column("views", pa.array(views, pa.int64()))
         return f"SELECT page_id, title, views FROM {self._add('page_totals', totals)}"
 
     def daily_views(self) -> str:
         """Define the view month by month, so that a test of the date skips months."""
         months = []
-        for _, days in by_month(self._workspace, require_days(self._workspace, self._days, partial=True)):
+        for _, days in by_month(self._workspace, require_days(self._wiki, self._days, partial=True)):
             wide = self._add(f"views_{days[0]:%Y_%m}", _ArticleStream(self._workspace, days))
             months.append(f"""FROM (
                 SELECT unnest({[str(day) for day in days]}::DATE[]) AS date, page_id, title,
@@ -143,13 +157,19 @@ DATED_VIEWS = ("page_totals", "daily_views", "themes", "seeds", "ledger", "total
 
 def views_named(query: str) -> set[str]:
     """List the views that a query names. One about the catalogue names them all."""
-    words = set(re.findall(r"\w+", query.lower()))
-    return set(VIEWS) if words & {"tables", "information_schema", "duckdb_views"} else words.intersection(VIEWS)
+    text, tokens = query.lower().encode(), duckdb.tokenize(query.lower())
+    spans = itertools.pairwise([*(start for start, _ in tokens), len(text)])
+    # A string counts only if it is just a name, as in query_table('pages').
+    found = (re.match(rb"""(\w+)|["'](\w+)["']""", text[start:end]) for start, end in spans)
+    words = {(match[1] or match[2]).decode(): match[0].startswith(b"'") for match in found if match}
+    is_of_catalogue = any(words.get(word) is False for word in ("tables", "information_schema", "duckdb_views"))
+    return set(VIEWS) if is_of_catalogue else words.keys() & VIEWS
 
 
-def run_query(workspace: Workspace, query: str, days: list[date]) -> pa.Table:
+def run_query(wiki: StoredWiki, query: str, days: list[date]) -> pa.Table:
+    workspace = wiki.workspace
     with database(workspace) as connection:
-        views = _Views(workspace, connection, days)
+        views = _Views(wiki, connection, days)
         state = workspace.state
         try:
             for name in views_named(query):
@@ -172,6 +192,9 @@ def _plain(column: str, kind: str) -> str:
     """Cast the column to the nearest type that every output format has."""
     if re.fullmatch(r"FLOAT|DOUBLE|DECIMAL\(.*\)", kind):
         return f"if(isfinite({column}::DOUBLE), {column}::DOUBLE, NULL)"
+    if kind in ("DATE", "TIMESTAMP"):
+        refusal = f"error('the date ' || {column}::VARCHAR || ' is outside the years 1 to 9999; cast it to VARCHAR')"
+        return f"CASE WHEN year({column}) BETWEEN 1 AND 9999 THEN {column} WHEN isfinite({column}) THEN {refusal} END"
     if kind in ("HUGEINT", "UHUGEINT"):
         return f"{column}::BIGINT"
     return column if _PLAIN_TYPES.fullmatch(kind) else f"{column}::VARCHAR"

@@ -1,30 +1,12 @@
-"""`totals`: how much the whole wiki was read, and on which devices."""
+"""The whole wiki's views, by device."""
 
-import pyarrow as pa
-
-from wiki_attention.base.arguments import Names
-from wiki_attention.base.dates import DateLike
-from wiki_attention.counts.days import furthest_day, range_days, report_caveats
-from wiki_attention.counts.editions import open_editions, with_project
-from wiki_attention.counts.pages.columns import stacked
+from wiki_attention.counts.answer import Answer, By, End, Start
+from wiki_attention.counts.days import range_days
+from wiki_attention.counts.wiki import Wiki
 from wiki_attention.counts.wiki_totals import wiki_totals
-from wiki_attention.workspace import Workspace
 
 
-def totals(
-    workspace: Workspace,
-    start: DateLike | None,
-    end: DateLike | None,
-    *,
-    by: str,
-    online: bool = False,
-    languages: Names | None = (),
-) -> pa.Table:
-    """Answer `Project.totals`."""
-    tables = []
-    with open_editions(workspace, online, languages) as editions:
-        for source, project in editions.wikis(furthest_day(end)):
-            days = range_days(source, start, end)
-            report_caveats(source, days, partial=True)
-            tables.append(with_project(wiki_totals(source.views, days, by), project))
-    return stacked(tables)
+def totals(wiki: Wiki, start: Start = None, end: End = None, *, by: By = "day") -> Answer:
+    """Give the wiki's views, split into desktop, mobile web and mobile app."""
+    days = range_days(wiki, start, end)
+    return Answer(wiki_totals(wiki.views, days, by), days, about="wiki", counts_partial_days=True)

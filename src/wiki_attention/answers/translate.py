@@ -1,16 +1,21 @@
-"""Writing one project's theme file in the language of another."""
+"""Write another project's themes to FILE, in this wiki's language."""
 
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
+from typing import Annotated, Any
 
 import pyarrow as pa
 import yaml
 
+from wiki_attention.base.arguments import PathLike
 from wiki_attention.base.atomic import atomic_path
 from wiki_attention.base.errors import UsageError
+from wiki_attention.base.options import ARGUMENT, PYTHON_ONLY, Option
+from wiki_attention.counts.answer import Answer
 from wiki_attention.formats.tables import write_table
 from wiki_attention.store.protected import check_outputs
+from wiki_attention.stored.wiki import StoredWiki
 from wiki_attention.themes.translate import CARRIED, Entry, Translation
 from wiki_attention.workspace import Workspace
 
@@ -21,8 +26,19 @@ _HEADING = """\
 """
 
 
-def translate(origin: Workspace, target: Workspace, path: Path) -> pa.Table:
-    """Write the theme file, and beside it its tables. Return what became of each name."""
+def translate(
+    wiki: StoredWiki,
+    file: Annotated[PathLike, Option("The theme file to write. Its tables go beside it.", flag=ARGUMENT)],
+    origin: Annotated[Any, Option("The project whose themes to carry.", flag=PYTHON_ONLY)],
+) -> Answer:
+    """Write another project's themes to a file, in this wiki's language. Both projects need a snapshot.
+
+    It gives `key, theme, title, translation, status` for each name in the old file.
+    """
+    return Answer(_carry(origin.workspace(), wiki.workspace, Path(file)), about="themes")
+
+
+def _carry(origin: Workspace, target: Workspace, path: Path) -> pa.Table:
     beside = {"table": path.with_suffix(".csv"), "examples": path.with_suffix(".examples.csv")}
     if path.suffix.lower() not in (".yaml", ".yml"):
         raise UsageError(f"{path}: give the new theme file a name that ends in .yaml")

@@ -1,13 +1,17 @@
-"""Why a page counts for its themes."""
+"""Show an article's themes, and the reasons for them."""
 
-from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Any
 
 import pyarrow as pa
 
+from wiki_attention.base.arguments import Names
 from wiki_attention.base.errors import UsageError
-from wiki_attention.counts.pages.selection import FAULTS, look_up, report_selection, some_of, suggestions
+from wiki_attention.base.options import ARGUMENT, Option
+from wiki_attention.base.wording import some_of
+from wiki_attention.counts.answer import Answer
+from wiki_attention.counts.selection import FAULTS, report_selection
 from wiki_attention.store.snapshot import NOT_ARTICLE
+from wiki_attention.stored.wiki import StoredWiki
 from wiki_attention.themes.reasons import VOTES, Reasons
 from wiki_attention.themes.seeds import did_you_mean
 from wiki_attention.themes.walk import UNREACHED
@@ -26,11 +30,17 @@ _MAIN_PAGE = "the main page; the ledger counts it as main_page"
 _NOT_ARTICLE = "a disambiguation page, or a redirect to another namespace; the ledger counts it as not_article"
 
 
-def why(workspace: Workspace, titles: Sequence[str], *, categories: bool = False) -> pa.Table:
-    """Give a row for each seed of each article, or for each of its categories. Any other title gets only a note."""
+def why(
+    wiki: StoredWiki,
+    titles: Annotated[Names, Option("Titles or URLs.", "TITLE...", ARGUMENT, many=True)],
+    *,
+    categories: Annotated[bool, Option("List every category of the article, and whether it votes.")] = False,
+) -> Answer:
+    """Say why articles have their themes, with a row for each seed of each. Any other title gets only a note."""
+    workspace = wiki.workspace
     reasons = Reasons(workspace.weights, workspace.snapshot, workspace.theme_file)
-    selection = look_up(workspace, titles)
-    suggested = suggestions(workspace, selection)
+    selection = wiki.finder.look_up(list(titles))
+    suggested = wiki.finder.suggestions(selection)
     notes = [
         fault and FAULTS[fault] + did_you_mean([suggested[title]] if title in suggested else [])
         for title, fault in zip(selection.titles, selection.faults, strict=True)
@@ -38,7 +48,7 @@ def why(workspace: Workspace, titles: Sequence[str], *, categories: bool = False
     if set(selection.faults) <= {"unknown"}:
         unknown = [f"{title!r} is {note}" for title, note in zip(selection.titles, notes, strict=True)]
         raise UsageError(some_of(unknown) or "name at least one title")
-    report_selection(workspace, selection.take([row for row, note in enumerate(notes) if note]), suggested)
+    report_selection(wiki.reporter, selection.take([row for row, note in enumerate(notes) if note]), suggested, FAULTS)
 
     rows: list[Row] = []
     outcomes = workspace.snapshot.outcomes[selection.page_ids].tolist()
@@ -49,7 +59,7 @@ def why(workspace: Workspace, titles: Sequence[str], *, categories: bool = False
         detour = None if page == title else f"redirected from {title}"
         for row in _category_rows(workspace, reasons, outcome) if categories else _seed_rows(reasons, outcome):
             rows.append(row | {"title": page, "note": "; ".join(filter(None, [detour, row.get("note")])) or None})
-    return pa.Table.from_pylist(rows, _CATEGORIES if categories else _SEEDS)
+    return Answer(pa.Table.from_pylist(rows, _CATEGORIES if categories else _SEEDS), about="themes")
 
 
 def _seed_rows(reasons: Reasons, article: int) -> list[Row]:

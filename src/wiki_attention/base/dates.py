@@ -2,7 +2,7 @@
 
 import calendar
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 
@@ -21,6 +21,7 @@ _YEAR_LAST = re.compile(rf"(\d\d?)[-/.](\d\d?)[-/.](\d{{4}}){_TIME}")
 _WEEK = re.compile(r"(\d{4})-?W(\d\d?)(?:-?(\d))?", re.I)
 _WITH_MONTH_NAME = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%B %Y", "%b %Y")
 _DAYS_AGO = {"today": 0, "yesterday": 1}
+_LONGEST_LIST = 300
 
 
 @dataclass(frozen=True, order=True)
@@ -143,3 +144,10 @@ def describe_days(days: Iterable[date]) -> str:
         else:
             runs.append([day, day])
     return ", ".join(str(first) if first == last else f"{first} to {last}" for first, last in runs)
+
+
+def describe_many_days(days: Collection[date]) -> str:
+    """Do as `describe_days` does, but cut a long list short."""
+    if len(named := describe_days(days)) <= _LONGEST_LIST:
+        return named
+    return f"{named[:_LONGEST_LIST].rpartition(', ')[0]} and more, {len(days):,} in all"

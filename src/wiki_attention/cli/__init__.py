@@ -1,6 +1,6 @@
 """The command line: parse arguments, call `Project`, print.
 
-Modules here import only Click at the top, which keeps `--help` instant.
+To keep `--help` instant, only `answering` and `audit` import more than Click at the top, and they are loaded on use.
 """
 
 import gc
@@ -11,7 +11,7 @@ import click
 
 from wiki_attention import __version__
 from wiki_attention.base.errors import WikiAttentionError
-from wiki_attention.cli import dashboard, older_tools, pages, pipeline, stories, studies, themes
+from wiki_attention.cli import dashboard, older_tools, pipeline, publishing
 from wiki_attention.cli.interrupts import INTERRUPTED, STOPPED
 from wiki_attention.cli.sections import SectionedGroup
 
@@ -19,11 +19,7 @@ cli = click.version_option(__version__, prog_name="wiki-attention")(
     SectionedGroup(
         "wiki-attention",
         help="What the world read about on Wikipedia, and why. Try `wiki-attention demo`.",
-        commands=[
-            command
-            for group in (pipeline, pages, stories, studies, themes, dashboard, older_tools)
-            for command in group.COMMANDS
-        ],
+        commands=[command for group in (pipeline, publishing, dashboard, older_tools) for command in group.COMMANDS],
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
 )

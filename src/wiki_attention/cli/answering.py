@@ -1,61 +1,68 @@
-"""What the answering commands share."""
+"""The command of an answer, built from its declaration."""
 
+import sys
+from inspect import Parameter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from wiki_attention.cli.options import FILE, Command, date_options, together, with_project
+from wiki_attention.base.options import ARGUMENT, PYTHON_ONLY, Option
+from wiki_attention.cli.audit import print_audit
+from wiki_attention.cli.options import FILE, FOLDER, Decorator, together, with_project
 from wiki_attention.cli.output import print_table, table_options
-from wiki_attention.publish.charts import CHARTED, OVER_TIME, STYLES
+from wiki_attention.project import Project
+from wiki_attention.publish.declared import declared
+from wiki_attention.publish.question import Question
+from wiki_attention.publish.records import write_record
 
-if TYPE_CHECKING:
-    from wiki_attention.project import Project
-
-by_option = click.option(
-    "--by", type=click.Choice(["day", "week", "month", "year"], case_sensitive=False), default="day", show_default=True
-)
-count_option = click.option("-n", type=click.IntRange(1), default=25, show_default=True, help="Rows to give.")
-page_list_options = together(
-    click.option("--titles", "file", type=FILE, help="A list of titles or URLs, or a table: title[,group][,date]."),
-    click.option("--category", metavar="NAME", multiple=True, help="The articles in this category; repeatable."),
-    click.option("--depth", type=click.IntRange(0), default=0, show_default=True, help="Levels of subcategories."),
-    click.option("--exclude-category", metavar="NAME", multiple=True, help="Leave out this branch; repeatable."),
-    click.option("--exclude-title", metavar="TITLE", multiple=True, help="Leave out this page; repeatable."),
-)
-_chart_option = click.option("--chart", type=FILE, help="Also draw the answer in this .png, .svg or .pdf file.")
-_style_option = click.option(
-    "--chart-style",
-    type=click.Choice(STYLES, case_sensitive=False),
-    help="Use a logarithmic scale, or lay the years over each other.",
-)
+_online_options = [
+    click.option("--project", "project_code", metavar="WIKI", help="With --online: the wiki.  [default: en.wikipedia]"),
+    click.option("--contact", metavar="EMAIL|URL", help="With --online: yours, which Wikimedia asks of every client."),
+]
+# In Python, `origin` is another project.
+_origin_options = [
+    click.option("--from", "origin", type=FILE, required=True, help="The config of the project whose themes to carry."),
+    click.option("--from-data", type=FOLDER, help="That project's --data."),
+]
 
 
-def answering(documented: Command) -> Command:
-    """Make a command's body: print the answer of the `Project` method with the same name and arguments."""
-    name = documented.__name__
+def answer_command(name: str) -> click.Command:
+    """Make the command that prints an answer. Each file that it writes gets its provenance beside it."""
+    answer = declared(name)
 
-    def answer(project: "Project", form: str | None, out: Path | None, **arguments: Any) -> None:
-        print_answer(project, name, form, out, **arguments)
+    def run(project: Project, form: str | None, out: Path | None, **given: Any) -> None:
+        if "origin" in given:
+            given["origin"] = Project(given["origin"], given.pop("from_data"))
+        table, record = Question(project.workspace(), answer, answer.bind(**given), out).ask(recorded=False)
+        if name == "audit" and not out and (form == "table" or (form is None and sys.stdout.isatty())):
+            print_audit(table)
+        else:
+            print_table(table, form, out)
+        if out:
+            write_record("table", out, record)
 
-    answer.__name__, answer.__doc__ = name, documented.__doc__
-    chart_options = [_chart_option] * (name in CHARTED) + [_style_option] * (name in OVER_TIME)
-    return together(date_options, table_options, *chart_options, with_project)(answer)
+    options = [
+        _decorator(parameter, option)
+        for parameter, option in zip(answer.signature.parameters.values(), answer.options.values(), strict=True)
+        if option.flag != PYTHON_ONLY
+    ]
+    options += _online_options * answer.works_online + _origin_options * ("origin" in answer.options)
+    return click.command(name, help=answer.doc)(together(*options, table_options, with_project)(run))
 
 
-def print_answer(
-    project: "Project",
-    command: str,
-    form: str | None,
-    out: Path | None,
-    chart: Path | None = None,
-    chart_style: str | None = None,
-    **arguments: Any,
-) -> None:
-    """Print what the project's method of that name gives. Each file gets its provenance beside it."""
-    from wiki_attention.publish.question import Question
-
-    method = getattr(project, command).__wrapped__
-    question = Question(project, method, arguments, out=out, chart=chart, chart_style=chart_style)
-    print_table(question.answer(), form, out)
-    question.record_table()
+def _decorator(parameter: Parameter, option: Option) -> Decorator:
+    name, default = parameter.name, parameter.default
+    if option.flag == ARGUMENT:
+        count = -1 if option.many or default == () else 1
+        return click.argument(name, metavar=option.metavar, nargs=count, required=default is Parameter.empty)
+    flag = option.flag or f"--{name.replace('_', '-')}"
+    if isinstance(default, bool):
+        return click.option(flag, name, is_flag=True, default=default, help=option.help)
+    kind: Any = FILE if option.is_file else None
+    if option.choices:
+        kind = click.Choice(option.choices, case_sensitive=False)
+    elif option.least is not None:
+        kind = click.IntRange(option.least)
+    settings: dict[str, Any] = {"multiple": True} if option.many else {"default": default, "show_default": True}
+    return click.option(flag, name, type=kind, metavar=option.metavar, help=option.help, **settings)

@@ -1,1 +1,1 @@
-"""What the answers share: pages by day, theme series, rankings, baselines, the bot rule and known breaks."""
+"""What answers ask of any source of counts: days, named pages, their views, and what rose."""

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from datetime import date
-from typing import Protocol
 
 import numpy as np
 import pyarrow as pa
 
 from wiki_attention.base.arrays import Array, run_starts
-from wiki_attention.base.errors import UsageError
+from wiki_attention.counts.wiki import Coverage
 from wiki_attention.store.views import DayStatus
 
 STEPS = ("day", "week", "month", "year")
@@ -16,22 +15,10 @@ STEPS = ("day", "week", "month", "year")
 _A_MONDAY = np.datetime64("1970-01-05")
 
 
-class Coverage(Protocol):
-    """The days that a source of counts has: the store's, or the web API's."""
-
-    @property
-    def days(self) -> list[date]:
-        """Every day from its first to its last."""
-
-    def status(self, day: date) -> DayStatus: ...
-
-
 class Periods:
     """The periods that some days, in order, fall in. A week runs from Monday, and is named by it."""
 
     def __init__(self, coverage: Coverage, days: Sequence[date], step: str) -> None:
-        if step not in STEPS:
-            raise UsageError(f"by: {step!r} is not one of {', '.join(STEPS)}")
         starts, lengths = _starts_and_lengths(np.array(days, "datetime64[D]"), step)
         self.firsts = run_starts(starts)  # Each period's first position among the days.
         self.of_day = np.searchsorted(self.firsts, np.arange(len(days)), "right") - 1

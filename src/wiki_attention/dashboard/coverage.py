@@ -1,10 +1,10 @@
 """The ledger over all stored days, and how the numbers were made."""
 
 from wiki_attention.base.dates import months_between, parse_date
-from wiki_attention.counts.baselines import RULE
-from wiki_attention.counts.series import LEDGER_COLUMNS, SeriesStore
 from wiki_attention.dashboard.encoding import Payload
 from wiki_attention.publish.provenance import provenance
+from wiki_attention.series.sums import LEDGER_COLUMNS, SeriesStore
+from wiki_attention.statistics.baselines import RULE
 from wiki_attention.workspace import Workspace
 
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from wiki_attention.base.wikis import site_url
-from wiki_attention.counts.breaks import breaks_between
-from wiki_attention.counts.stories.finder import Stories
-from wiki_attention.counts.theme_days import ThemeDays
 from wiki_attention.dashboard.encoding import Payload, day_number, span, view_list
+from wiki_attention.series.theme_days import ThemeDays
+from wiki_attention.statistics.breaks import breaks_of
+from wiki_attention.stored.wiki import StoredWiki
+from wiki_attention.stories.finder import Stories
 
 
 def overview(themes: ThemeDays, stories: Stories) -> Payload:
@@ -26,7 +27,8 @@ def overview(themes: ThemeDays, stories: Stories) -> Payload:
         "gaps": list(_gaps(themes)),
         "breaks": [
             {**span(known.start, known.end or known.start), "label": known.label, "note": known.note.replace("`", "")}
-            for known in breaks_between(days[0], days[-1], workspace.views.agents)
+            for known in breaks_of(StoredWiki(workspace).traits(days))
+            if known.is_crossed_by(days) or (known.end and known.days_within(days))
         ],
         "opening": _opening(themes, stories),
         "copy": None,
@@ -40,7 +42,7 @@ def _gaps(themes: ThemeDays) -> Iterator[Payload]:
 
 def _opening(themes: ThemeDays, stories: Stories) -> Payload:
     """Choose the first selection: the largest story's peak, or else the last complete day's largest theme."""
-    if largest := stories.select(1):
+    if largest := stories.select(1).stories:
         return {"theme": themes.themes.index(largest[0].theme), "day": day_number(largest[0].peak)}
     last = np.flatnonzero(themes.complete).max(initial=0)
     return {"theme": int(themes.residuals.views[last].argmax()), "day": day_number(themes.days[last])}

@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from wiki_attention.counts.articles.reading import article_views
-from wiki_attention.counts.creation import creation_days
-from wiki_attention.counts.theme_days import ThemeDays
 from wiki_attention.dashboard.encoding import Payload, number_list
+from wiki_attention.series.theme_days import ThemeDays
+from wiki_attention.stored.folded_counts import FoldedCounts
 from wiki_attention.themes.reasons import Reasons
 
 
@@ -21,13 +20,12 @@ class Pages:
 
     def payloads(self, articles: Sequence[int]) -> Iterator[Payload]:
         """Describe some articles. Their views are null on incomplete days and before their creation."""
-        workspace, numbered = self._workspace, np.array(articles, np.int64)
-        names = workspace.snapshot.articles.take(numbered).to_pydict()
-        views = article_views(workspace, numbered, self._themes.days)
-        for at, created in enumerate(creation_days(workspace, names["page_id"])):
+        counts = FoldedCounts.of_articles(self._workspace, np.array(articles, np.int64))
+        views = counts.views(self._themes.days)
+        for at, created in enumerate(counts.creation_days(self._themes.days)):
             yield {
-                "id": names["page_id"][at],
-                "title": names["title"][at],
+                "id": int(counts.page_ids[at]),
+                "title": counts.titles[at].as_py(),
                 "views": number_list(np.where(self._themes.complete & (self._days >= created), views[at], np.nan)),
                 "created": int(created.astype(np.int64)) if created > self._days[0] else None,
                 "reasons": [

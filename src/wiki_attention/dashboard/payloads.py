@@ -10,9 +10,6 @@ import numpy as np
 from wiki_attention.base.dates import months_between
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.fingerprint import fingerprint
-from wiki_attention.counts.series import SeriesStore
-from wiki_attention.counts.stories.finder import Stories
-from wiki_attention.counts.theme_days import ThemeDays
 from wiki_attention.dashboard import rankings
 from wiki_attention.dashboard.bundle import INDEX, bundle_files
 from wiki_attention.dashboard.coverage import coverage
@@ -21,6 +18,9 @@ from wiki_attention.dashboard.overview import overview
 from wiki_attention.dashboard.pages import Pages
 from wiki_attention.dashboard.search import TitleSearch
 from wiki_attention.dashboard.stories import story_list
+from wiki_attention.series.sums import SeriesStore
+from wiki_attention.series.theme_days import ThemeDays
+from wiki_attention.stories.finder import Stories
 from wiki_attention.workspace import Workspace
 
 Found = TypeVar("Found")
@@ -54,7 +54,7 @@ class Payloads:
     def prepare(self, is_stopped: Callable[[], bool]) -> None:
         """Work out what a reader is likely to ask for first: a search, an article, or one of the largest stories."""
         list(self.pages.payloads(self.titles().most_read[:1].tolist()))  # It opens all that the first would wait for.
-        for story in self.all_stories.select(_EXPLAINED_AHEAD):
+        for story in self.all_stories.select(_EXPLAINED_AHEAD).stories:
             if not is_stopped():
                 self._above_normal(self.themes.themes.index(story.theme), story.peak)
 
@@ -66,8 +66,10 @@ class Payloads:
         """List the largest stories, of one theme and of some dates if those are given."""
         names = self.themes.themes
         first, last = (_find(self._days, "day", day) if day else None for day in (start, end))
-        found = self.all_stories.select(_STORIES + 1, first, last, [names[self._theme(theme)]] if theme else [])
-        return story_list(found[:_STORIES], names, is_cut=len(found) > _STORIES)
+        found, left_out = self.all_stories.select(
+            _STORIES + 1, first, last, [names[self._theme(theme)]] if theme else []
+        )
+        return story_list(found[:_STORIES], names, left_out, is_cut=len(found) > _STORIES)
 
     def residuals(self, theme: str) -> Payload:
         residuals, column = self.themes.residuals, self._theme(theme)

@@ -15,8 +15,8 @@ from rapidfuzz import fuzz, process
 
 from wiki_attention.base.arrays import Array, expand_ranges, numbers, single_array, text_buffers, text_column
 from wiki_attention.base.dates import Month
-from wiki_attention.counts.articles.reading import window_totals
 from wiki_attention.dashboard.encoding import Payload
+from wiki_attention.fold.reading import window_totals
 from wiki_attention.formats.scanning import title_keys
 from wiki_attention.store.pasted_pages import find_pages
 from wiki_attention.store.views import DayStatus

@@ -53,15 +53,15 @@ class StaticCopy:
 
     def _story_list(self, themes: list[str]) -> Payload:
         """List all stories, or if they are too many the largest of all and of each month."""
-        stories = self._stories.select(_LISTED_STORIES + 1, themes=themes)
+        stories, left_out = self._stories.select(_LISTED_STORIES + 1, themes=themes)
         is_cut = len(stories) > _LISTED_STORIES
         if is_cut:
             months = self._payloads.months.values()
             count = max(1, _LISTED_STORIES // len(months))
-            monthly = (self._stories.select(count, month.first, month.last, themes) for month in months)
+            monthly = (self._stories.select(count, month.first, month.last, themes).stories for month in months)
             distinct = {story.number: story for story in chain(stories[:_LARGEST_STORIES], *monthly)}
             stories = sorted(distinct.values(), key=lambda story: -story.excess)
-        return story_list(stories, self._themes, is_cut=is_cut)
+        return story_list(stories, self._themes, left_out, is_cut=is_cut)
 
     def _most_read(self) -> Files:
         with self._task("Writing rankings", len(self._payloads.months)) as advance:
@@ -69,17 +69,19 @@ class StaticCopy:
                 for theme in range(len(self._themes)):
                     payload = self._payloads.most_read(str(theme), month)
                     for seed in chain.from_iterable(day["seeds"] for day in payload["days"].values()):
-                        for page_id, *_, views in seed["pages"]:
+                        for page_id, *_, views, _ in seed["pages"]:
                             self._ranked[page_id] += views
                     yield addresses.MOST_READ.format(theme=theme, month=month), payload
                 advance(1)
 
     def _peaks_to_explain(self) -> list[tuple[int, date]]:
         affordable = _ARTICLES_WEIGHED // max(1, len(self._payloads.workspace.snapshot.articles))
-        largest = self._stories.select(min(_MOST_EXPLAINED, max(_LARGEST_STORIES, affordable)))
+        largest = self._stories.select(min(_MOST_EXPLAINED, max(_LARGEST_STORIES, affordable))).stories
         peaks = [(theme, story.peak) for story in largest for theme in story.themes]
         for theme in self._themes:
-            peaks += [(theme, story.peak) for story in self._stories.select(_LARGEST_OF_A_THEME, themes=[theme])]
+            peaks += [
+                (theme, story.peak) for story in self._stories.select(_LARGEST_OF_A_THEME, themes=[theme]).stories
+            ]
         return [(self._themes.index(theme), day) for theme, day in dict.fromkeys(peaks)]
 
     def _above_normal(self, peaks: list[tuple[int, date]]) -> Files:
@@ -92,7 +94,7 @@ class StaticCopy:
 
     def _articles_to_hold(self) -> list[int]:
         """Choose the articles of the largest stories and of the rankings, then the most read of the others."""
-        named = [page.page_id for story in self._stories.select(_LARGEST_STORIES) for page in story.pages[:1]]
+        named = [page.page_id for story in self._stories.select(_LARGEST_STORIES).stories for page in story.pages[:1]]
         ranked = [page_id for page_id, _ in self._ranked.most_common(_ARTICLES)]
         leading = list(dict.fromkeys(named + self._leading))[: _ARTICLES // 2]
         articles = self._payloads.workspace.snapshot.outcomes[np.array(leading + ranked, np.int64)].tolist()

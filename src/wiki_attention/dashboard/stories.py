@@ -1,14 +1,17 @@
 """The stories that label the charts and fill the list."""
 
 from collections.abc import Sequence
+from datetime import date
 
-from wiki_attention.counts.stories.finder import Story
 from wiki_attention.dashboard.encoding import Payload, day_number, number, span
+from wiki_attention.stories.finder import Story
 
 PAGES_NAMED = 4
 
 
-def story_list(stories: Sequence[Story], themes: list[str], *, is_cut: bool) -> Payload:
+def story_list(
+    stories: Sequence[Story], themes: list[str], left_out: Sequence[tuple[str, date, date]], *, is_cut: bool
+) -> Payload:
     return {
         "stories": [
             {
@@ -22,5 +25,6 @@ def story_list(stories: Sequence[Story], themes: list[str], *, is_cut: bool) -> 
             }
             for story in stories
         ],
+        "bots": [{"title": title, **span(start, end)} for title, start, end in left_out],
         "isCut": is_cut,
     }

@@ -60,7 +60,7 @@ def month_name(month: Month) -> str:
 
 
 def write_category_views(workspace: Workspace, folder: Path, days: list[date], *, edges: bool) -> None:
-    from wiki_attention.counts.category_views import CategoryViews
+    from wiki_attention.series.category_views import CategoryViews
 
     depth = workspace.config.hierarchy.depth
     views = CategoryViews(workspace, depth)

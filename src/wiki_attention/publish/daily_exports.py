@@ -14,9 +14,9 @@ import pyarrow as pa
 
 from wiki_attention.base.dates import days_between, months_between
 from wiki_attention.base.resources import ordered_map
-from wiki_attention.counts.rankings import SeedRanking
-from wiki_attention.counts.series import SeriesStore
 from wiki_attention.formats.tables import Write, table_writer
+from wiki_attention.series.rankings import SeedRanking
+from wiki_attention.series.sums import SeriesStore
 from wiki_attention.themes.theme_file import OTHER
 from wiki_attention.workspace import Workspace
 

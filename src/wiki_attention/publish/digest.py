@@ -7,22 +7,26 @@ from pathlib import Path
 from urllib.parse import quote
 
 import numpy as np
+import pyarrow as pa
 
 from wiki_attention.base.arguments import PathLike, at_least
 from wiki_attention.base.arrays import Array
 from wiki_attention.base.atomic import output_file
 from wiki_attention.base.dates import Month, Period, describe_days
-from wiki_attention.base.errors import StoreChangedError, UsageError
+from wiki_attention.base.errors import UsageError
 from wiki_attention.base.wikis import site_url
-from wiki_attention.counts.articles.reading import article_flags, window_totals
-from wiki_attention.counts.baselines import LEAST_DAYS, RULE, WEEKS
-from wiki_attention.counts.breaks import breaks_between
-from wiki_attention.counts.candidates import Candidates
-from wiki_attention.counts.days import period_days, report_caveats
-from wiki_attention.counts.stories.finder import Stories, Story
-from wiki_attention.counts.theme_days import ThemeDays
+from wiki_attention.base.wording import joined, long_date
+from wiki_attention.counts.answer import Answer
+from wiki_attention.counts.caveats import GAPS, breaks_met, report_caveats
+from wiki_attention.counts.days import period_days
+from wiki_attention.counts.movers import movers
+from wiki_attention.publish.question import from_one_view
+from wiki_attention.series.theme_days import ThemeDays
+from wiki_attention.statistics.baselines import LEAST_DAYS, RULE, WEEKS
 from wiki_attention.store.protected import check_outputs
 from wiki_attention.store.views import DayStatus
+from wiki_attention.stored.wiki import StoredWiki
+from wiki_attention.stories.finder import Stories, Story
 from wiki_attention.themes.theme_file import OTHER
 from wiki_attention.workspace import Workspace
 
@@ -33,16 +37,11 @@ _MARKS = re.compile(r"[\\`*_\[\]<>|~&#$@^{}]")
 
 
 def digest(workspace: Workspace, period: Period, *, n: int, out: PathLike | None) -> str:
-    """Answer `Project.digest`."""
+    """Give the digest of a period, and write it to `out` if that is named."""
     at_least(1, n=n)
     if out:
         check_outputs(workspace.config, [Path(out)])
-    days = period_days(workspace, period)
-    try:
-        text = _Digest(workspace, days, n).text()
-    except StoreChangedError:  # A daily `run` may still be at work.
-        text = _Digest(workspace.reopened(), days, n).text()
-    report_caveats(workspace, days)
+    text = from_one_view(workspace, lambda view: _Digest(StoredWiki(view), period, n).text())
     if out:
         with output_file(Path(out)) as file:
             file.write(text.encode())
@@ -50,7 +49,8 @@ def digest(workspace: Workspace, period: Period, *, n: int, out: PathLike | None
 
 
 class _Digest:
-    def __init__(self, workspace: Workspace, days: list[date], count: int) -> None:
+    def __init__(self, wiki: StoredWiki, period: Period, count: int) -> None:
+        self._wiki, workspace, days = wiki, wiki.workspace, period_days(wiki, period)
         self._workspace, self._days, self._count, self._before = workspace, days, count, _period_before(days)
         self._recent = workspace.views.with_status(DayStatus.COMPLETE, days)
         self._earlier = workspace.views.with_status(DayStatus.COMPLETE, self._before)
@@ -61,19 +61,23 @@ class _Digest:
                 f"Read them with `wiki-attention run --start {min(self._before[0], days[0] - timedelta(weeks=WEEKS))} "
                 f"--end {days[-1]}`, or ask for `digest latest`."
             )
-        self._themes = ThemeDays(workspace)
+        self._themes, self._bots = ThemeDays(workspace), list[str]()
+        self._span = Answer(pa.table({}), days, windows=[[*self._before, *days]])
 
     def text(self) -> str:
-        return "\n".join(self._lines()) + "\n"
+        text = "\n".join(self._lines()) + "\n"
+        report_caveats(self._wiki, self._span)
+        return text
 
     def _lines(self) -> Iterator[str]:
         config = self._workspace.config
         yield f"# What was read on {config.project}: {_name(self._days)}\n"
-        if config.synthetic:
+        if self._workspace.is_synthetic:
             yield "**This data is synthetic, and says nothing about Wikipedia.**\n"
         yield from self._gaps(self._days, "These days are {}, and left out: {}.\n")
         yield "## Stories\n"
-        stories = Stories(self._themes).during(self._count, self._days[0], self._days[-1])
+        stories, left_out = Stories(self._themes).during(self._count, self._days[0], self._days[-1])
+        self._bots += [title for title, *_ in left_out]
         yield from (f"{rank}. {self._story(story)}" for rank, story in enumerate(stories, 1))
         if not stories:
             is_early = self._themes.complete[: (self._recent[-1] - self._themes.days[0]).days].sum() < LEAST_DAYS
@@ -86,18 +90,20 @@ class _Digest:
         yield "## About these numbers\n"
         yield (
             f"A story's extra views are those in this period above each page's baseline: {RULE} it rose. "
-            "Days are in UTC. Redirects are counted with their articles, and likely bot traffic is left out "
-            "of the stories and the lists of pages.\n"
+            "Days are in UTC. Redirects are counted with their articles.\n"
         )
-        for known in breaks_between(self._before[0], self._days[-1], self._workspace.views.agents):
-            yield f"A break in the series, {known}\n"
+        if self._bots:
+            named = joined(list(map(self._link, dict.fromkeys(self._bots))))
+            yield f"Left out of the stories and the lists of pages as likely bot traffic: {named}.\n"
+        crossed = (known for known, is_crossed in breaks_met(self._wiki, self._span).items() if is_crossed)
+        yield from (f"A break in the series, {known}\n" for known in crossed)
         yield (
             "Source: [Wikimedia's pageview dumps](https://dumps.wikimedia.org/other/pageview_complete/) "
             f"(agent: {', '.join(self._workspace.views.agents)}), summed by wiki-attention."
         )
 
     def _gaps(self, days: list[date], sentence: str) -> Iterator[str]:
-        for status in (DayStatus.MISSING, DayStatus.PARTIAL):
+        for status in GAPS:
             if found := self._workspace.views.with_status(status, days):
                 yield sentence.format(status, describe_days(found))
 
@@ -112,38 +118,32 @@ class _Digest:
             head = "**A broad rise that no page leads**"
         words = head + (f" ({themes})" if themes else "") + f": {extra:,.0f} extra views."
         if first < last or story.start < first:
-            peaked = f", and peaked on {_day(story.peak)}" if story.start < story.peak <= last else ""
-            words += f" It began on {_day(story.start)}{peaked}."
+            peaked = f", and peaked on {long_date(story.peak)}" if story.start < story.peak <= last else ""
+            words += f" It began on {long_date(story.start)}{peaked}."
         others = [self._link(page.title) for page in story.pages if page.title != story.title]
         if len(others) > _OTHER_PAGES:
             others[_OTHER_PAGES:] = [f"{len(others) - _OTHER_PAGES:,} more"]
-        return words + (f" With {_listed(others)}." if others else "")
+        return words + (f" With {joined(others)}." if others else "")
 
     def _movers(self) -> Iterator[str]:
         windows = self._earlier, self._recent
         unit = "Views" if len(self._days) == 1 else "Mean views a day"
         yield f"{unit}, against {_name(self._before)}.\n"
         yield from self._gaps(self._before, "Of those days, these are {}, and left out: {}.\n")
-        earlier, recent = (window_totals(self._workspace, days) for days in windows)
-        titles, rise = self._workspace.snapshot.articles["title"], recent * len(windows[0]) - earlier * len(windows[1])
-        for heading, scores, totals, days in (
-            ("Rising", rise, recent, windows[1]),
-            ("Falling", -rise, earlier, windows[0]),
-        ):
-            articles = self._without_bots(scores, totals, days)
-            names = list(map(self._link, titles.take(articles).to_pylist()))
-            yield from _table(heading, names, earlier[articles] / len(windows[0]), recent[articles] / len(windows[1]))
+        for heading in ("Rising", "Falling"):
+            found = movers(self._wiki, *windows, self._count + _SPARE_MOVERS, falling=heading == "Falling")
+            titles, is_flagged = found.pages.titles.to_pylist(), found.flags.is_valid().to_numpy(zero_copy_only=False)
+            kept = np.flatnonzero(~is_flagged)[: self._count]
+            passed = is_flagged[: kept[-1] if len(kept) == self._count else None]
+            self._bots += [titles[row] for row in np.flatnonzero(passed)]
+            yield from _table(
+                heading, [self._link(titles[row]) for row in kept], found.earlier[kept], found.recent[kept]
+            )
         views, start = self._themes.residuals.views, self._themes.days[0]
         before, after = (views[[(day - start).days for day in days]].mean(axis=0) for days in windows)
         order = np.argsort(-np.abs(after - before), kind="stable")[: self._count]
         order = order[(before + after)[order] > 0]
         yield from _table("Theme", [_text(self._themes.themes[at]) for at in order], before[order], after[order])
-
-    def _without_bots(self, scores: Array, views: Array, days: list[date]) -> Array:
-        """Give the articles with the highest scores whose `views` on those days do not look like a bot's."""
-        workspace = self._workspace
-        articles, _ = Candidates(workspace, None, None).highest(scores, self._count + _SPARE_MOVERS)
-        return articles[~np.array(article_flags(workspace, articles, views[articles], days), np.bool_)][: self._count]
 
     def _link(self, title: str) -> str:
         return f"[{_text(title)}]({site_url(self._workspace.config.project)}/wiki/{quote(title, safe='/:,')})"
@@ -159,15 +159,7 @@ def _period_before(days: list[date]) -> list[date]:
 def _name(days: list[date]) -> str:
     if days == Month.of(days[0]).days:
         return f"{days[0]:%B %Y}"
-    return f"{days[0]:%A} {_day(days[0])}" if len(days) == 1 else f"{_day(days[0])} to {_day(days[-1])}"
-
-
-def _listed(names: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
-
-
-def _day(day: date) -> str:
-    return f"{day.day} {day:%B %Y}"
+    return f"{days[0]:%A} {long_date(days[0])}" if len(days) == 1 else f"{long_date(days[0])} to {long_date(days[-1])}"
 
 
 def _text(title: str) -> str:

@@ -10,13 +10,13 @@ from wiki_attention.base.atomic import write_json
 from wiki_attention.base.dates import Month, describe_days, months_between
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.fingerprint import fingerprint, package_fingerprint
-from wiki_attention.counts.days import report_new_articles
-from wiki_attention.counts.series import DEFAULT_TOP_PAGES
 from wiki_attention.publish import category_exports
 from wiki_attention.publish.daily_exports import Rankings, ThemeTables
 from wiki_attention.publish.manifest import Manifest
 from wiki_attention.publish.provenance import range_provenance
+from wiki_attention.series.sums import DEFAULT_TOP_PAGES
 from wiki_attention.store.views import DayStatus
+from wiki_attention.stored.wiki import StoredWiki
 from wiki_attention.workspace import Workspace
 
 MAX_TOP_PAGES = 100
@@ -55,7 +55,7 @@ def write_exports(workspace: Workspace, first: date | None, last: date | None, o
     manifest = Manifest(workspace.root / "exports.json", folder, workspace.reporter)
     of_themes = fingerprint(package_fingerprint(), weights.key)
     months = {
-        month: fingerprint(of_themes, store.selection, workspace.resolver.key(month))
+        month: fingerprint(of_themes, store.selection, workspace.articles_entry(month).key)
         for month in months_between(store.days[0], store.days[-1])
     }
     data = fingerprint(list(months.values()), store.days[0], store.days[-1])
@@ -81,9 +81,7 @@ def write_exports(workspace: Workspace, first: date | None, last: date | None, o
     for status in (DayStatus.MISSING, DayStatus.PARTIAL):
         if empty := store.with_status(status, days):
             workspace.reporter.warn(f"left empty because they are {status}: {describe_days(empty)}")
-    if outdated := record["outdated_days"]:
-        workspace.reporter.warn(f"counted by an earlier release's rules, until `run` reads them again: {outdated}")
-    report_new_articles(workspace, days)
+    StoredWiki(workspace).report(days)
     verb = "written to" if manifest.changed else "current in"
     workspace.reporter.note(f"Exports for {days[0]} to {days[-1]} are {verb} {folder}")
     return folder

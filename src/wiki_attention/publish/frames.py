@@ -1,59 +1,34 @@
-"""Answers are made as Arrow tables. Python gets data frames; the command line, which loads no pandas, does not."""
+"""Answers as methods of `Project`, which give data frames. The command line loads no pandas."""
 
-import functools
 import inspect
-from typing import TYPE_CHECKING, Any, ParamSpec, Protocol, Self, TypeAlias, cast, overload
+from collections.abc import Callable
+from functools import cache
+from typing import Any, Self
 
-from wiki_attention.base.arguments import PathLike
-from wiki_attention.publish.charts import CHARTED, OVER_TIME
-from wiki_attention.publish.question import Question, named_arguments
+import pandas as pd
+import pyarrow as pa
 
-if TYPE_CHECKING:
-    import pandas as pd
-    import pyarrow as pa
-
-Arguments = ParamSpec("Arguments")
-Answer: TypeAlias = "pa.Table"
+from wiki_attention.publish.declared import declared
+from wiki_attention.publish.question import Question
 
 
-class TableMethod(Protocol[Arguments]):
-    """A method of `Project` as it is written."""
+@cache
+def frame_method(name: str) -> Callable[..., pd.DataFrame]:
+    """Make the method of an answer. Its frame has `attrs["provenance"]`, and `help` shows its options."""
+    answer = declared(name)
 
-    __name__: str
-
-    def __call__(_, self: Any, *positional: Arguments.args, **named: Arguments.kwargs) -> Answer: ...
-
-
-class FrameMethod(Protocol[Arguments]):
-    """A method as `as_frame` leaves it."""
-
-    @overload
-    def __call__(self, *positional: Arguments.args, **named: Arguments.kwargs) -> "pd.DataFrame": ...
-
-    @overload
-    def __call__(self, *positional: Any, chart: PathLike | None, **named: Any) -> "pd.DataFrame": ...
-
-
-def as_frame(method: TableMethod[Arguments]) -> FrameMethod[Arguments]:
-    """Make a `Project` method give a data frame with `attrs["provenance"]`, and take `chart` if it has a picture."""
-
-    @functools.wraps(method)
-    def framed(project: Any, *positional: Any, chart: Any = None, chart_style: Any = None, **named: Any) -> Any:
-        arguments = named_arguments(method, positional, named)
-        question = Question(project, method, arguments, chart=chart, chart_style=chart_style)
-        frame = _frame(question.answer())
-        frame.attrs["provenance"] = _SharedRecord(question.record)
+    def method(self: Any, *positional: Any, **named: Any) -> pd.DataFrame:
+        table, record = Question(self.workspace(), answer, answer.bind(*positional, **named)).ask()
+        frame = _frame(table)
+        frame.attrs["provenance"] = _SharedRecord(record)
         return frame
 
-    if method.__name__ in CHARTED:
-        _show_chart_keywords(framed, has_style=method.__name__ in OVER_TIME)
-    return cast("FrameMethod[Arguments]", framed)
-
-
-def table_of(method: Any, *positional: Any, **named: Any) -> Answer:
-    """Call a project's `as_frame` method for its Arrow table."""
-    arguments = named_arguments(method.__wrapped__, positional, named)
-    return Question(method.__self__, method.__wrapped__, arguments).answer()
+    bare = [each.replace(annotation=each.empty) for each in answer.signature.parameters.values()]
+    first = inspect.Parameter("self", inspect.Parameter.POSITIONAL_OR_KEYWORD)
+    vars(method)["__signature__"] = inspect.Signature([first, *bare], return_annotation=pd.DataFrame)
+    method.__name__, method.__qualname__ = name, f"Project.{name}"
+    method.__doc__ = "\n".join([answer.doc, "", *(f"{key}: {option.help}" for key, option in answer.options.items())])
+    return method
 
 
 class _SharedRecord(dict[str, Any]):
@@ -63,24 +38,8 @@ class _SharedRecord(dict[str, Any]):
         return self
 
 
-def _show_chart_keywords(method: Any, *, has_style: bool) -> None:
-    """Put them in the signature and the docstring, for `help` and for completion."""
-    signature = inspect.signature(method)
-    added = [
-        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None)
-        for name in ("chart", "chart_style")[: 1 + has_style]
-    ]
-    parameters = sorted([*signature.parameters.values(), *added], key=lambda parameter: parameter.kind)
-    method.__signature__ = signature.replace(parameters=parameters)
-    method.__doc__ = f"{inspect.getdoc(method)}\n\n`chart` is a .png, .svg or .pdf file to draw the answer in."
-    method.__doc__ += ' `chart_style` is "log", or "years" to overlay them.' * has_style
-
-
-def _frame(table: Answer) -> "pd.DataFrame":
+def _frame(table: pa.Table) -> pd.DataFrame:
     """Convert a table. Counts stay whole numbers where some are missing, and dates become `datetime64`."""
-    import pandas as pd
-    import pyarrow as pa
-
     plain = [column.cast(pa.string()) if pa.types.is_dictionary(column.type) else column for column in table.columns]
     return pa.table(plain, names=table.column_names).to_pandas(
         date_as_object=False, types_mapper=lambda kind: pd.Int64Dtype() if pa.types.is_integer(kind) else None

@@ -1,4 +1,4 @@
-"""The methods paragraph of a paper, written from a provenance record."""
+"""The methods paragraph of a paper, written from a provenance record. The answer wrote its own part into that."""
 
 import json
 from collections.abc import Iterator
@@ -7,24 +7,32 @@ from typing import Any
 
 from wiki_attention.base.dates import DateLike
 from wiki_attention.base.errors import UsageError
-from wiki_attention.counts.baselines import RULE
+from wiki_attention.base.wording import (
+    access_methods,
+    agents,
+    counted,
+    date_span,
+    joined,
+    long_date,
+    quoted,
+    some_of,
+    wiki_name,
+)
 from wiki_attention.counts.days import range_days, require_days
-from wiki_attention.counts.effects import LEVEL
-from wiki_attention.publish.provenance import Record, range_provenance
-from wiki_attention.publish.question import RECORD_ENDING, described, record_path
-from wiki_attention.publish.wording import access_methods, agents, counted, date_span, joined, long_date, wiki_name
+from wiki_attention.publish.provenance import range_provenance
+from wiki_attention.publish.records import RECORD_ENDING, Record, described, record_path
+from wiki_attention.stored.wiki import DATA_SETS, StoredWiki
 from wiki_attention.themes.theme_file import BUILT_IN
 from wiki_attention.workspace import Workspace
 
-_DATA_SETS = ("pageview_complete", "pagecounts", "pageviews")  # As the paths of inputs name them.
-_PAGE_COMMANDS = ("views", "decay", "totals")
 _LONGEST_LIST = 200
 
 
 def methods(workspace: Workspace, start: DateLike | None, end: DateLike | None, of: Any) -> str:
-    """Answer `Project.methods`."""
+    """Write the paragraph of a range of days, or `of` an answer's data frame or file."""
     if of is None:
-        require_days(workspace, range_days(workspace, start, end), partial=True)
+        wiki = StoredWiki(workspace)
+        require_days(wiki, range_days(wiki, start, end), partial=True)
         return paragraph(range_provenance(workspace, start, end))
     if start or end:
         raise UsageError("an answer has its own dates; give either that, or a start and end")
@@ -44,6 +52,8 @@ def _of_file(path: Path, workspace: Workspace) -> str:
         text, written = paragraph(record), record.get("table") or record.get("chart") or {}
     except (ValueError, LookupError, TypeError, AttributeError):
         raise UsageError(f"{source} is damaged, or from an earlier release; ask its question again") from None
+    if "method" not in record:
+        workspace.reporter.warn(f"{source} does not describe its analysis. For that, ask its question again.")
     if source != path and written.get("sha256") != described(path).get("sha256"):
         workspace.reporter.warn(f"{path} has changed since its record was written")
     return text
@@ -59,23 +69,23 @@ def _data(record: Record) -> Iterator[str]:
     if record["synthetic"]:
         yield "THESE DATA ARE SYNTHETIC, and say nothing about Wikipedia."
     paths = [entry["path"] for entry in record.get("inputs", ())]
-    found = {next((name for name in _DATA_SETS if name in path), None) for path in paths}
-    names = joined([name for name in _DATA_SETS if name in found])
+    found = {next((name for name in DATA_SETS if name in path), None) for path in paths}
+    names = joined([name for name in DATA_SETS if name in found])
     source = "pageviews API" if "api" in record else f"{names or 'pageview'} dumps"
     wiki = joined(list(map(wiki_name, record.get("editions") or [record["project"]])))
-    days = record["days"]
+    days, filters = record["days"], record["filters"]
     yield (
-        f"We counted daily views of {wiki} in the Wikimedia Foundation's {source}, for {agents(record)} and "
-        f"{access_methods(record)}, on {counted(days['count'], 'UTC day')} ({date_span(days['first'], days['last'])})."
+        f"We counted daily views of {wiki} in the Wikimedia Foundation's {source}, for {agents(filters['agent'])} and "
+        f"{access_methods(filters['access'])}, on {counted(days['count'], 'UTC day')} "
+        f"({date_span(days['first'], days['last'])})."
     )
 
 
 def _pages(record: Record) -> Iterator[str]:
-    if record.get("command") == "totals":
+    if record.get("about") == "wiki":
         return
     if "api" in record:
-        if record.get("command") != "top":
-            yield f"For each article, {record['redirect_rule']}."
+        yield f"For each article, {record['redirect_rule']}."
     elif record["snapshot_date"] is None:
         yield "Views were matched to pages by title, and redirects were not followed."
     else:
@@ -96,8 +106,11 @@ def _pages(record: Record) -> Iterator[str]:
         low, high = (f"{share:.1%}" if share >= 0.001 else f"{share:.3%}" for share in (min(shares), max(shares)))
         amount = high if low == high else f"{low} to {high}"
         yield f"Of each month's views, {amount} matched no page." if any(shares) else "Every view matched a page."
+    if redirects := record.get("excluded_redirects"):
+        yield f"Views under the redirect{'s' * (len(redirects) > 1)} {quoted(redirects)} were not added to any article."
     if excluded := record.get("excluded_pages") if _is_about_themes(record) else None:
-        yield f"The main page and {counted(len(excluded), 'listed page')} were excluded."
+        named = some_of([f"“{title}”" + f" ({reason})" * bool(reason) for title, reason in excluded.items()])
+        yield f"The main page was excluded, and so {'was' if len(excluded) == 1 else 'were'} {named}."
 
 
 def _themes(record: Record) -> Iterator[str]:
@@ -130,51 +143,19 @@ def _themes(record: Record) -> Iterator[str]:
         f"{agreement['by_articles']:.1%} of the articles{by_views or ''} "
         f"({agreement['mean_of_themes']:.1%} as the mean of the themes)."
     )
+    own = {theme: agreement["by_theme"].get(theme) for theme in method.get("own_themes", ())}
+    figures = [
+        f"“{theme}”, {round(each['agreement'] * each['held_out']):,} of {each['held_out']:,}"
+        if each
+        else f"“{theme}”, not measured"
+        for theme, each in own.items()
+    ]
+    if figures:
+        yield f"For the theme file's own themes, the held-out examples that it agreed on were: {some_of(figures)}."
 
 
 def _analysis(record: Record) -> Iterator[str]:
-    command, asked = record.get("command"), _asked(record)
-    if categories := asked.get("category"):
-        names = joined([f"“{name}”" for name in _listed(categories)])
-        yield f"Articles were taken from the category {names}, to a depth of {asked.get('depth', 0)} subcategories."
-    if file := asked.get("file"):
-        yield f"The articles are listed in {file['name']}."
-    if left_out := [name for key in ("exclude_title", "exclude_category") for name in _listed(asked.get(key))]:
-        yield f"We left out {joined([f'“{name}”' for name in left_out])}."
-    if asked.get("per_million"):
-        yield "Views are also given per million views of the whole wiki."
-    if command == "compare":
-        yield from _comparison(record)
-    elif command == "decay":
-        yield (
-            f"Each article's baseline is {RULE} its event, and its excess is its views above that in the "
-            f"{counted(asked['after'], 'day')} after the event. Lift is the peak's views over the baseline, and the "
-            "half-life is the time from the peak until the excess first fell to half."
-        )
-        if asked.get("curve"):
-            yield "Mean curves scale each event to its own peak, and omit articles that did not double their baseline."
-    elif command in ("events", "explain") or asked.get("baseline") or asked.get("align"):
-        yield f"Excess views are those above a baseline, {RULE}."
-    elif command == "series" and asked.get("by", "day") == "day":
-        yield f"A day's baseline is {RULE}{' and after it' if asked.get('centred') else ' it'}."
-    elif command == "top" and "api" not in record:
-        yield "Articles whose views came almost wholly from one kind of device were flagged as likely bots, and kept."
-
-
-def _comparison(record: Record) -> Iterator[str]:
-    earlier, recent = (
-        f"{date_span(period['first'], period['last'])} ({counted(period['count'], 'day')})"
-        for period in record["periods"]
-    )
-    yield f"We took the ratio of mean daily views from {recent} to those from {earlier}."
-    if _asked(record).get("control"):
-        control = f"“{record['control']}”" if record["control"] else "the same weekdays 52 weeks earlier"
-        yield (
-            f"The effect is a difference in differences on a log scale: that ratio, divided by the same ratio for "
-            f"{control}. Its {LEVEL:.0%} interval allows for serial correlation, by an equal-weighted cosine "
-            "estimate of the long-run variance with an AR(1) correction and Student's t, and for a random-walk drift "
-            "as far as the data show one. It assumes that both would otherwise have had no trend against each other."
-        )
+    yield from record.get("method", ())
 
 
 def _gaps(record: Record) -> Iterator[str]:
@@ -188,7 +169,8 @@ def _gaps(record: Record) -> Iterator[str]:
     if not (breaks := record["breaks"]):
         yield "The period crosses no known break in Wikimedia's counting."
         return
-    yield f"The period crosses {counted(len(breaks), 'known break')} in Wikimedia's counting."
+    verb = "crosses" if all(entry.get("crossed", True) for entry in breaks) else "is affected by"
+    yield f"The period {verb} {counted(len(breaks), 'known break')} in Wikimedia's counting."
     for entry in breaks:
         note = entry["note"].replace("`", "")
         yield f"{'From' if entry['end'] else 'On'} {date_span(entry['start'], entry['end'])}: {note}"
@@ -201,17 +183,8 @@ def _citation(record: Record) -> Iterator[str]:
     )
 
 
-def _asked(record: Record) -> Record:
-    return record.get("arguments", {})
-
-
-def _listed(names: Any) -> list[str]:
-    return [names] if isinstance(names, str) else names or []
-
-
 def _is_about_themes(record: Record) -> bool:
-    of_groups = any(_asked(record).get(name) for name in ("titles", "file", "groups", "category"))
-    return record.get("command") not in _PAGE_COMMANDS and not (record.get("command") == "compare" and of_groups)
+    return record.get("about", "themes") == "themes"
 
 
 def _months_within(record: Record, key: str) -> int:

@@ -1,64 +1,65 @@
 """How the numbers were made, for whoever must repeat or review them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, date, datetime
-from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from wiki_attention import __version__
 from wiki_attention.base.arrays import run_starts
 from wiki_attention.base.dates import DateLike, Month, describe_days
 from wiki_attention.base.errors import WikiAttentionError
-from wiki_attention.counts.agreement import themes_record
-from wiki_attention.counts.breaks import breaks_between
+from wiki_attention.counts.answer import Answer
+from wiki_attention.counts.caveats import GAPS, breaks_met
 from wiki_attention.counts.days import range_days
-from wiki_attention.counts.series import LEDGER_COLUMNS, SeriesStore
+from wiki_attention.counts.wiki import Wiki
+from wiki_attention.publish.records import Record
+from wiki_attention.series.agreement import themes_record
+from wiki_attention.series.sums import LEDGER_COLUMNS, SeriesStore
 from wiki_attention.store.snapshot import Snapshot
 from wiki_attention.store.views import DayStatus, ViewStore
+from wiki_attention.stored.wiki import StoredWiki
 from wiki_attention.workspace import Workspace
 
-Record = dict[str, Any]
-
+_ONLINE_REDIRECT_RULE = "views of today's redirects and of former titles, by the wiki's log of moves, are folded in"
 _REDIRECT_RULE = (
     "by page id, else by normalised title; a day's views without an id take the title's id only from at least as "
     "many views; a title with a namespace prefix reaches an article only as a redirect; redirects followed to their end"
 )
 
 
-def range_provenance(
-    workspace: Workspace, start: DateLike | None, end: DateLike | None, *, quick: bool = False
-) -> Record:
+def range_provenance(workspace: Workspace, start: DateLike | None, end: DateLike | None) -> Record:
     """Give the store's record, with the gaps, breaks and unresolved shares of a range."""
-    store = workspace.views
-    if not store.files:
-        return provenance(workspace, themed=_is_themed(workspace))
-    days = range_days(workspace, start, end)
-    gaps = {status.value: store.with_status(status, days) for status in (DayStatus.MISSING, DayStatus.PARTIAL)}
-    return answer_provenance(workspace, {}, {"days": days, **gaps}, quick=quick)
+    wiki = StoredWiki(workspace)
+    days = range_days(wiki, start, end) if workspace.views.files else []
+    return answer_provenance(workspace, [(wiki, Answer(pa.table({}), days, about="themes"))], quick=False)
 
 
-def answer_provenance(workspace: Workspace, arguments: Record, facts: Record, *, quick: bool) -> Record:
-    """Give the record of an answer. `facts` are what it passed to `Reporter.record`.
+def answer_provenance(workspace: Workspace, answers: Sequence[tuple[Wiki, Answer]], *, quick: bool) -> Record:
+    """Give the record of an answer, or of one for each language edition, from the workspace that gave it.
 
     A `quick` record goes without the unresolved shares if finding them would take a pass over the views.
     """
-    facts = dict(facts)
-    if "days" not in facts:
-        return range_provenance(workspace, arguments.get("start"), arguments.get("end"), quick=quick) | facts
-    days = sorted(facts.pop("days"))
-    of_days = _of_days(days, facts.pop("missing"), facts.pop("partial"), workspace)
-    if "api" in facts:
-        return of_days | _of_config(workspace) | {"synthetic": False} | facts
+    wiki, answer = answers[0]
+    method = list(dict.fromkeys(sentence for _, each in answers for sentence in each.method))
+    record = {"about": answer.about, "method": method, **answer.facts}
+    if not isinstance(wiki, StoredWiki):
+        editions = {"editions": [each.project for each, _ in answers]} if wiki.is_one_of_several else {}
+        online = {"synthetic": False, "api": workspace.config.api.pageviews, "redirect_rule": _ONLINE_REDIRECT_RULE}
+        return _of_days(answers) | record | _of_config(workspace) | online | editions
     themed = _is_themed(workspace)
-    series = SeriesStore(workspace) if themed else None
-    shares = _unresolved_shares(series, days) if series and (not quick or series.is_ready(days)) else {}
-    return of_days | facts | shares | _of_new_articles(workspace, days) | provenance(workspace, themed=themed)
+    if workspace.views.files:
+        days, series = list(answer.days or wiki.views.days), SeriesStore(workspace)
+        shares = _unresolved_shares(series, days) if themed and (not quick or series.is_ready(days)) else {}
+        record = _of_days([(wiki, replace(answer, days=days))]) | record | shares | _of_new_articles(workspace, days)
+    return record | provenance(workspace, themed=themed)
 
 
 def provenance(workspace: Workspace, *, themed: bool = True) -> Record:
     """Give what a store says of itself. It can be without views, a snapshot or, if not `themed`, themes."""
-    store, snapshot = workspace.views, workspace.snapshots.current()
+    store, snapshot = workspace.views, workspace.snapshot if workspace.has_snapshot else None
     inputs = [
         *(snapshot.info.inputs if snapshot else ()),
         *(entry for file in store.files for entry in file.info.inputs),
@@ -93,21 +94,29 @@ def _of_config(workspace: Workspace) -> Record:
     }
 
 
-def _of_days(days: list[date], missing: Sequence[date], partial: Sequence[date], workspace: Workspace) -> Record:
+def _of_days(answers: Sequence[tuple[Wiki, Answer]]) -> Record:
+    days = sorted({day for _, answer in answers for day in answer.days})
     span: Record = {"first": str(days[0]), "last": str(days[-1]), "count": len(days)}
-    for name, found in (("missing", missing), ("partial", partial)):
-        span |= {name: describe_days(found), f"{name}_count": len(found)}
+    for status in GAPS:
+        found = {day for wiki, answer in answers for day in wiki.views.with_status(status, answer.days)}
+        span |= {status.value: describe_days(found), f"{status}_count": len(found)}
+    met = {entry: is_crossed for each in answers for entry, is_crossed in breaks_met(*each).items()}
     breaks = [
-        {"start": str(each.start), "end": each.end and str(each.end), "label": each.label, "note": each.note}
-        for each in breaks_between(days[0], days[-1], workspace.views.agents)
-        if each.end is None or any(each.start <= day <= each.end for day in days)
+        {
+            "start": str(each.start),
+            "end": each.end and str(each.end),
+            "label": each.label,
+            "note": each.note,
+            "crossed": is_crossed,
+        }
+        for each, is_crossed in met.items()
     ]
     return {"days": span, "breaks": breaks}
 
 
 def _of_new_articles(workspace: Workspace, days: list[date]) -> Record:
     """Count the articles made since the snapshot, and their views in each month that has any."""
-    if workspace.snapshots.current() is None:
+    if not workspace.has_snapshot:
         return {}
     snapshot = workspace.snapshot
     views = {str(month): snapshot.views_of_new_articles(month) for month in sorted(set(map(Month.of, days)))}
@@ -133,6 +142,7 @@ def _of_themes(workspace: Workspace) -> Record:
         "theme_file_hash": workspace.theme_file.hash,
         "unusable_seeds": workspace.weights.unusable_seeds,
         "excluded_pages": workspace.theme_file.rules.exclude,
+        "excluded_redirects": list(workspace.exclusions.redirects),
     }
 
 

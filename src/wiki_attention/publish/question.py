@@ -1,194 +1,129 @@
-"""One question to a project, with what goes with its answer: the provenance record and a chart."""
+"""One question to a project, from its arguments to its table, provenance record and chart."""
 
-import copy
 import glob
-import hashlib
-import inspect
 import json
-import os
 import re
-import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager
-from functools import cached_property
+from collections.abc import Callable, Generator
+from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeVar
 
-from wiki_attention.base.arguments import PathLike
+import pyarrow as pa
+
 from wiki_attention.base.atomic import is_stream, output_file
-from wiki_attention.base.errors import StoreChangedError, UsageError, WikiAttentionError
-from wiki_attention.base.reporter import Advance, Reporter
+from wiki_attention.base.errors import StoreChangedError, UsageError
+from wiki_attention.base.reporter import Transcript
+from wiki_attention.counts.answer import Answer
+from wiki_attention.counts.caveats import report_caveats
+from wiki_attention.counts.columns import stacked
+from wiki_attention.counts.pages import Pages
+from wiki_attention.counts.wiki import Wiki
 from wiki_attention.publish.charts import check_chart
+from wiki_attention.publish.declared import Declared
+from wiki_attention.publish.records import Record, check_writable, plain_arguments, record_path, write_record
+from wiki_attention.stored.wiki import StoredWiki
+from wiki_attention.workspace import Workspace
 
-if TYPE_CHECKING:
-    import pyarrow as pa
+Result = TypeVar("Result")
 
-    from wiki_attention.publish.provenance import Record
+_ATTEMPTS = 3
 
-RECORD_ENDING = ".provenance.json"
-_FILE_ARGUMENTS = ("file", "labels")
-_DAY_FACTS = ("days", "missing", "partial")
-_ATTEMPTS = 3  # When a run replaces stored files under the answer.
+
+def from_one_view(workspace: Workspace, work: Callable[[Workspace], Result]) -> Result:
+    """Do some work on one view of the store. If a `run` replaces files under it, it starts again on a new one."""
+    for _ in range(_ATTEMPTS - 1):
+        try:
+            return work(workspace)
+        except StoreChangedError:
+            workspace = workspace.reopened()
+    return work(workspace)
 
 
 class Question:
-    """A call of a `Project` method that gives a table. Making one checks its outputs, before any work."""
+    """A call of an answer. Making one checks its outputs, before any work. `out` is the table's file, if it has one."""
 
     def __init__(
-        self,
-        project: Any,
-        method: Callable[..., "pa.Table"],
-        arguments: dict[str, Any],
-        *,
-        out: Path | None = None,
-        chart: PathLike | None = None,
-        chart_style: str | None = None,
+        self, workspace: Workspace, answer: Declared, arguments: dict[str, Any], out: Path | None = None
     ) -> None:
-        self._project, self._method, self._style = project, method, chart_style
-        self._out, self._chart = out, None if chart is None else Path(chart)
-        # The record reads them too, and an iterator can be read only once.
-        self._arguments = {name: list(each) if isinstance(each, Iterator) else each for name, each in arguments.items()}
-        self._transcript = _Transcript(project.reporter)
-        check_chart(method.__name__, arguments, self._chart, chart_style)
+        self._workspace, self._answer, self._arguments, self._out = workspace, answer, dict(arguments), out
+        chart, self._style = self._arguments.pop("chart", None), self._arguments.pop("chart_style", None)
+        self._chart, self._own = None if chart is None else Path(chart), answer.own_arguments(arguments)
+        self._files = {
+            name: Path(each)
+            for name, each in self._arguments.items()
+            if isinstance(each, Path) or (isinstance(each, str) and answer.options[name].is_file)
+        }
+        check_chart(arguments, self._chart, self._style)
         if named := [path for path in (out, self._chart) if path and not is_stream(path)]:
             from wiki_attention.store.protected import check_outputs
 
-            inputs = [_as_file(name, value) for name, value in arguments.items()]
-            inputs += _files_in_query(arguments.get("query", ""))
             outputs = [*named, *map(record_path, named)]
             for path in outputs:
-                _check_writable(path)
-            check_outputs(project.config, outputs, filter(None, inputs))
+                check_writable(path)
+            check_outputs(
+                workspace.config, outputs, [*self._files.values(), *_files_in_query(arguments.get("query", ""))]
+            )
 
-    def answer(self) -> "pa.Table":
-        """Work out the table, and write the chart if one was asked for."""
-        table = self._ask(_ATTEMPTS)
+    def ask(self, *, recorded: bool = True) -> tuple[pa.Table, Record]:
+        """Give the table and its record, and write the chart if one was asked for.
+
+        The record is empty unless it is to be `recorded`, or a file needs it.
+        """
+        table, record = from_one_view(
+            self._workspace, lambda workspace: self._ask(workspace, recorded or bool(self._out or self._chart))
+        )
         if self._chart:
             from wiki_attention.publish.charts.drawing import draw_chart
 
-            form = self._chart.suffix[1:].lower()
-            picture = draw_chart(table, self.record, form, self._style, self._project.reporter)
+            picture = draw_chart(table, record, self._chart.suffix[1:].lower(), self._style, self._workspace.reporter)
             with output_file(self._chart) as file:
                 file.write(picture)
-            self._write_record("chart", self._chart)
-        return table
+            write_record("chart", self._chart, record)
+        return table, record
 
-    def record_table(self) -> None:
-        """Write the record beside `out`, once the table is there."""
-        if self._out:
-            self._write_record("table", self._out)
-
-    @cached_property
-    def record(self) -> "Record":
-        """The question, its messages and days, and what the store says of itself, as plain JSON values."""
+    def _ask(self, workspace: Workspace, recorded: bool) -> tuple[pa.Table, Record]:
+        transcript, answers = Transcript(workspace.reporter), list[tuple[Wiki, Answer]]()
+        workspace, is_online = Workspace(workspace.config, transcript), self._arguments.get("online", False)
+        if workspace.is_synthetic and not is_online:
+            transcript.warn("this data is synthetic, and says nothing about Wikipedia")
+        with closing(self._wikis(workspace)) as wikis:
+            for wiki in wikis:
+                answers.append((wiki, self._answer.function(wiki, **self._own)))
+                report_caveats(*answers[-1])
+        table = stacked([_with_project(wiki, answer.table) for wiki, answer in answers])
+        if not recorded:
+            return table, {}
         from wiki_attention.publish.provenance import answer_provenance
 
-        arguments = {name: _plain(_as_file(name, value) or value) for name, value in self._arguments.items()}
         record = {
-            "command": self._method.__name__,
-            "arguments": dict(sorted(arguments.items())),
-            "messages": self._transcript.messages,
-            **answer_provenance(
-                self._project.workspace(), self._arguments, self._transcript.facts, quick=not self._out
-            ),
+            "command": self._answer.name,
+            "arguments": plain_arguments(self._arguments | self._files),
+            "messages": transcript.messages,
+            **answer_provenance(workspace, answers, quick=not self._out),
         }
-        return json.loads(json.dumps(record, default=str))
+        return table, json.loads(json.dumps(record, default=str))
 
-    def _ask(self, attempts: int) -> "pa.Table":
-        project = copy.copy(self._project)
-        project.reporter = self._transcript = _Transcript(self._project.reporter)
-        try:
-            return self._method(project, **self._arguments)
-        except StoreChangedError:
-            if attempts == 1:
-                raise
-        return self._ask(attempts - 1)
+    def _wikis(self, workspace: Workspace) -> Generator[Wiki, None, None]:
+        languages = self._arguments.get("languages", [])
+        if self._arguments.get("online"):
+            from wiki_attention.online.editions import online_editions
 
-    def _write_record(self, kind: str, path: Path) -> None:
-        if not is_stream(path):
-            text = json.dumps({kind: described(path), **self.record}, indent=1, ensure_ascii=False)
-            with output_file(record_path(path)) as file:
-                file.write(f"{text}\n".encode(errors="backslashreplace"))
+            has_pages = any(each for each in self._own.values() if isinstance(each, Pages))
+            yield from online_editions(workspace, languages, has_pages=has_pages)
+        elif languages:
+            raise UsageError("other languages come from Wikimedia's web APIs: add --online, or `online=True` in Python")
+        else:
+            yield StoredWiki(workspace)
 
 
-class _Transcript(Reporter):
-    """Keeps an answer's messages and facts, and passes them on."""
-
-    def __init__(self, listener: Reporter) -> None:
-        self._listener = listener
-        self.messages: list[str] = []
-        self.facts: dict[str, Any] = {}
-
-    def note(self, message: str) -> None:
-        self.messages.append(message)
-        self._listener.note(message)
-
-    def warn(self, message: str) -> None:
-        self.messages.append(f"Warning: {message}")
-        self._listener.warn(message)
-
-    def record(self, **facts: Any) -> None:
-        for name, value in facts.items():  # Each language edition reports its own days.
-            self.facts[name] = sorted({*self.facts.get(name, ()), *value}) if name in _DAY_FACTS else value
-
-    def task(self, description: str, total: float) -> AbstractContextManager[Advance]:  # type: ignore[override]
-        return self._listener.task(description, total)
-
-
-def named_arguments(method: Callable[..., Any], positional: Iterable[Any], named: dict[str, Any]) -> dict[str, Any]:
-    """Name every argument in a call of a method, its defaults included."""
-    signature = inspect.signature(method)
-    arguments: dict[str, Any] = {}
-    bound = signature.bind(None, *positional, **named)
-    bound.apply_defaults()
-    for name, value in list(bound.arguments.items())[1:]:
-        arguments.update(value if signature.parameters[name].kind == inspect.Parameter.VAR_KEYWORD else {name: value})
-    return arguments
-
-
-def record_path(path: Path) -> Path:
-    return path.with_name(path.name + RECORD_ENDING)
-
-
-def described(path: Path) -> dict[str, str]:
-    """Give a file by name and content, so that a record is the same in any folder."""
-    if not path.is_file():
-        return {"name": path.name}
-    with path.open("rb") as file:
-        return {"name": path.name, "sha256": hashlib.file_digest(file, "sha256").hexdigest()}
-
-
-def _as_file(name: str, value: Any) -> Path | None:
-    return Path(value) if isinstance(value, Path) or (name in _FILE_ARGUMENTS and value) else None
+def _with_project(wiki: Wiki, table: pa.Table) -> pa.Table:
+    """Add the column `project` to one edition's table, if the answer has several."""
+    if not wiki.is_one_of_several or "project" in table.column_names or not table.num_columns:
+        return table
+    return table.append_column("project", pa.array([wiki.project] * len(table), pa.string()))
 
 
 def _files_in_query(query: str) -> list[Path]:
     """Find the files that SQL may read: any quoted text could name some."""
     quoted = re.findall(r"""['"]([^'"\n]{1,1000})['"]""", query)
     return [Path(name) for text in quoted for name in glob.glob(text)]  # noqa: PTH207
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, Path):
-        return described(value)
-    if isinstance(value, Mapping):
-        return {str(key): _plain(each) for key, each in value.items()}
-    if isinstance(value, Iterable) and not isinstance(value, str):
-        return sorted(value) if isinstance(value, set | frozenset) else list(value)
-    if hasattr(value, "config"):  # Another project.
-        return value.config.project
-    return value.item() if hasattr(value, "item") else value
-
-
-def _check_writable(path: Path) -> None:
-    """Try the folder with a file that leaves no trace, as permissions do not tell on every system."""
-    try:
-        real = path.resolve()
-        folder = next(parent for parent in real.parents if parent.exists())
-        if not folder.is_dir():
-            raise UsageError(f"{path}: cannot be written, as {folder} is not a folder")
-        if real.exists() and not os.access(real, os.W_OK):
-            raise WikiAttentionError(f"{path}: cannot be written, as it is read-only")
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError as error:
-        raise WikiAttentionError(f"{path}: cannot be written ({error.strerror})") from None

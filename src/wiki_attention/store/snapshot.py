@@ -73,6 +73,14 @@ class Snapshot(SnapshotFiles):
         """`page_id` and `target_id`, the end of the chain; 0 for a loop or a dead end."""
         return self._table("redirects")
 
+    def follow_redirects(self, page_ids: Array) -> Array:
+        """Replace each redirect's id by that of the end of its chain."""
+        sources, targets = (numbers(self.redirects[name]) for name in ("page_id", "target_id"))
+        if not len(sources):
+            return page_ids.copy()
+        rows = np.searchsorted(sources, page_ids.astype(sources.dtype)).clip(max=len(sources) - 1)
+        return np.where(sources[rows] == page_ids, targets[rows], page_ids)
+
     @cached_property
     def categories(self) -> pa.Table:
         """`title`, `hidden`, `wikidata` and `members` (articles and subcategories), by category number."""

@@ -133,6 +133,14 @@ class ViewStore:
         """Give the wiki's views on a day, as summed while the dump was read."""
         return sum(file.daily_totals[day] for file in self._files_by_day.get(day, ()))
 
+    def method_totals(self, days: Iterable[date], method: str) -> list[int]:
+        """Give the wiki's views by one access method on each of the days. One that the store leaves out has 0."""
+        return [
+            sum(file.info.totals[method][(day - file.days[0]).days] for file in self._files_by_day.get(day, ()))
+            * (not self.access or method in self.access)
+            for day in days
+        ]
+
     def status(self, day: date) -> DayStatus:
         files = [file for file in self._files_by_day.get(day, ()) if file.daily_totals[day]]
         needed = {agent for agent in self.agents if day >= FIRST_DAYS[agent]}

@@ -13,11 +13,11 @@ from wiki_attention.base.atomic import write_json
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.reporter import Advance, ignore_progress
 from wiki_attention.store.arrow_files import save_arrow
-from wiki_attention.store.pasted_pages import find_pages
 from wiki_attention.store.snapshot import Links, Snapshot
 from wiki_attention.themes.categories import Kind, category_kinds, walk_from
 from wiki_attention.themes.category_votes import Rank, votes_of_categories, whole_votes, with_virtual
 from wiki_attention.themes.examples import Examples, find_examples, shortage
+from wiki_attention.themes.exclusions import Exclusions
 from wiki_attention.themes.labels import Matches, absence, read_themes
 from wiki_attention.themes.seeds import find_seeds
 from wiki_attention.themes.tally import join_votes, vote_batches
@@ -99,11 +99,9 @@ class _Build:
         write_json(folder / "unknown_titles.json", self._unknown)
 
     def _find_excluded(self) -> Array:
-        titles = list(self._rules.exclude)
-        found = find_pages(self._snapshot, self._file.project, titles)
-        for row in np.flatnonzero(found.outcomes < 0):
-            self._warnings.append(f"exclude: {titles[row]} {absence(found.other_wikis[row])}")
-        return found.outcomes[found.outcomes >= 0]
+        exclusions = Exclusions.find(self._snapshot, self._file.project, self._rules.exclude)
+        self._warnings += [f"exclude: {title} {absence(wiki)}" for title, wiki in exclusions.unknown.items()]
+        return np.array(list(exclusions.articles), np.int64)
 
     def _noted(self, matches: Matches) -> Matches:
         self._warnings += matches.warnings

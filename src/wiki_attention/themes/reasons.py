@@ -5,12 +5,10 @@ from collections import Counter
 from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
-
-from wiki_attention.store.pasted_pages import find_pages
 from wiki_attention.store.snapshot import Snapshot
 from wiki_attention.themes.categories import Kind
 from wiki_attention.themes.category_votes import Rank
+from wiki_attention.themes.exclusions import Exclusions
 from wiki_attention.themes.theme_file import OTHER, ThemeFile
 from wiki_attention.themes.walk import UNREACHED, WHOLE
 from wiki_attention.themes.weights import BIOGRAPHIES, DOUBTFUL_LEAD, EXCLUDED, NO_CATEGORY, SCORE_UNIT, Basis, Weights
@@ -159,7 +157,4 @@ class Reasons:
 
     @cached_property
     def _exclusions(self) -> dict[int, str]:
-        """The reason for each excluded article. Of two, the first holds."""
-        reasons = self._file.rules.exclude
-        articles = find_pages(self._snapshot, self._file.project, reasons).outcomes
-        return dict(zip(np.flip(articles).tolist(), reversed(reasons.values()), strict=True))
+        return Exclusions.find(self._snapshot, self._file.project, self._file.rules.exclude).articles

@@ -7,7 +7,7 @@ import pytest
 from tests.answers.wikis import records
 from tests.kit.api_fixtures import daily
 from tests.kit.api_server import Reply
-from wiki_attention.counts.online.moves import step_days
+from wiki_attention.online.moves import step_days
 
 
 @pytest.fixture(params=["alone", "among many"])

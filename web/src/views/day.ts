@@ -98,7 +98,7 @@ function drawSeed(
 ): void {
   const { row, main } = drawRow(svg, layout, index, spaced(seed.name), seed.value);
   drawBar(main, layout, 0, seed.value).attr("fill", pale(app.colour()));
-  const [id, title, , , value] = seed.pages[0] ?? [];
+  const [id, title, , , value, flag] = seed.pages[0] ?? [];
   card?.attach(main, seed);
   if (id === undefined || title === undefined || value === undefined) return;
   // Other pages may have moved the other way, so the leading page's change can be larger than the seed's.
@@ -108,7 +108,8 @@ function drawSeed(
   );
   const link = row.append<SVGElement>(card ? "a" : "g").attr("data-key", `page ${seed.name}`);
   if (card) app.linkToPage(link.node() as SVGElement, { id, title });
-  const text = shorten(spaced(title), layout.width - layout.pageLeft - 6, 14);
+  const mark = flag ? " (likely bot)" : "";
+  const text = shorten(spaced(title), layout.width - layout.pageLeft - 6 - textWidth(mark, 14), 14) + mark;
   if (layout.narrow) label(link, text, layout.width - 6, 31, "end");
   else label(link, text, layout.pageLeft, 13);
 }
@@ -130,9 +131,10 @@ function table(app: App, ranking: Ranking): Table {
     ...(mismatch ? [["(baselines do not add up)", mismatch] as const] : []),
   ];
   const rows = ranking.seeds.flatMap((seed, index) =>
-    [...seed.pages, ...remainders("pages", seed).map(([name, part]) => [null, name, null, null, part])].map(
-      (page) => [...[index + 1, seed.name, seed.value], ...page],
-    ),
+    [
+      ...seed.pages,
+      ...remainders("pages", seed).map(([name, part]) => [null, name, null, null, part, null]),
+    ].map((page) => [...[index + 1, seed.name, seed.value], ...page]),
   );
   const last = remainders("seeds", ranking).map(([name, part]) => [
     null,
@@ -143,6 +145,7 @@ function table(app: App, ranking: Ranking): Table {
     null,
     null,
     part,
+    null,
   ]);
   return [
     [
@@ -156,6 +159,7 @@ function table(app: App, ranking: Ranking): Table {
       "views",
       "weight",
       `weighted_${measure}`,
+      "flag",
     ],
     ...[...rows, ...last].map((row) => [isoDate(app.state.day), app.theme.name, ...row]),
   ];

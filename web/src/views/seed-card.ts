@@ -77,12 +77,12 @@ export class SeedCard {
     const write = app.state.rank === "read" ? count : signedCount;
     const row = (className: string, words: Node | string, part: number) =>
       h("div", className, h("span", "name", words), h("span", "number", write(part)));
-    const pageRow = ([id, title, views, weight, part]: RankedPage) => {
+    const pageRow = ([id, title, views, weight, part, flag]: RankedPage) => {
       const link = h("a", { dir: "auto" }, spaced(title));
       app.linkToPage(link, { id, title });
       const split =
         weight < 1 && h("small", {}, `${weightText(weight)} of its ${count(views)} views count here`);
-      return row("row", h("span", {}, link, split), part);
+      return row("row", h("span", {}, link, split, flag && h("small", { className: "flag" }, flag)), part);
     };
     this.element.ariaLabel = `Top pages of ${spaced(name)}`;
     this.element.replaceChildren(

@@ -9,6 +9,8 @@ import { button, byId, h, keepingFocus, statusLine, swatch } from "../ui/dom";
 import { oneTabStop } from "../ui/keys";
 import { latestOnly } from "../ui/latest";
 
+const BOTS_NAMED = 3;
+
 function entry(app: App, story: Story, theme = story.themes[0]): HTMLElement {
   const others = story.pages
     .filter((title) => title !== story.title)
@@ -33,8 +35,15 @@ function emptyText({ overview }: App, { isCut }: Stories): string {
     : "Nothing stood out from the normal level here.";
 }
 
+function botsText({ bots }: Stories): string {
+  const titles = [...new Set(bots.map(({ title }) => spaced(title)))];
+  const more = titles.length > BOTS_NAMED ? ` and ${titles.length - BOTS_NAMED} more` : "";
+  return titles.length ? `Left out as likely bots: ${titles.slice(0, BOTS_NAMED).join("; ")}${more}.` : "";
+}
+
 export function storiesView(app: App): void {
   const [root, list, status] = [byId("events"), h("ol", "events"), statusLine("muted")];
+  const leftOut = h("p", "subtitle left-out");
   const heading = h(
     "div",
     "heading",
@@ -43,7 +52,7 @@ export function storiesView(app: App): void {
   );
   const filter = choice(app, "events", "Events of", { all: "All", theme: "This theme" });
   root.classList.add("panel");
-  root.append(h("header", {}, heading, h("div", "controls", filter)), status, list);
+  root.append(h("header", {}, heading, h("div", "controls", filter)), status, list, leftOut);
   const placeTabStop = oneTabStop(list, "button");
   const onlyTheme = () => (app.state.events === "theme" ? app.state.theme : null);
 
@@ -66,7 +75,10 @@ export function storiesView(app: App): void {
   };
   const { refresh } = latestOnly(root, {
     load: () => app.stories(app.state.range, onlyTheme()),
-    done: (found) => show(found.stories, found.stories.length ? "" : emptyText(app, found)),
+    done: (found) => {
+      show(found.stories, found.stories.length ? "" : emptyText(app, found));
+      leftOut.replaceChildren(botsText(found));
+    },
     failed: (message) => show([], `${message} `, button("Try again", refresh)),
   });
   app.watch(({ range }) => [range, onlyTheme(), isDark()], refresh);

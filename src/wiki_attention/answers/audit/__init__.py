@@ -1,19 +1,21 @@
-"""An audit's sections as one table."""
+"""Check how sound the themes are."""
 
-from collections.abc import Sequence
 from pathlib import Path
+from typing import Annotated, Any
 
 import pyarrow as pa
 
 from wiki_attention.answers.audit.agreement import Agreement, HeldOutAgreement
 from wiki_attention.answers.audit.sections import Audit
-from wiki_attention.base.dates import DateLike
+from wiki_attention.base.arguments import Names
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.memory import memory_for_audit
-from wiki_attention.counts.articles.reading import window_totals
-from wiki_attention.counts.days import range_days, report_caveats, require_days
+from wiki_attention.base.options import Option
+from wiki_attention.counts.answer import Answer, End, Start
+from wiki_attention.counts.days import range_days, require_days
+from wiki_attention.fold.reading import window_totals
+from wiki_attention.stored.wiki import StoredWiki
 from wiki_attention.themes.labels import Labels
-from wiki_attention.workspace import Workspace
 
 SECTIONS = ("coverage", "ties", "themes", "dead_seeds", "unknown_titles", "pages", "doubtful", "depth", "rules")
 LABEL_SECTIONS = ("agreement", "disagreements")
@@ -27,28 +29,30 @@ _SCHEMA = pa.schema(
 
 
 def audit(
-    workspace: Workspace,
-    start: DateLike | None,
-    end: DateLike | None,
-    labels: Path | None,
-    pages: int,
-    sections: Sequence[str],
-) -> pa.Table:
-    """Audit the themes over the complete days of a range. No `sections` stands for all that apply."""
-    days = range_days(workspace, start, end)
+    wiki: StoredWiki,
+    start: Start = None,
+    end: End = None,
+    *,
+    labels: Annotated[Any, Option("A table of titles and themes to compare with.", is_file=True)] = None,
+    pages: Annotated[int, Option("Pages listed per theme.", flag="-n", least=1)] = 5,
+    sections: Annotated[
+        Names, Option("Only this section; repeatable.", flag="--section", choices=SECTIONS + LABEL_SECTIONS, many=True)
+    ] = (),
+) -> Answer:
+    """Check how sound the themes are, over the complete days of a range.
+
+    It shows coverage, dead seeds, top pages, doubtful articles, agreement with examples, and the effect of each rule.
+    """
+    workspace, days = wiki.workspace, range_days(wiki, start, end)
     is_learnt = workspace.weights.method == "examples"
     possible = SECTIONS + LABEL_SECTIONS * (labels is not None or is_learnt)
     for name in set(sections).difference(possible):
-        cause = "needs a file of labels" if name in LABEL_SECTIONS else f"is not one of {', '.join(possible)}"
-        raise UsageError(f"the section {name!r} {cause}")
-    table = Labels(labels) if labels else None
-    complete = require_days(workspace, days)
+        raise UsageError(f"the section {name!r} needs a file of labels")
+    table = None if labels is None else Labels(Path(labels) if isinstance(labels, str) else labels)
+    complete = require_days(wiki, days)
     memory_for_audit(workspace.snapshot.info.inputs, len(workspace.weights.article_weights)).require(
         workspace.resources
     )
-    report_caveats(workspace, days)
-    for warning in workspace.weights.warnings:
-        workspace.reporter.warn(warning)
 
     general = Audit(workspace, window_totals(workspace, complete), pages)
     agreement = Agreement(workspace, general, table) if table else is_learnt and HeldOutAgreement(workspace, general)
@@ -59,4 +63,4 @@ def audit(
             findings = getattr(general if name in SECTIONS else agreement, name)()
             rows += [{"section": name, **finding._asdict()} for finding in findings]
             advance(1)
-    return pa.Table.from_pylist(rows, _SCHEMA)
+    return Answer(pa.Table.from_pylist(rows, _SCHEMA), days, about="themes", warnings=workspace.weights.warnings)

@@ -7,7 +7,7 @@ import numpy as np
 from wiki_attention.answers.audit.sections import Audit, Finding, ratio
 from wiki_attention.base.arrays import Array, expand_ranges, offsets_of
 from wiki_attention.base.errors import UsageError
-from wiki_attention.counts.agreement import held_out
+from wiki_attention.series.agreement import held_out
 from wiki_attention.themes.labels import Labels
 from wiki_attention.themes.walk import WHOLE
 from wiki_attention.themes.weights import Basis

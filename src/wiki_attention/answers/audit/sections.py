@@ -8,7 +8,7 @@ import numpy as np
 
 from wiki_attention.answers.audit.recount import NEVER, Recount
 from wiki_attention.base.arrays import Array, run_starts
-from wiki_attention.counts.order import highest
+from wiki_attention.statistics.order import highest
 from wiki_attention.themes.reasons import Reasons
 from wiki_attention.themes.theme_file import OTHER
 from wiki_attention.themes.walk import WHOLE

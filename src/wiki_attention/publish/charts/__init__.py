@@ -11,17 +11,13 @@ OVER_TIME = ("views", "series", "totals")  # These take a style.
 CHARTED = (*OVER_TIME, "decay", "top", "trending", "events", "explain", "compare")
 
 
-def check_chart(command: str, arguments: dict[str, object], path: Path | None, style: str | None) -> None:
+def check_chart(arguments: dict[str, object], path: Path | None, style: str | None) -> None:
     """Refuse a chart that cannot be drawn, before any work is done and without loading Matplotlib."""
     if path is None:
         if style:
             raise UsageError("a chart style needs a file for the chart")
         return
-    if command not in CHARTED:
-        raise UsageError(f"`{command}` has no chart; those that have are {', '.join(CHARTED)}")
     if path.suffix[1:].lower() not in FORMATS:
         raise UsageError(f"{path}: end the name of a chart in .png, .svg or .pdf")
-    if style and (style not in STYLES or command not in OVER_TIME):
-        raise UsageError(f"the chart styles are {' and '.join(STYLES)}, for {', '.join(OVER_TIME)}")
     if style == "years" and (arguments.get("align") or arguments.get("by") == "year"):
         raise UsageError("the chart style `years` needs views by day, week or month, not aligned on events")

@@ -4,8 +4,8 @@ import numpy as np
 import pyarrow as pa
 
 from wiki_attention.base.arrays import Array
-from wiki_attention.publish.provenance import Record
-from wiki_attention.publish.wording import access_methods, agents, counted, date_span, wiki_name
+from wiki_attention.base.wording import access_methods, agents, counted, date_span, wiki_name
+from wiki_attention.publish.records import Record
 
 
 def text_column(table: pa.Table, column: str) -> pa.Array:
@@ -24,6 +24,7 @@ class Chart:
         self._asked, self._themes = record["arguments"], record.get("themes", [])
         self._wiki = "Several language editions" if "project" in table.column_names else wiki_name(record["project"])
         self._dates = date_span(record["days"]["first"], record["days"]["last"]) if "days" in record else ""
+        self._breaks = [entry for entry in record.get("breaks", ()) if entry["crossed"]]
         self._remarks: list[str] = []
 
     def _subtitle(self, unit: str) -> str:
@@ -33,14 +34,14 @@ class Chart:
         record, remarks = self._record, list(self._remarks)
         if missing := record.get("days", {}).get("missing_count"):
             remarks.append(f"No data for {counted(missing, 'day')}.")
-        if name_breaks and (breaks := record.get("breaks")):
-            named = (f"{entry['label'].lower()} ({date_span(entry['start'], entry['end'])})" for entry in breaks)
+        if name_breaks and self._breaks:
+            named = (f"{entry['label'].lower()} ({date_span(entry['start'], entry['end'])})" for entry in self._breaks)
             remarks.append(f"Breaks in the counts: {'; '.join(named)}.")
         if self._shows_themes and (definitions := record.get("theme_method", {}).get("definitions")):
             remarks.append(definitions)
         origin = "Wikimedia pageviews API" if "api" in record else "Wikimedia pageview dumps"
         source = "SYNTHETIC DATA, not Wikipedia's" if record.get("synthetic") else origin
-        filters = f"{agents(record)}, {access_methods(record)}"
+        filters = f"{agents(record['filters']['agent'])}, {access_methods(record['filters']['access'])}"
         return [" ".join(remarks), f"Source: {source} ({filters}). Made with wiki-attention {record['version']}."]
 
     @property

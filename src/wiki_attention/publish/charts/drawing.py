@@ -11,7 +11,7 @@ from wiki_attention.publish.charts.page import (
     render,
 )
 from wiki_attention.publish.charts.ranked import ListChart
-from wiki_attention.publish.provenance import Record
+from wiki_attention.publish.records import Record
 
 _NAME_COLUMNS = ("title", "theme", "group", "seed")
 

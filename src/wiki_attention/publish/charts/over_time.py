@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wiki_attention.base.errors import UsageError
+from wiki_attention.base.wording import counted, joined
 from wiki_attention.publish.charts.chart import Chart, float_column, text_column
 from wiki_attention.publish.charts.lines import MOST_PANELS, Line, Scales, by_year, line_page
 from wiki_attention.publish.charts.page import (
@@ -20,7 +21,6 @@ from wiki_attention.publish.charts.page import (
     strong,
     theme_colour,
 )
-from wiki_attention.publish.wording import counted, joined
 
 _COLOURS = PALETTE["lines"]
 _CROWD = "#c9c7c1"
@@ -102,7 +102,7 @@ class TimeChart(Chart):
         if self._style == "log" and any((line.y == 0).any() for line in shown):
             self._remarks.append("Zeros cannot be drawn on this scale.")
         unit = ", ".join(filter(None, [unit, "logarithmic scale" * (self._style == "log")])).capitalize()
-        marked = self._record.get("breaks", []) if has_dates and not is_years else []
+        marked = self._breaks if has_dates and not is_years else []
         scales = Scales(log=self._style == "log", breaks=marked, is_year=is_years)
         notes = self._notes(name_breaks=not marked or len(panels) > 1)
         return line_page((title + ", year over year" * is_years, self._subtitle(unit)), notes, panels, scales)

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
-from wiki_attention.counts.effects import LEVEL
+from wiki_attention.base.errors import UsageError
+from wiki_attention.base.wording import counted, date_span
 from wiki_attention.publish.charts.chart import Chart, float_column
 from wiki_attention.publish.charts.page import (
     PALETTE,
@@ -17,11 +18,12 @@ from wiki_attention.publish.charts.page import (
     theme_colour,
 )
 from wiki_attention.publish.charts.rows import MOST_ROWS, Bar, Dot, bar_page, dot_page
-from wiki_attention.publish.wording import counted, date_span
+from wiki_attention.statistics.effects import LEVEL
 from wiki_attention.themes.theme_file import OTHER, spelling
 
 _RISE, _FALL = PALETTE["lines"][:2]
 _MOST_CAUSES = 15
+_BOTS = "likely bots"
 
 
 class ListChart(Chart):
@@ -37,7 +39,7 @@ class ListChart(Chart):
             Bar(
                 row[value],
                 theme_colour(row["theme"], self._themes) if row.get("theme") else _RISE,
-                "likely bots" if row.get("flag") else "" if self._within else label(row.get("theme") or ""),
+                _BOTS if row.get("flag") else "" if self._within else label(row.get("theme") or ""),
             )
             for row in rows
         ]
@@ -53,7 +55,11 @@ class ListChart(Chart):
     def events(self) -> Page:
         rows = self._rows()
         bars = [
-            Bar(row["excess"], theme_colour(row["theme"], self._themes), f"{row['peak']}, {label(row['theme'], 26)}")
+            Bar(
+                row["excess"],
+                theme_colour(row["theme"], self._themes),
+                f"{row['peak']}, {_BOTS if row['flag'] else label(row['theme'], 26)}",
+            )
             for row in rows
         ]
         heading = "The largest surges of attention", self._subtitle("Views above the baseline, with peak day and theme")
@@ -68,7 +74,8 @@ class ListChart(Chart):
                 sums[row.get("title") or row["seed"]] += row[value] or 0
         shown = sorted(sums.items(), key=lambda item: -abs(item[1]))[:_MOST_CAUSES]
         rest = np.nansum(float_column(self._table, value)) - sum(size for _, size in shown)
-        rows = [{"title": name, value: size} for name, size in [*shown, ("(the rest)", rest)]]
+        flagged = {row["title"] for row in self._table.to_pylist() if row.get("flag")}
+        rows = [{"title": name, value: size, "flag": name in flagged} for name, size in [*shown, ("(the rest)", rest)]]
         unit = "Weighted views" + " above or below the baseline" * (not by_volume)
         subject = self._theme(self._asked["theme"])
         is_theme = subject in map(label, [*self._themes, OTHER]) and not self._asked.get("story")
@@ -77,6 +84,7 @@ class ListChart(Chart):
         return self._changes(f"What was read in {'the story of ' * (not is_theme)}{subject}", unit, rows, value)
 
     def decay(self) -> Page:
+        self._require_counts("peak_views")
         rows = self._rows()
         lifts = [Bar(row["lift"], _RISE, "no baseline" * (row["lift"] is None)) for row in rows]
         peaks = [Bar(row["peak_views"], _RISE, label(row["status"]) * (row["status"] != "complete")) for row in rows]
@@ -92,6 +100,7 @@ class ListChart(Chart):
     def compare(self) -> Page:
         periods = " against ".join(date_span(each["first"], each["last"]) for each in self._record["periods"][::-1])
         self._dates = ""
+        self._require_counts("recent")
         if self._asked["theme"]:
             title = f"The articles that rose and fell most in {self._theme(self._asked['theme'])}"
             rows = sorted(self._rows(2 * MOST_ROWS + 1), key=lambda row: (row["page_id"] is None, -row["change"]))
@@ -107,8 +116,14 @@ class ListChart(Chart):
         dots = [Dot(row[value], hue, row.get("low"), row.get("high")) for row, hue in zip(rows, colours, strict=True)]
         return dot_page((title, self._subtitle(periods)), self._notes(), [label(row[key]) for row in rows], dots)
 
+    def _require_counts(self, column: str) -> None:
+        if self._table[column].null_count == len(self._table):
+            raise UsageError("the answer holds no counts, so there is no chart to draw")
+
     def _changes(self, title: str, unit: str, rows: list[dict[str, Any]], value: str) -> Page:
-        bars = [Bar(row[value], _FALL if (row[value] or 0) < 0 else _RISE) for row in rows]
+        bars = [
+            Bar(row[value], _FALL if (row[value] or 0) < 0 else _RISE, _BOTS * bool(row.get("flag"))) for row in rows
+        ]
         return bar_page((title, self._subtitle(unit)), self._notes(), list(map(self._row_name, rows)), {"": bars})
 
     def _rows(self, most: int = MOST_ROWS) -> list[dict[str, Any]]:

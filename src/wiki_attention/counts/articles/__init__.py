@@ -1,1 +1,0 @@
-"""Every article's views, with redirects folded in. Each stored month is folded once, and answers read the result."""

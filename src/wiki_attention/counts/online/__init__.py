@@ -1,1 +1,0 @@
-"""Counts from Wikimedia's web APIs, in the shapes in which the answers get them from the store."""

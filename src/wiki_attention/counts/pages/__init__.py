@@ -1,1 +1,0 @@
-"""Chosen pages: which ones a user means, and their views."""

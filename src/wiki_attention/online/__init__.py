@@ -1,0 +1,1 @@
+"""Wikimedia's web APIs as a source of counts for answers."""

@@ -1,0 +1,145 @@
+"""The views of chosen pages from the web APIs: one request for each of a page's titles."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
+from functools import cached_property, lru_cache, partial
+
+import numpy as np
+import pyarrow as pa
+
+from wiki_attention.base.arrays import Array
+from wiki_attention.base.dates import days_between
+from wiki_attention.base.reporter import Reporter
+from wiki_attention.counts.page_counts import PageCounts, Reduce
+from wiki_attention.counts.wiki import wiki_split
+from wiki_attention.online.loaded_days import LoadedDays
+from wiki_attention.online.moves import PageHistory
+from wiki_attention.online.replies import Replies, day_at, position
+from wiki_attention.sources import api_pace
+from wiki_attention.sources.api_wiki import Page
+from wiki_attention.statistics.bots import Suspects, TitleViews, judge
+from wiki_attention.statistics.shapes import DAYS_AFTER, DAYS_BEFORE, LONGEST_STEP, find_spells
+from wiki_attention.store.views import DayStatus
+
+# Up to this many pages, the extra requests that make sure of each take only seconds.
+_FEW_PAGES = 10
+# A title with less of a page's views than this is not asked for by device.
+_LEAST_SPLIT_SHARE = 0.01
+# Downloading and reading English Wikipedia's dumps from Wikimedia's server; other wikis take less by their views.
+_DUMP_SECONDS_A_DAY, _SNAPSHOT_SECONDS, _ENGLISH_DAILY_VIEWS, _LEAST_DUMP_SECONDS = 4, 1200, 250e6, 300
+
+
+def describe_job(requests: int) -> str:
+    return (
+        f"{requests:,} requests, which take about {_describe_seconds(api_pace.seconds_for(requests))} at Wikimedia's "
+        f"limit of {api_pace.REQUESTS_PER_MINUTE} a minute. It is safe to stop; the same command goes on."
+    )
+
+
+def _describe_seconds(seconds: float) -> str:
+    minutes = max(1, round(seconds / 60))
+    return f"{minutes} minute{'s' * (minutes > 1)}" if minutes < 120 else f"{seconds / 3600:.1f} hours"
+
+
+class OnlineCounts(PageCounts):
+    """Distinct pages, each with its redirects."""
+
+    def __init__(self, replies: Replies, loaded: LoadedDays, reporter: Reporter, pages: Sequence[Page]) -> None:
+        self._replies, self._loaded, self._reporter, self._pages = replies, loaded, reporter, pages
+        self.titles = pa.array([page.title for page in pages], pa.string())
+        self._read, self._split = lru_cache(1)(self._read_span), lru_cache(1)(self._read_split)
+
+    def take(self, numbers: Array) -> "OnlineCounts":
+        return OnlineCounts(self._replies, self._loaded, self._reporter, [self._pages[each] for each in numbers])
+
+    def read(self, days: Sequence[date], reduce: Reduce) -> Iterator[tuple[list[date], Array]]:
+        views = self._read(days[0], days[-1])[0][[(day - days[0]).days for day in days]]
+        yield list(days), reduce(list(days), views)
+
+    def creation_days(self, days: Sequence[date]) -> Array:
+        return self._read(days[0], days[-1])[1] if days else np.full(len(self), date.min, "datetime64[D]")
+
+    def devices(self, days: Sequence[date]) -> Array:
+        return self._split(tuple(days)).by_page(len(self))
+
+    def suspects(self, days: Sequence[date]) -> Suspects:
+        split, loaded = self._split(tuple(days)), self._loaded
+        around = days_between(days[0] - timedelta(LONGEST_STEP + DAYS_BEFORE), days[-1] + timedelta(DAYS_AFTER))
+        known = loaded.with_status(DayStatus.COMPLETE, around)
+        views, wiki = np.full((len(around), len(self)), np.nan), np.full(len(around), np.nan)
+        places = [(day - around[0]).days for day in known]
+        views[places], wiki[places] = self.views(known).T, list(map(loaded.total, known))
+        rows = np.arange(DAYS_BEFORE, len(around) - DAYS_AFTER)
+        spells = find_spells(views, wiki, rows)
+        in_spells = spells.suspect_views(views[:, spells.pages], rows)[0][[(day - days[-1]).days - 1 for day in days]]
+        return judge(np.array(days, "datetime64[D]"), split, wiki_split(loaded, days), spells, in_spells)
+
+    def _read_split(self, days: tuple[date, ...]) -> TitleViews:
+        """Split the pages' titles by device. Minor redirects are left unsplit, which halves the requests."""
+        places, access, splits = [position(day) for day in days], self._loaded.access, []
+        has_both_devices = not access or ("desktop" in access and len(access) > 1)
+        for row, (history, _) in enumerate(self._histories(days) if has_both_devices else ()):
+            least = _LEAST_SPLIT_SHARE * history.views[places].sum()
+            by_title = ((title, own[places]) for title, own in history.by_title.items())
+            splits += [(row, title, own, history.held(title)[places]) for title, own in by_title if own.sum() > least]
+        titles = [title for _, title, _, _ in splits]
+        self._fill(titles, days, "desktop")
+        views, desktop = np.zeros((2, len(days), len(splits)), np.int64)
+        for column, (_, title, own, held) in enumerate(splits):
+            views[:, column], desktop[:, column] = own, self._title_views(days[-1], title, "desktop")[places] * held
+        return TitleViews(
+            np.array([row for row, *_ in splits], np.int64), pa.array(titles, pa.string()), views, desktop
+        )
+
+    def _read_span(self, first: date, last: date) -> tuple[Array, Array]:
+        """Give the views by day and page on every day from `first` to `last`, and the days of creation."""
+        views, created = np.zeros(((last - first).days + 1, len(self)), np.int64), []
+        for column, (history, day) in enumerate(self._histories([first, last])):
+            views[:, column] = history.views[position(first) : position(last) + 1]
+            created.append(day or date.min)
+        return views, np.array(created, "datetime64[D]")
+
+    def _histories(self, days: Sequence[date]) -> Iterator[tuple[PageHistory, date | None]]:
+        """Yield each page's history, with its day of creation if that may be after the first of `days`."""
+        self._fill([title for titles in self._titles for title in titles], days)
+        query = partial(self._replies.query, self._loaded.days[-1])
+        with self._reporter.task(f"Tracing renames on {self._replies.project}", len(self)) as advance:
+            for page, titles in zip(self._pages, self._titles, strict=True):
+                views = {title: self._title_views(days[-1], title) for title in titles}
+                length = min(len(self._loaded.is_loaded), *map(len, views.values()))
+                history = PageHistory(
+                    page, views, self._loaded.is_loaded[:length], query, partial(self._title_views, day_at(length - 1))
+                )
+                yield history, history.trace(days[0], thorough=len(self) <= _FEW_PAGES)
+                advance(1)
+
+    @cached_property
+    def _titles(self) -> list[list[str]]:
+        return [list(dict.fromkeys([page.title, *(link.title for link in page.redirects)])) for page in self._pages]
+
+    def _title_views(self, needed: date, title: str, access: str | None = None) -> Array:
+        last = self._loaded.days[-1]
+        parts = [self._replies.views(series, needed, last) for series in self._loaded.series(title, access)]
+        length = min(map(len, parts))
+        return np.sum([part[:length] for part in parts], axis=0)
+
+    def _fill(self, titles: list[str], days: Sequence[date], access: str | None = None) -> None:
+        """Fetch the titles' series side by side."""
+        wanted = [series for title in titles for series in self._loaded.series(title, access)]
+        own = {page.title for page in self._pages}
+        recheck = {series for series in wanted if series.title in own or len(self) <= _FEW_PAGES}
+        announce = partial(self._announce, days[-1] - days[0])
+        self._replies.fill(wanted, days[-1], self._loaded.days[-1], recheck=recheck, announce=announce)
+
+    def _announce(self, span: timedelta, requests: int) -> None:
+        """Say how long a long job will take, and whether the dumps would be quicker."""
+        if requests <= api_pace.REQUESTS_PER_MINUTE:
+            return
+        self._reporter.note(f"With their redirects, the pages of {self._replies.project} need {describe_job(requests)}")
+        size = self._loaded.total(self._loaded.days[-1]) / _ENGLISH_DAILY_VIEWS
+        dumps = _LEAST_DUMP_SECONDS + size * (_SNAPSHOT_SECONDS + _DUMP_SECONDS_A_DAY * span.days)
+        if dumps < api_pace.seconds_for(requests):
+            self._reporter.note(
+                f"The dumps would be quicker, at roughly {_describe_seconds(dumps)}, and then answer for every page: "
+                "see `wiki-attention init` and `wiki-attention plan`."
+            )

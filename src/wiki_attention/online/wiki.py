@@ -1,0 +1,65 @@
+"""One wiki as the web APIs show it."""
+
+from collections.abc import Sequence
+from datetime import date, timedelta
+from functools import cached_property
+
+from wiki_attention.base.dates import today
+from wiki_attention.base.errors import UsageError
+from wiki_attention.counts.wiki import Leaders, Term, Wiki
+from wiki_attention.online.finder import OnlineFinder
+from wiki_attention.online.loaded_days import LoadedDays
+from wiki_attention.online.replies import Replies
+from wiki_attention.online.top_lists import leading_articles
+from wiki_attention.sources.api_client import ApiClient
+from wiki_attention.statistics.shapes import DAYS_AFTER
+from wiki_attention.workspace import Workspace
+
+
+class OnlineWiki(Wiki):
+    def __init__(
+        self, client: ApiClient, workspace: Workspace, project: str, *, is_one_of_several: bool = False
+    ) -> None:
+        self.project, self.reporter, self.is_one_of_several = project, workspace.reporter, is_one_of_several
+        self._replies = Replies(client, workspace.cache, self.reporter, project)
+        self._filters, self._is_home = workspace.config.pageviews, project == workspace.config.project
+        self._loaded: LoadedDays | None = None
+
+    @property
+    def views(self) -> LoadedDays:
+        if self._loaded is None:
+            self._loaded = LoadedDays(self._replies, self._filters, today())
+        return self._loaded
+
+    @cached_property
+    def finder(self) -> OnlineFinder:
+        return OnlineFinder(self._replies, self.views, self.reporter, linked=self.is_one_of_several and self._is_home)
+
+    def expect(self, until: date) -> None:
+        if self._loaded is None or not self._loaded.knows_of(until):
+            self._loaded = LoadedDays(self._replies, self._filters, until)
+            vars(self).pop("finder", None)
+
+    def leading(self, terms: Sequence[Term], count: int, theme: str | None = None, seed: str | None = None) -> Leaders:
+        if theme or seed:
+            raise UsageError(
+                "the web APIs know nothing of themes and seeds; rank within one from a store, without --online"
+            )
+        # The verdict on bots looks at the weeks after a rise.
+        self.expect(max(days[-1] for days, _ in terms) + timedelta(DAYS_AFTER))
+        return leading_articles(self.finder, terms, count)
+
+    def lack(self, days: str, near: date, kind: str = "day") -> str:
+        return f"no day of {days} has counts. {self._why_not(near)}"
+
+    def report(self, days: Sequence[date]) -> None:
+        for day in (days[0], days[-1]):
+            if not self.views.days[0] <= day <= self.views.days[-1]:
+                self.reporter.note(self._why_not(day))
+
+    def _why_not(self, day: date) -> str:
+        if day < self.views.days[0]:
+            return f"The API's counts of {self.project} begin on {self.views.days[0]}; the dumps go back further."
+        if day > self.views.days[-1]:
+            return f"The API has loaded {self.project} up to {self.views.days[-1]}."
+        return f"The API has a gap in {self.project} there."

@@ -1,0 +1,44 @@
+"""The themes stage: weights for the theme file and the snapshot in use, and an account of how good they are."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from wiki_attention.series.agreement import themes_record
+from wiki_attention.themes.weights import REMAINDER
+from wiki_attention.workspace import Workspace
+
+_FEW_HELD_OUT = 100
+
+
+def report_themes(workspace: Workspace) -> None:
+    """Work out the weights unless they are current, and say how they were made."""
+    was_current = workspace.weights_entry.find()
+    weights, reporter = workspace.weights, workspace.reporter
+    for warning in weights.warnings:
+        reporter.warn(warning)
+    seeds = sum(seed.title != REMAINDER for seed in weights.seeds)
+    heading = f"Themes{' are current' if was_current else ''}: {len(weights.themes)} themes from {seeds} seeds"
+    record = themes_record(workspace)
+    if record["method"] == "walk":
+        reporter.note(heading)
+        return
+    reporter.note(f"{heading} and {record['examples']:,} examples (of {record['examples_listed']:,} listed)")
+    for line in _agreement_lines(record["agreement"]):
+        reporter.note(line)
+    if record["definitions"]:
+        reporter.note(record["definitions"])
+
+
+def _agreement_lines(agreement: dict[str, Any] | None) -> Iterator[str]:
+    if agreement is None:
+        yield "Agreement: the examples are too few to keep any out of the fit, so none is measured."
+        return
+    by_views = f"{agreement['by_views']:.1%} of views in {agreement['views_of']}" if agreement["views_of"] else None
+    yield (
+        f"Agreement on {agreement['held_out']:,} examples kept out of the fit: {agreement['by_articles']:.1%} of "
+        f"articles, {by_views or 'no views to weigh them by'}, {agreement['mean_of_themes']:.1%} as the mean of the "
+        f"themes{'. So few give only a rough idea' * (agreement['held_out'] < _FEW_HELD_OUT)}"
+    )
+    width = max(map(len, agreement["by_theme"]))
+    for name, theme in agreement["by_theme"].items():
+        yield f"  {name:{width}} {theme['agreement']:6.1%} of {theme['held_out']:,}"

@@ -1,0 +1,1 @@
+"""Rules on plain arrays of views, whatever their source: baselines, rises, bots, effects and breaks."""

@@ -1,0 +1,1 @@
+"""The store as a source of counts for answers."""
