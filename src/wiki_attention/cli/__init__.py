@@ -50,15 +50,16 @@ def main() -> None:
     lean_start()
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    status = _run()
+    status = run(sys.argv[1:])
     gc.freeze()  # Else the interpreter searches every loaded module for garbage as it ends.
     sys.exit(status)
 
 
-def _run() -> int:
+def run(arguments: list[str]) -> int:
+    """Run a command in this process, print its error if it fails, and return its exit status."""
     try:
-        # Click's expansion of `*` and `%NAME%` on Windows would also rewrite titles and SQL.
-        return cli.main(prog_name="wiki-attention", standalone_mode=False, windows_expand_args=False) or 0
+        # Given no arguments, Click would expand `*` and `%NAME%` on Windows, also in titles and SQL.
+        return cli.main(arguments, prog_name="wiki-attention", standalone_mode=False) or 0
     except click.ClickException as error:
         error.show()
         return error.exit_code
