@@ -23,4 +23,4 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: python start.py demo --no-serve
-      - run: python start.py test
+      - run: python start.py test --slow

@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from tests.answers.wikis import AWKWARD, QUAKE, records
-from tests.kit import cli
+from tests.kit import cli, cli_process
 from tests.kit.source import Wiki, row
 from wiki_attention import Project
 from wiki_attention.base.errors import UsageError
@@ -159,7 +159,7 @@ def test_titles_stay_text_in_every_format(story, tmp_path):
 
 @pytest.mark.parametrize("arguments", [("views", "Jazz"), ("trending",), ("explain", "Arts", "2020-03-03")])
 def test_quick_answers_load_neither_the_compiler_nor_a_database(story, arguments):
-    done = cli(*arguments, "--config", story.source.config, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    done = cli_process(*arguments, "--config", story.source.config, env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert "pyarrow" in done.stderr and "numba" not in done.stderr and "duckdb" not in done.stderr
 
 

@@ -13,6 +13,8 @@ pl = pytest.importorskip("polars")
 from bench.baselines.inputs import cut_wiki_blocks, join_insert_lines  # noqa: E402
 from bench.baselines.summary import lent_checksum, summarise  # noqa: E402
 
+pytestmark = pytest.mark.slow
+
 
 def run(module, *arguments):
     return measure(module, [sys.executable, "-m", f"bench.baselines.{module}", *arguments]).stdout

@@ -14,6 +14,8 @@ from bench.corpus.shape import Shape
 from bench.corpus.streams import Bzip2Stream, bzip2_blocks
 from bench.corpus.wiki import SEEDS
 
+pytestmark = pytest.mark.slow
+
 VALUE = re.compile(rb"'(?:[^'\\]|\\.)*'|[^,]+", re.S)
 
 

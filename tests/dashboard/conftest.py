@@ -11,12 +11,12 @@ def browser():
         yield launched
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def awkward(tmp_path_factory):
     return awkward_wiki.write(tmp_path_factory.mktemp("awkward"))
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def brief(tmp_path_factory):
     """The same wiki with two themes and five days."""
     return awkward_wiki.write_brief(tmp_path_factory.mktemp("brief"))

@@ -7,6 +7,7 @@ from tests.dashboard.awkward_wiki import FORMULA, LATE, LATE_DAY, MARKUP, MISSIN
 from tests.dashboard.browser import live
 
 
+@pytest.mark.quick
 def test_a_page_shows_its_views_its_path_and_its_link_with_markup_as_text(reader):
     reader.open()["#day .seed a"].first.click()
     expect(reader["#pages h2"]).to_have_text(MARKUP.replace("_", " "))

@@ -18,6 +18,7 @@ def close_to(cell, value):
     return cell == "" if value is None else float(cell) == pytest.approx(value, abs=0.5)
 
 
+@pytest.mark.quick
 def test_weekly_shares_are_ratios_of_sums_and_gaps_stay_empty(reader, exported):
     days = exported("macro_views_wide.csv")
     weeks = reader.open().table("#overview")
@@ -140,6 +141,7 @@ def test_the_daily_series_zooms_and_picks_a_day(reader, exported):
     expect(reader["#day .subtitle"]).to_contain_text(f"{views:,.0f} views")
 
 
+@pytest.mark.quick
 def test_the_days_seeds_and_pages_equal_the_exports_and_add_up(reader, exported):
     day = "2024-02-29"
     seeds = [row for row in exported("seeds/Science.csv") if row["date"] == day]

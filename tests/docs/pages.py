@@ -5,6 +5,7 @@ import io
 import os
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pandas as pd
@@ -23,8 +24,14 @@ def text_of(path):
 class Reader:
     """Types the commands, saves the tables and runs the Python of a text, starting in `folder`."""
 
-    def __init__(self, folder):
-        self.folder, self.names, self.done = folder, {}, []
+    def __init__(self, folder, run=cli):
+        self.folder, self.names, self.done, self._run = folder, {}, [], run
+
+    @classmethod
+    def beside(cls, demo, folder, run=cli):
+        """Start beside a copy of the demo, so that the examples which make it find it done."""
+        shutil.copytree(demo.config.paths.intermediate.parent, folder / "wiki-attention-demo")
+        return cls(folder, run)
 
     def follow(self, text):
         self.done = []
@@ -56,4 +63,4 @@ class Reader:
         else:
             assert program == "wiki-attention"
             assert "--online" not in arguments or "127.0.0.1" in os.environ["WIKI_ATTENTION_API__PAGEVIEWS"]
-            self.done.append(cli(*arguments, cwd=self.folder))
+            self.done.append(self._run(*arguments, cwd=self.folder))

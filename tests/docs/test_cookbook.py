@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from tests.docs.pages import DOCS, Reader, text_of
-from tests.kit import cli
+from tests.kit import cli, cli_process
 from tests.kit.api_fixtures import daily
 from tests.kit.source import Wiki, row
 from wiki_attention import Project
@@ -17,8 +17,10 @@ OPENING, LOCKDOWN, YEAR, JUMP, CHILL, FADING, SEASONS, LANGUAGES = text_of(DOCS 
 QUAKE = "2021_Brobdingnag_earthquake_and_tsunami"
 
 
-@pytest.fixture(scope="module")
-def cook(reader):
+# Only a real process goes without pandas, so only there would a command that came to need it fail.
+@pytest.fixture(scope="module", params=[cli, pytest.param(cli_process, marks=pytest.mark.slow)])
+def cook(request, demo, tmp_path_factory):
+    reader = Reader.beside(demo, tmp_path_factory.mktemp("cook"), request.param)
     reader.follow(OPENING)
     shutil.rmtree(reader.folder / "source")  # No study may read a dump.
     return reader

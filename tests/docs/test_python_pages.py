@@ -2,10 +2,17 @@ import inspect
 import json
 import re
 
-from tests.docs.pages import DOCS, text_of
+import pytest
+
+from tests.docs.pages import DOCS, Reader, text_of
 from wiki_attention import Project, older_tools
 
 PAGE = text_of(DOCS / "python.md")
+
+
+@pytest.fixture
+def reader(demo, tmp_path):
+    return Reader.beside(demo, tmp_path)
 
 
 def test_the_examples_run(reader):

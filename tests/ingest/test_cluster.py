@@ -9,10 +9,12 @@ import time
 import pytest
 
 from tests.ingest.test_interruptions import wait_until
-from tests.kit import cli, tree_bytes
+from tests.kit import cli_process, tree_bytes
 from tests.kit.dumps import JANUARY, month_lines, noise
 from tests.kit.remote import data_bytes
 from wiki_attention.base.errors import UsageError, WikiAttentionError
+
+pytestmark = pytest.mark.slow
 
 pytest.importorskip("distributed")
 
@@ -49,7 +51,7 @@ def dask(tmp_path_factory):
 
 def test_a_cluster_gives_the_local_bytes_from_a_folder(remote, dask):
     remote.project(source="source")
-    cli("run", "--config", remote.source.config, "--scheduler", dask.address)
+    cli_process("run", "--config", remote.source.config, "--scheduler", dask.address)
     remote.assert_clean()
 
 

@@ -138,6 +138,7 @@ def test_a_newer_store_is_refused_before_anything_changes(remote, pattern):
     assert (tree_bytes(remote.data, skip=()), remote.server.requests) == (before, [])
 
 
+@pytest.mark.slow
 def test_runs_killed_in_each_stage_end_in_the_clean_bytes(remote):
     rounds = list(soak(remote.project(), remote.source.config, len(STAGES), seed=1))
     assert [each.differences for each in rounds] == [[]] * len(STAGES)

@@ -100,6 +100,7 @@ def test_days_that_the_new_file_lacks_stay_outdated_and_it_is_read_once(old):
     assert (set(otter(project)), project.status()["outdated_view_files"]) == ({NEW}, 0)
 
 
+@pytest.mark.slow
 def test_a_kill_at_any_moment_leaves_every_day_and_the_next_run_ends_alike(old, monkeypatch, tmp_path_factory):
     publish_old_months(old, january=range(1, 31), february=range(1, 28))
     old.views("2024-01-31", [row("Otter", 10, {1: 5}), row("Special:Search", None, {1: 1003})])

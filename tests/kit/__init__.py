@@ -1,25 +1,10 @@
 """What tests share: small sources in the true formats, and ways to run the product on them."""
 
 import csv
-import os
-import subprocess
-import sys
 
+from tests.kit.commands import cli, cli_process
 
-def cli(*arguments, status=0, cwd=None, env=None, stdin=None):
-    """Run the real command in a new process. It must end with `status`, and never with a traceback."""
-    done = subprocess.run(
-        [sys.executable, "-m", "wiki_attention", *map(str, arguments)],
-        capture_output=True,
-        cwd=cwd,
-        env=os.environ | {"PYTHONIOENCODING": "utf-8"} | (env or {}),
-        input=stdin,
-        encoding="utf-8",
-        timeout=300,
-    )
-    assert "Traceback" not in done.stderr, done.stderr
-    assert done.returncode == status, done.stderr
-    return done
+__all__ = ["cli", "cli_process", "read_csv", "tree_bytes"]
 
 
 def read_csv(path):

@@ -1,6 +1,7 @@
 """A source that is small enough for tests, with one file that is large enough to be searched."""
 
 import random
+from functools import cache
 
 from tests.kit.source import Wiki, row
 
@@ -9,11 +10,12 @@ JANUARY, FEBRUARY = "pageviews-202401-user.bz2", "pageviews-202402-user.bz2"
 QUICK = {"wait": 0.01, "timeout": 5, "give_up_after": 5}
 
 
+@cache
 def noise(project, megabytes, seed=0):
     """Rows with random titles, which take about so much room when compressed."""
     rng = random.Random(f"{project}{seed}")
     titles = sorted(rng.randbytes(100).hex().upper() for _ in range(int(megabytes * 9000)))
-    return [row(title, None, {rng.randint(1, 28): 2}, project=project) for title in titles]
+    return tuple(row(title, None, {rng.randint(1, 28): 2}, project=project) for title in titles)
 
 
 def month_lines(views, megabytes=0, neighbours=0):

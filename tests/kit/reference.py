@@ -4,12 +4,14 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from fractions import Fraction
+from functools import cache
 from urllib.parse import unquote_to_bytes
 
 PREFIXES = {"special", "talk", "user", "category", "wikipedia", "file"}
 BIOGRAPHY = re.compile(r"Living_people|\d+_(births|deaths)")
 
 
+@cache
 def normalise(title):
     raw = unquote_to_bytes(title)
     try:

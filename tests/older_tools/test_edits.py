@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.kit import cli
+from tests.kit import cli, cli_process
 from tests.kit.source import Messages
 from wiki_attention.base.errors import DamagedFileError
 from wiki_attention.older_tools import convert_edits, edits
@@ -45,7 +45,7 @@ def convert(folder, text, out="out.tsv", **options):
 
 
 def test_stdin_to_stdout():
-    assert cli("edits", stdin=RECORD * 3).stdout == LINE * 3
+    assert cli_process("edits", stdin=RECORD * 3).stdout == LINE * 3
 
 
 @pytest.mark.parametrize(

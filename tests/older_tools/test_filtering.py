@@ -130,6 +130,7 @@ def test_totals_of_another_tools_files(tmp_path):
     assert lines_of(tmp_path / "totals.csv")[1:] == ["A,A,2", "René,Ren%C3%A9,5"]
 
 
+@pytest.mark.slow
 def test_real_totals_equal_an_independent_count(real, tmp_path, messages):
     names = ["Hurricane_Sandy", "Sandy_Koufax", "Sandy,_Utah", "Sandy_Alomar,_Jr.", "Kyriakos", "Látrabjarg"]
     with pytest.raises(WikiAttentionError, match=r"(?s)20081021-090000.gz: it is cut.*20111008-180001.gz: not a gzip"):

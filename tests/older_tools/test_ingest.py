@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from tests.kit import cli, read_csv, tree_bytes
+from tests.kit import cli_process, read_csv, tree_bytes
 from tests.kit.source import Wiki, row
 from tests.older_tools.hourly import cut, plain_count, plain_title, put, put_day
 from wiki_attention import Project
@@ -96,9 +96,10 @@ def test_a_run_reaches_back_before_pageview_complete(source, server, is_remote):
     assert server.asked("pagecounts-2", None) == []
 
 
+@pytest.mark.slow
 def test_real_files_without_a_config_or_snapshot(real, tmp_path):
     folder = real / "hourly/pagecounts-raw/2012"
-    done = cli("ingest", "--files", folder, "--data", "data", cwd=tmp_path, env={"TZ": "America/Los_Angeles"})
+    done = cli_process("ingest", "--files", folder, "--data", "data", cwd=tmp_path, env={"TZ": "America/Los_Angeles"})
     assert "2012-10-27 00:00 to 2012-10-28 00:00" in done.stderr
     project = Project(None, tmp_path / "data")
     counts = plain_count(folder.rglob("*.gz"))

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from urllib.parse import quote
 
 import pyarrow.parquet as pq
+import pytest
 
 from tests.dashboard.browser import Reader, chromium, live
 from tests.kit import read_csv
@@ -29,6 +30,7 @@ def simple_english(folder):
     return Wiki(ids, [(ids[child], parent) for child, parent in links])
 
 
+@pytest.mark.slow
 def test_the_top_1000_reach_the_dashboard(real, source):
     wiki = simple_english(real / "graphs/simplewiki_2026")
     source.dumps(wiki)

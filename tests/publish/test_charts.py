@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import matplotlib
 import pytest
 
-from tests.kit import cli
+from tests.kit import cli_process
 from tests.kit.api_fixtures import daily
 from tests.publish.conftest import AWKWARD
 from wiki_attention import Project, WikiAttentionError
@@ -92,7 +92,7 @@ def test_titles_stay_text(spring, tmp_path):
 @pytest.mark.parametrize(("ending", "start"), [("PNG", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF")])
 def test_the_command_and_python_give_the_same_bytes_whatever_the_users_settings(spring, tmp_path, ending, start):
     first, second = tmp_path / f"a.{ending}", tmp_path / "new" / f"b.{ending}"
-    done = cli("series", "--by", "month", "--config", spring.config, "--chart", first)
+    done = cli_process("series", "--by", "month", "--config", spring.config, "--chart", first)
     assert done.stdout.startswith("period,theme,views")
     with matplotlib.rc_context({"text.usetex": True, "figure.facecolor": "red"}):
         Project(spring.config).series(by="month", chart=second)
@@ -102,7 +102,7 @@ def test_the_command_and_python_give_the_same_bytes_whatever_the_users_settings(
 
 def test_an_answer_without_a_chart_loads_neither_matplotlib_nor_scipys_statistics(spring, tmp_path):
     question = "compare", "2020-04", "2020-05", "--config", spring.config, "--out", tmp_path / "table.csv"
-    imports = cli(*question, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    imports = cli_process(*question, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     assert "pyarrow" in imports and "matplotlib" not in imports and "scipy.special" not in imports
 
 

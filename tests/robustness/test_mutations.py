@@ -5,7 +5,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.robustness.mutations import EFFORT
+
+pytestmark = pytest.mark.slow
 
 
 def test_damaged_input_with_bounds_checks_on():

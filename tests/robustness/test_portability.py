@@ -3,6 +3,7 @@
 import gzip
 import multiprocessing
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -11,7 +12,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.kit import cli, read_csv, tree_bytes
+from tests.kit import cli_process, read_csv, tree_bytes
 from tests.kit.server import DumpServer
 from tests.kit.source import DUMP_DATE, row
 from wiki_attention import Project
@@ -31,12 +32,12 @@ def test_odd_paths_in_a_spawned_process_and_on_the_command_line(odd):
     assert {line["Places"] for line in read_csv(odd.processed / "macro_views_wide.csv")} == {"7"}
 
     out = odd.home / "d'été [2].csv"
-    cli("sql", TOTALS, "--config", odd.config, "--out", out)
+    cli_process("sql", TOTALS, "--config", odd.config, "--out", out)
     assert out.read_bytes() == TOTALS_CSV.encode()
 
     for number in (1, 2):
         (odd.home / f"counts{number}.txt").write_bytes(f"Zoë {number}\n".encode())
-    assert cli("pagecounts", "join", "-i", "-", odd.home / "counts*.txt").stdout == "Zoë 1 2\n"
+    assert cli_process("pagecounts", "join", "-i", "-", odd.home / "counts*.txt").stdout == "Zoë 1 2\n"
 
 
 def test_locale_console_and_time_zone_change_nothing(odd, tmp_path):
@@ -80,7 +81,9 @@ def windows(monkeypatch):
 
     def guarded(call):
         def guard(*paths, **options):
-            held = [file.path for file in (*psutil.Process().open_files(), *psutil.Process().memory_maps())]
+            # psutil's memory_maps() also measures each mapping, which takes many times as long.
+            maps = os.fsdecode(Path("/proc/self/maps").read_bytes())
+            held = [*(file.path for file in psutil.Process().open_files()), *re.findall(r" (/.*)", maps)]
             for path in (Path(path).resolve() for path in paths):
                 if any(name == str(path) or name.startswith(f"{path}{os.sep}") for name in held):
                     raise PermissionError(13, "Access is denied", str(path))

@@ -16,10 +16,13 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
+import pytest
 
 from tests.kit import tree_bytes
 from tests.kit.dumps import noise
 from tests.kit.source import row
+
+pytestmark = pytest.mark.slow
 
 ROUNDS = int(os.environ.get("SOAK_ROUNDS", "4"))
 SEED = int(os.environ.get("SOAK_SEED", "0"))

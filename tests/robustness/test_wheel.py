@@ -2,7 +2,10 @@ import re
 import zipfile
 from pathlib import Path
 
+import pytest
 from hatchling.builders.wheel import WheelBuilder
+
+pytestmark = pytest.mark.slow
 
 ROOT = Path(__file__).parents[2]
 

@@ -55,6 +55,7 @@ def test_every_name_of_wikimedias_server_is_capped(monkeypatch, host, allowed):
     assert etiquette.Manners(connections=2).connections_to(host) == 2
 
 
+@pytest.mark.slow
 def test_the_cap_holds_across_processes(remote):
     remote.server.delay = 0.03
     remote.project(connections=8)

@@ -7,7 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 import pytest
 
-from tests.kit import cli
+from tests.kit import cli_process
 from wiki_attention.store import checksums, derived
 from wiki_attention.store.derived import Cache
 
@@ -74,11 +74,12 @@ def test_a_read_only_store_is_cached_in_the_user_s_folder(tmp_path, monkeypatch)
     assert not store.exists() and len(list((tmp_path / "user").rglob("table.arrow"))) == 1
 
 
+@pytest.mark.slow
 def test_damaged_kernels_are_compiled_anew(tmp_path):
     (counts := tmp_path / "counts.txt").write_text("Otter 1 2\n")
     for damage in (lambda b: b"", lambda b: b[:500] + bytes(100) + b[600:]):
-        done = cli("pagecounts", "sum", counts, env={"NUMBA_CACHE_DIR": str(tmp_path)})
+        done = cli_process("pagecounts", "sum", counts, env={"NUMBA_CACHE_DIR": str(tmp_path)})
         assert done.stdout == "Otter 3\n"
         kernel = min((tmp_path / "kernels").iterdir(), key=lambda path: path.stat().st_size)
         kernel.write_bytes(damage(kernel.read_bytes()))
-    assert cli("pagecounts", "sum", counts, env={"NUMBA_CACHE_DIR": str(tmp_path)}).stdout == "Otter 3\n"
+    assert cli_process("pagecounts", "sum", counts, env={"NUMBA_CACHE_DIR": str(tmp_path)}).stdout == "Otter 3\n"

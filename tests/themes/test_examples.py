@@ -6,7 +6,7 @@ import pytest
 
 from bench.examples.agreement import in_cyrillic, in_han
 from bench.examples.derive import derive
-from tests.kit import cli
+from tests.kit import cli, cli_process
 from tests.kit.source import Wiki, row
 from tests.themes.kit import weights
 from wiki_attention.base.errors import UsageError
@@ -200,9 +200,9 @@ def test_weights_are_whole_and_the_same_on_any_number_of_threads(taught, wiki, s
 def test_only_the_fit_loads_scikit_learn(taught, source):
     taught()
     profile = {"PYTHONPROFILEIMPORTTIME": "1"}
-    assert "sklearn" in cli("themes", "--config", source.config, env=profile).stderr
+    assert "sklearn" in cli_process("themes", "--config", source.config, env=profile).stderr
     for command in (["themes"], ["why", "Tit"]):
-        imported = cli(*command, "--config", source.config, env=profile).stderr
+        imported = cli_process(*command, "--config", source.config, env=profile).stderr
         assert "sklearn" not in imported
         assert "numba" not in imported
 
@@ -233,6 +233,7 @@ def built_in_project(source, wiki, language, **settings):
     return project
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("language", "disguise"), [("ru", in_cyrillic), ("zh", in_han)])
 def test_another_language_needs_no_theme_file(source, language, disguise):
     project = built_in_project(source, built_in_wiki(disguise), language)
@@ -243,6 +244,7 @@ def test_another_language_needs_no_theme_file(source, language, disguise):
     assert len(project.workspace().weights.themes) == 12
 
 
+@pytest.mark.slow
 def test_phrases_teach_the_kinds_of_article_that_the_examples_lack(source):
     wiki = built_in_wiki()
     kinds = {

@@ -4,7 +4,7 @@ import json
 import numpy as np
 import pytest
 
-from tests.kit import cli
+from tests.kit import cli_process
 from tests.kit.random_wiki import random_wiki, write
 from tests.kit.reference import Reference
 from tests.themes.kit import THEMES
@@ -67,7 +67,9 @@ def test_an_unknown_title_gets_a_suggestion(themed, wiki):
 
 def test_the_command_loads_no_compiler(themed, wiki, source):
     themed(wiki, THEMES).themes()
-    done = cli("why", "Lens", "--config", source.config, "--format", "json", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    done = cli_process(
+        "why", "Lens", "--config", source.config, "--format", "json", env={"PYTHONPROFILEIMPORTTIME": "1"}
+    )
     assert json.loads(done.stdout)[0]["path"] == "Physics > Optics"
     assert "pyarrow" in done.stderr
     assert "numba" not in done.stderr

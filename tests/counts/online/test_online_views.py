@@ -7,7 +7,7 @@ from datetime import date, timedelta
 import pytest
 
 from tests.answers.wikis import records
-from tests.kit import cli
+from tests.kit import cli_process
 from tests.kit.api_fixtures import daily
 from tests.kit.api_server import CONTACT, Reply
 from wiki_attention.base.dates import today
@@ -193,12 +193,12 @@ def test_a_category_that_redirects_or_has_no_page(enwiki, online):
 def test_the_command_works_in_an_empty_folder(api, enwiki, tmp_path):
     question = ["views", "Otter", "--online", "--start", "2024-01", "--end", "2024-02", "--by", "month"]
     where = {"cwd": tmp_path, "env": api.environment | {"XDG_CACHE_HOME": str(tmp_path / "cache")}}
-    assert "--contact" in cli(*question, status=2, **where).stderr
-    done = cli(*question, "--contact", CONTACT, **where)
+    assert "--contact" in cli_process(*question, status=2, **where).stderr
+    done = cli_process(*question, "--contact", CONTACT, **where)
     assert [row["views"] for row in csv.DictReader(io.StringIO(done.stdout))] == ["3410", "3190"]
     api.requests.clear()
-    cli(*question, "--contact", CONTACT, "--out", "otter.csv", **where)
+    cli_process(*question, "--contact", CONTACT, "--out", "otter.csv", **where)
     record = json.loads((tmp_path / "otter.csv.provenance.json").read_text())
     assert record["api"] == api.api["pageviews"] and CONTACT not in json.dumps(record) and not api.requests
-    wrong = cli("totals", "--online", "--project", "xx.wikipedia", "--contact", CONTACT, status=2, **where)
+    wrong = cli_process("totals", "--online", "--project", "xx.wikipedia", "--contact", CONTACT, status=2, **where)
     assert "no counts of xx.wikipedia" in wrong.stderr
