@@ -24,9 +24,14 @@ import pyarrow as pa
 
 from bench.timing import Timing, hardware, in_turn, measure
 from wiki_attention import Project
-from wiki_attention.base.dates import Month, days_between
-from wiki_attention.publish.frames import table_of
-from wiki_attention.store.view_file import ViewFile
+from wiki_attention.answers.sql import sql
+from wiki_attention.base.arrays import single_array
+from wiki_attention.base.dates import days_between
+from wiki_attention.store.resolution import resolve_rows
+from wiki_attention.store.snapshot import ABSENT
+from wiki_attention.store.view_file import RowGroups, ViewFile
+from wiki_attention.stored.wiki import StoredWiki
+from wiki_attention.workspace import Workspace
 
 RUNS = 3
 MANY_PAGES = 30_000
@@ -43,6 +48,15 @@ def rows_by_id(file: ViewFile) -> int:
     return sum(rows for _, highest, rows in file.info.row_groups if highest)
 
 
+def rows_by_title(workspace: Workspace, file: ViewFile, groups: RowGroups, group: int) -> np.ndarray:
+    """List the rows of articles that no range of ids leads to, and below them their articles."""
+    titles = single_array(groups.read(group, ["title"]).column(0))
+    articles = resolve_rows(workspace.snapshot, file, groups, group, lambda: titles)[1]
+    by_id = (workspace.snapshot.outcomes[groups.page_ids(group)] != ABSENT) & bool(file.info.row_groups[group][1])
+    rows = np.flatnonzero((articles >= 0) & ~by_id)
+    return np.array([file.row_group_bounds[group] + rows, articles[rows]])
+
+
 class Queries:
     def __init__(self, project: Project, scratch: Path) -> None:
         self.project, self.workspace, self.scratch = project, project.workspace(), scratch
@@ -52,14 +66,14 @@ class Queries:
         self._write_database()
         self.by_views = project.top(period=(self.days[0], self.days[0].replace(day=31)), n=10**7)
 
+    def _sql(self, query: str) -> pa.Table:
+        return sql(StoredWiki(self.workspace), query).table
+
     def _write_database(self) -> None:
         workspace, page_ids = self.workspace, self.workspace.snapshot.articles["page_id"]
         titled = []
         for month, file in enumerate(self.files, 1):
-            rows = workspace.resolver.title_matches(file)["row"].to_numpy()
-            with workspace.resolver.resolving(Month.of(file.days[0])) as outcomes:
-                articles = outcomes(file)[rows]
-            rows, articles = rows[articles >= 0], articles[articles >= 0]
+            rows, articles = np.hstack(list(file.map_row_groups(partial(rows_by_title, workspace, file), 1)))
             titled.append(
                 pa.table({"month": np.full(len(rows), month), "row": rows, "page_id": page_ids.take(articles)})
             )
@@ -68,8 +82,8 @@ class Queries:
             "pages": workspace.snapshot.articles,
             "redirects": workspace.snapshot.redirects,
             "titled": pa.concat_tables(titled),
-            "weights": table_of(self.project.sql, weights),
-            "themes": table_of(self.project.sql, "SELECT date, theme, views FROM themes"),
+            "weights": self._sql(weights),
+            "themes": self._sql("SELECT date, theme, views FROM themes"),
         }
         with duckdb.connect(self.database) as connection:
             for name, table in tables.items():

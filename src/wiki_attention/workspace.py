@@ -18,7 +18,7 @@ from wiki_attention.store.new_articles import CurrentSnapshot
 from wiki_attention.store.snapshot import Snapshot, SnapshotStore
 from wiki_attention.store.synthetic import holds_synthetic
 from wiki_attention.store.views import ViewStore
-from wiki_attention.themes.exclusions import Exclusions
+from wiki_attention.themes.exclusions import Exclusions, excluded_titles
 from wiki_attention.themes.labels import read_themes
 from wiki_attention.themes.theme_file import ThemeFile
 from wiki_attention.themes.weights import Weights
@@ -77,10 +77,7 @@ class Workspace:
 
     @cached_property
     def exclusions(self) -> Exclusions:
-        """The pages that the theme file excludes. The built-in one has none, and need not be read for that."""
-        return Exclusions.find(
-            self.snapshot, self.config.project, self.theme_file.rules.exclude if self.config.themes else {}
-        )
+        return Exclusions.find(self.snapshot, self.config.project, excluded_titles(self.config.themes))
 
     def label(self, month: Month) -> str:
         """Label a month's caches. Trying a theme file that excludes a redirect must not evict the config's own."""

@@ -94,7 +94,7 @@ def test_trending_scales_a_window_with_a_gap(long_wiki, sign):
         for title in long_wiki.articles
     }
     best = leaders({title: sign * (after - before) for title, (before, after) in sums.items()}, 10)
-    assert records(long_wiki.project.trending(n=10, falling=sign < 0)) == [
+    assert records(long_wiki.project.trending(n=10, falling=sign < 0).drop(columns="flag")) == [
         (rank, title, after - sums[title][0], sums[title][0], after)
         for rank, title in enumerate(best, 1)
         for after in [int(sums[title][1] + Fraction(1, 2))]
@@ -111,7 +111,9 @@ def test_explain_ranks_every_page_by_its_own_excess(long_wiki, edges, theme):
         for title in long_wiki.articles
     }
     found = long_wiki.project.explain(theme, edges, seeds=0, pages=6)
-    assert records(found, "title", "excess")[:-1] == [(title, close(excess[title])) for title in leaders(excess, 6)]
+    listed = [(title, close(excess[title])) for title in leaders(excess, 6)]
+    others = sum(excess.values()) - sum(excess[title] for title, _ in listed)
+    assert records(found, "title", "excess")[:7] == [*listed, ("(other pages)", close(others))]
     whole = sum(long_wiki.weight(title, theme) * long_wiki.total(title, days) for title in long_wiki.articles)
     for shape in ({}, {"pages": 0}, {"seeds": 1, "pages": 2, "by": "volume"}, {"by": "fall"}):
         rows = long_wiki.project.explain(theme, edges, **shape)

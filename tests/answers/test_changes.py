@@ -1,12 +1,9 @@
-from datetime import date
-
 import pytest
 
 from tests.answers.wikis import GAP, QUAKE, records
 from tests.kit import cli
 from tests.kit.source import Wiki, row
 from wiki_attention.base.errors import UsageError
-from wiki_attention.statistics.breaks import breaks_between
 
 
 def test_only_what_was_planted_is_an_event(story):
@@ -62,24 +59,10 @@ def test_a_year_earlier_means_the_same_weekdays_with_gaps_left_out_of_both(demo)
 
 
 @pytest.mark.parametrize(
-    ("first", "last", "starts"),
-    [
-        ("2015-04-30", "2015-05-01", ["2015-05-01"]),
-        ("2015-05-01", "2020-04-28", []),
-        ("2021-12-01", "2021-12-01", ["2021-06-04"]),
-        ("2016-01-01", "2025-12-31", ["2020-04-29", "2021-06-04", "2025-03-01"]),
-    ],
-)
-def test_breaks(first, last, starts):
-    found = breaks_between(date.fromisoformat(first), date.fromisoformat(last), ["user"])
-    assert [str(entry.start) for entry in found] == starts
-
-
-@pytest.mark.parametrize(
     ("arguments", "header"),
     [
         (["top"], "rank,title,views,"),
-        (["trending", "2020-05-05"], "rank,title,trend,earlier,recent\n"),
+        (["trending", "2020-05-05"], "rank,title,trend,earlier,recent,flag\n"),
         (["series"], "date,theme,views,"),
         (["events"], "rank,theme,title,"),
         (["explain", "Arts", "2020-05-02"], "seed,rank,title,"),

@@ -45,8 +45,7 @@ def test_a_file_is_not_taken_for_a_title(project, tmp_path):
 
 
 def test_a_frames_headings_are_not_taken_for_titles(project):
-    with pytest.raises(UsageError, match="one column"):
-        project.views(pd.DataFrame({"title": ["Pi"]}))
+    assert set(project.views(pd.DataFrame({"title": ["Pi"]}))["title"]) == {"Pi"}
 
 
 def test_text_in_place_of_a_count_is_named(project):

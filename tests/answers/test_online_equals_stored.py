@@ -81,7 +81,7 @@ def both(tmp_path_factory):
         source.views(
             f"2024-0{month}", [row(title, id, days, access) for (title, id, access), days in sorted(rows.items())]
         )
-    source.dumps(wiki)
+    source.dumps(wiki, date="20240401")
     source.themes({"Arts": ["Music"]})
     project = source.project(end="2024-03-31")
     project.run()

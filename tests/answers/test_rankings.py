@@ -9,7 +9,7 @@ from wiki_attention import Project, WikiAttentionError
 def test_a_bot_s_page_is_ranked_and_flagged(story, edges):
     top = story.project.top(100, *edges).set_index("title")
     assert list(top.flag.dropna().index) == ["Stapler"]
-    assert top.flag["Stapler"] == "likely bot: 100% of views came on days over 90% desktop"
+    assert top.flag["Stapler"] == "likely bot: far more desktop views than on the rest of the wiki"
     assert top.desktop_share["Stapler"] > 0.99 and top.desktop_share["Jazz"] == 0.5
     assert top.theme["Jazz"] == "Arts" and not {"Main_Page", "-", "Mercury", "Tremor"} & set(top.index)
 
@@ -39,7 +39,7 @@ def test_mobile_only_traffic_is_flagged_but_not_where_one_device_is_all_there_is
     project.run()
     assert records(project.top(2, "2024-01", "2024-01"), "flag") == [(None,), (None,)]
     assert records(project.top(2, "2024-02"), "flag") == [
-        ("likely bot: 100% of views came on days over 95% mobile",),
+        ("likely bot: far more mobile views than on the rest of the wiki",),
         (None,),
     ]
 
@@ -78,8 +78,8 @@ def test_without_a_snapshot_titles_are_normalised_and_only_articles_ranked(bare,
 
 def test_a_falling_page_is_not_among_the_rising(bare):
     assert list(bare.trending("2024-01-30").title) == ["Alien:_Romulus", "Café"]
-    assert records(bare.trending("2024-01-30", falling=True)) == [(1, "IPsec", -473_592, 494_507, 20_915)]
-    assert records(bare.trending(start="2024-01-30", end="2024-01-30"))[1] == (2, "Café", 4, 3, 7)
+    assert records(bare.trending("2024-01-30", falling=True)) == [(1, "IPsec", -473_592, 494_507, 20_915, None)]
+    assert records(bare.trending(start="2024-01-30", end="2024-01-30"))[1] == (2, "Café", 4, 3, 7, None)
     with pytest.raises(WikiAttentionError, match="no complete day is stored in 2023-12-12 to 2023-12-26"):
         bare.trending("2024-01-10")
 

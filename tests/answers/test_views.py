@@ -184,7 +184,7 @@ def test_a_main_page_that_the_snapshot_lacks(source):
         ({"titles": [float("nan")]}, "nan is not text"),
         ({"titles": "Jazz", "by": "decade"}, "not one of day, week"),
         ({"titles": "Jazz", "by": "week", "baseline": True}, "single days"),
-        ({"titles": "Jazz", "start": "2031"}, "the store has 2020-01-01 to 2020-05-31"),
+        ({"titles": "Jazz", "start": "2031"}, "the store spans 2020-01-01 to 2020-05-31"),
         ({"titles": "Jazz", "start": "0001"}, "outside the years"),
         ({"titles": "Jazz", "align": "given"}, "Jazz has no event date"),
         ({"titles": "Jazz", "align": "9999-12-31"}, "outside the years"),

@@ -25,14 +25,18 @@ def reference():
         f"| {heading} | {', '.join(f'[`{name}`](#{name})' for name in names)} |" for heading, names in SECTIONS.items()
     ]
     parts = [_INTRODUCTION, "\n".join(["| To | Commands |", "|---|---|", *index])]
-    top = cli.commands["top"]
+    top = _named("top")
     shared = _options(top, [option for option in top.params if option.name in _SHARED])
     parts += ["## Shared options", _table(shared)]
     for heading, names in SECTIONS.items():
         parts.append(f"## {heading}")
         for name in names:
-            parts += _command(name, cli.commands[name], shared)
+            parts += _command(name, _named(name), shared)
     return "\n\n".join(parts) + "\n"
+
+
+def _named(name):
+    return cli.get_command(click.Context(cli), name)
 
 
 def _command(name, command, shared):

@@ -106,7 +106,7 @@ def test_fading(cook):
     assert cook.printed(1)["half_life"].tolist() == pytest.approx([3, 1.5, 3], abs=1)
     mean = cook.printed(2).set_index("day")["mean"]
     assert mean[3] == pytest.approx((0.5 + 0.25 + 0.5) / 3, abs=0.08)
-    assert is_published(cook, 3, "half-life", "Mean curves")
+    assert is_published(cook, 3, "baseline", "Mean curves")
     by_peak = cook.printed(4).set_index("title")
     assert by_peak["lift"]["Great_Fire_of_London"] > 10
     assert by_peak["event_date"]["Great_Fire_of_London"] == "2019-11-12"

@@ -15,7 +15,7 @@ def test_the_command_reference_is_in_step_with_the_help():
 
 def test_the_help_lists_each_command_once():
     listed = re.findall(r"^  ([a-z]+)  ", run("--help").stdout, re.M)
-    assert sorted(listed) == sorted(cli.commands), "give each command a section in cli/sections.py"
+    assert sorted(listed) == cli.list_commands(None), "give each command a section in cli/sections.py"
 
 
 def anchors(page):

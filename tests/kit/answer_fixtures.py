@@ -30,5 +30,6 @@ def _story(tmp_path_factory):
 @pytest.fixture
 def story(_story):
     """With no messages yet."""
+    vars(_story.source.messages).clear()
     _story.source.messages.text = ""
     return _story

@@ -113,7 +113,7 @@ def test_an_answer_without_a_chart_loads_neither_matplotlib_nor_scipys_statistic
         ({"chart": "titles.svg/chart.png"}, "is not a folder"),
         ({"chart": "folder.png"}, "is a folder"),
         ({"chart": "titles.svg", "file": "titles.svg"}, "one of the inputs"),
-        ({"chart": "chart.png", "chart_style": "pie"}, "the chart styles are"),
+        ({"chart": "chart.png", "chart_style": "pie"}, "is not one of log, years"),
         ({"chart": "chart.png", "chart_style": "years", "align": "peak"}, "not aligned"),
         ({"chart_style": "log"}, "needs a file"),
     ],

@@ -41,7 +41,7 @@ def test_the_record_names_the_question_its_files_and_its_warnings(source, projec
     assert "Warning: not in the snapshot: Yeti" in record["messages"]
     assert record["unresolved_share"] == {"2024-01": 0.25}
     exported = json.loads((source.processed / "provenance.json").read_bytes())
-    assert [key for key in exported if record.get(key) != exported[key]] == ["days", "export"]
+    assert [key for key in exported if record.get(key) != exported[key]] == ["days", "about", "method", "export"]
     assert (record["days"]["first"], record["days"]["missing"]) == (
         "2023-01-01",
         "2023-01-01 to 2023-12-31, 2024-01-02 to 2024-01-31",
@@ -69,7 +69,7 @@ def test_a_data_frame_carries_the_record_of_the_exports_into_parquet(source, pro
     frame = project.views(iter(["Otter"]), by="month")
     frame.query("views > 0").to_parquet(source.home / "frame.parquet")
     record = pd.read_parquet(source.home / "frame.parquet").attrs["provenance"]
-    assert [key for key in exported if record.get(key) != exported[key]] == ["export"]
+    assert [key for key in exported if record.get(key) != exported[key]] == ["about", "method", "export"]
     assert (record["command"], record["arguments"]["titles"], record["arguments"]["after"]) == ("views", ["Otter"], 30)
 
 

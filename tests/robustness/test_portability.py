@@ -18,6 +18,7 @@ from tests.kit.source import DUMP_DATE, row
 from wiki_attention import Project
 from wiki_attention.base import atomic
 from wiki_attention.base.errors import DamagedFileError, WikiAttentionError
+from wiki_attention.fold.reading import ArticleDays
 
 TOTALS = "SELECT title, sum(views) AS views FROM daily_views GROUP BY ALL ORDER BY ALL"
 TOTALS_CSV = "title,views\nZoë,62\n東京,155\n"
@@ -111,10 +112,11 @@ def test_an_export_that_is_open_elsewhere_is_named_and_kept(odd, windows):
 def test_an_update_succeeds_while_a_dashboard_has_the_old_files_mapped(odd, windows):
     odd.project().run()
     workspace = odd.project().workspace()
-    mapped = [workspace.resolver.title_matches(file) for file in workspace.views.files]
+    mapped = ArticleDays.of(workspace, workspace.views.days)
     odd.views("2024-01", [row("東京", 10, dict.fromkeys(range(1, 32), 9))])
     odd.project().run()
-    assert read_csv(odd.processed / "macro_views_wide.csv")[0]["Places"] == "9" and len(mapped[0]) == 1
+    assert read_csv(odd.processed / "macro_views_wide.csv")[0]["Places"] == "9"
+    assert mapped.reduce(lambda views: views).max() == 7
 
 
 def test_a_damaged_download_is_discarded_although_it_was_being_read(odd, windows):

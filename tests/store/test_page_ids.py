@@ -115,7 +115,9 @@ def test_a_page_is_created_when_its_id_or_its_views_are_first_seen(source, absur
         row("Young", 500, {15: 70}),
     ]
     first_day(source, lines)
-    created = creation_days(source.project().workspace(), [*pages.values(), 0]).clip(min=np.datetime64("2024-01-01"))
+    workspace, page_ids = source.project().workspace(), np.array([*pages.values(), 0])
+    created = creation_days(workspace, page_ids, workspace.snapshot.outcomes[page_ids])
+    created = created.clip(min=np.datetime64("2024-01-01"))
     assert created.tolist() == [date(2024, *day) for day in ((1, 1), (1, 1), (1, 15), (1, 15), (1, 9), (2, 1), (1, 1))]
 
 
@@ -125,9 +127,8 @@ def test_top_flags_a_page_alike_for_a_month_and_for_its_one_day(small):
     project = small.project()
     project.run()
     flags = [project.top(1, period=period)["flag"][0] for period in ("2024-01", "2024-01-01")]
-    assert flags == ["likely bot: 56% of views came on days over 90% desktop"] * 2
-    project.trending("2024-01-02", window=1, falling=True)
-    assert "likely bot traffic, nearly all from one kind of device: Otter" in small.messages.text
+    assert flags == ["likely bot: far more desktop views than on the rest of the wiki, through the redirect Otters"] * 2
+    assert project.trending("2024-01-02", window=1, falling=True)["flag"][0] == flags[0]
 
 
 def test_a_renamed_new_article_has_its_latest_title(small):

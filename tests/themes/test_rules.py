@@ -86,7 +86,7 @@ def test_a_specific_seed_takes_its_branch(themed, wiki):
         ({"biography_theme": "arts"}, "Nobody", {"Arts": 1}),
         ({"biography_patterns": []}, "Parker", {"Arts": 0.5, "Science": 0.5}),
         ({"biography_markers": ["Unfiled"]}, "Thing", {"People_and_self": 1}),
-        ({"exclude": ["Bird"]}, "Parker", {"(excluded)": 1}),
+        ({"exclude": ["Bird"]}, "Parker", {"Arts": 1}),
         ({"exclude": ["Parker"], "biographies": "always"}, "Parker", {"(excluded)": 1}),
     ],
 )

@@ -32,6 +32,7 @@ class FoldedMonth(NamedTuple):
     origin: int
     totals: pa.Table  # `views` and `desktop`, by slot.
     daily: pa.Table  # By slot, as `blocks` lays it out. NOT_ARTICLE includes the other pages.
+    daily_desktop: pa.Table  # Likewise, for the days that daily files hold.
     busy_titles: pa.Table  # `page` and `title` of the rows whose devices the store has by day, in order of page.
     busy_daily: pa.Table  # In blocks too: those titles' views on each day, and then their desktop views.
     much_read: pa.Table  # Each `page` that had enough views on some day to count as raised.
@@ -80,6 +81,7 @@ class MonthPass:
         self._origin = -(self._others.lowest // blocks.BLOCK) * blocks.BLOCK
         self._rest, self._slots = self._origin + NOT_ARTICLE, self._origin + len(workspace.snapshot.articles)
         self._desktop, self._busy = np.zeros(self._slots, np.int64), list[_Busy]()
+        self._daily_desktop: list[pa.Table] = []
 
     def fold(self) -> FoldedMonth:
         views, daily, much_read = np.zeros(self._slots, np.int64), [], []
@@ -94,6 +96,7 @@ class MonthPass:
             self._origin,
             pa.table({"views": views.astype(narrow), "desktop": self._desktop.astype(narrow)}),
             blocks.pack_month(daily),
+            blocks.pack_month(self._daily_desktop or [blocks.pack_day(views[:1])]),
             *self._busy_tables(),
             pa.table({"page": pages[pages >= 0]}),
         )
@@ -104,12 +107,20 @@ class MonthPass:
         for files, group in itertools.groupby(self._days, lambda day: self._workspace.views.files_for([day])):
             alike = list(group)
             plans = {file: groups for file, groups in plans.items() if file.days[-1] >= alike[0]}
-            plans |= {file: self._plan(file) for file in files if file not in plans}
+            desktop = np.zeros(self._slots, np.int64)
+            plans |= {
+                file: self._plan(file, desktop if len(file.days) == 1 else self._desktop)
+                for file in files
+                if file not in plans
+            }
+            self._desktop += desktop
+            if self._workspace.views.has_daily_files(alike[0]):
+                self._daily_desktop.append(blocks.pack_day(desktop))
             for start in range(0, len(alike), width):
                 yield alike[start : start + width], {file: plans[file] for file in files}
 
-    def _plan(self, file: ViewFile) -> list[_Group]:
-        """Read what all of a file's days have in common, and add up its desktop views."""
+    def _plan(self, file: ViewFile, on_desktops: Array) -> list[_Group]:
+        """Read what all of a file's days have in common, and add its desktop views to `on_desktops`."""
         snapshot, excluded = self._workspace.snapshot, self._workspace.exclusions.redirects
 
         def read(groups: RowGroups, group: int) -> tuple[Array, _Group]:
@@ -129,7 +140,7 @@ class MonthPass:
 
         planned = []
         for counts, group in file.map_row_groups(read, self._workspace.resources.workers):
-            _add_rows(read_only(counts), group.rows, group.slots, self._rest, self._desktop)
+            _add_rows(read_only(counts), group.rows, group.slots, self._rest, on_desktops)
             self._busy.append(group.busy)
             planned.append(group)
         return planned

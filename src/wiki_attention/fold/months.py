@@ -27,10 +27,22 @@ class ArticleMonth:
         self._workspace, self.month = workspace, month
         self.days, self.entry = workspace.views.days_of(month), workspace.articles_entry(month)
 
-    def is_covered_by(self, days: Sequence[date]) -> bool:
-        """Tell whether those days hold all of the month's stored views."""
-        files = self._workspace.views.files_for(self.month.days)
-        return list(days) == self.days and all(file.is_covered_by(days) for file in files)
+    def devices(self, days: Sequence[date], pages: Array) -> Array:
+        """Sum some distinct pages' views whose device is known, and below them those on desktops.
+
+        A stored file splits every row's total, but single days only for busy rows.
+        """
+        store = self._workspace.views
+        if list(days) == self.days and all(file.is_covered_by(days) for file in store.files_for(self.month.days)):
+            return np.array([self.totals(column, pages) for column in ("views", "desktop")])
+        daily = list(filter(store.has_daily_files, self.days))
+        sums = np.zeros((2, len(pages)), np.int64)
+        if others := [day for day in days if day not in daily]:
+            sums += self.busy_titles(others, pages).by_page(len(pages))
+        if own := [day for day in days if day in daily]:
+            order, readers = np.argsort(pages), (self.blocks(own), self._blocks("daily_desktop", daily, own))
+            sums[:, order] += [each.read(pages[order]).sum(axis=0, dtype=np.int64) for each in readers]
+        return sums
 
     def totals(self, column: str = "views", pages: Array | None = None) -> Array:
         """Give the month's `views` or `desktop` views of every article, or of some pages."""
@@ -55,12 +67,11 @@ class ArticleMonth:
 
     def blocks(self, days: Sequence[date]) -> Blocks:
         """Open the daily views of some of the month's `days`."""
-        table = self._table("daily")
-        return Blocks(table, len(self.days), self._positions(days), int(table.schema.metadata[_ORIGIN]))
+        return self._blocks("daily", self.days, days)
 
     def busy_titles(self, days: Sequence[date], pages: Array | None = None) -> TitleViews:
         """Give the busy titles of every article by its number, or those of some distinct pages by their positions."""
-        table, places = self._table("busy_titles"), self._positions(days)
+        table, places = self._table("busy_titles"), np.array(list(map(self.days.index, days)))
         listed = numbers(table["page"])
         if pages is None:
             rows = np.arange(listed.searchsorted(0), len(listed))
@@ -99,8 +110,9 @@ class ArticleMonth:
         for name, table in tables.items():
             save_arrow(folder / f"{name}.arrow", table.replace_schema_metadata(described))
 
-    def _positions(self, days: Sequence[date]) -> Array:
-        return np.array([self.days.index(day) for day in days], np.int64)
+    def _blocks(self, name: str, stored: list[date], days: Sequence[date]) -> Blocks:
+        table, wanted = self._table(name), np.array(list(map(stored.index, days)), np.int64)
+        return Blocks(table, len(stored), wanted, int(table.schema.metadata[_ORIGIN]))
 
     def _table(self, name: str) -> pa.Table:
         return map_arrow(self.entry.require() / f"{name}.arrow")

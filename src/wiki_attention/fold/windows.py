@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wiki_attention.base.arrays import Array
-from wiki_attention.base.dates import Month, days_between, months_between
+from wiki_attention.base.dates import Month, days_between
 from wiki_attention.fold.months import folded_months
 from wiki_attention.fold.reading import ArticleDays
 from wiki_attention.statistics.baselines import NO_DAY, reference_days
@@ -39,9 +39,9 @@ class Window(NamedTuple):
         return self.before + np.arange(self.month.last.day)
 
     def inputs(self, workspace: Workspace) -> list[str]:
-        """Give the keys of the folded months that it is read from, for the key of a cache."""
-        months = filter(workspace.views.days_of, months_between(self.first, self.last))
-        return [workspace.articles_entry(month).key for month in months]
+        """Give all that its views depend on, for the key of a cache."""
+        files = workspace.views.files_for(days_between(self.first, self.last))
+        return [workspace.articles_entry(self.month).key, *(file.key for file in files)]
 
 
 def read_windows(workspace: Workspace, windows: Sequence[Window]) -> Iterator[tuple[Array, Array, Array]]:

@@ -26,7 +26,7 @@ FLAGS = (
     "likely bot, or a rename: views leapt and stayed level",
 )
 DEVICE_METHOD = (
-    f"An article was flagged as likely bot traffic if half of its views came on suspect days. A day with {BUSY_VIEWS} "
+    f"Articles were flagged as likely bots if half of their views came on suspect days. A day with {BUSY_VIEWS} "
     f"views or more was suspect if over {_LEAST_DESKTOP:.0%} came from desktops or over {_LEAST_MOBILE:.0%} from "
     f"phones, at {_ODDS} times the odds of that device on the rest of the wiki."
 )

@@ -141,6 +141,10 @@ class ViewStore:
             for day in days
         ]
 
+    def has_daily_files(self, day: date) -> bool:
+        """Tell whether a day's views lie in files of their own, which split every row's views by device."""
+        return all(len(file.days) == 1 for file in self._files_by_day[day] if file.daily_totals[day])
+
     def status(self, day: date) -> DayStatus:
         files = [file for file in self._files_by_day.get(day, ()) if file.daily_totals[day]]
         needed = {agent for agent in self.agents if day >= FIRST_DAYS[agent]}

@@ -48,16 +48,9 @@ class FoldedCounts(PageCounts):
         return creation_days(self._workspace, self.page_ids, self._numbers, since=days[0] if days else date.max)
 
     def devices(self, days: Sequence[date]) -> Array:
-        """The store splits every page's total of a month, but single days only for busy titles."""
-
-        def read(month: MonthDays) -> Array:
-            folded, own = month
-            if folded.is_covered_by(own):
-                return np.array([folded.totals(column, pages) for column in ("views", "desktop")])
-            return folded.busy_titles(own, pages).by_page(len(self))
-
         pages, months = self._numbers, by_month(self._workspace, days)
-        return sum(ordered_map(read, months, self._workspace.resources.workers), np.zeros((2, len(self)), np.int64))
+        sums = ordered_map(lambda month: month[0].devices(month[1], pages), months, self._workspace.resources.workers)
+        return sum(sums, np.zeros((2, len(self)), np.int64))
 
     def suspects(self, days: Sequence[date]) -> Suspects:
         return stored_suspects(self._workspace, days).among(self._outcomes)

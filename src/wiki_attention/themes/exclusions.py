@@ -1,10 +1,20 @@
 """What the titles under `exclude` in a theme file stand for."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import NamedTuple
 
+from wiki_attention.base.user_yaml import YamlFile
 from wiki_attention.store.pasted_pages import find_pages
 from wiki_attention.store.snapshot import Snapshot
+from wiki_attention.themes.theme_file import TABLE_ENDINGS, ThemeRules
+
+
+def excluded_titles(theme_file: object) -> Mapping[str, str]:
+    """Read only the exclusions of a config's theme file. Views of pages need these, but neither themes nor tables."""
+    if isinstance(theme_file, Path) and theme_file.suffix.lower() not in TABLE_ENDINGS and theme_file.is_file():
+        return YamlFile(theme_file).read(ThemeRules).exclude
+    return {}
 
 
 class Exclusions(NamedTuple):

@@ -34,7 +34,7 @@ _BIOGRAPHY_PATTERNS = (
 )
 _UNPORTABLE = re.compile(r'[<>:"/\\|?*\x00-\x1f]|[. ]$|^[.=+@-]|^$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.I)
 _MAX_NAME_BYTES = 100
-_TABLE_ENDINGS = (".csv", ".tsv")
+TABLE_ENDINGS = (".csv", ".tsv")
 
 
 def _pattern(value: Any) -> str:
@@ -97,7 +97,7 @@ class ThemeFile:
             raise UsageError(
                 f"the built-in themes are Wikipedia's. For {project}, name a theme file under `themes:` in the config."
             )
-        self._file = YamlFile(path) if path and path.suffix.lower() not in _TABLE_ENDINGS else None
+        self._file = YamlFile(path) if path and path.suffix.lower() not in TABLE_ENDINGS else None
         if self._file:
             own = self._file.read(ThemeRules)
         else:

@@ -9,7 +9,6 @@ from tests.answers.wikis import records, span
 from tests.kit import cli
 from tests.kit.source import SourceFolder, Wiki, row
 from wiki_attention.base.errors import UsageError
-from wiki_attention.statistics.bots import FLASH_FLAG, STEP_FLAG
 from wiki_attention.store.view_file import ViewFile
 from wiki_attention.stories.bursts import DAYS_BEFORE, LONGEST_DAYS, MOST_A_DAY, find_bursts
 
@@ -144,51 +143,9 @@ def test_a_lone_page_s_story_has_the_excess_of_its_aligned_views(project):
 def test_a_day_keeps_only_its_largest_bursts():
     views = np.full((DAYS_BEFORE + LONGEST_DAYS, 3 * MOST_A_DAY), 1000.0)
     views[DAYS_BEFORE] = 10_000 + np.arange(views.shape[1])
-    days, one_sided = range(DAYS_BEFORE, DAYS_BEFORE + 1), np.zeros((2, *views.shape))
-    [bursts] = find_bursts(views, one_sided, views.sum(axis=1), days, lambda pages: np.zeros((len(pages),) * 2))
+    days = range(DAYS_BEFORE, DAYS_BEFORE + 1)
+    [bursts] = find_bursts(views, views.sum(axis=1), days, lambda pages: np.zeros((len(pages),) * 2))
     assert bursts.pages.tolist() == list(range(3 * MOST_A_DAY - 1, 2 * MOST_A_DAY - 1, -1))
-
-
-def flags_of(*curves, kinship=0):
-    """Give the flags of pages that burst on one day. Each curve is the usual views, then those of the burst."""
-    views = np.array([[usual] * DAYS_BEFORE + burst + [usual] * (LONGEST_DAYS - len(burst)) for usual, burst in curves])
-    views = views.T * np.random.default_rng(0).lognormal(0, 0.05, (len(views.T), 1))
-    days, one_sided = range(DAYS_BEFORE, DAYS_BEFORE + 1), np.zeros((2, *views.shape))
-    [bursts] = find_bursts(views, one_sided, views.sum(axis=1), days, lambda pages: np.full((len(pages),) * 2, kinship))
-    return bursts.flags.tolist()
-
-
-STEP = [50_000] * LONGEST_DAYS
-FADING = [50_000 * 0.6**day + 1000 for day in range(10)]
-
-
-@pytest.mark.parametrize(
-    ("usual", "burst", "flag"),
-    [
-        pytest.param(1000, STEP, STEP_FLAG, id="level"),
-        pytest.param(1000, np.linspace(20_000, 200_000, LONGEST_DAYS).tolist(), STEP_FLAG, id="sudden and growing"),
-        pytest.param(1000, np.linspace(4000, 200_000, LONGEST_DAYS).tolist(), None, id="sleeper hit"),
-        pytest.param(1000, [50_000 * 0.95**day for day in range(35)] + STEP[:7], None, id="second half of a season"),
-        pytest.param(1000, [50_000 * 0.95**day for day in range(LONGEST_DAYS)], None, id="slow fade"),
-        pytest.param(1000, STEP[:14], None, id="fortnight"),
-        pytest.param(1000, STEP[:1], None, id="one small day"),
-        pytest.param(1000, [5_000_000], FLASH_FLAG, id="one huge day"),
-        pytest.param(1000, [500_000], None, id="one day"),
-        pytest.param(1000, [600_000, 1_800_000, 2_000_000, 500_000], FLASH_FLAG, id="four days"),
-        pytest.param(1000, FADING, None, id="news"),
-        pytest.param(1000, [1_500_000, 200_000, 12_000, 6000, 4000, 3000], None, id="doodle"),
-        pytest.param(1000, [5_000_000, 1000, np.nan], None, id="its week after is not stored"),
-        pytest.param(0, STEP, None, id="new article"),
-    ],
-)
-def test_a_lone_page_has_a_bot_s_shape_if_it_stops_dead_or_never_fades(usual, burst, flag):
-    assert flags_of((usual, burst)) == [flag]
-
-
-def test_a_page_that_fades_vouches_for_its_partner_but_another_suspect_does_not():
-    assert flags_of((1000, STEP), (1000, STEP)) == [STEP_FLAG] * 2
-    series = [40_000 * 0.98**day for day in range(LONGEST_DAYS)]
-    assert flags_of((1000, STEP), (1000, series), kinship=0.4) == [None, None]
 
 
 DAYS = np.arange(1, 32)
@@ -236,7 +193,8 @@ def test_a_digest_names_its_stories_comparison_and_gaps(project):
     text = project.digest("2024-02")
     assert "1. **[Siege Arts](https://en.wikipedia.org/wiki/Siege_Arts)**, Part of a \\<b\\>siege\\</b\\> (" in text
     assert "It began on 30 January 2024" in text and "against January 2024" in text
-    assert "missing, and left out: 2024-02-08" in text and "Stapler" not in text and "Private" not in text
+    assert "missing, and left out: 2024-02-08" in text and "Private" not in text
+    assert text.count("[Stapler]") == 1 and "as likely bot traffic: [Stapler]" in text
     assert (
         r"[\*NSYNC (band) \& \`friends\`](https://en.wikipedia.org/wiki/%2ANSYNC_%28band%29_%26_%60friends%60)" in text
     )
