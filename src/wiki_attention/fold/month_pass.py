@@ -126,6 +126,9 @@ class MonthPass:
         def read(groups: RowGroups, group: int) -> tuple[Array, _Group]:
             titles = cache(lambda: single_array(groups.read(group, ["title"]).column(0)))
             pages = self._others.number(*resolve_rows(snapshot, file, groups, group, titles))
+            # A special page can carry the id of a disambiguation page, as it can that of an article.
+            if not file.info.row_groups[group][1] and len(rows := np.flatnonzero(pages <= FIRST_OTHER)):
+                pages[rows[snapshot.namespaces.prefixed(titles().take(rows))]] = NOT_ARTICLE
             if excluded and len(rows := np.flatnonzero(np.isin(pages, list(excluded.values())))):
                 is_excluded = pc.is_in(snapshot.namespaces.canonical(titles().take(rows)), pa.array(list(excluded)))
                 pages[rows[np.flatnonzero(is_excluded)]] = EXCLUDED_TITLE

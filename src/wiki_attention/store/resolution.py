@@ -25,9 +25,8 @@ def resolve_rows(
     outcomes = snapshot.outcomes[page_ids] if file.has_ids else np.full(rows, ABSENT, np.int32)
     by_title = outcomes == ABSENT
     if not highest:  # Only these row groups hold titles with a colon.
-        with_id = np.flatnonzero(~by_title)
-        prefixed = with_id[snapshot.namespaces.prefixed(titles().take(with_id))]
-        by_title[prefixed], page_ids[prefixed] = outcomes[prefixed] != NOT_ARTICLE, 0
+        with_id = np.flatnonzero(~by_title & (outcomes != NOT_ARTICLE))
+        by_title[with_id] = snapshot.namespaces.prefixed(titles().take(with_id))
     if len(found := np.flatnonzero(by_title)):
         page_ids[found], outcomes[found] = snapshot.resolve(titles().take(found), Month.of(file.days[0]))
     return page_ids, outcomes
