@@ -3,12 +3,12 @@
 import json
 import os
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from wiki_attention.base.errors import UsageError, WikiAttentionError
+from wiki_attention.base.errors import WikiAttentionError
 
 UNFINISHED = ".unfinished"
 _SECONDS_OF_PATIENCE = 3
@@ -43,9 +43,18 @@ def atomic_path(target: Path, ending: str = UNFINISHED) -> Iterator[Path]:
         remove(draft)
 
 
+def real_path(path: Path) -> Path:
+    """Give the file that writing to a path would reach. Any guard against overwriting must look there.
+
+    `new/../list.csv` does not exist until the folder `new` is made, and is then `list.csv`.
+    """
+    return Path(os.path.realpath(path))
+
+
 def is_stream(path: Path) -> bool:
     """Tell whether a path is a pipe, a device or an open descriptor: something to write into, never to replace."""
-    return _descriptor(path) is not None or (path.exists() and not path.is_file() and not path.is_dir())
+    is_special = (each.exists() and not each.is_file() and not each.is_dir() for each in (path, real_path(path)))
+    return _descriptor(path) is not None or any(is_special)
 
 
 def _descriptor(path: Path) -> int | None:
@@ -65,7 +74,7 @@ def output_file(target: Path) -> Iterator[BinaryIO]:
         with target.open("wb") if descriptor is None else os.fdopen(os.dup(descriptor), "wb") as stream:
             yield stream
         return
-    target = Path(os.path.realpath(target)) if target.is_symlink() else target
+    target = real_path(target) if target.is_symlink() or ".." in target.parts else target
     if target.exists() and not os.access(target, os.W_OK):
         raise WikiAttentionError(f"{target}: cannot be written, as it is read-only")
     # Its draft has an ending of its own, because a run sweeps the folders that it writes to.
@@ -74,16 +83,6 @@ def output_file(target: Path) -> Iterator[BinaryIO]:
             with suppress(OSError):  # Some file systems have no permissions.
                 shutil.copymode(target, draft)
         yield stream
-
-
-def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
-    """Refuse to write to a file that is also an input, under any name or link."""
-    existing = [output for output in outputs if output.is_file()]
-    for source in inputs if existing else ():
-        for output in existing:
-            with suppress(OSError):
-                if output.samefile(source):
-                    raise UsageError(f"{output} is one of the inputs; name another file to write")
 
 
 def _replace(draft: Path, target: Path) -> None:

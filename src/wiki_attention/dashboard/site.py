@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from wiki_attention.base.atomic import UNFINISHED
+from wiki_attention.base.atomic import UNFINISHED, real_path
 from wiki_attention.base.errors import UsageError
 from wiki_attention.dashboard import addresses
 from wiki_attention.dashboard.bundle import CONTENT_POLICY, INDEX, bundle_files
@@ -21,7 +21,7 @@ _NAMED_IN_ERROR = 3
 
 def write_site(workspace: Workspace, folder: Path) -> None:
     """Write the copy, and replace an earlier one once the new one is whole. No other file is touched."""
-    fixed = bundle_files()
+    folder, fixed = real_path(folder), bundle_files()
     policy = f'<head>\n    <meta http-equiv="Content-Security-Policy" content="{CONTENT_POLICY}" />'
     fixed[INDEX] = fixed[INDEX].replace(b"<head>", policy.encode(), 1)
     _refuse_others_files(folder, [*fixed, *_FIRST_READ])
