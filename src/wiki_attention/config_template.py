@@ -5,7 +5,7 @@ from typing import Any
 
 import yaml
 
-from wiki_attention.base.atomic import atomic_path
+from wiki_attention.base.atomic import atomic_path, real_path
 from wiki_attention.base.dates import DateLike, today
 from wiki_attention.base.errors import UsageError
 from wiki_attention.config import WIKIMEDIA, config_from
@@ -38,7 +38,7 @@ def write_config(
     contact: str | None = None,
     themes: str | None = None,
 ) -> None:
-    if path.exists():
+    if real_path(path).exists():
         raise UsageError(f"{path} already exists; edit it, or name another file with --config")
     dates = {"start_date": start or f"{today().year - 1}-01-01", "end_date": end}
     config = config_from(

@@ -7,7 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 import yaml
 
-from wiki_attention.base.atomic import atomic_path
+from wiki_attention.base.atomic import atomic_path, real_path
 from wiki_attention.base.errors import UsageError
 from wiki_attention.formats.tables import write_table
 from wiki_attention.store.protected import check_outputs
@@ -29,7 +29,7 @@ def translate(origin: Workspace, target: Workspace, path: Path) -> pa.Table:
     old = origin.theme_file
     outputs = [path, *[beside["table"]] * bool(old.table), *[beside["examples"]] * bool(old.own_examples)]
     for file in outputs:
-        if file.exists():
+        if real_path(file).exists():
             raise UsageError(f"{file} already exists; move it, or choose another name")
     for workspace in (origin, target):
         check_outputs(replace(workspace.config, themes=None), outputs)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from wiki_attention.base.atomic import UNFINISHED, atomic_path, remove
+from wiki_attention.base.atomic import UNFINISHED, atomic_path, real_path, remove
 from wiki_attention.base.errors import UsageError
 from wiki_attention.config import load_config
 from wiki_attention.demo.script import load_story
@@ -33,6 +33,7 @@ _PROJECT_FILES = (
 
 def prepare_demo(folder: Path) -> Path:
     """Write the demo's config and source into `folder` unless they are there, and return the config's path."""
+    folder = real_path(folder)
     config = folder / "config.yaml"
     taken = [name for name in _PROJECT_FILES if (folder / name).is_file() or any((folder / name).glob("*"))]
     if taken and not (config.is_file() and load_config(config).synthetic):

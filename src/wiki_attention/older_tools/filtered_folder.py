@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from wiki_attention.base.atomic import write_json
+from wiki_attention.base.atomic import real_path, write_json
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.fingerprint import fingerprint
 from wiki_attention.older_tools.job import compressor, output_stream
@@ -39,6 +39,7 @@ class FilteredFolder:
     """The output folder of `filter`. What an earlier run wrote for the same names is kept."""
 
     def __init__(self, path: Path, record: FilterRecord, hours: list[Hour]) -> None:
+        path = real_path(path)
         self.path, self._record, self._saved = path, record, time.monotonic()
         earlier = read_record(path)
         self._files = {hour_of(file.name): file for file in path.glob("*") if hour_of(file.name)}

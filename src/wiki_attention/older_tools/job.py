@@ -10,7 +10,7 @@ from typing import BinaryIO
 from zlib_ng import gzip_ng
 
 from wiki_attention.base.arguments import PathLike
-from wiki_attention.base.atomic import output_file
+from wiki_attention.base.atomic import output_file, real_path
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.reporter import Reporter
 from wiki_attention.base.resources import Resources
@@ -58,7 +58,7 @@ def check_output(out: PathLike | None, *inputs: PathLike | None) -> None:
 
     if hour_of(Path(out).name) or Path(out).name == FILTER_RECORD:
         raise UsageError(f"{out} is named like an hourly file or their record; give the output another name")
-    if Path(out).exists():
+    if real_path(Path(out)).exists():
         from wiki_attention.config import config_from, find_config, load_config
         from wiki_attention.store.protected import check_outputs
 
