@@ -1,5 +1,6 @@
 """Files and folders that appear whole or not at all."""
 
+import errno
 import json
 import os
 import shutil
@@ -9,9 +10,10 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from wiki_attention.base.errors import WikiAttentionError
+from wiki_attention.base.retry import retry
 
 UNFINISHED = ".unfinished"
-_SECONDS_OF_PATIENCE = 3
+_FIRST_WAIT, _SECONDS_OF_PATIENCE = 0.01, 3
 
 
 @contextmanager
@@ -29,7 +31,8 @@ def atomic_path(target: Path, ending: str = UNFINISHED) -> Iterator[Path]:
             if file.is_file():
                 with file.open("r+b") as written:
                     os.fsync(written.fileno())
-        _replace(draft, target)
+        with suppress(FileExistsError):
+            rename(draft, target)
     except PermissionError as error:
         raise WikiAttentionError(
             f"{target}: cannot be written ({error.strerror}). If another program has it open, close it there."
@@ -85,15 +88,21 @@ def output_file(target: Path) -> Iterator[BinaryIO]:
         yield stream
 
 
-def _replace(draft: Path, target: Path) -> None:
-    if draft.is_dir() and target.is_dir():
-        return
-    try:
-        draft.replace(target)
-    except PermissionError:  # On Windows a virus scanner or a reader can hold either file for a moment.
-        from tenacity import Retrying, stop_after_delay, wait_fixed
+def rename(source: Path, target: Path, *, wait: bool = True) -> None:
+    """Move a file or folder. A file replaces a file, but a folder never replaces a folder: that is a FileExistsError.
 
-        Retrying(stop=stop_after_delay(_SECONDS_OF_PATIENCE), wait=wait_fixed(0.1), reraise=True)(draft.replace, target)
+    Windows refuses while a virus scanner or a reader holds either one, so a refusal is retried for a few seconds.
+    Without `wait` it is raised at once, for tidying that can be left to a later command.
+    """
+
+    def attempt() -> None:
+        if source.is_dir() and target.is_dir():
+            raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), str(target))
+        source.replace(target)
+
+    if not wait:
+        return attempt()
+    retry(attempt, PermissionError, wait=_FIRST_WAIT, stop=lambda _, __, seconds: seconds >= _SECONDS_OF_PATIENCE)
 
 
 def write_json(target: Path, value: Any) -> None:
@@ -118,9 +127,9 @@ def discard_folder(folder: Path) -> None:
     """Remove an outdated folder so that no half of it is ever seen under its name."""
     doomed = folder.with_name(f".{os.urandom(6).hex()}{UNFINISHED}")
     try:
-        folder.rename(doomed)
+        rename(folder, doomed)
     except PermissionError:
-        return  # Windows, while a dashboard has it open. The next run tries again.
+        return  # Windows refuses while a dashboard has it open. The next run tries again.
     remove(doomed)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from wiki_attention.base.atomic import UNFINISHED, real_path
+from wiki_attention.base.atomic import UNFINISHED, real_path, rename
 from wiki_attention.base.errors import UsageError
 from wiki_attention.dashboard import addresses
 from wiki_attention.dashboard.bundle import CONTENT_POLICY, INDEX, bundle_files
@@ -48,8 +48,6 @@ def _own_files(folder: Path) -> set[str]:
 
 def _refuse_others_files(folder: Path, names: Iterable[str]) -> None:
     own = _own_files(folder)
-    if not own and (folder / _MANIFEST).is_file():
-        return  # An earlier release marked its copy, but listed no files.
     if taken := [name for name in names if name not in own and (folder / name).exists()]:
         listed = ", ".join(taken[:_NAMED_IN_ERROR])
         raise UsageError(f"{folder} already has {listed}, which a site would replace. Name another folder.")
@@ -65,15 +63,14 @@ def _move_in(draft: Path, folder: Path, names: list[str]) -> None:
     """Replace the old files by the draft's. The manifest lists both meanwhile, so a kill leaves no stray file."""
 
     def record(files: Iterable[str]) -> None:
-        (draft / _write(draft, _MANIFEST, "".join(f"{name}\n" for name in sorted(files)).encode())).replace(
-            folder / _MANIFEST
-        )
+        _write(draft, _MANIFEST, "".join(f"{name}\n" for name in sorted(files)).encode())
+        rename(draft / _MANIFEST, folder / _MANIFEST)
 
     outdated = _own_files(folder) - set(names)
     record([*outdated, *names])
     for name in sorted(names, key=_FIRST_READ.__contains__):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (draft / name).replace(folder / name)
+        rename(draft / name, folder / name)
     for name in outdated:
         (folder / name).unlink(missing_ok=True)
     for parent in sorted({parent for name in outdated for parent in Path(name).parents[:-1]}, reverse=True):

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from datetime import date
 from pathlib import Path
 
-from wiki_attention.base.atomic import UNFINISHED, atomic_path, discard_file
+from wiki_attention.base.atomic import UNFINISHED, atomic_path, discard_file, rename
 from wiki_attention.base.dates import Month, describe_days
 from wiki_attention.base.errors import DamagedFileError, Failures
 from wiki_attention.base.memory import memory_for_merge
@@ -83,7 +83,7 @@ class MonthKeeper:
 
     def _move(self, draft: ViewFile, target: Path) -> None:
         with atomic_path(target) as path:
-            draft.path.rename(path)
+            rename(draft.path, path)
         self._damaged.discard(target)
 
     def _warn_kept(self, days: list[date]) -> None:

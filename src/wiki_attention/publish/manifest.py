@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from wiki_attention.base.atomic import UNFINISHED, atomic_path, remove, write_json
+from wiki_attention.base.atomic import UNFINISHED, atomic_path, remove, rename, write_json
 from wiki_attention.base.fingerprint import fingerprint
 from wiki_attention.base.reporter import Reporter
 from wiki_attention.store.checksums import checksum, is_intact
@@ -46,7 +46,7 @@ class Manifest:
             self._keep([name for name in entries if os.path.lexists(self._folder / name) and not self._is_ours(name)])
             for name in entries:
                 with atomic_path(self._folder / name) as draft:
-                    (drafts / name).replace(draft)
+                    rename(drafts / name, draft)
             self._save({name: [data, fingerprint(options), sums[name]] for name, (data, options) in entries.items()})
         except OSError as error:
             if error.filename:  # The draft's name would mean nothing to the user.
@@ -69,8 +69,7 @@ class Manifest:
 
     def _is_ours(self, name: str) -> bool:
         path, sums = self._folder / name, self._files.get(name, [])[2:]
-        # A store of format 1 lists sizes alone.
-        return path.is_file() and any(each == str(path.stat().st_size) or is_intact(path, each) for each in sums)
+        return path.is_file() and any(is_intact(path, each) for each in sums)
 
     def _keep(self, names: list[str]) -> None:
         """Move the user's files out of the way, to a folder in which they replace nothing."""
@@ -80,7 +79,7 @@ class Manifest:
         kept = next(folder for folder in folders if not os.path.lexists(folder))
         for name in names:
             (kept / name).parent.mkdir(parents=True, exist_ok=True)
-            (self._folder / name).rename(kept / name)
+            rename(self._folder / name, kept / name)
         more = f" and {len(names) - 1:,} more" if len(names) > 1 else ""
         self._reporter.warn(f"changed or not written by this project, so moved to {kept}: {names[0]}{more}")
 
@@ -90,7 +89,7 @@ class Manifest:
 
 
 def _read(path: Path) -> dict[str, list[str]]:
-    """Read the list. Without a sound one every export is written again, and one that comes out the same is ours."""
+    """Read the list. If it is damaged every export is written again, and an identical old file is replaced."""
     try:
         return {name: [data, *map(str, rest)] for name, (data, *rest) in json.loads(path.read_bytes()).items()}
     except (FileNotFoundError, ValueError, TypeError, AttributeError):

@@ -16,22 +16,23 @@ from pydantic import ValidationError
 from wiki_attention import __version__
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.reporter import Reporter
+from wiki_attention.base.retry import retry
 from wiki_attention.config import Config
 from wiki_attention.sources import api_pace
 from wiki_attention.sources.connections import Connections
 from wiki_attention.sources.errors import NetworkError, TransientError
 from wiki_attention.sources.etiquette import WIKIMEDIA_CONNECTIONS, Manners, has_wikimedia_name
-from wiki_attention.sources.server import retry_after_seconds
+from wiki_attention.sources.server import describe_status, network_errors, raise_if_busy
 from wiki_attention.sources.waiting import POLL_SECONDS
 
 Result = TypeVar("Result")
 
-_ATTEMPTS, _CONNECTS = 6, 3
 _LONGEST_QUERY = 4000  # Longer ones are posted; the servers refuse addresses of about 8 kB.
 _LEAST_THROTTLED_WAIT = 5  # In multiples of `retry.wait`, for a 429 that names no time.
 _NOTICEABLE_SECONDS = 5
 _CONTACT = re.compile(r"[^\s@]+@[\w-]+(\.[\w-]+)+|https?://[\w-]+(\.[\w-]+)+")
 _PLACEHOLDER = re.compile(r"[@/.]example\.(org|com|net)\b", re.I)
+_GOES_ON = "The same command goes on from there."
 _HOW_TO_GIVE_CONTACT = "Give it with --contact, as WIKI_ATTENTION_CONTACT, or as `contact` in the config or in Python."
 
 
@@ -42,7 +43,7 @@ class Request(NamedTuple, Generic[Result]):
 
 
 def checked_contact(contact: str | None, host: str) -> str:
-    """Give the user's contact. Wikimedia keys its rate limit on it, so no default and no example will do."""
+    """Give the user's contact. Wikimedia keys its rate limit on it, so it has no default and is no example."""
     if not contact:
         raise UsageError(
             f"--online needs your own e-mail address or URL, as Wikimedia asks of all clients. {_HOW_TO_GIVE_CONTACT}"
@@ -78,7 +79,7 @@ class ApiClient:
         return next(self.fetch_all([request]))[1]
 
     def fetch_all(self, requests: Sequence[Request[Result]]) -> Iterator[tuple[int, Result]]:
-        """Yield each request's position and result as it arrives. The first that fails for good ends it."""
+        """Yield each request's position and result as it arrives. A request that fails for good raises its error."""
         evenly, waiting = len(requests) > api_pace.REQUESTS_PER_MINUTE, enumerate(requests)
         running: dict[Future[Result], int] = {}
         while True:
@@ -91,31 +92,32 @@ class ApiClient:
                 yield running.pop(future), future.result()
 
     def _persist(self, request: Request[Result], evenly: bool, client: httpx.Client) -> Result:
-        """Repeat a request until it succeeds. Being told to wait is no failure, as long as patience lasts."""
-        failures, waited = 0, 0.0
-        while True:
+        """Repeat a request until it succeeds. A wait for Retry-After is no failure, but counts to `give_up_after`."""
+        waited = 0.0
+
+        def attempt() -> Result:
             self._wait_for_turn(evenly)
-            try:
+            with network_errors(request.url, self._retry.timeout):
                 return self._attempt(request, client)
-            except TransientError as error:
-                cause, asked, limit = str(error), error.retry_after, _ATTEMPTS
-            except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
-                cause, asked, limit = f"could not connect ({error})", 0, _CONNECTS
-            except httpx.TimeoutException:
-                cause, asked, limit = f"the server was silent for {self._retry.timeout:g} s", 0, _ATTEMPTS
-            except httpx.HTTPError as error:
-                cause, asked, limit = f"the reply was cut ({error})", 0, _ATTEMPTS
-            except httpx.InvalidURL as error:
-                raise UsageError(f"{request.url}: {error}") from None
-            failures, waited = failures + (not asked), waited + asked
-            if failures >= limit or waited > self._retry.give_up_after:
-                how = f"and asks us to stay away for {asked:,.0f} s" if asked else f"{failures} times"
-                raise NetworkError(f"{request.url}: {cause}, {how}. The same command goes on from there.")
-            if asked:  # It holds for every connection.
-                self._quiet_until = max(self._quiet_until, time.monotonic() + asked)
-                self._announce(asked, cause)
-            else:
-                self._connections.sleep(self._retry.wait * 2 ** (failures - 1))
+
+        def obey(error: TransientError) -> bool:
+            """Pause every connection if the server asked for a wait, and tell whether it did."""
+            nonlocal waited
+            waited += error.retry_after
+            if waited > self._retry.give_up_after:
+                raise NetworkError(
+                    f"{request.url}: {error}, and asks us to stay away for {error.retry_after:,.0f} s. {_GOES_ON}"
+                )
+            self._quiet_until = max(self._quiet_until, time.monotonic() + error.retry_after)
+            self._announce(error.retry_after, str(error))
+            return error.retry_after > 0
+
+        def stop(error: TransientError, failures: int, seconds: float) -> None:
+            if failures >= error.attempts:
+                raise NetworkError(f"{request.url}: {error}, {failures} times. {_GOES_ON}")
+
+        wait, sleep = self._retry.wait, self._connections.sleep
+        return retry(attempt, TransientError, wait=wait, stop=stop, is_excused=obey, sleep=sleep)
 
     def _wait_for_turn(self, evenly: bool) -> None:
         while True:
@@ -137,11 +139,8 @@ class ApiClient:
         send = partial(client.request, url=request.url, headers=self._headers, follow_redirects=False)
         is_long = len(urlencode(request.query or {})) > _LONGEST_QUERY
         response = send("POST", data=request.query) if is_long else send("GET", params=request.query)
-        status = response.status_code
-        answer = f"the server answered {status} {response.reason_phrase}".strip()
-        if status in (408, 429) or status >= 500:
-            least = _LEAST_THROTTLED_WAIT * self._retry.wait if status == 429 else 0
-            raise TransientError(answer, retry_after_seconds(response) or least)
+        raise_if_busy(response, _LEAST_THROTTLED_WAIT * self._retry.wait)
+        status, answer = response.status_code, describe_status(response)
         if status not in (200, 404):
             raise NetworkError(f"{request.url}: {answer}{self._explain(response)}")
         try:

@@ -25,11 +25,19 @@ class NotDownloadedError(Exception):
 
 
 class TransientError(Exception):
-    """One attempt failed, and another may not."""
+    """One attempt failed, and another may succeed."""
+
+    attempts = 6  # How many such failures in a row make a request fail for good.
 
     def __init__(self, cause: str, retry_after: float = 0) -> None:
         super().__init__(cause)
         self.retry_after = retry_after
+
+
+class NoConnectionError(TransientError):
+    """The server could not be reached. That is usually a wrong address or no network, so it is tried less often."""
+
+    attempts = 3
 
 
 class StoppedError(Exception):
@@ -37,7 +45,7 @@ class StoppedError(Exception):
 
 
 class FileFailures(Failures):
-    """The failures of one file after another, which tell when trying the rest would only waste the night."""
+    """Collects the failures of successive files, and tells when so many failed in a row that the rest would too."""
 
     def __init__(self) -> None:
         super().__init__()

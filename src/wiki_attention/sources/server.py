@@ -1,7 +1,5 @@
 """Asking one server: what its answers mean, when to ask again, and when to give up."""
 
-import itertools
-import random
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,19 +10,15 @@ from urllib.parse import quote
 import httpx
 
 from wiki_attention.base.reporter import Reporter
+from wiki_attention.base.retry import retry
 from wiki_attention.sources.connections import Connections
-from wiki_attention.sources.errors import NetworkError, ServerDownError, TransientError
+from wiki_attention.sources.errors import NetworkError, NoConnectionError, ServerDownError, TransientError
 from wiki_attention.sources.etiquette import WIKIMEDIA_BYTES_PER_SECOND, is_wikimedia
 
 Result = TypeVar("Result")
 
 ABSENT = (404, 410)
 
-# Of a request that fails while the server answers others, or before it has answered any.
-_ATTEMPTS = 6
-# A first contact that cannot even connect is a wrong address or no network, and someone is there to see it.
-_FIRST_CONNECTS = 3
-_LONGEST_WAIT = 60  # In multiples of the first.
 _SHORT_BODY_BYTES = 2**14
 
 
@@ -72,14 +66,13 @@ class Server:
                 self.connections.sleep(max(0, due - time.monotonic()))
 
     def _judge(self, path: str, response: httpx.Response) -> None:
-        status, answer = response.status_code, f"{response.status_code} {response.reason_phrase}".strip()
-        if status in (408, 429) or status >= 500:
-            raise TransientError(f"the server answered {answer}", retry_after_seconds(response))
+        raise_if_busy(response)
+        status = response.status_code
         if status == 403:
             message = f"{self.name}/{path}: {self._explain_refusal()}"
             raise NetworkError(message) if self._has_answered else self._give_up(message)
         if status not in (200, 206):
-            raise NetworkError(f"{self.name}/{path}: the server answered {answer}")
+            raise NetworkError(f"{self.name}/{path}: {describe_status(response)}")
         if "html" in response.headers.get("Content-Type", "") and not _is_folder(path):
             raise TransientError("the server sent a web page in place of the file")
 
@@ -101,23 +94,29 @@ class Server:
         attempt: Callable[[], Result],
         progress: Callable[[], int] = lambda: 0,
     ) -> Result:
-        """Repeat `attempt` until it succeeds. Whenever `progress` has grown, patience begins anew."""
-        while True:
-            reached, began, strikes = progress(), time.monotonic(), 0
-            for failures in itertools.count(1):
-                self._wait_for_turn()
-                try:
-                    return attempt()
-                except (TransientError, httpx.TransportError) as error:
-                    failure = error
-                except (httpx.HTTPError, httpx.InvalidURL) as error:
-                    raise NetworkError(f"{self.name}/{path}: {error}") from None
-                if progress() > reached:
-                    break
-                self._obey(path, failure)
-                strikes = self._strikes(client, path, failure, failures, strikes, began)
-                pause = self._retry.wait * min(2 ** (failures - 1), _LONGEST_WAIT)
-                self.connections.sleep(pause * random.uniform(1, 1.2))
+        """Repeat `attempt` until it succeeds. An attempt during which `progress` grew does not count as a failure."""
+        reached = strikes = 0
+
+        def attempt_in_turn() -> Result:
+            nonlocal reached
+            reached = progress()
+            self._wait_for_turn()
+            with network_errors(f"{self.name}/{path}", self._retry.timeout):
+                return attempt()
+
+        def stop(error: TransientError, failures: int, seconds: float) -> None:
+            nonlocal strikes
+            self._obey(path, error)
+            strikes = self._strikes(client, path, error, failures, strikes if failures > 1 else 0, seconds)
+
+        return retry(
+            attempt_in_turn,
+            TransientError,
+            wait=self._retry.wait,
+            stop=stop,
+            is_excused=lambda _: progress() > reached,
+            sleep=self.connections.sleep,
+        )
 
     def _wait_for_turn(self) -> None:
         self.connections.require_open()
@@ -136,21 +135,20 @@ class Server:
         self._quiet_until = max(self._quiet_until, time.monotonic() + seconds)
 
     def _strikes(
-        self, client: httpx.Client, path: str, failure: Exception, failures: int, strikes: int, began: float
+        self, client: httpx.Client, path: str, failure: TransientError, failures: int, strikes: int, seconds: float
     ) -> int:
         """Count the failures in a row that are this file's own, not an outage's, and give up if there are too many."""
-        cause = f"{self.name}/{path}: {self._describe(failure)}"
+        cause = f"{self.name}/{path}: {failure}"
         if not self._has_answered:
-            cannot_connect = isinstance(failure, httpx.ConnectError | httpx.ConnectTimeout)
-            if failures >= (_FIRST_CONNECTS if cannot_connect else _ATTEMPTS):
+            if failures >= failure.attempts:
                 raise self._give_up(f"{cause}, {failures} times. Check the address and your connection.")
             return 0
-        if failures < _ATTEMPTS // 2 or self._answers_others(client, path):
-            if strikes + 1 >= _ATTEMPTS:
+        if failures < TransientError.attempts // 2 or self._answers_others(client, path):
+            if strikes + 1 >= TransientError.attempts:
                 raise NetworkError(f"{cause}, {failures} times. The same command goes on from there.")
             return strikes + 1
-        if (waited := time.monotonic() - began) > self._retry.give_up_after:
-            raise self._give_up(f"{cause}, for {waited:,.0f} s. The same command goes on from there.")
+        if seconds > self._retry.give_up_after:
+            raise self._give_up(f"{cause}, for {seconds:,.0f} s. The same command goes on from there.")
         if strikes:
             self._reporter.warn(f"{cause}. Trying for up to {self._retry.give_up_after:,.0f} s.")
         return 0
@@ -165,16 +163,36 @@ class Server:
             self._obey(other, error)
             return False
 
-    def _describe(self, failure: Exception) -> str:
-        if isinstance(failure, httpx.TimeoutException):
-            return f"the server was silent for {self._retry.timeout:g} s"
-        if isinstance(failure, httpx.ConnectError | httpx.ProxyError):
-            return f"could not connect ({failure})"
-        return str(failure) if isinstance(failure, TransientError) else f"the transfer was cut ({failure})"
-
     def _give_up(self, message: str) -> ServerDownError:
         self._down = self._down or ServerDownError(message)
         return self._down
+
+
+@contextmanager
+def network_errors(address: str, timeout: float) -> Iterator[None]:
+    """Turn the errors of httpx into a TransientError if another attempt may succeed, and else into a NetworkError."""
+    try:
+        yield
+    except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
+        raise NoConnectionError(f"could not connect ({error})") from None
+    except httpx.TimeoutException:
+        raise TransientError(f"the server was silent for {timeout:g} s") from None
+    except (httpx.TransportError, httpx.DecodingError) as error:
+        raise TransientError(f"the transfer was cut ({error})") from None
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        raise NetworkError(f"{address}: {error}") from None
+
+
+def raise_if_busy(response: httpx.Response, throttled_wait: float = 0) -> None:
+    """Raise a TransientError for a status that may pass. `throttled_wait` is the wait for a 429 that names none."""
+    status = response.status_code
+    if status in (408, 429) or status >= 500:
+        wait = retry_after_seconds(response) or (throttled_wait if status == 429 else 0)
+        raise TransientError(describe_status(response), wait)
+
+
+def describe_status(response: httpx.Response) -> str:
+    return f"the server answered {response.status_code} {response.reason_phrase}".strip()
 
 
 def http_time(text: str) -> int:
