@@ -173,6 +173,7 @@ class Config:
     files: tuple[Path, ...] = ()  # The config file, if there is one, and `.env`.
     theme_files: tuple[Path, ...] = ()  # The user's theme file, and any that it overrides.
     has_store: bool = True
+    is_trial: bool = False  # Whether a flag or an argument overrides the file's `themes` or `method`.
 
     @property
     def wiki(self) -> str:
@@ -215,6 +216,7 @@ def load_config(file: Path | None = None, data: Path | None = None, **overrides:
         files=(*([file.resolve()] if file else []), home / ".env"),
         theme_files=tuple(Path(name) for name in (config.themes, *themes) if isinstance(name, str | Path)),
         has_store=bool(file or data or overrides.get("source")),
+        is_trial=bool(overrides.get("themes") or overrides.get("method")),
     )
 
 
