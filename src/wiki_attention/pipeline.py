@@ -14,6 +14,7 @@ from wiki_attention.base.arguments import PathLike
 from wiki_attention.base.dates import DateLike, is_latest, months_between, parse_range
 from wiki_attention.base.errors import DamagedFileError, Failures, UsageError, WikiAttentionError
 from wiki_attention.base.memory import memory_for_themes
+from wiki_attention.base.retry import retry_if_store_changes
 from wiki_attention.counts.articles.months import folded_months
 from wiki_attention.counts.creation import prepare_creation_days
 from wiki_attention.counts.series import SeriesStore
@@ -52,19 +53,16 @@ def run(
     workspace: Workspace, start: DateLike | None, end: DateLike | None, scheduler: str | None, **options: Any
 ) -> Path:
     """Do `snapshot`, `ingest`, `themes` and `export`, and return the folder of the exports."""
-    # Mistakes that need no data to be seen should not wait for an evening of downloads.
+    # The options and the theme file are checked first, so that a mistake shows before any download.
     export_options, _ = ExportOptions(**options), workspace.theme_file
     dates, failures = Dates.of(workspace.config, start, end), Failures()
     with _locked(workspace) as workspace:
         claim_store(workspace.config)
         if _fill_store(workspace, dates, scheduler, failures):
-            workspace = workspace.reopened()
+            # Each step opens a new workspace, which also unmaps what the step before it read.
             with failures.collect():
-                report_themes(workspace)
-                workspace = workspace.reopened()  # Lets go of what the themes mapped.
-                if workspace.views.files:
-                    _prepare_answers(workspace, export_options.top_pages)
-                    write_exports(workspace, None, None, export_options)
+                retry_if_store_changes(lambda: report_themes(workspace.reopened()))
+                retry_if_store_changes(lambda: _prepare_and_export(workspace.reopened(), export_options))
     failures.errors = list(dict.fromkeys(failures.errors))  # A server that is down fails both stages alike.
     failures.raise_any()
     return workspace.config.paths.processed
@@ -115,21 +113,25 @@ def themes(workspace: Workspace) -> None:
     """Work out every article's themes."""
     with _locked(workspace) as workspace:
         _require_memory_for_themes(workspace)
-        report_themes(workspace)
+        retry_if_store_changes(lambda: report_themes(workspace.reopened()))
 
 
 def export(workspace: Workspace, start: DateLike | None, end: DateLike | None, **options: Any) -> Path:
     """Write the tables, and return their folder."""
-    with _locked(workspace) as workspace:
-        _require_memory_for_themes(workspace)
+
+    def write(workspace: Workspace) -> Path:
         for warning in workspace.weights.warnings:
             workspace.reporter.warn(warning)
         edges = parse_range(start, end, latest=lambda: workspace.require_views().days[-1])
         return write_exports(workspace, *edges, ExportOptions(**options))
 
+    with _locked(workspace) as workspace:
+        _require_memory_for_themes(workspace)
+        return retry_if_store_changes(lambda: write(workspace.reopened()))
+
 
 def check(workspace: Workspace, *, remote: bool) -> dict[str, Any]:
-    """Validate the snapshot, the store and the source. Gives counts, and under `problems` what is wrong."""
+    """Validate the snapshot, the views, the caches and the source. Gives counts, and the `problems` that remain."""
     failures = Failures()
     with _sources(workspace, scratch=True) as (sql_source, view_source):
         facts = check_all(workspace, sql_source, view_source, failures, remote=remote)
@@ -153,14 +155,17 @@ def _fill_store(workspace: Workspace, dates: Dates, scheduler: str | None, failu
     return has_snapshot
 
 
-def _prepare_answers(workspace: Workspace, top_pages: int) -> None:
-    """Cache what answers start from, so that the first after a run is quick."""
+def _prepare_and_export(workspace: Workspace, options: ExportOptions) -> None:
+    """Cache what answers start from, so that the first one after a run is quick, and write the exports."""
+    if not workspace.views.files:
+        return
     months = list(months_between(workspace.views.days[0], workspace.views.days[-1]))
-    folded_months(workspace.reopened(), months)  # One of its own, so that the index of titles is unmapped afterwards.
-    SeriesStore(workspace, top_pages).prepare(months)
+    folded_months(workspace.reopened(), months)  # A separate workspace unmaps the index of titles afterwards.
+    SeriesStore(workspace, options.top_pages).prepare(months)
     read_bursts(workspace)
     prepare_creation_days(workspace)
     workspace.resolver.redirects_to(np.empty(0, np.uint32))
+    write_exports(workspace, None, None, options)
 
 
 def _require_memory_for_themes(workspace: Workspace) -> None:

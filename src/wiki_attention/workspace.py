@@ -24,12 +24,12 @@ from wiki_attention.themes.labels import read_themes
 from wiki_attention.themes.theme_file import ThemeFile
 from wiki_attention.themes.weights import Weights
 
-# Trying a theme file and going back should not redo a decade.
+# The results of so many theme files are kept, so that going back to one redoes nothing.
 THEME_FILES_KEPT = 3
 
 
 class Workspace:
-    """It sees the disk as it was when each part was first used, so each command makes a new one.
+    """A view of one config's store. Each part stays as it was when first used, so each command makes a new view.
 
     `views/` and `snapshot/` come from the dumps. `cache/` is derived from those, by whichever command first needs it.
     """
@@ -38,7 +38,7 @@ class Workspace:
         self.config, self.reporter = config, reporter
         self.resources = config.resources
         self.root = config.paths.intermediate
-        self.cache = Cache(self.root, config.project)
+        self.cache = Cache(self.root, config.project, is_trial=config.is_trial)
         self.snapshots = SnapshotStore(self.root / "snapshot", config.wiki)
         self.views = ViewStore(self.root / "views", config.project, config.pageviews.agent, config.pageviews.access)
         self._articles: dict[Month, Entry] = {}
@@ -92,7 +92,10 @@ class Workspace:
 
     @cached_property
     def weights_entry(self) -> Entry:
-        return self.cache.entry("weights", "themes", self.snapshot.key, self.theme_file.hash, keep=THEME_FILES_KEPT)
+        snapshot, file = self.snapshot, self.theme_file
+        # The hash covers the rules and every table of examples, but not all that the built-in theme file adds.
+        inputs = snapshot.key, file.hash, file.built_in_themes, sorted(file.built_in_seeds)
+        return self.cache.entry("weights", "themes", *inputs, keep=THEME_FILES_KEPT)
 
     @cached_property
     def weights(self) -> Weights:
@@ -104,7 +107,7 @@ class Workspace:
 
             memory_for_themes(snapshot.info.inputs, self.theme_file.method).require(self.resources)
             with self.reporter.task("Weighing articles", snapshot.first_new_article) as advance:
-                # A snapshot of its own, so that the tables that only the model reads are unmapped afterwards.
+                # The snapshot is opened again, so that the tables that only the model reads are unmapped afterwards.
                 build_weights(folder, self.theme_file, Snapshot(snapshot.folder), self.resources.workers, advance)
 
         folder = self.weights_entry.folder(fill)

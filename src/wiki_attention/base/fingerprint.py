@@ -1,4 +1,4 @@
-"""Short names for a set of inputs and for the code that works on them, by which a result is known to be current."""
+"""Short hashes of a set of inputs or of a module's code, which tell whether a stored result is current."""
 
 import hashlib
 import json
@@ -15,12 +15,6 @@ def fingerprint(*inputs: object) -> str:
 
 
 @cache
-def package_fingerprint() -> str:
-    """Fingerprint all of the package's code."""
-    return _of_files(set(_PACKAGE.rglob("*.py")))
-
-
-@cache
 def module_fingerprint(file: str) -> str:
     """Fingerprint a module's code together with that of all the package's modules that it imports, at any remove."""
     seen, waiting = set(), [Path(file)]
@@ -28,7 +22,7 @@ def module_fingerprint(file: str) -> str:
         if (path := waiting.pop()) not in seen:
             seen.add(path)
             waiting += _imported_by(path)
-    return _of_files(seen)
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(seen, key=Path.as_posix))).hexdigest()[:16]
 
 
 @cache
@@ -41,7 +35,3 @@ def _imported_by(path: Path) -> list[Path]:
         else:
             found.append(place.with_suffix(".py"))
     return [path for path in found if path.is_file()]
-
-
-def _of_files(paths: set[Path]) -> str:
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(paths, key=Path.as_posix))).hexdigest()[:16]

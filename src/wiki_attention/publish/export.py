@@ -9,13 +9,14 @@ from pathlib import Path
 from wiki_attention.base.atomic import write_json
 from wiki_attention.base.dates import Month, describe_days, months_between
 from wiki_attention.base.errors import UsageError
-from wiki_attention.base.fingerprint import fingerprint, package_fingerprint
+from wiki_attention.base.fingerprint import fingerprint
 from wiki_attention.counts.days import report_new_articles
 from wiki_attention.counts.series import DEFAULT_TOP_PAGES
 from wiki_attention.publish import category_exports
 from wiki_attention.publish.daily_exports import Rankings, ThemeTables
 from wiki_attention.publish.manifest import Manifest
 from wiki_attention.publish.provenance import range_provenance
+from wiki_attention.store.kinds import version_key
 from wiki_attention.store.views import DayStatus
 from wiki_attention.workspace import Workspace
 
@@ -53,7 +54,7 @@ def write_exports(workspace: Workspace, first: date | None, last: date | None, o
     rankings = Rankings(days[0], days[-1], options.format, options.top_pages, themes, options.k)
 
     manifest = Manifest(workspace.root / "exports.json", folder, workspace.reporter)
-    of_themes = fingerprint(package_fingerprint(), weights.key)
+    of_themes = fingerprint(version_key("exports"), weights.key)
     months = {
         month: fingerprint(of_themes, store.selection, workspace.resolver.key(month))
         for month in months_between(store.days[0], store.days[-1])

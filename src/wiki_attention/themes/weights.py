@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from enum import IntEnum
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from wiki_attention.base.arrays import Array, numbers
-from wiki_attention.base.errors import UsageError
+from wiki_attention.base.errors import StoreChangedError, UsageError
 from wiki_attention.store.arrow_files import map_arrow
 from wiki_attention.store.snapshot import Links
 from wiki_attention.themes.theme_file import OTHER, spelling
@@ -74,7 +75,9 @@ class Weights:
     def __init__(self, folder: Path, new_articles: int = 0, new_excluded: Sequence[int] = ()) -> None:
         self.folder, self._new_articles, self._new_excluded = folder, new_articles, list(new_excluded)
         self.key = folder.name
-        info = json.loads((folder / INFO_FILE).read_bytes())
+        # A mapped file stays readable even if another command evicts the folder, so all are mapped at once.
+        self._tables = {path.stem: map_arrow(path) for path in folder.glob("*.arrow")}
+        info = self._json(INFO_FILE)
         self.themes: list[str] = info["themes"]
         self.seeds = [Seed(*seed) for seed in info["seeds"]]
         self.warnings: list[str] = info["warnings"]
@@ -108,8 +111,19 @@ class Weights:
         first, end = np.searchsorted(self.seed_themes, [*self.themes, OTHER].index(theme) + np.arange(2))
         return slice(int(first), int(end))
 
+    def _json(self, name: str) -> Any:
+        try:
+            return json.loads((self.folder / name).read_bytes())
+        except FileNotFoundError:
+            raise StoreChangedError(self.folder / name) from None
+
+    def _table(self, name: str) -> pa.Table:
+        if name not in self._tables:  # The folder was evicted while it was being listed.
+            raise StoreChangedError(self.folder / f"{name}.arrow")
+        return self._tables[name]
+
     def _array(self, name: str, column: str) -> Array:
-        return numbers(map_arrow(self.folder / f"{name}.arrow")[column])
+        return numbers(self._table(name)[column])
 
     @cached_property
     def article_seeds(self) -> Links:
@@ -156,12 +170,12 @@ class Weights:
         return self._columns("category_scores")
 
     def _columns(self, name: str) -> dict[str, Array]:
-        table = map_arrow(self.folder / f"{name}.arrow")
+        table = self._table(name)
         return {column: numbers(table[column]) for column in table.column_names}
 
     @property
     def unknown_titles(self) -> list[UnknownTitle]:
-        return [UnknownTitle(*row) for row in json.loads((self.folder / "unknown_titles.json").read_bytes())]
+        return [UnknownTitle(*row) for row in self._json("unknown_titles.json")]
 
     @cached_property
     def reach(self) -> Reach:

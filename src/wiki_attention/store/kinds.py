@@ -1,0 +1,42 @@
+"""The kinds of stored result that the product can make anew, and the version of each.
+
+A result is keyed on its inputs and on its kind's version, so it outlives any upgrade that does not change the kind.
+Raise a version whenever a change of code alters what the kind holds for any input, or how it is laid out. The kinds
+that are built from it then go stale too. `tests/store/test_kinds.py` pins each kind's content on a small wiki.
+"""
+
+from typing import NamedTuple
+
+from wiki_attention.base.fingerprint import fingerprint
+
+
+class Kind(NamedTuple):
+    version: int
+    built_from: tuple[str, ...] = ()
+
+
+KINDS = {
+    "redirects": Kind(1),
+    "new_views": Kind(1),
+    "new_articles": Kind(1, ("new_views",)),
+    "new_titles": Kind(1, ("new_views",)),
+    "resolved": Kind(1, ("new_articles", "new_titles")),
+    "largest_ids": Kind(1),
+    "articles": Kind(1, ("resolved",)),
+    "weights": Kind(1),
+    "held_out_views": Kind(1, ("articles", "weights")),
+    "series": Kind(1, ("articles", "weights")),
+    "top_pages": Kind(1, ("articles", "weights")),
+    "bursts": Kind(1, ("articles", "series")),
+    "search-titles": Kind(1, ("articles",)),
+    "search-keys": Kind(1, ("search-titles",)),
+    # These two are not in the cache folder.
+    "exports": Kind(1, ("series", "top_pages")),
+    "replies": Kind(1),
+}
+
+
+def version_key(kind: str) -> str:
+    """Fingerprint the version of a kind together with those of all the kinds that it is built from."""
+    version, built_from = KINDS[kind]
+    return fingerprint(kind, version, sorted(map(version_key, built_from)))[:8]
