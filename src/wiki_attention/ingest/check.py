@@ -1,4 +1,4 @@
-"""Validating the source, the snapshot and the store by reading them."""
+"""Validating the source, the snapshot, the views and the caches by reading them."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -13,7 +13,9 @@ from wiki_attention.ingest.plan import Dates, plan_ingest
 from wiki_attention.ingest.snapshot import wanted_snapshot
 from wiki_attention.sources.source import Source, describe
 from wiki_attention.sources.view_files import ViewDump, reissued_dumps
+from wiki_attention.store.replies import ReplyStore
 from wiki_attention.store.snapshot import ABSENT, Snapshot
+from wiki_attention.themes.labels import read_themes
 from wiki_attention.workspace import Workspace
 
 Facts = Iterator[tuple[str, Any]]
@@ -31,6 +33,8 @@ def check_all(
     parts = [
         _snapshot(workspace),
         _store(workspace, failures),
+        _caches(workspace, failures),
+        _themes(workspace),
         _sql_source(workspace, sql_source),
         _view_source(workspace, view_source, failures),
     ]
@@ -114,6 +118,27 @@ def _store(workspace: Workspace, failures: Failures) -> Facts:
             with _collected(failures), suppress(StoreChangedError):  # A run has just written a new one.
                 file.verify(threads=workspace.resources.workers)
             advance(file.rows)
+
+
+def _caches(workspace: Workspace, failures: Failures) -> Facts:
+    """Read every cache and API reply in full. What is damaged is removed, so that the next answer makes it anew."""
+    folders, removed = workspace.cache.entry_folders(), []
+    with workspace.reporter.task("Checking the caches", len(folders)) as advance:
+        for folder in folders:
+            with failures.collect():
+                removed += [folder] * workspace.cache.discard_if_damaged(folder)
+            advance(1)
+    with failures.collect():
+        removed += ReplyStore(workspace.root).discard_if_damaged()
+    for path in removed:
+        workspace.reporter.warn(f"{path} was damaged and has been removed. It is made anew when it is next needed.")
+    yield "caches", len(folders)
+    yield "damaged_caches_removed", len(removed)
+
+
+def _themes(workspace: Workspace) -> Facts:
+    if workspace.config.themes:
+        yield "themes", len(read_themes(workspace.theme_file)[0])
 
 
 def _sql_source(workspace: Workspace, source: Source) -> Facts:
