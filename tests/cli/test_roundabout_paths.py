@@ -18,7 +18,7 @@ def home(small, monkeypatch):
     put(small.home, "other.yaml", "# kept")
     put(small.home, "site/index.html", "kept")
     put(small.home, "files/pagecounts-20120101-010000", "en Otter 1 0")
-    put(small.home, "hours/20120101-010000", "Otter 9")
+    put(small.home, "hours/pagecounts-20120101-010000", "Otter 9")
     return small.home
 
 

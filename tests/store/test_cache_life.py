@@ -65,6 +65,8 @@ def test_a_run_sweeps_earlier_releases_caches_and_none_of_the_users_files(small)
     root, old = small.home / "data/intermediate", "cache/en.wikipedia/0a1b2c3d"
     ours = [
         f"resolved/enwiki/20240201-{KEY}/user/2024-01.{KEY}.arrow",
+        f"resolved/enwiki/20240201-{KEY}/totals/user/2024-01.{KEY}.parquet",
+        f"weights/enwiki/{KEY}/series/user/2024-01.{KEY}.top5.npz",
         *(f"weights/enwiki/{KEY}/{name}" for name in ("weights.json", "listed.arrow", "category_steps.arrow")),
         f"{old}/weights/themes/{KEY}/table.arrow",
         f"{old}/api/{KEY}/{KEY}/table.arrow",

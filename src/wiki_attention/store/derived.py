@@ -34,6 +34,8 @@ _OWN = "own"  # An empty file in each entry that was used with the config's own 
 _VERSION, _DRAFT, _KEY = ("[0-9a-f]" * digits for digits in (8, 12, 16))
 _FORMAT_1_FILES = [
     f"resolved/*/*-{_KEY}/*/*.{_KEY}.arrow",
+    f"resolved/*/*-{_KEY}/totals/*/*.{_KEY}.parquet",
+    f"weights/*/{_KEY}/series/*/*.{_KEY}.top*.npz",
     f"weights/*/{_KEY}/weights.json",
     *(f"weights/*/{_KEY}/{name}.arrow" for name in ("article_offsets", "article_weights", "listed", "categories")),
     *(f"weights/*/{_KEY}/category_{name}.arrow" for name in ("offsets", "seeds", "steps")),
