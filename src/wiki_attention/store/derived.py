@@ -199,10 +199,10 @@ class Entry:
         """Settle on a folder. If the label keeps several entries, record that this one was used, and by whom."""
         self._found = folder
         if self._keep > 1:
-            with suppress(OSError):  # The store is read-only.
+            with suppress(OSError):  # The store is read-only, or the entry is marked already.
                 os.utime(folder)
                 if not self._cache.is_trial:
-                    (folder / _OWN).touch()
+                    (folder / _OWN).touch(exist_ok=False)
 
     def _evict(self, target: Path, scratch: Path) -> None:
         """Move the label's least recently used entries into `scratch`, to make room for `target`."""
