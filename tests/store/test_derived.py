@@ -8,8 +8,9 @@ import pyarrow as pa
 import pytest
 
 from tests.kit import cli_process
-from wiki_attention.store import checksums, derived
+from wiki_attention.store import checksums
 from wiki_attention.store.derived import Cache
+from wiki_attention.store.kinds import KINDS, Kind
 
 
 class Maker:
@@ -22,7 +23,7 @@ class Maker:
 
 
 def read(folder, make, *inputs, **options):
-    return Cache(folder, "wiki").entry("kind", "a/label", *inputs, **options).table(make)["number"].to_pylist()
+    return Cache(folder, "wiki").entry("series", "a/label", *inputs, **options).table(make)["number"].to_pylist()
 
 
 @pytest.mark.parametrize("small_bytes", [0, 2**20])
@@ -39,12 +40,12 @@ def test_a_damaged_entry_is_made_anew(tmp_path, monkeypatch, small_bytes, name, 
     assert read(tmp_path, make) == read(tmp_path, make) == list(range(3000)) and make.calls == 2
 
 
-def test_an_entry_is_keyed_on_its_inputs_and_on_the_code(tmp_path, monkeypatch):
+def test_an_entry_is_keyed_on_its_inputs_and_on_the_version_of_its_kind(tmp_path, monkeypatch):
     make = Maker()
     for inputs in "abab":
         read(tmp_path, make, inputs, keep=2)
     assert make.calls == 2
-    monkeypatch.setattr(derived, "package_fingerprint", lambda: "upgraded")
+    monkeypatch.setitem(KINDS, "series", Kind(0))
     read(tmp_path, make, "a")
     read(tmp_path, make, "b")
     Cache(tmp_path, "wiki").sweep()
@@ -54,7 +55,7 @@ def test_an_entry_is_keyed_on_its_inputs_and_on_the_code(tmp_path, monkeypatch):
 def test_a_sweep_takes_dead_drafts_and_leaves_live_ones(tmp_path):
     cache = Cache(tmp_path, "wiki")
     with cache.draft() as live:
-        (dead := live.with_name("dead")).mkdir()
+        (dead := live.with_name("dead" * 3)).mkdir()
         cache.sweep()
         assert live.is_dir() and not dead.exists()
     assert list(live.parent.iterdir()) == []

@@ -126,9 +126,11 @@ def test_an_interrupted_job_goes_on_and_a_damaged_cache_is_made_anew(api, enwiki
         online.views(titles, **DAY)
     assert list(online.views(titles, **DAY).views) == [3] * 30
     assert len(api.asked("per-article")) <= 30 + 6
-    for number, file in enumerate(sorted(tmp_path.rglob("*.arrow"))):
-        file.write_bytes(file.read_bytes()[: number * 9])
-    assert list(online.views(titles, **DAY).views) == [3] * 30
+    (file,) = tmp_path.rglob("replies.sqlite")
+    for size in (0, 9, 5000, file.stat().st_size // 2):
+        file.write_bytes(file.read_bytes()[:size])
+        api.requests.clear()
+        assert list(online.views(titles, **DAY).views) == [3] * 30 and api.requests
 
 
 def test_fifty_articles_over_five_years_take_few_more_requests_than_their_titles(api, tmp_path):
