@@ -53,7 +53,9 @@ def test_excluding_a_redirect_takes_away_only_its_views(source, with_own_id):
     project = Project(source.config, reporter=source.messages)
     assert records(project.top("2023-01-05"), "title", "views", "flag") == [("HTTP_404", 3500, None)]
     assert set(project.views("HTTP 404").views.dropna()) == set(project.series("Arts").views.dropna()) == {3500}
-    assert set(project.sql("FROM ledger").excluded.dropna()) == {200_000} and "excludes: 404.php" in source.messages.text
+    assert (
+        set(project.sql("FROM ledger").excluded.dropna()) == {200_000} and "excludes: 404.php" in source.messages.text
+    )
     assert "the redirect “404.php” were not added" in project.methods(of=project.views("HTTP 404"))
 
 

@@ -1,17 +1,19 @@
 """Files and folders that appear whole or not at all."""
 
+import errno
 import json
 import os
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from wiki_attention.base.errors import UsageError, WikiAttentionError
+from wiki_attention.base.errors import WikiAttentionError
+from wiki_attention.base.retry import retry
 
 UNFINISHED = ".unfinished"
-_SECONDS_OF_PATIENCE = 3
+_FIRST_WAIT, _SECONDS_OF_PATIENCE = 0.01, 3
 
 
 @contextmanager
@@ -29,7 +31,8 @@ def atomic_path(target: Path, ending: str = UNFINISHED) -> Iterator[Path]:
             if file.is_file():
                 with file.open("r+b") as written:
                     os.fsync(written.fileno())
-        _replace(draft, target)
+        with suppress(FileExistsError):
+            rename(draft, target)
     except PermissionError as error:
         raise WikiAttentionError(
             f"{target}: cannot be written ({error.strerror}). If another program has it open, close it there."
@@ -43,9 +46,18 @@ def atomic_path(target: Path, ending: str = UNFINISHED) -> Iterator[Path]:
         remove(draft)
 
 
+def real_path(path: Path) -> Path:
+    """Give the file that writing to a path would reach. Any guard against overwriting must look there.
+
+    `new/../list.csv` does not exist until the folder `new` is made, and is then `list.csv`.
+    """
+    return Path(os.path.realpath(path))
+
+
 def is_stream(path: Path) -> bool:
     """Tell whether a path is a pipe, a device or an open descriptor: something to write into, never to replace."""
-    return _descriptor(path) is not None or (path.exists() and not path.is_file() and not path.is_dir())
+    is_special = (each.exists() and not each.is_file() and not each.is_dir() for each in (path, real_path(path)))
+    return _descriptor(path) is not None or any(is_special)
 
 
 def _descriptor(path: Path) -> int | None:
@@ -65,7 +77,7 @@ def output_file(target: Path) -> Iterator[BinaryIO]:
         with target.open("wb") if descriptor is None else os.fdopen(os.dup(descriptor), "wb") as stream:
             yield stream
         return
-    target = Path(os.path.realpath(target)) if target.is_symlink() else target
+    target = real_path(target) if target.is_symlink() or ".." in target.parts else target
     if target.exists() and not os.access(target, os.W_OK):
         raise WikiAttentionError(f"{target}: cannot be written, as it is read-only")
     # Its draft has an ending of its own, because a run sweeps the folders that it writes to.
@@ -76,25 +88,21 @@ def output_file(target: Path) -> Iterator[BinaryIO]:
         yield stream
 
 
-def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
-    """Refuse to write to a file that is also an input, under any name or link."""
-    existing = [output for output in outputs if output.is_file()]
-    for source in inputs if existing else ():
-        for output in existing:
-            with suppress(OSError):
-                if output.samefile(source):
-                    raise UsageError(f"{output} is one of the inputs; name another file to write")
+def rename(source: Path, target: Path, *, wait: bool = True) -> None:
+    """Move a file or folder. A file replaces a file, but a folder never replaces a folder: that is a FileExistsError.
 
+    Windows refuses while a virus scanner or a reader holds either one, so a refusal is retried for a few seconds.
+    Without `wait` it is raised at once, for tidying that can be left to a later command.
+    """
 
-def _replace(draft: Path, target: Path) -> None:
-    if draft.is_dir() and target.is_dir():
-        return
-    try:
-        draft.replace(target)
-    except PermissionError:  # On Windows a virus scanner or a reader can hold either file for a moment.
-        from tenacity import Retrying, stop_after_delay, wait_fixed
+    def attempt() -> None:
+        if source.is_dir() and target.is_dir():
+            raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), str(target))
+        source.replace(target)
 
-        Retrying(stop=stop_after_delay(_SECONDS_OF_PATIENCE), wait=wait_fixed(0.1), reraise=True)(draft.replace, target)
+    if not wait:
+        return attempt()
+    retry(attempt, PermissionError, wait=_FIRST_WAIT, stop=lambda _, __, seconds: seconds >= _SECONDS_OF_PATIENCE)
 
 
 def write_json(target: Path, value: Any) -> None:
@@ -119,9 +127,9 @@ def discard_folder(folder: Path) -> None:
     """Remove an outdated folder so that no half of it is ever seen under its name."""
     doomed = folder.with_name(f".{os.urandom(6).hex()}{UNFINISHED}")
     try:
-        folder.rename(doomed)
+        rename(folder, doomed)
     except PermissionError:
-        return  # Windows, while a dashboard has it open. The next run tries again.
+        return  # Windows refuses while a dashboard has it open. The next run tries again.
     remove(doomed)
 
 

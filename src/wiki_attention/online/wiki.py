@@ -13,6 +13,7 @@ from wiki_attention.online.replies import Replies
 from wiki_attention.online.top_lists import leading_articles
 from wiki_attention.sources.api_client import ApiClient
 from wiki_attention.statistics.shapes import DAYS_AFTER
+from wiki_attention.store.replies import ReplyStore
 from wiki_attention.workspace import Workspace
 
 
@@ -21,7 +22,7 @@ class OnlineWiki(Wiki):
         self, client: ApiClient, workspace: Workspace, project: str, *, is_one_of_several: bool = False
     ) -> None:
         self.project, self.reporter, self.is_one_of_several = project, workspace.reporter, is_one_of_several
-        self._replies = Replies(client, workspace.cache, self.reporter, project)
+        self._replies = Replies(client, ReplyStore(workspace.root), self.reporter, project)
         self._filters, self._is_home = workspace.config.pageviews, project == workspace.config.project
         self._loaded: LoadedDays | None = None
 

@@ -14,13 +14,13 @@ from wiki_attention.base.arrays import Array
 from wiki_attention.base.atomic import output_file
 from wiki_attention.base.dates import Month, Period, describe_days
 from wiki_attention.base.errors import UsageError
+from wiki_attention.base.retry import retry_if_store_changes
 from wiki_attention.base.wikis import site_url
 from wiki_attention.base.wording import joined, long_date
 from wiki_attention.counts.answer import Answer
 from wiki_attention.counts.caveats import GAPS, breaks_met, report_caveats
 from wiki_attention.counts.days import period_days
 from wiki_attention.counts.movers import movers
-from wiki_attention.publish.question import from_one_view
 from wiki_attention.series.theme_days import ThemeDays
 from wiki_attention.statistics.baselines import LEAST_DAYS, RULE, WEEKS
 from wiki_attention.store.protected import check_outputs
@@ -41,7 +41,7 @@ def digest(workspace: Workspace, period: Period, *, n: int, out: PathLike | None
     at_least(1, n=n)
     if out:
         check_outputs(workspace.config, [Path(out)])
-    text = from_one_view(workspace, lambda view: _Digest(StoredWiki(view), period, n).text())
+    text = retry_if_store_changes(lambda: _Digest(StoredWiki(workspace.reopened()), period, n).text())
     if out:
         with output_file(Path(out)) as file:
             file.write(text.encode())

@@ -3,16 +3,17 @@
 import glob
 import json
 import re
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from contextlib import closing
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import pyarrow as pa
 
 from wiki_attention.base.atomic import is_stream, output_file
-from wiki_attention.base.errors import StoreChangedError, UsageError
+from wiki_attention.base.errors import UsageError
 from wiki_attention.base.reporter import Transcript
+from wiki_attention.base.retry import retry_if_store_changes
 from wiki_attention.counts.answer import Answer
 from wiki_attention.counts.caveats import report_caveats
 from wiki_attention.counts.columns import stacked
@@ -23,20 +24,6 @@ from wiki_attention.publish.declared import Declared
 from wiki_attention.publish.records import Record, check_writable, plain_arguments, record_path, write_record
 from wiki_attention.stored.wiki import StoredWiki
 from wiki_attention.workspace import Workspace
-
-Result = TypeVar("Result")
-
-_ATTEMPTS = 3
-
-
-def from_one_view(workspace: Workspace, work: Callable[[Workspace], Result]) -> Result:
-    """Do some work on one view of the store. If a `run` replaces files under it, it starts again on a new one."""
-    for _ in range(_ATTEMPTS - 1):
-        try:
-            return work(workspace)
-        except StoreChangedError:
-            workspace = workspace.reopened()
-    return work(workspace)
 
 
 class Question:
@@ -69,9 +56,7 @@ class Question:
 
         The record is empty unless it is to be `recorded`, or a file needs it.
         """
-        table, record = from_one_view(
-            self._workspace, lambda workspace: self._ask(workspace, recorded or bool(self._out or self._chart))
-        )
+        table, record = retry_if_store_changes(lambda: self._ask(recorded or bool(self._out or self._chart)))
         if self._chart:
             from wiki_attention.publish.charts.drawing import draw_chart
 
@@ -81,9 +66,10 @@ class Question:
             write_record("chart", self._chart, record)
         return table, record
 
-    def _ask(self, workspace: Workspace, recorded: bool) -> tuple[pa.Table, Record]:
-        transcript, answers = Transcript(workspace.reporter), list[tuple[Wiki, Answer]]()
-        workspace, is_online = Workspace(workspace.config, transcript), self._arguments.get("online", False)
+    def _ask(self, recorded: bool) -> tuple[pa.Table, Record]:
+        """Work out the table and its record on one view of the store."""
+        transcript, answers = Transcript(self._workspace.reporter), list[tuple[Wiki, Answer]]()
+        workspace, is_online = Workspace(self._workspace.config, transcript), self._arguments.get("online", False)
         if workspace.is_synthetic and not is_online:
             transcript.warn("this data is synthetic, and says nothing about Wikipedia")
         with closing(self._wikis(workspace)) as wikis:
