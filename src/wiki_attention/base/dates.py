@@ -15,6 +15,7 @@ Period = DateLike | tuple[DateLike, DateLike]
 Latest = Callable[[], date]
 
 _TIME = r"(?:[T ]0?0:00(?::00(?:\.0+)?)?(?:Z|\+00:?00)?)?"  # Midnight, as spreadsheets and databases add it.
+_WITH_TIME = re.compile(r"(\d{4}-\d\d-\d\d|\d{8})[T ](\d\d:[\d:.,]+|(?<=T)\d+) ?(Z|UTC|GMT|[+-][\d:]+)?", re.I)
 _YEAR_FIRST = re.compile(rf"(\d{{4}})(?:[-/.](\d\d?)(?:[-/.](\d\d?){_TIME})?)?")
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)")
 _YEAR_LAST = re.compile(rf"(\d\d?)[-/.](\d\d?)[-/.](\d{{4}}){_TIME}")
@@ -70,10 +71,11 @@ def parse_date(
 ) -> date:
     """Read a date as people type it. A year, month or ISO week means its first day, or its last with `end`.
 
+    A time with a zone gives its UTC day, and one without is taken as UTC.
     `day_first` settles the order of `01/02/2024`, which is refused without it.
     """
-    if isinstance(value, date) and value == value:  # pandas' NaT passes for a date.
-        return date(value.year, value.month, value.day)
+    if type(value) is date:
+        return value
     text = " ".join(str(value).split())
     if is_latest(text):
         if latest is None:
@@ -83,12 +85,16 @@ def parse_date(
         return today() - timedelta(_DAYS_AGO[text.lower()])
     try:
         first, last = _first_and_last(text, day_first)
-    except ValueError as error:
+    except (ValueError, OverflowError) as error:
         raise UsageError(f"{text!r} is not a date: {error}") from None
     return last if end else first
 
 
 def _first_and_last(text: str, day_first: bool | None) -> tuple[date, date]:
+    if match := _WITH_TIME.fullmatch(text):
+        zone = match[3] if match[3] and match[3][0] in "+-" else "Z"
+        first = datetime.fromisoformat(f"{match[1]}T{match[2]}{zone}").astimezone(UTC).date()
+        return first, first
     if match := _COMPACT.fullmatch(text) or _YEAR_FIRST.fullmatch(text):
         year, number, day = match.groups()
         first = date(int(year), int(number or 1), int(day or 1))
