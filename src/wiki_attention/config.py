@@ -22,6 +22,7 @@ from wiki_attention.base.settings import (
     text,
     tidy_keys,
 )
+from wiki_attention.base.user_frame import UserFrame, is_frame
 from wiki_attention.base.user_yaml import MAX_YAML_BYTES, YamlFile
 from wiki_attention.base.wikis import database_name, is_project, project_of_host
 
@@ -150,7 +151,7 @@ class Config:
     project: Annotated[str, _project] = "en.wikipedia"
     source: Annotated[str, _address] = WIKIMEDIA
     sql_source: Annotated[str | None, _address] = None
-    themes: Annotated[Path | None, _path] = None
+    themes: Annotated[Path | UserFrame | None, lambda v: v if isinstance(v, UserFrame) else _path(v)] = None
     # None stands for `examples` where the theme file has any, and else for `walk`.
     method: Annotated[Literal["examples", "walk"] | None, choice("examples", "walk")] = None
     main_page: Annotated[str | None, text] = None
@@ -168,7 +169,7 @@ class Config:
     memory: Annotated[int, _memory] = DEFAULT_MEMORY
     tempdir: Annotated[Path | None, _path] = None
 
-    # These are no keys: they tell where the settings came from.
+    # The fields below cannot be set. They record where the settings came from.
     given: frozenset[str] = frozenset()  # The keys that were set.
     files: tuple[Path, ...] = ()  # The config file, if there is one, and `.env`.
     theme_files: tuple[Path, ...] = ()  # The user's theme file, and any that it overrides.
@@ -200,6 +201,8 @@ class Config:
 
 def load_config(file: Path | None = None, data: Path | None = None, **overrides: Any) -> Config:
     """Read the settings. `overrides` are shaped like the file; those that are None are ignored."""
+    if is_frame(overrides.get("themes")):
+        overrides["themes"] = UserFrame.of(overrides["themes"])
     file = file or find_config()
     home = _home(file) if file else Path.cwd()
     written = YamlFile(file) if file else None

@@ -8,6 +8,7 @@ import yaml
 from wiki_attention.base.atomic import atomic_path
 from wiki_attention.base.dates import DateLike, today
 from wiki_attention.base.errors import UsageError
+from wiki_attention.base.user_frame import is_frame
 from wiki_attention.config import WIKIMEDIA, config_from
 
 _TEMPLATE = """\
@@ -40,6 +41,8 @@ def write_config(
 ) -> None:
     if path.exists():
         raise UsageError(f"{path} already exists; edit it, or name another file with --config")
+    if is_frame(themes):
+        raise UsageError("a config cannot hold a data frame; save it as CSV, or pass it as `Project(themes=frame)`")
     dates = {"start_date": start or f"{today().year - 1}-01-01", "end_date": end}
     config = config_from(
         {"project": project, "source": source, "contact": contact, "themes": themes, "pageviews": dates}

@@ -119,6 +119,14 @@ class Namespaces:
         prefixes = [f"{names.get(number, number)}:" if number else "" for number in distinct.tolist()]
         return pc.binary_join_element_wise(pa.array(prefixes).take(inverse), titles, "")
 
+    def with_prefix(self, number: int, title: str) -> str:
+        """Put a namespace's name before a cleaned title, unless the title starts with one of its names already."""
+        names = [prefix for prefix, entry in self._prefixes if entry.number == number and entry.name]
+        names = names or [entry.name for entry in Namespaces.entries if entry.number == number]
+        if number == ARTICLE_NAMESPACE or title.lower().startswith(tuple(f"{name.lower()}:" for name in names)):
+            return title
+        return f"{names[0] if names else number}:{title}"
+
     def split(self, title: str) -> tuple[int, str]:
         """Return a canonical title's namespace number, and the title without its prefix."""
         prefix, colon, rest = title.partition(":")

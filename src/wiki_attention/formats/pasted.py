@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -22,6 +22,8 @@ _ARTICLE_PATH = re.compile(r"/wiki/(.*)")
 _VARIANT_PATH = re.compile(r"/[a-z]{2,3}(?:-[a-z]+)*/(.+)")  # /zh-tw/Title, /sr-el/Title
 _SCRIPT_PATHS = ("/", "/wiki", "/w/", "/w/index.php")
 _PAGE_ID = re.compile(r"[0-9]{1,10}")
+# MediaWiki's own notation for a namespace by its number. No title may hold a brace.
+_NUMBERED = re.compile(r"\{\{ns:(-?[0-9]{1,9})\}\}:(.*)")
 BY_ID = "Special:Redirect/page/"
 _MAX_PAGE_ID = 2**32 - 1
 
@@ -34,11 +36,21 @@ class Pasted(NamedTuple):
     other_wiki: str | None = None  # The project that a URL names, if it is not the one asked about.
 
 
-def parse_page(text: str, project: str) -> Pasted:
-    """Read one pasted page of the wiki `project`. Text that is no URL or link is a title."""
+def in_namespace(title: str, namespace: str) -> str:
+    """Put a namespace's name or number before a title, in a form that `parse_page` reads."""
+    return numbered if _NUMBERED.fullmatch(numbered := f"{{{{ns:{namespace}}}}}:{title}") else f"{namespace}:{title}"
+
+
+def parse_page(text: str, project: str, namespaces: Callable[[], Namespaces] = Namespaces) -> Pasted:
+    """Read one pasted page of the wiki `project`. Text that is no URL or link is a title.
+
+    `namespaces` gives the wiki's own, and is called only for a title whose namespace is a number.
+    """
     text = text.strip(_INVISIBLE)
     if not _NOT_A_BARE_TITLE.search(text):
         return Pasted(clean_title_text(text))
+    if numbered := _NUMBERED.fullmatch(text):
+        return Pasted(namespaces().with_prefix(int(numbered[1]), parse_page(numbered[2], project).title))
     if link := _LINK.fullmatch(text):
         text = link[link.lastindex or 0].strip()
     text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)

@@ -1,13 +1,19 @@
-"""A user's file of titles, perhaps with a group and an event's date for each."""
+"""A user's file or data frame of titles, perhaps with a group and an event's date for each."""
 
 from collections.abc import Iterator
 from datetime import date
-from pathlib import Path
 
 from wiki_attention.base.dates import Latest, is_day_first, parse_date
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.reporter import Reporter
-from wiki_attention.formats.user_table import THEME_HEADINGS, TITLE_HEADINGS, UserTable, plain_heading, read_user_table
+from wiki_attention.formats.user_table import (
+    THEME_HEADINGS,
+    TITLE_HEADINGS,
+    TableSource,
+    UserTable,
+    plain_heading,
+    read_user_table,
+)
 
 _TITLES = {"title": (*TITLE_HEADINGS, "names_q", "names_u")}
 _GROUPS = {"group": ("group", "groups", *THEME_HEADINGS)}
@@ -15,15 +21,15 @@ _DATES = {"date": ("event_date", "date")}
 
 
 def read_title_list(
-    path: Path, reporter: Reporter, *, dated: bool, latest: Latest | None = None
+    source: TableSource, reporter: Reporter, *, dated: bool, latest: Latest | None = None
 ) -> Iterator[tuple[str, str | None, date | None]]:
-    """Yield each row's title, its group and, if `dated`, its date. The columns that go unused are named."""
-    table = read_user_table(path, _TITLES, {**_GROUPS, **(_DATES if dated else {})})
+    """Yield each row's title, its group and, if `dated`, its date. A note names the unused columns."""
+    table = read_user_table(source, _TITLES, {**_GROUPS, **(_DATES if dated else {})})
     if dated and "date" not in table.columns and (heading := _lone_date_column(table)):
         table.columns["date"] = table.others.pop(heading)
-        reporter.note(f"{path.name}: the dates are those of the column {heading!r}.")
+        reporter.note(f"{table.source.name}: the dates are those of the column {heading!r}.")
     if table.others:
-        reporter.note(f"{path.name}: columns not used: {', '.join(table.others)}.")
+        reporter.note(f"{table.source.name}: columns not used: {', '.join(table.others)}.")
 
     groups, dates = table.columns.get("group"), table.columns.get("date")
     day_first = is_day_first(dates or ())

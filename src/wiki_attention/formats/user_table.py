@@ -1,4 +1,4 @@
-"""Lists and tables that users write or save from a spreadsheet. Every cell stays text."""
+"""Lists and tables that users write, save from a spreadsheet or pass as a data frame. Every cell is read as text."""
 
 import csv
 import re
@@ -6,10 +6,13 @@ import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, repeat
+from os import PathLike
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from wiki_attention.base.errors import UsageError
-from wiki_attention.formats.namespaces import Namespaces
+from wiki_attention.base.user_frame import Frame, UserFrame, is_frame
+from wiki_attention.formats.pasted import in_namespace
 
 MAX_TABLE_BYTES = 2**30
 TITLE_HEADINGS = ("title", "titles", "page_title", "article", "articles", "page", "pages", "url", "name")
@@ -23,54 +26,124 @@ _MARKDOWN = re.compile(r"```|[ :-]*\|[ :-]*--[ :|-]*$")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _NAMESPACE_HEADINGS = ("namespace", "page_namespace", "ns")
 _ARTICLE_NAMESPACE = ("", "0", "main", "(main)", "article", "(article)")
-# Quarry gives namespaces by number. Every wiki takes their English names.
-_NAMESPACES = {str(entry.number): entry.name for entry in Namespaces().entries}
+_QUOTED_CELL = re.compile(r'(?<![^\n\t;,|]) *+"[^"]*+(?:""[^"]*+)*+"( *+(?![^\n\t;,|]))?')
+_BREAK = "\v"  # Stands for a line break inside a cell. As a control character, it cannot be in the file.
+_BREAKS = re.compile(r" *[\v\r\n]\s*")
+_NOT_CLOSED = "a quotation mark is not closed"
+_READ_AS_TEXT = "With pandas, read titles with `dtype=str, keep_default_na=False`, or 007 and NaN are lost."
 
 Headings = Mapping[str, Sequence[str]]
+TableSource = str | Path | Frame
 
 
 @dataclass(frozen=True)
 class UserTable:
-    path: Path
-    columns: dict[str, list[str]]  # Only those that the file has.
-    lines: list[int]  # Where each row is in the file.
+    source: Path | UserFrame  # For messages: either has a short `name`, and a full one as its `str`.
+    columns: dict[str, list[str]]  # Only those that the table has.
+    lines: list[Any]  # Each row's line in the file, or its label in the frame.
     others: dict[str, list[str]]  # The columns that were not asked for, by heading as written.
 
+    def place(self, row: int) -> str:
+        """Name a row as the user sees it."""
+        return f"{'line' if isinstance(self.source, Path) else 'row'} {self.lines[row]}"
+
     def fault(self, row: int, cause: str) -> UsageError:
-        return UsageError(f"{self.path}, line {self.lines[row]}: {cause}")
+        return UsageError(f"{self.source}, {self.place(row)}: {cause}")
 
 
-def read_user_table(path: Path, required: Headings, optional: Headings | None = None) -> UserTable:
-    """Read the wanted columns, each given with the headings it may have, best first and in lower case.
+class _Cells(NamedTuple):
+    """A file or a frame, cut into columns and without its empty rows."""
+
+    source: Path | UserFrame
+    header: list[str]
+    places: dict[str, int]  # Of the wanted columns.
+    lines: list[Any]
+    columns: list[list[str]]
+
+
+def read_user_table(source: TableSource, required: Headings, optional: Headings | None = None) -> UserTable:
+    """Read the wanted columns of a file or a frame. Each comes with its headings, best first and in lower case.
 
     The separator, the headings' case, other columns, empty rows and lines above the header do not matter.
     If only one column is required, a bare list will do. No cell of a required column is empty.
     The first required column holds titles: a column `namespace`, as PetScan writes it, becomes their prefix.
     """
-    lines, headings = _read_lines(path), {**required, **(optional or {})}
-    first, separator, places = _find_header(path, lines, required, headings)
-    rows = _split_rows(path, lines, first, separator) if separator else _list_rows(path, lines, first)
-    header = _headings(lines[first - 1], separator) if separator else [""]
-    numbers: list[int] = []
-    columns: list[list[str]] = [[] for _ in header]
-    for number, cells in rows:
-        numbers.append(number)
-        for column, cell in zip(columns, chain(cells, repeat("")), strict=False):
-            column.append(cell)
-    if not numbers:
-        raise UsageError(f"{path}: it has no rows")
+    headings = {**required, **(optional or {})}
+    if isinstance(source, str | PathLike):
+        cells = _file_cells(Path(source), required, headings)
+    elif is_frame(source):
+        cells = _frame_cells(UserFrame.of(source), required, headings)
+    else:
+        raise UsageError(f"expected a file's path or a data frame, not a {type(source).__name__}")
+    if not cells.lines:
+        raise UsageError(f"{cells.source}: it has no rows")
 
-    table = UserTable(path, {name: columns[place] for name, place in places.items()}, numbers, {})
+    wanted = {name: list(map(_on_one_line, cells.columns[place])) for name, place in cells.places.items()}
+    table = UserTable(cells.source, wanted, cells.lines, {})
     for name in required:
         if "" in table.columns[name]:
             raise table.fault(table.columns[name].index(""), f"the {name} is empty")
-    for place, (heading, column) in enumerate(zip(header, columns, strict=True)):
+    for place, (heading, column) in enumerate(zip(cells.header, cells.columns, strict=True)):
         if plain_heading(heading) in _NAMESPACE_HEADINGS:
             titles = table.columns[next(iter(required))]
             titles[:] = map(_with_namespace, titles, column)
-        elif place not in places.values() and any(column):
-            table.others[heading or f"column {place + 1}"] = column
+        elif place not in cells.places.values() and any(column):
+            table.others[_on_one_line(heading) or f"column {place + 1}"] = column
     return table
+
+
+def _file_cells(path: Path, required: Headings, headings: Headings) -> _Cells:
+    lines = _read_lines(path)
+    first, separator, places = _find_header(path, lines, required, headings)
+    rows = _split_rows(path, lines, first, separator) if separator else _list_rows(path, lines, first)
+    header = _headings(lines[first - 1], separator) if separator else [""]
+    found = _Cells(path, header, places, [], [[] for _ in header])
+    titles = found.columns[places[next(iter(required))]]
+    for number, cells in rows:
+        found.lines.append(number)
+        for column, cell in zip(found.columns, chain(cells, repeat("")), strict=False):
+            column.append(cell)
+        # A title with both a line break and a separator is really several rows between two stray quotation marks.
+        if _BREAK in titles[-1] and separator in titles[-1]:
+            raise UsageError(f"{path}, line {number}: {_NOT_CLOSED}")
+    return found
+
+
+def _frame_cells(frame: UserFrame, required: Headings, headings: Headings) -> _Cells:
+    header = [str(heading).strip() for heading in frame.headings]
+    is_bare_list = frame.headings == [0] and len(required) == 1
+    places = dict.fromkeys(required, 0) if is_bare_list else _places(header, headings)
+    if not required.keys() <= places.keys():
+        raise UsageError(f"{frame}: no header found. Name the columns with one of {_wanted(required)}")
+    texts = [list(map(_cell_text, column)) for column in frame.columns]
+    name = next(iter(required))
+    # A missing cell in a list of titles is no empty row: pandas reads the titles NaN, None and NA as missing.
+    rows = [
+        row
+        for row, cells in enumerate(zip(*texts, strict=True))
+        if any(cells) or (len(cells) == 1 and frame.columns[0][row] is None)
+    ]
+    for row in rows:
+        if not isinstance(title := frame.columns[places[name]][row], str):
+            fault = "is empty" if title is None else f"{title!r} is not text"
+            raise UsageError(f"{frame}, row {frame.row_labels[row]}: the {name} {fault}. {_READ_AS_TEXT}")
+    labels = [frame.row_labels[row] for row in rows]
+    return _Cells(frame, header, places, labels, [[column[row] for row in rows] for column in texts])
+
+
+def _cell_text(cell: Any) -> str:
+    """Write a frame's cell as a file would hold it. pandas makes floats of whole numbers if one is missing."""
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return "" if cell is None else unicodedata.normalize("NFC", str(cell)).strip()
+
+
+def _on_one_line(cell: str) -> str:
+    return cell if cell.isprintable() else _BREAKS.sub(" ", cell)
+
+
+def _wanted(required: Headings) -> str:
+    return "; and one of ".join(", ".join(names) for names in required.values())
 
 
 def plain_heading(heading: str) -> str:
@@ -81,8 +154,9 @@ def plain_heading(heading: str) -> str:
 def _with_namespace(title: str, namespace: str) -> str:
     if namespace.lower() in _ARTICLE_NAMESPACE or "://" in title:
         return title
-    prefix = _NAMESPACES.get(namespace, namespace)
-    return title if plain_heading(title).startswith(f"{plain_heading(prefix)}:") else f"{prefix}:{title}"
+    if plain_heading(title).startswith(f"{plain_heading(namespace)}:") and not namespace.isdecimal():
+        return title
+    return in_namespace(title, namespace)
 
 
 def _read_lines(path: Path) -> list[str]:
@@ -97,10 +171,19 @@ def _read_lines(path: Path) -> list[str]:
             f"{path}, byte {error.start}: not UTF-8 text; save it as UTF-8 text or as 'CSV UTF-8'"
         ) from None
     if found := _CONTROL.search(text):
-        line = text.count("\n", 0, found.start()) + 1
-        raise UsageError(f"{path}, line {line}: it holds the control character {found[0]!r}")
-    lines = unicodedata.normalize("NFC", text).split("\n")
-    return ["\n" if _MARKDOWN.match(line) else line + "\n" for line in lines]
+        number = text.count("\n", 0, found.start()) + 1
+        raise UsageError(f"{path}, line {number}: it holds the control character {found[0]!r}")
+    text = _QUOTED_CELL.sub(_with_breaks_marked, unicodedata.normalize("NFC", text))
+    lines = []
+    for line in text.split("\n"):
+        # A row of several lines is followed by empty ones, so that later rows keep their numbers.
+        lines += ["\n" if _MARKDOWN.match(line) else line + "\n", *"\n" * line.count(_BREAK)]
+    return lines
+
+
+def _with_breaks_marked(quoted: re.Match[str]) -> str:
+    """Mark the line breaks between two quotation marks, if the second one ends a cell."""
+    return quoted[0] if quoted[1] is None else quoted[0].replace("\n", _BREAK)
 
 
 def _find_header(
@@ -119,8 +202,8 @@ def _find_header(
         if may_head and required.keys() <= _places([line], headings).keys():
             return number + 1, "", _places([line], headings)
     if len(required) > 1 or _has_columns(path, lines):
-        wanted = "; and one of ".join(", ".join(names) for names in required.values())
-        raise UsageError(f"{path}: no header found. Name the columns in its first line, with one of {wanted}")
+        advice = f"Name the columns in its first line, with one of {_wanted(required)}"
+        raise UsageError(f"{path}: no header found. {advice}")
     return 0, "", dict.fromkeys(required, 0)
 
 
@@ -159,7 +242,7 @@ def _split_rows(path: Path, lines: list[str], first: int, separator: str) -> Ite
     try:
         for number, cells in enumerate(reader, first + 1):
             if first + reader.line_num != number:
-                raise UsageError(f"{path}, line {number}: a quotation mark is not closed on its line")
+                raise UsageError(f"{path}, line {number}: {_NOT_CLOSED}")
             cells = [cell.strip() for cell in cells]
             if any(cells[width:]):
                 raise UsageError(
@@ -185,11 +268,12 @@ def _list_rows(path: Path, lines: list[str], first: int) -> Iterator[tuple[int, 
     is_spreadsheet = _is_spreadsheet(path)
     for number, line in enumerate(lines[first:], first + 1):
         cell = line.strip().rstrip(",;") if is_spreadsheet else line.strip()
-        if cell := _unquoted(cell, is_spreadsheet).strip():
+        if cell := _unquoted(cell, is_spreadsheet):
             yield number, [cell]
 
 
 def _unquoted(cell: str, surely_csv: bool) -> str:
     """Remove a spreadsheet's quotation marks. Those of `"Heroes"` may be the title's own."""
     is_quoted = cell.startswith('"') and re.fullmatch(r'"([^"]|"")*"', cell)
-    return cell[1:-1].replace('""', '"') if is_quoted and (surely_csv or re.search(',|""', cell)) else cell
+    is_csv = is_quoted and (surely_csv or re.search(f',|""|{_BREAK}', cell))
+    return cell[1:-1].replace('""', '"').strip() if is_csv else cell

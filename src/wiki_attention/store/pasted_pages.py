@@ -23,7 +23,7 @@ class FoundPages(NamedTuple):
 
 def find_pages(snapshot: Snapshot, project: str, texts: Iterable[str]) -> FoundPages:
     """Look up titles in any spelling that the wiki would take, URLs and links."""
-    pages = [parse_page(text, project) for text in texts]
+    pages = [parse_page(text, project, lambda: snapshot.namespaces) for text in texts]
     titles = pa.array([page.title for page in pages], pa.string())
     page_ids, outcomes = snapshot.resolve(titles)
 

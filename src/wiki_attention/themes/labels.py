@@ -3,13 +3,12 @@
 import math
 import re
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from wiki_attention.base.arrays import Array, run_starts
-from wiki_attention.formats.user_table import THEME_HEADINGS, TITLE_HEADINGS, read_user_table
+from wiki_attention.formats.user_table import THEME_HEADINGS, TITLE_HEADINGS, TableSource, read_user_table
 from wiki_attention.store.pasted_pages import find_pages
 from wiki_attention.store.snapshot import Links, Snapshot
 from wiki_attention.themes.theme_file import MAX_THEMES, OTHER, ThemeFile, spelling, unfit_name
@@ -57,10 +56,10 @@ class Matches(NamedTuple):
 
 
 class Labels:
-    """A user's table, whose rows have a title, a theme and perhaps a weight. An article's rows split it."""
+    """A user's table, whose rows have a title, a theme and perhaps a weight. Several rows split an article."""
 
-    def __init__(self, path: Path) -> None:
-        self.table = read_user_table(path, _REQUIRED, _OPTIONAL)
+    def __init__(self, source: TableSource) -> None:
+        self.table = read_user_table(source, _REQUIRED, _OPTIONAL)
         self.titles, self._themes = self.table.columns["title"], self.table.columns["theme"]
         cells = self.table.columns.get("weight", [""] * len(self.titles))
         self._has_decimal_commas = any("," in cell for cell in cells)
@@ -113,9 +112,9 @@ class Labels:
         kept = np.flatnonzero(shares)
         matches = Matches.of_rows(pairs[kept] >> 32, pairs[kept].astype(np.int32), shares[kept])
         absent = {row: found.other_wikis[row] for row in np.flatnonzero(articles < 0).tolist()}
-        place = f"{self.table.path.name}, line"
+        name = self.table.source.name
         unknown = [
-            UnknownTitle(self.titles[row], self._themes[row], f"{place} {self.table.lines[row]}: {absence(wiki)}")
+            UnknownTitle(self.titles[row], self._themes[row], f"{name}, {self.table.place(row)}: {absence(wiki)}")
             for row, wiki in absent.items()
         ]
         return matches._replace(unknown=unknown, warnings=[self._warning(absent)] if absent else [])
@@ -129,12 +128,12 @@ class Labels:
     def _warning(self, absent: dict[int, str | None]) -> str:
         """Count the rows that name no article, and name the first. Each comes with the other wiki that it is of."""
         named = ", ".join(
-            f"{self.titles[row]} (line {self.table.lines[row]}{f', on another wiki, {wiki}' if wiki else ''})"
+            f"{self.titles[row]} ({self.table.place(row)}{f', on another wiki, {wiki}' if wiki else ''})"
             for row, wiki in list(absent.items())[:_MAX_NAMED]
         )
         more = " and more, which `audit --section unknown_titles` lists" * (len(absent) > _MAX_NAMED)
         return (
-            f"{self.table.path.name}: {len(absent):,} of {len(self.titles):,} rows name no article of the snapshot, "
+            f"{self.table.source.name}: {len(absent):,} of {len(self.titles):,} rows name no article of the snapshot, "
             f"and are left out: {named}{more}"
         )
 

@@ -15,6 +15,7 @@ from click import BOOL, IntRange
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.fingerprint import fingerprint
 from wiki_attention.base.settings import choice, list_of, mapping_of, number, text, tidy_keys
+from wiki_attention.base.user_frame import UserFrame
 from wiki_attention.base.user_yaml import YamlFile
 from wiki_attention.formats.namespaces import Namespaces
 from wiki_attention.formats.pasted import parse_categories
@@ -87,17 +88,21 @@ class ThemeRules:
 class ThemeFile:
     """A theme file, read and checked for one project. Without a path it is the built-in one.
 
-    A table in place of the file stands for a file that names only that table. `method` overrules the file's.
+    A table or a data frame in place of the file stands for a file that names only that table.
+    `method` overrules the file's.
     """
 
-    def __init__(self, path: Path | None, project: str = "en.wikipedia", method: str | None = None) -> None:
+    def __init__(
+        self, source: Path | UserFrame | None, project: str = "en.wikipedia", method: str | None = None
+    ) -> None:
+        frame, path = (source, Path(source.name)) if isinstance(source, UserFrame) else (None, source)
         self.path, self.project = path or BUILT_IN, project
         self.name = str(path or "the built-in themes")
         if path is None and not project.endswith(".wikipedia"):
             raise UsageError(
                 f"the built-in themes are Wikipedia's. For {project}, name a theme file under `themes:` in the config."
             )
-        self._file = YamlFile(path) if path and path.suffix.lower() not in _TABLE_ENDINGS else None
+        self._file = YamlFile(path) if path and not frame and path.suffix.lower() not in _TABLE_ENDINGS else None
         if self._file:
             own = self._file.read(ThemeRules)
         else:
@@ -112,10 +117,10 @@ class ThemeFile:
         examples = self.rules.examples if self.method == "examples" else ()
         self.has_built_in_examples = any(name.lower() == BUILT_IN_NAME for name in examples)
         self.own_examples = [self._beside(name) for name in examples if name.lower() != BUILT_IN_NAME]
-        self.table = self._beside(own.table) if own.table else None
+        self.table: Path | UserFrame | None = frame or (self._beside(own.table) if own.table else None)
         self.built_in_themes = self._built_in_themes() if own.extends or self.has_built_in_examples else []
         self._check_rules()
-        # Of the rules' meaning, not their bytes: a new comment or line ending redoes nothing.
+        # The hash covers the parsed rules, so a new comment or line ending does not change it.
         self.hash = fingerprint(list(self.rules.themes), vars(self.rules), self.method, *self._digests())
 
     def fault(self, key: tuple[str | int, ...], cause: str) -> UsageError:
@@ -180,7 +185,9 @@ class ThemeFile:
     def _digests(self) -> Iterator[str]:
         built_in = [BUILT_IN_EXAMPLES, BUILT_IN_PHRASES] * self.has_built_in_examples
         tables = [("examples", path) for path in built_in + self.own_examples]
-        for key, path in [*tables, ("table", self.table)] if self.table else tables:
+        if isinstance(self.table, UserFrame):
+            yield fingerprint(vars(self.table))
+        for key, path in [*tables, ("table", self.table)] if isinstance(self.table, Path) else tables:
             try:
                 with path.open("rb") as file:
                     yield hashlib.file_digest(file, "sha256").hexdigest()
