@@ -58,7 +58,7 @@ class Agreement:
             raise labels.table.fault(row, f"{name!r} is not one of the themes: {', '.join(themes)}")
         self._labels = labels.match(workspace.snapshot, workspace.config.project, themes)
         if not len(self._labels.articles):
-            raise UsageError(f"{labels.table.path}: none of its titles is an article of the snapshot")
+            raise UsageError(f"{labels.table.source}: none of its titles is an article of the snapshot")
         for warning in self._labels.warnings:
             workspace.reporter.warn(warning)
         if taught := np.isin(workspace.weights.basis[self._labels.articles], (Basis.EDITORS, Basis.OWN_EXAMPLE)).sum():

@@ -46,7 +46,7 @@ class OnlineFinder:
         self.pages: dict[str, Page] = {}  # Those looked up so far, by title.
 
     def look_up(self, texts: Sequence[str]) -> Selection:
-        pasted = [parse_page(text, self._replies.project) for text in texts]
+        pasted = [parse_page(text, self._replies.project, lambda: self._namespaces) for text in texts]
         by_id = self.titles_of(page.page_id for page in pasted if not page.other_wiki)
         titles = [
             None if page.other_wiki else by_id.get(page.page_id) if page.page_id else page.title for page in pasted
