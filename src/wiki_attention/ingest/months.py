@@ -94,7 +94,7 @@ class MonthKeeper:
 
 
 def tidy_store(workspace: Workspace, damaged: set[Path], failures: Failures) -> None:
-    """Tidy every month that has daily files, such as those that an earlier release or a killed run left."""
+    """Tidy every month that has daily files, such as those that a killed run left."""
     for agent in workspace.views.agents:
         daily = (days for days in map(days_of_path, workspace.views.paths(agent)) if len(days) == 1)
         for month in sorted({Month.of(days[0]) for days in daily}):
@@ -108,7 +108,7 @@ def tidy_month(workspace: Workspace, agent: str, month: Month, damaged: set[Path
     files, errors = store.scan(agent, month)
     if errors or damaged.intersection(file.path for file in files):
         return
-    # Hourly days must stay replaceable by fuller ones, and format 1 stays as it is until it can be read again.
+    # Days made from hourly files, and outdated days, stay in their own files so that a later run can replace them.
     can_merge = not any(file.info.hours or file.is_outdated for file in files)
     if can_merge and len(files) > 1 and {day for file in files for day in file.days} == set(month.days):
         # A daily file that is merged already is left where a kill came before its deletion.

@@ -37,8 +37,8 @@ class IngestPlan:
     hourly: HourlyPlan = field(default_factory=HourlyPlan)  # For days before pageview_complete.
     absent: dict[str, set[date]] = field(default_factory=lambda: defaultdict(set))  # By agent: in no file.
     damaged: set[Path] = field(default_factory=set)  # Stored files, which count as not stored.
-    recounts: list[ViewDump] = field(default_factory=list)  # The dumps that only replace format 1, and may fail.
-    failures: FileFailures = field(default_factory=FileFailures)  # Of asking the source.
+    recounts: list[ViewDump] = field(default_factory=list)  # They only replace outdated days, so they may fail.
+    failures: FileFailures = field(default_factory=FileFailures)  # Errors met while asking the source.
 
     @property
     def days(self) -> list[date]:
@@ -105,7 +105,7 @@ class _Planner:
         self._workspace, self._store, self._source, self._plan = workspace, workspace.views, source, plan
         self._ask_about_reissues = ask_about_reissues
         self._known_absent = {agent: self._store.absent_days(agent) for agent in self._store.agents}
-        self._excused = FileFailures()  # Of questions that the store can do without.
+        self._excused = FileFailures()  # Errors of requests that the store can do without.
 
     def finish(self) -> IngestPlan:
         if self._excused.errors and not self._plan.failures.errors:
@@ -146,7 +146,7 @@ class _Planner:
         unread = {day for day in in_range if stored_hours(held.get(day)) < hourly_files.HOURS_IN_A_DAY}.union(lost)
         outdated = {day for file in files for day in file.outdated_days}
         recheck = [file for file in files if self._ask_about_reissues and in_range.intersection(file.days)]
-        # A server that is out of reach is no failure where it had nothing the last time.
+        # An unreachable server is not an error for days that it lacked the last time.
         tried = empty & self._known_absent[agent].union(*(file.days for file in files))
         failures = plan.failures if empty - tried or lost or recheck else self._excused
         if not (unread or outdated or recheck):
@@ -162,7 +162,7 @@ class _Planner:
         failures.record(None)
         covered = {day for dump in dumps for day in dump.days}
         plan.absent[agent] |= empty - covered
-        # A month of format 1 is replaced whole or not at all.
+        # An outdated file is replaced only if the source has files for all of its days.
         kept = {day for file in files if not covered.issuperset(file.outdated_days) for day in file.outdated_days}
         for dump in dumps:
             if not kept.issuperset(dump.days):
@@ -171,7 +171,7 @@ class _Planner:
                     plan.recounts.append(dump)
 
     def _in_range(self, agent: str, first: date, last: date) -> list[date]:
-        """Give those of the days that the user asks for. Beside other agents, one is not missed before it began."""
+        """Give the days of that range that the user asks for. With several agents, each starts on its first day."""
         began = FIRST_DAYS[agent] if len(self._store.agents) > 1 else date.min
         return days_between(max(first, self._plan.first, began), min(last, self._plan.last))
 
@@ -188,7 +188,7 @@ class _Planner:
                 dumps = cheapest_dumps(source, agent, days, None, already_read)
         reissued = [dump for file in recheck for dump in reissued_dumps(source, file.info.inputs)]
         dumps += [dump for dump in reissued if not (dump.is_monthly and self._is_cut_short(dump))]
-        # A monthly file has what the daily ones have.
+        # A monthly file makes the month's daily files needless.
         return [dump for dump in dumps if dump.is_monthly][:1] or list({dump.period: dump for dump in dumps}.values())
 
     def _is_cut_short(self, monthly: ViewDump) -> bool:

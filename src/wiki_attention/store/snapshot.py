@@ -22,7 +22,7 @@ from wiki_attention.base.atomic import write_json
 from wiki_attention.base.errors import DamagedFileError, StoreChangedError
 from wiki_attention.formats.titles import UNKNOWN_TITLE
 from wiki_attention.store.lookups import NOT_FOUND, IdMap, KeyIndex, hash_titles
-from wiki_attention.store.snapshot_files import SnapshotFiles
+from wiki_attention.store.snapshot_files import SnapshotFiles, record_checksums
 
 UNRESOLVED, NOT_ARTICLE, MAIN_PAGE = -1, -2, -3
 ABSENT = -4  # The snapshot has no page with that id.
@@ -94,13 +94,13 @@ class Snapshot(SnapshotFiles):
 
     def _texts(self, name: str, length: int) -> pa.ChunkedArray:
         """Return a stored column of text, filled up to `length` with empty strings."""
-        stored = [] if self.is_outdated else self._table(name).column(0).chunks
+        stored = self._table(name).column(0).chunks
         return pa.chunked_array([*stored, pa.repeat("", length - sum(map(len, stored)))], pa.string())
 
     @cached_property
     def category_targets(self) -> Array:
         """For each category, the one that its page redirects to, or else its own number."""
-        return np.arange(len(self.categories), dtype=np.int32) if self.is_outdated else self._array("category_targets")
+        return self._array("category_targets")
 
     def find_categories(self, titles: Sequence[str] | pa.Array) -> Array:
         """Return the number of each category, after redirects, or NOT_FOUND. Titles are canonical and unprefixed."""
@@ -206,7 +206,9 @@ class SnapshotStore:
         return sorted(path for path in self.folder.glob(f"{date}*") if _FOLDER_NAME.fullmatch(path.name))
 
     def use(self, snapshot: Snapshot) -> None:
-        """Make a stored snapshot the one that answers read."""
+        """Make a stored snapshot the one that answers read, and give it checksums if it has none."""
+        if not snapshot.has_checksums:
+            record_checksums(snapshot.folder)
         with suppress(DamagedFileError):
             if self.current_key() == snapshot.key:
                 return

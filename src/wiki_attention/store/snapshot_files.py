@@ -1,4 +1,4 @@
-"""The files in a snapshot's folder. Each is held against its checksum before it is used."""
+"""The files in a snapshot's folder. Each is checked against its checksum before it is used."""
 
 import json
 from collections.abc import Iterator
@@ -13,17 +13,14 @@ from wiki_attention.base.arrays import Array, numbers
 from wiki_attention.base.atomic import write_json
 from wiki_attention.base.errors import DamagedFileError, Failures, StoreChangedError
 from wiki_attention.base.wikis import language_of
-from wiki_attention.formats.namespaces import CATEGORY_NAMESPACE, SPECIAL_NAMESPACE, Namespace, Namespaces
+from wiki_attention.formats.namespaces import Namespace, Namespaces
+from wiki_attention.store import format_1
 from wiki_attention.store.arrow_files import map_arrow
 from wiki_attention.store.checksums import checksum, is_intact
 from wiki_attention.store.version import FORMAT_VERSION, check_version
 
 _INFO_FILE, _CHECKSUMS_FILE = "snapshot.json", "checksums.json"
 _FORMAT_KEY = "wiki_attention_format"
-_FORMAT_1_TABLES = (
-    "articles", "article_categories", "article_category_offsets", "categories", "other_titles", "outcomes",
-    "outcome_blocks", "redirects", "subcategories", "subcategory_offsets", "title_keys", "title_slots",
-)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -50,10 +47,9 @@ class SnapshotFiles:
             fields = json.loads((folder / _INFO_FILE).read_bytes())
             version = fields.pop(_FORMAT_KEY)
             check_version(folder, version)
-            self.info = SnapshotInfo(**fields)
-            self.is_outdated: bool = version < 2
-            self.namespaces = _stored_namespaces(self.info, self.is_outdated)
-        # Format 1 had none. `snapshot` adds them to one that it has to keep.
+            self.is_outdated: bool = version == format_1.VERSION  # `run` builds it again if its dumps can be had.
+            self.info = SnapshotInfo(**(format_1.snapshot_fields(fields) if self.is_outdated else fields))
+            self.namespaces = _stored_namespaces(self.info)
         self.has_checksums = not self.is_outdated or (folder / _CHECKSUMS_FILE).exists()
         with self._reading(_CHECKSUMS_FILE):
             self._checksums = dict(json.loads((folder / _CHECKSUMS_FILE).read_bytes())) if self.has_checksums else {}
@@ -65,8 +61,7 @@ class SnapshotFiles:
         names = " ".join(recorded["path"] for recorded in self.info.inputs)
         is_english = self.namespaces.language in ("en", "simple")
         lacks = {
-            "short descriptions, language links, redirects between categories and articles with a prefix, "
-            "because it is of store format 1": self.is_outdated,
+            format_1.SNAPSHOT_SHORTCOMING: self.is_outdated,
             "the table `redirect`, so views that name only a redirect are unresolved": "-redirect." not in names,
             "the table `page_props`, so disambiguation pages count as articles": "-page_props." not in names,
             "the table `langlinks`, so the built-in themes cannot reach it": not (
@@ -84,7 +79,7 @@ class SnapshotFiles:
         Unless `thorough`, a large file that was found whole and not written since is not read again.
         """
         failures = Failures()
-        for name in self._checksums or [f"{table}.arrow" for table in _FORMAT_1_TABLES]:
+        for name in self._checksums or [f"{table}.arrow" for table in format_1.SNAPSHOT_TABLES]:
             with failures.collect(DamagedFileError):
                 self._check(name, thorough=thorough)
                 if not self.has_checksums:
@@ -117,7 +112,10 @@ class SnapshotFiles:
         )
 
     def _table(self, table: str) -> pa.Table:
-        """Map one table."""
+        """Give one table in its current shape."""
+        return format_1.snapshot_table(table, self._map) if self.is_outdated else self._map(table)
+
+    def _map(self, table: str) -> pa.Table:
         name = f"{table}.arrow"
         self._check(name)
         with self._reading(name):
@@ -128,15 +126,9 @@ class SnapshotFiles:
         return numbers(self._table(name).column(0))
 
 
-def _stored_namespaces(info: SnapshotInfo, is_outdated: bool) -> Namespaces:
+def _stored_namespaces(info: SnapshotInfo) -> Namespaces:
     stored = info.namespaces
-    if is_outdated:  # Format 1 knew the prefixes, but not which of them name the same namespace.
-        entries = [
-            Namespace(CATEGORY_NAMESPACE, "", tuple(stored["category_prefixes"])),
-            Namespace(SPECIAL_NAMESPACE, "", tuple(stored["prefixes"])),
-        ]
-    else:
-        entries = [Namespace(number, name, tuple(aliases), holds) for number, name, aliases, holds in stored["entries"]]
+    entries = [Namespace(number, name, tuple(aliases), holds) for number, name, aliases, holds in stored["entries"]]
     return Namespaces(tuple(entries), stored["capitalised"], language_of(info.wiki))
 
 

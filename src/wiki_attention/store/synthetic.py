@@ -1,17 +1,16 @@
 """Keeping made-up data apart from real data. A file marks each source and each store that holds made-up data."""
 
 import os
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from wiki_attention.base.errors import UsageError, WikiAttentionError
 from wiki_attention.config import Config
+from wiki_attention.store import format_1
 from wiki_attention.store.snapshot import SnapshotStore
 
 _MARKER = "SYNTHETIC.txt"
-_DECLARED = re.compile(rb"^synthetic: *true", re.M)
 
 
 def mark_synthetic(folder: Path) -> None:
@@ -22,11 +21,7 @@ def mark_synthetic(folder: Path) -> None:
 
 def holds_synthetic(store: Path) -> bool:
     """Tell whether a store was filled with made-up data."""
-    if _is_marked(store):
-        return True
-    with suppress(OSError):  # A demo of the first release has no marker, but its config lies beside its store.
-        return store.name == "intermediate" and bool(_DECLARED.search(store.with_name("config.yaml").read_bytes()))
-    return False
+    return _is_marked(store) or format_1.is_demo_store(store)
 
 
 def claim_store(config: Config, sources: Sequence[str | Path] = ()) -> None:
@@ -64,7 +59,7 @@ def _is_synthetic_source(config: Config, source: str | Path) -> bool:
 
 
 def _has_own_snapshot(config: Config) -> bool:
-    """Tell whether the snapshot was made from the config's source. The first release marked no store."""
+    """Tell whether the snapshot was made from the config's source, so that an unmarked store is of its kind."""
     source = Path(config.sql_source or config.source)
     with suppress(OSError, WikiAttentionError):
         if snapshot := SnapshotStore(config.paths.intermediate / "snapshot", config.wiki).current():

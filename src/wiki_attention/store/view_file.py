@@ -3,8 +3,6 @@
 It has a row for each pair of a page id and a title, and a column of counts for each day. Rows that can go by their id
 alone come first, in row groups that are ranges of ids. The row groups after them hold the rows whose title must be
 looked at: those without an id, and those with a colon, which may mark a namespace.
-
-Format 1 has the same columns, and is read as it is. It has one row for each id, and no checksums but Parquet's own.
 """
 
 import itertools
@@ -27,6 +25,7 @@ from wiki_attention.base.arrays import Array, numbers
 from wiki_attention.base.errors import DamagedFileError, StoreChangedError
 from wiki_attention.base.fingerprint import fingerprint
 from wiki_attention.base.resources import ordered_map
+from wiki_attention.store import format_1
 from wiki_attention.store.checksums import checksum, is_intact
 from wiki_attention.store.version import FORMAT_VERSION, check_version
 
@@ -35,6 +34,8 @@ Result = TypeVar("Result")
 # A row with this many views on some day also keeps its desktop count for each day.
 BUSY_VIEWS = 500
 METADATA_KEY = "wiki_attention"
+# One sentence that tells users what may be wrong on a file's `outdated_days`.
+OUTDATED_DAYS_CAVEAT = format_1.DAYS_CAVEAT
 
 _INFO_START = b'{"wiki_attention_format": '
 _NO_CRC = "00000000"
@@ -56,10 +57,10 @@ class ViewFileInfo:
     hours: list[int] | None = None  # For each day, if it was made from hourly files.
     row_groups: list[list[int]] = field(default_factory=list)  # Lowest id, highest id and rows; ids 0 if by title.
     largest_id: int = 0
-    outdated_days: list[str] = field(default_factory=list)  # Those that were counted by the rules of format 1.
+    outdated_days: list[str] = field(default_factory=list)  # Those that an older store format counted.
 
     def to_json(self) -> str:
-        """Write the description with its own checksum, and last a blank for that of the file, which `seal` fills."""
+        """Write the description with its own checksum. It ends in a blank that `seal` fills with the file's."""
         fields = {"wiki_attention_format": FORMAT_VERSION, **asdict(self)}
         return json.dumps(fields | {"description_crc": _crc_of(fields), "file_crc": _NO_CRC})
 
@@ -117,17 +118,18 @@ class ViewFile:
             fields, length = json.JSONDecoder().raw_decode(content[start:].decode("latin-1"))
         version = fields["wiki_attention_format"]
         check_version(self.path, version)
-        self._crc = fields.pop("file_crc") if version > 1 else None
+        self._crc = None
         self.crc_place = range(start + length - len(f'{_NO_CRC}"}}'), start + length - len('"}'))
-        if version > 1 and fields.pop("description_crc") != _crc_of(fields):
-            raise ValueError("its description does not match its checksum")
+        if version == format_1.VERSION:
+            fields = format_1.view_fields(fields)
+        else:
+            self._crc = fields.pop("file_crc")
+            if fields.pop("description_crc") != _crc_of(fields):
+                raise ValueError("its description does not match its checksum")
         del fields["wiki_attention_format"]
-        first = date.fromisoformat(fields["first_day"])
-        self.days = [first + timedelta(offset) for offset in range(len(fields["totals"]["desktop"]))]
-        if version == 1 and (largest := max((highest for _, highest, _ in fields["row_groups"]), default=0)):
-            viewed = map(any, zip(*fields["totals"].values(), strict=True))
-            fields |= {"largest_id": largest, "outdated_days": list(map(str, itertools.compress(self.days, viewed)))}
         self.info = ViewFileInfo(**fields)
+        first = date.fromisoformat(self.info.first_day)
+        self.days = [first + timedelta(offset) for offset in range(len(self.info.totals["desktop"]))]
 
     @cached_property
     def key(self) -> str:
@@ -158,7 +160,7 @@ class ViewFile:
 
     @property
     def outdated_days(self) -> list[date]:
-        """The days counted by the rules of format 1, which could lend a title's views to a stray id."""
+        """The days that `run` should read again. OUTDATED_DAYS_CAVEAT says why."""
         return list(map(date.fromisoformat, self.info.outdated_days))
 
     @property
@@ -196,13 +198,13 @@ class ViewFile:
         """Raise DamagedFileError unless the file is as it was written.
 
         Without `thorough`, a large file that passed once and was not written to since is not read again, and one
-        of format 1 is not tested.
+        that has no checksum is not tested.
         """
         if self._crc:
             with self._errors_named():
                 if is_intact(self.path, f"{self._identity[1]}-{self._crc}", thorough=thorough, skip=self.crc_place):
                     return
-            with self.open():  # It tells a replaced file from a damaged one.
+            with self.open():  # Opening raises StoreChangedError if the file was replaced rather than damaged.
                 raise _damaged(self.path, "it does not match its checksum")
         if thorough:
             self._add_up(threads)

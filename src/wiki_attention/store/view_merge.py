@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow.compute as pc
 
 from wiki_attention.base.arrays import Array, numbers, single_array
 from wiki_attention.base.dates import Month
 from wiki_attention.base.resources import Resources
+from wiki_attention.store import format_1
 from wiki_attention.store.view_file import RowGroups, ViewFile, ViewFileInfo, busy_desktop, day_column
 from wiki_attention.store.view_records import PackedRecords, pack_stored_rows
 from wiki_attention.store.view_writer import ViewWriter
@@ -49,8 +49,8 @@ def _add_part(writer: ViewWriter, part: ViewFile, kept: list[date], threads: int
         desktop[busy] = by_day
         page_ids = numbers(table["page_id"].fill_null(0))
         titles = table["title"]
-        if part.info.row_groups[group][1]:  # In format 1 such a row holds all titles of its id, and must go by that.
-            titles = pc.replace_substring(titles, ":", "%3A")
+        if part.is_outdated and part.info.row_groups[group][1]:
+            titles = format_1.titles_kept_with_id(titles)
         return pack_stored_rows(page_ids, titles, columns, counts[:, places], desktop[:, places])
 
     for records in part.map_row_groups(pack, threads) if kept else ():
@@ -58,7 +58,7 @@ def _add_part(writer: ViewWriter, part: ViewFile, kept: list[date], threads: int
 
 
 def _spread(desktop: Array, counts: Array) -> Array:
-    """Share each row's desktop views out over its days, in proportion and in whole numbers. One day gets them all."""
+    """Share each row's desktop views out over its days, in proportion to its views and in whole numbers."""
     running = counts.cumsum(axis=1, dtype=np.int64)
     shared = np.floor(running * (desktop / running[:, -1].clip(min=1))[:, None] + 0.5)
     return np.minimum(np.diff(shared, prepend=0), counts).astype(np.uint32)
@@ -81,7 +81,7 @@ def _merged_info(parts: list[ViewFile], days: list[date], sources: dict[date, Vi
 
 
 def _summed_faults(parts: list[ViewFile]) -> dict[str, Any]:
-    """Add up the counts of faulty lines. Of anything else, such as examples, the first part's stands."""
+    """Add up the counts of faulty lines. Other entries, such as examples, come from the first part."""
     counts: Counter[str] = Counter()
     others: dict[str, Any] = {}
     for part in parts:
