@@ -20,7 +20,6 @@ from wiki_attention.sources.source import Source, SourceFile, describe, file_nam
 from wiki_attention.sources.sql_runs import SITEINFO, SqlRun, UnfinishedRunError
 from wiki_attention.sources.waiting import result_of
 from wiki_attention.store.snapshot import Snapshot, SnapshotStore
-from wiki_attention.store.snapshot_files import record_checksums
 from wiki_attention.store.version import FORMAT_VERSION
 from wiki_attention.workspace import Workspace
 
@@ -53,6 +52,8 @@ def wanted_snapshot(workspace: Workspace, source: Source, *, refresh: bool = Fal
             )
             raise WikiAttentionError("\n".join(map(str, [*damage.errors, reason, advice]))) from None
         raise
+    for passed in run.passed_over:
+        workspace.reporter.note(f"A newer dump run cannot be used yet: {passed}")
     folder = _folder(workspace, run)
     if best and not refresh and len(run.files) < len(best.info.inputs):
         return best  # Some of its dumps have been deleted since, and the rest would make a poorer one.
@@ -83,8 +84,6 @@ def unread_run(wanted: Snapshot | SqlRun | None) -> SqlRun | None:
 def store_snapshot(workspace: Workspace, source: Source, wanted: Snapshot | SqlRun) -> None:
     """Build the wanted snapshot if need be, and put it in use."""
     stored = wanted if isinstance(wanted, Snapshot) else _build(workspace, source, wanted)
-    if not stored.has_checksums:
-        record_checksums(stored.folder)
     workspace.snapshots.use(stored)
     # Those of other dates stay: the server deletes old dumps, so a snapshot may be all that is left of one.
     for folder in workspace.snapshots.folders(stored.info.date):
@@ -137,7 +136,7 @@ def _build(workspace: Workspace, source: Source, run: SqlRun) -> Snapshot:
                 workspace.reporter.warn(f"{folder} was damaged, and has been built again")
                 discard_folder(folder)
     except DamagedFileError as error:
-        # Without a checksum, damage on the way shows only now. The next run must not trust that copy.
+        # A download without a checksum shows its damage only now. Delete it, so that the next run fetches it again.
         for path in paths.values():
             if source.is_remote and path.parent == config.downloads and str(error).startswith(str(path)):
                 path.unlink()
@@ -156,7 +155,7 @@ def _copies(workspace: Workspace, run: SqlRun) -> dict[str, Path]:
 
 @contextmanager
 def _verifying(run: SqlRun, paths: dict[str, Path]) -> Iterator[None]:
-    """Hold files that were not downloaded against one checksum each, while the block reads them."""
+    """Check files that were not downloaded against one checksum each, while the block reads them."""
     stop = threading.Event()
 
     def verify_all() -> None:

@@ -2,13 +2,15 @@
 
 import json
 import re
-from dataclasses import dataclass
+import zlib
+from codecs import BOM_UTF8
+from dataclasses import dataclass, replace
 from typing import Any
 
-from wiki_attention.base.errors import DamagedFileError, WikiAttentionError
+from wiki_attention.base.errors import WikiAttentionError
 from wiki_attention.base.wikis import language_of
 from wiki_attention.sources.checksums import ALGORITHMS, Checksums, parse_md5sums
-from wiki_attention.sources.errors import NetworkError, ServerDownError
+from wiki_attention.sources.errors import NetworkError
 from wiki_attention.sources.source import Source, SourceFile, describe, file_name
 
 TABLES = ("page", "categorylinks", "linktarget", "redirect", "page_props")
@@ -17,6 +19,9 @@ SITEINFO = "siteinfo"
 # Runs before about 2022 have no linktarget, and their categorylinks do not need it. Only themes need langlinks.
 _OPTIONAL_TABLES = ("linktarget", "langlinks")
 _SITEINFO_FILE = "siteinfo-namespaces.json.gz"
+_GZIP_START = b"\x1f\x8b"
+_LARGEST_ERROR_PAGE_BYTES, _LARGEST_UNPACKED_BYTES = 2**15, 2**24
+_NOT_AS_EXPECTED = (ValueError, KeyError, TypeError, AttributeError, RecursionError)  # What unexpected JSON raises.
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,7 @@ class SqlRun:
     files: dict[str, SourceFile]  # By table, and under SITEINFO the namespaces.
     checksums: dict[str, Checksums]  # By the same keys; empty where none is published.
     loose: frozenset[str] = frozenset()  # The tables whose files have no date in their names.
+    passed_over: tuple[str, ...] = ()  # Why each newer run was not taken.
 
     @property
     def size(self) -> int:
@@ -39,17 +45,21 @@ class SqlRun:
 
 
 class UnfinishedRunError(WikiAttentionError):
-    """A run lacks a table, or has not finished writing it."""
+    """A run lacks a file, has not finished writing it, or has an error page in its place."""
 
 
 def find_run(source: Source, wiki: str, date: str) -> SqlRun:
     """Return the run of that date, or for `latest` the newest whose tables are all done."""
     if date != "latest":
         return _dated_run(source, wiki, date)
-    reasons = []
-    for name in sorted(run_dates(source, wiki), reverse=True):
+    names = sorted(run_dates(source, wiki), reverse=True)
+    reasons: list[str] = []
+    for name in names:
         try:
-            return _dated_run(source, wiki, name)
+            run = _dated_run(source, wiki, name)
+            if name != names[-1]:  # The oldest run has none to give way to, and reading its tables will name the fault.
+                _refuse_error_pages(source, run)
+            return replace(run, passed_over=tuple(reasons))
         except UnfinishedRunError as reason:
             reasons.append(str(reason))
     if source.is_remote and not reasons:
@@ -86,23 +96,46 @@ def _find_table(source: Source, stem: str, table: str) -> SourceFile | None:
     return source.find(f"{stem}-{table}.sql.gz") or source.find(f"{stem}-{table}.sql")
 
 
+def _small_file(source: Source, path: str) -> bytes | None:
+    """Read a small file, unpacked. Wikimedia has published error pages as such files, with checksums."""
+    try:
+        content = source.document(path)
+    except NetworkError as error:
+        if "a web page" in str(error):
+            raise UnfinishedRunError(str(error)) from None
+        raise
+    if content and content.startswith(_GZIP_START):
+        try:
+            content = zlib.decompressobj(wbits=31).decompress(content, _LARGEST_UNPACKED_BYTES)
+        except zlib.error as error:
+            raise UnfinishedRunError(f"{source.name}/{path} is damaged ({error})") from None
+    if content and content.removeprefix(BOM_UTF8).lstrip().startswith(b"<"):
+        raise UnfinishedRunError(f"{source.name}/{path} is a web page in place of the file")
+    return content
+
+
 def _find_siteinfo(source: Source, path: str, status: str | None) -> SourceFile | None:
     """Find a run's namespaces. None stands for a run without them, or for a folder that they were not copied to."""
     if status not in (None, "done"):
         raise UnfinishedRunError(f"{path} is not done: its status is {status}")
-    try:
-        content = source.document(path)
-    except ServerDownError:
-        raise
-    except NetworkError as error:  # As when the server sends a web page in its place.
-        raise UnfinishedRunError(str(error)) from None
+    content = _small_file(source, path)
     if content is None and not (status and source.is_remote):
         return None
-    if content and content.lstrip().startswith(b"<"):
-        raise UnfinishedRunError(f"{source.name}/{path} is a web page, not a list of namespaces")
     if content is None or not (file := source.find(path)):
         raise UnfinishedRunError(f"{path} is not at {source.name}")
+    try:
+        json.loads(content)["query"]["namespaces"].values()
+    except _NOT_AS_EXPECTED as error:
+        raise UnfinishedRunError(f"{file.name}: not a list of namespaces ({error!r})") from None
     return file
+
+
+def _refuse_error_pages(source: Source, run: SqlRun) -> None:
+    """Refuse a run with a table that is small enough to be an error page, and that does not hold SQL."""
+    for table, file in run.files.items():
+        is_suspect = table != SITEINFO and file.size <= _LARGEST_ERROR_PAGE_BYTES
+        if is_suspect and b"CREATE TABLE" not in (_small_file(source, file.path) or b""):
+            raise UnfinishedRunError(f"{file.name} is not an SQL dump")
 
 
 def _dated_run(source: Source, wiki: str, date: str) -> SqlRun:
@@ -122,14 +155,14 @@ def _dated_run(source: Source, wiki: str, date: str) -> SqlRun:
     if file := _find_siteinfo(source, f"{stem}-{_SITEINFO_FILE}", statuses.get("namespaces")):
         files[SITEINFO] = file
     if not any(published.values()):
-        published = parse_md5sums(source.document(f"{stem}-md5sums.txt") or b"")
+        published = parse_md5sums(_small_file(source, f"{stem}-md5sums.txt") or b"")
     checksums = {table: published.get(file_name(file.path), {}) for table, file in files.items()}
     return SqlRun(wiki, date, files, checksums)
 
 
 def _dump_status(source: Source, path: str) -> tuple[dict[str, str], dict[str, Checksums]]:
     """Return each job's status, and each file's checksums."""
-    content = source.document(path)
+    content = _small_file(source, path)
     if content is None:
         return {}, {}
     try:
@@ -139,5 +172,5 @@ def _dump_status(source: Source, path: str) -> tuple[dict[str, str], dict[str, C
             for job in jobs.values()
             for name, entry in (job.get("files") or {}).items()
         }
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
-        raise DamagedFileError(f"{source.name}/{path}", f"not a dump status ({error!r})") from None
+    except _NOT_AS_EXPECTED as error:
+        raise UnfinishedRunError(f"{source.name}/{path}: not a dump status ({error!r})") from None
