@@ -46,7 +46,7 @@ def prepare_demo(folder: Path) -> Path:
 def write_demo_source(folder: Path) -> Path:
     """Write four years of a made-up wiki under `folder`, and return the path of its config."""
     # The config comes first, so that a demo that was interrupted still knows the folder for its own.
-    config = ServerFolder(folder, _DUMP_DATE).write_config(_START, _END, method="walk")
+    config = ServerFolder(folder, _DUMP_DATE).write_config(_START, _END)
     for draft in list(folder.glob(f".*{UNFINISHED}")):
         remove(draft)
     with atomic_path(folder / "source") as draft:

@@ -5,7 +5,7 @@ from datetime import date
 import numpy as np
 from numpy.typing import NDArray
 
-from wiki_attention.demo.script import Event, Rhythm, Story
+from wiki_attention.demo.script import Event, Rhythm, Story, creation_day
 from wiki_attention.demo.wiki import Wiki
 
 Days = NDArray[np.datetime64]
@@ -23,7 +23,8 @@ def expected_views(wiki: Wiki, story: Story, days: Days, rng: np.random.Generato
         views[title] *= 1 + (factor - 1) * _yearly_bump(days, peak_day, width)
     for event in story.events:
         curve = _event_curve(event, days) * rng.lognormal(0, 0.06, len(days))
-        views[event.title] = curve + _AFTERLIFE * event.peak * (days_since(event.date, days) >= 0)
+        exists = days_since(creation_day(event), days) >= 0
+        views[event.title] = curve * exists + _AFTERLIFE * event.peak * (days_since(event.date, days) >= 0)
         for title, share in event.related.items():
             views[title] += share * curve
     return views

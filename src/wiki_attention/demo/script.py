@@ -1,6 +1,6 @@
 """The YAML files that the demo is made from."""
 
-from datetime import date
+from datetime import date, timedelta
 from importlib.resources import files
 from typing import Any
 
@@ -59,6 +59,11 @@ class Story(BaseModel):
     stray_ids: dict[str, str]
     absent_days: list[date]
     redirects: dict[str, str]
+
+
+def creation_day(event: Event) -> date:
+    """Give the day on which an event's article is made. For an expected event, interest is still very faint then."""
+    return event.date - timedelta(10 * event.build_up)
 
 
 def load_story() -> Story:

@@ -61,7 +61,8 @@ seasons:
   Christmas: [358, 5, 60]
 
 # An event is a new article with `peak` views on `date`, which halve every `half_life` days. Interest in
-# one that is expected builds over `build_up` days. `related` pages get a fraction of its views.
+# one that is expected builds over `build_up` days, and its article is made ten times that many days
+# ahead. `related` pages get a fraction of its views.
 events:
   - {title: 2019 Ruritanian general election, category: Elections, date: 2019-03-10, peak: 1100000,
      half_life: 3, build_up: 8,

@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from datetime import date, timedelta
 from itertools import pairwise
 
-from wiki_attention.demo.script import Story, built_in_seeds, load_catalogue
+from wiki_attention.demo.script import Story, built_in_seeds, creation_day, load_catalogue
 
 MAIN_PAGE = "Main Page"
 DISAMBIGUATION_PAGE = "Mercury"
@@ -35,12 +36,15 @@ class Wiki:
     parents: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     """Every category, with the categories that hold it."""
     latest: list[str] = field(default_factory=list)
-    """Articles without categories that have the highest ids, in the order of their making."""
+    """Articles without categories, in the order of their making."""
+    created: dict[str, date] = field(default_factory=dict)
+    """The day on which each page was made, unless it is older than the story."""
 
     def page_ids(self) -> dict[str, int]:
-        """Number all pages, whether they were made before the dump or after it."""
+        """Number all pages in order of creation, as MediaWiki does. Some were made after the dump."""
         categories = (f"Category:{name}" for name in sorted(self.parents))
         titles = [MAIN_PAGE, DISAMBIGUATION_PAGE, *self.articles, *self.redirects, *categories, *self.latest]
+        titles.sort(key=lambda title: self.created.get(title, date.min))
         return {title: 10 + 37 * number for number, title in enumerate(titles)}
 
     def add_chain(self, categories: list[str]) -> None:
@@ -66,6 +70,10 @@ def build_wiki(story: Story) -> Wiki:
     for event in story.events:
         wiki.articles[event.title] = Article(theme_of[event.category], event.category, 1, [event.category])
         wiki.redirects |= dict.fromkeys(event.earlier_titles, event.title)
+        wiki.created[event.title] = creation_day(event)
+        # Each move leaves a new redirect behind.
+        wiki.created |= {title: event.date + timedelta(day) for day, title in enumerate(event.earlier_titles, start=1)}
+    wiki.created |= {page.title: page.date for page in story.new_pages}
     _add_hidden_categories(wiki)
     return wiki
 
