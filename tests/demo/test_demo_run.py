@@ -33,8 +33,7 @@ def test_the_days_before_a_page_was_made_are_not_created(demo):
 
 @pytest.mark.parametrize("batch", [7, 2**18])
 def test_the_category_exports_hold_the_mean_weights_of_the_articles(demo, tmp_path, monkeypatch, batch):
-    monkeypatch.setattr(category_exports, "_BATCH", batch)
-    monkeypatch.setattr(category_exports, "_BATCH_ARTICLES", batch)
+    monkeypatch.setattr(category_exports, "_BATCH_CATEGORIES", batch)
     workspace = demo.workspace()
     weights, snapshot = workspace.weights, workspace.snapshot
     names, themes, links = snapshot.categories["title"].to_pylist(), [*weights.themes, "Other"], weights.article_seeds

@@ -3,24 +3,30 @@
 import itertools
 from datetime import date
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from wiki_attention.base.arrays import Array, run_starts
 from wiki_attention.base.dates import Month
 from wiki_attention.formats.tables import table_file, write_table
-from wiki_attention.store.snapshot import Links
 from wiki_attention.themes.categories import Kind
 from wiki_attention.themes.theme_file import OTHER
-from wiki_attention.themes.walk import WHOLE
-from wiki_attention.themes.weights import Weights
+from wiki_attention.themes.walk import WHOLE, Reach
 from wiki_attention.workspace import Workspace
 
 BY_THEME, BY_SEED = "category_to_macro.parquet", "category_to_macro_seed.parquet"
 
-_BATCH, _BATCH_ARTICLES = 2**18, 2**19  # Categories written, and articles summed, at a time.
+_BATCH_CATEGORIES = 2**18
+
+
+class _Shares(NamedTuple):
+    """The share that each of some categories gives to each seed, in order of category and seed."""
+
+    categories: Array
+    seeds: Array
+    shares: Array
 
 
 def write_category_map(workspace: Workspace, folder: Path) -> None:
@@ -29,12 +35,7 @@ def write_category_map(workspace: Workspace, folder: Path) -> None:
     Where the walk alone gives the themes, these are the shares that it gives the category. Where a model or a table
     gives them, they are the mean weights of the category's own articles, so that they agree with the series.
     """
-    weights = workspace.weights
-    if weights.method == "walk" and not workspace.theme_file.table:
-        seeds, shares = weights.reach.seeds, weights.reach.shares / WHOLE
-    else:
-        seeds, shares = mean_article_weights(workspace.snapshot.stored.article_categories, weights)
-    batches = (_map_batch(workspace, seeds, shares, first) for first in range(0, len(weights.kinds) or 1, _BATCH))
+    batches = (_map_batch(workspace, first) for first in range(0, len(workspace.weights.kinds) or 1, _BATCH_CATEGORIES))
     first = next(batches)
     with (
         table_file(folder / BY_THEME, first[0].schema, "parquet") as write_themes,
@@ -45,59 +46,59 @@ def write_category_map(workspace: Workspace, folder: Path) -> None:
             write_seeds(by_seed)
 
 
-def mean_article_weights(categories: Links, weights: Weights) -> tuple[Links, Array]:
-    """Give each category's seeds, and for each the mean of its weight over the category's articles.
-
-    Hidden and blocked categories get none, and excluded articles do not count.
-    """
-    from scipy.sparse import csr_array
-
-    def rows(links: Links, bounds: Array, values: Array, width: int) -> csr_array:
-        targets, offsets = links.targets[bounds[0] : bounds[-1]], (bounds - bounds[0]).astype(np.int32)
-        return csr_array((values, targets, offsets), (len(bounds) - 1, width))
-
-    is_used, article_seeds = weights.kinds < Kind.BLOCKED, weights.article_seeds
-    sums = csr_array((weights.excluded, len(is_used)), dtype=np.int64)
-    for first in range(0, len(categories.offsets) - 1, _BATCH_ARTICLES):
-        links = categories.offsets[first : first + _BATCH_ARTICLES + 1]
-        votes = article_seeds.offsets[first : first + len(links)]
-        members = rows(categories, links, is_used[categories.targets[links[0] : links[-1]]], len(is_used))
-        shares = rows(article_seeds, votes, weights.article_weights[votes[0] : votes[-1]], weights.excluded + 1)
-        sums += shares.T.tocsr()[: weights.excluded].astype(np.int64) @ members
-    totals, sums = sums.sum(axis=0), sums.tocsc()
-    return Links(sums.indptr, sums.indices), sums.data / np.repeat(totals, np.diff(sums.indptr))
-
-
-def _map_batch(workspace: Workspace, links: Links, shares: Array, first: int) -> tuple[pa.Table, pa.Table]:
-    """Make the rows by theme and by seed of a batch of categories."""
+def _map_batch(workspace: Workspace, first: int) -> tuple[pa.Table, pa.Table]:
+    """Make the rows by theme and by seed of the batch of categories that starts at `first`."""
     weights = workspace.weights
+    walked = _shares_by_walk(weights.reach, first)
+    is_walk = weights.method == "walk" and not workspace.theme_file.table
+    categories, seeds, shares = walked if is_walk else _shares_by_articles(workspace, first)
+    themes = weights.seed_themes[seeds]
 
-    def pairs(each: Links) -> tuple[Array, Array]:
-        bounds = each.offsets[first : first + _BATCH + 1]
-        return first + np.repeat(np.arange(len(bounds) - 1), np.diff(bounds)), each.targets[bounds[0] : bounds[-1]]
-
-    (categories, seeds), (walked, walked_seeds) = pairs(links), pairs(weights.reach.seeds)
-    shares, themes = shares[links.offsets[first] :][: len(seeds)], weights.seed_themes[seeds]
-
-    def depths(categories: Array, reached: Array, by_walk: Array) -> pa.Array:
-        """Give each row the walk's depth, or null if the walk does not lead from that seed or theme to the category."""
-        is_walked = pc.is_in(pa.array(categories << 32 | reached), pa.array(walked << 32 | by_walk))
-        return pc.if_else(is_walked, weights.reach.depths[categories], None)
+    def depths(categories: Array, origins: Array, walked_origins: Array) -> pa.Array:
+        """Give each row the walk's depth, or null if the walk does not lead from its seed or theme to its category."""
+        pairs, known = categories << 32 | origins, walked.categories << 32 | walked_origins
+        is_walked = np.searchsorted(known, pairs, "right") > np.searchsorted(known, pairs)
+        return pa.array(weights.reach.depths[categories], mask=~is_walked)
 
     by_seed = pa.table(
         {
             "category": workspace.snapshot.categories["title"].take(categories),
             "macro": pa.array([*weights.themes, OTHER]).take(themes),
             "seed": pa.array(weights.seed_titles).take(seeds),
-            "depth": depths(categories, seeds, walked_seeds),
+            "depth": depths(categories, seeds, walked.seeds),
             "weight": shares,
         }
     )
     firsts = run_starts(categories << 32 | themes)
     by_theme = by_seed.select(["category", "macro"]).take(firsts)
-    theme_depths = depths(categories[firsts], themes[firsts], weights.seed_themes[walked_seeds])
+    theme_depths = depths(categories[firsts], themes[firsts], weights.seed_themes[walked.seeds])
     by_theme = by_theme.append_column("depth", theme_depths)
     return by_theme.append_column("weight", pa.array(np.add.reduceat(shares, firsts))), by_seed
+
+
+def _shares_by_walk(reach: Reach, first: int) -> _Shares:
+    bounds = reach.seeds.offsets[first : first + _BATCH_CATEGORIES + 1]
+    categories = first + np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
+    return _Shares(
+        categories, reach.seeds.targets[bounds[0] : bounds[-1]], reach.shares[bounds[0] : bounds[-1]] / WHOLE
+    )
+
+
+def _shares_by_articles(workspace: Workspace, first: int) -> _Shares:
+    """Average the weights of each category's articles, without excluded articles and hidden or blocked categories."""
+    from scipy.sparse import csr_array
+
+    weights, links = workspace.weights, workspace.snapshot.stored.article_categories
+    is_used, votes = weights.kinds[first : first + _BATCH_CATEGORIES] < Kind.BLOCKED, weights.article_seeds
+    places = np.flatnonzero((links.targets >= first) & (links.targets < first + len(is_used)))
+    places = places[is_used[links.targets[places] - first]]
+    articles = np.searchsorted(links.offsets, places, "right") - 1
+    shape = len(is_used), len(votes.offsets) - 1
+    members = csr_array((np.ones(len(places), np.int64), (links.targets[places] - first, articles)), shape)
+    by_article = csr_array((weights.article_weights, votes.targets, votes.offsets), (shape[1], weights.excluded + 1))
+    sums = (members @ by_article)[:, : weights.excluded].sorted_indices()
+    categories = np.repeat(np.arange(len(is_used)), np.diff(sums.indptr))
+    return _Shares(first + categories, sums.indices, sums.data / sums.sum(axis=1)[categories])
 
 
 def edges_name(depth: int) -> str:
