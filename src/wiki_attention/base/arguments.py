@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import SupportsIndex
 
 from wiki_attention.base.errors import UsageError
+from wiki_attention.base.user_frame import is_frame
 
 Names = str | Iterable[str]
 PathLike = str | Path
@@ -12,7 +13,7 @@ PathLike = str | Path
 
 def listed(names: Names) -> list[str]:
     """Make a list of one name or many."""
-    if hasattr(names, "columns"):  # Its headings would pass for titles.
+    if is_frame(names):  # Its headings would pass for titles.
         raise UsageError('give one column of the table, such as `frame["title"]`')
     given = list(names) if isinstance(names, Iterable) and not isinstance(names, str | bytes) else [names]
     for name in given:

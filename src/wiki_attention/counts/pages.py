@@ -12,6 +12,7 @@ from wiki_attention.base.dates import DateLike, Latest, parse_date
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.options import ARGUMENT, PYTHON_ONLY, Option
 from wiki_attention.base.reporter import Reporter
+from wiki_attention.base.user_frame import is_frame
 from wiki_attention.base.wording import counted, quoted
 from wiki_attention.counts.selection import NO_PAGE, Selection, report_selection
 from wiki_attention.formats.title_lists import read_title_list
@@ -89,7 +90,7 @@ class Pages:
     _entries: list[Entry] | None = field(default=None, init=False)
 
     def __post_init__(self) -> None:
-        if isinstance(self.titles, Path) or hasattr(self.titles, "columns"):
+        if isinstance(self.titles, Path) or is_frame(self.titles):
             if self.file is not None:
                 raise UsageError("give one table of titles, not one as `titles` and another as `file`")
             self.titles, self.file = (), self.titles
@@ -111,8 +112,7 @@ class Pages:
         """
         if self._entries is None:
             dates = self.titles if isinstance(self.titles, Mapping) else {}
-            table = Path(self.file) if isinstance(self.file, str | os.PathLike) else self.file
-            rows = () if table is None else read_title_list(table, reporter, dated=dated, latest=latest)
+            rows = () if self.file is None else read_title_list(self.file, reporter, dated=dated, latest=latest)
             self._entries = [
                 *(
                     Entry(title, None, parse_date(dates[title], latest=latest) if dates else None)

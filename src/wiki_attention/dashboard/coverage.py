@@ -5,6 +5,7 @@ from wiki_attention.dashboard.encoding import Payload
 from wiki_attention.publish.provenance import provenance
 from wiki_attention.series.sums import LEDGER_COLUMNS, SeriesStore
 from wiki_attention.statistics.baselines import RULE
+from wiki_attention.store.view_file import OUTDATED_DAYS_CAVEAT
 from wiki_attention.workspace import Workspace
 
 
@@ -36,7 +37,7 @@ def _facts(workspace: Workspace) -> dict[str, str]:
         "Normal level": RULE.capitalize(),
         "Inputs": f"{len(facts['inputs']):,} files, with {facts['malformed_rows']:,} malformed rows",
         "Without page ids": by_title and f"{len(by_title)} months, matched by title",
-        "Stored by release 0.1": outdated and f"{outdated}. An article may have another title's views on those days",
+        "Outdated days": outdated and f"{outdated}. {OUTDATED_DAYS_CAVEAT}",
         "Version": f"wiki-attention {facts['version']}",
     }
     return {name: text for name, text in lines.items() if text}

@@ -21,6 +21,7 @@ from wiki_attention.base.wording import (
 from wiki_attention.counts.days import range_days, require_days
 from wiki_attention.publish.provenance import range_provenance
 from wiki_attention.publish.records import RECORD_ENDING, Record, described, record_path
+from wiki_attention.store.view_file import OUTDATED_DAYS_CAVEAT
 from wiki_attention.stored.wiki import DATA_SETS, StoredWiki
 from wiki_attention.themes.theme_file import BUILT_IN
 from wiki_attention.workspace import Workspace
@@ -98,10 +99,7 @@ def _pages(record: Record) -> Iterator[str]:
     if new := record.get("new_articles") if record.get("new_article_views") and _is_about_themes(record) else 0:
         yield f"The theme Other includes {counted(new, 'article')} made after that dump."
     if outdated := record.get("outdated_days"):
-        yield (
-            f"An earlier release read some days ({outdated}), on which an article may hold the views of a special "
-            "page or another title that carried its id."
-        )
+        yield f"{OUTDATED_DAYS_CAVEAT} They are {outdated}."
     if shares := list(record.get("unresolved_share", {}).values()):
         low, high = (f"{share:.1%}" if share >= 0.001 else f"{share:.3%}" for share in (min(shares), max(shares)))
         amount = high if low == high else f"{low} to {high}"

@@ -10,6 +10,7 @@ from typing import Any
 
 from wiki_attention.base.atomic import is_stream, output_file
 from wiki_attention.base.errors import UsageError, WikiAttentionError
+from wiki_attention.base.user_frame import UserFrame, is_frame
 
 Record = dict[str, Any]
 
@@ -44,8 +45,9 @@ def plain_arguments(arguments: Mapping[str, Any]) -> Record:
 def _plain(value: Any) -> Any:
     if isinstance(value, Path):
         return described(value)
-    if hasattr(value, "columns"):
-        cells = value.to_pydict() if hasattr(value, "to_pydict") else value.to_dict("list")
+    if is_frame(value):
+        frame = UserFrame.of(value)
+        cells = frame.headings, frame.columns
         return {"name": "a data frame", "sha256": hashlib.sha256(repr(cells).encode(errors="replace")).hexdigest()}
     if isinstance(value, Mapping):
         return {str(key): _plain(each) for key, each in value.items()}

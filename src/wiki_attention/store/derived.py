@@ -23,6 +23,7 @@ import pyarrow as pa
 from wiki_attention.base.atomic import rename
 from wiki_attention.base.errors import DamagedFileError, StoreChangedError
 from wiki_attention.base.fingerprint import fingerprint
+from wiki_attention.store import format_1
 from wiki_attention.store.arrow_files import map_arrow, save_arrow
 from wiki_attention.store.checksums import checksum, is_intact
 from wiki_attention.store.kinds import KINDS, version_key
@@ -32,14 +33,6 @@ _NOT_WRITABLE = (errno.EACCES, errno.EPERM, errno.EROFS)
 _OWN = "own"  # An empty file in each entry that was used with the config's own themes.
 # Patterns for the folders that this module names. Anything else was put there by the user, and is never removed.
 _VERSION, _DRAFT, _KEY = ("[0-9a-f]" * digits for digits in (8, 12, 16))
-_FORMAT_1_FILES = [
-    f"resolved/*/*-{_KEY}/*/*.{_KEY}.arrow",
-    f"resolved/*/*-{_KEY}/totals/*/*.{_KEY}.parquet",
-    f"weights/*/{_KEY}/series/*/*.{_KEY}.top*.npz",
-    f"weights/*/{_KEY}/weights.json",
-    *(f"weights/*/{_KEY}/{name}.arrow" for name in ("article_offsets", "article_weights", "listed", "categories")),
-    *(f"weights/*/{_KEY}/category_{name}.arrow" for name in ("offsets", "seeds", "steps")),
-]
 
 
 class Cache:
@@ -95,7 +88,7 @@ class Cache:
         from filelock import FileLock
 
         root, current = next(self.roots()), set(map(version_key, KINDS))
-        _remove_files(self._store, [file for pattern in _FORMAT_1_FILES for file in self._store.glob(pattern)])
+        _remove_files(self._store, [file for pattern in format_1.CACHE_FILES for file in self._store.glob(pattern)])
         for version in [folder for folder in root.glob(_VERSION) if folder.name not in current]:
             for folder in list(version.glob(f"*/*/{_KEY}")):
                 names = {_OWN, *(_checksums(folder) or ())}

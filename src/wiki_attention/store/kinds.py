@@ -5,7 +5,6 @@ Raise a version whenever a change of code alters what the kind holds for any inp
 that are built from it then go stale too. `tests/store/test_kinds.py` pins each kind's content on a small wiki.
 """
 
-from functools import cache
 from typing import NamedTuple
 
 from wiki_attention.base.fingerprint import fingerprint
@@ -37,7 +36,6 @@ KINDS = {
 }
 
 
-@cache
 def version_key(kind: str) -> str:
     """Fingerprint the version of a kind together with those of all the kinds that it is built from."""
     version, built_from = KINDS[kind]

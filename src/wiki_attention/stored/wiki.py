@@ -8,6 +8,7 @@ from wiki_attention.base.dates import Month, describe_many_days
 from wiki_attention.base.wording import some_of
 from wiki_attention.counts.pages import ChosenPages, Pages
 from wiki_attention.counts.wiki import Leaders, Term, Wiki
+from wiki_attention.store.view_file import OUTDATED_DAYS_CAVEAT
 from wiki_attention.store.views import ViewStore
 from wiki_attention.stored.finder import StoredFinder
 from wiki_attention.stored.ranking import Ranking
@@ -55,8 +56,7 @@ class StoredWiki(Wiki):
             self.reporter.note(f"The store spans {self._span}; `run` with --start and --end reads more.")
         if outdated := {day for file in self.views.files_for(days) for day in file.outdated_days}.intersection(days):
             self.reporter.warn(
-                "days stored by release 0.1, which could give an article the views of Special:Search or another title "
-                f"that carried its id: {describe_many_days(outdated)}. `wiki-attention run` reads them again."
+                f"{describe_many_days(outdated)}: {OUTDATED_DAYS_CAVEAT} `wiki-attention run` reads them again."
             )
         if not workspace.has_snapshot:
             return
