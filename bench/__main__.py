@@ -60,7 +60,7 @@ def benchmarks(folder: Path, shrink: int) -> dict[str, Callable[[], None]]:
         "themes": lambda: python("bench.examples.speed", corpus("full"), empty_store()),
         "answers": lambda: python("bench.answers", *after_run("year")),
         "ten-years": ten_years,
-        "stories": lambda: python("bench.stories", "decade", folder / "stories"),
+        "stories": lambda: python("bench.stories.speed", "decade", folder / "stories"),
         "dashboard": dashboard,
         "network": lambda: python("bench.network", corpus("year"), "--end", "2023-04"),
         "older-tools": lambda: python("bench.older_tools", folder / "older"),

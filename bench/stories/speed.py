@@ -1,7 +1,7 @@
 """Time a decade's stories, and what finding them adds to `run`.
 
-    python -m bench.stories decade FOLDER
-    python -m bench.stories store CONFIG DATA
+    python -m bench.stories.speed decade FOLDER
+    python -m bench.stories.speed store CONFIG DATA
 
 `events` costs by the number of bursts, not by the size of the wiki. So `decade` makes a synthetic wiki in FOLDER,
 unless one is there, whose every day has more bursts than are kept, and times the answers on it.

@@ -1,0 +1,133 @@
+"""Score stories on real data.
+
+    python -m bench.stories.score REAL_DATA STORES [--news CONFIG] [--grouping MODULE:FUNCTION]
+
+The mirror is run into STORES and scored against `mirror_key.csv`. That key is model-labelled, without sight of any
+detector's output. It has every day on which a page had 100,000 views, three times its median of the 182 days before,
+and no fewer than on the ten days to each side. Constants may be tuned on the even years up to 2022 only.
+
+CONFIG is that of a source of `news2011`, whose days may be labelled with a later year. FUNCTION groups the pages of
+a day of `trending2009`; see `trending.Grouping`.
+"""
+
+import argparse
+import logging
+import pkgutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from bench.stories import trending
+from bench.stories.measures import Score, item_scores, matched, read_key, verdicts
+from wiki_attention import Project
+
+MIRROR_KEY = Path(__file__).with_name("mirror_key.csv")
+TUNING_YEARS = (2016, 2018, 2020, 2022)
+
+_ALL = 10**9
+_LISTED = 6  # A row of `events` names so many pages at most.
+_LARGEST = 50  # So many stories of each half of the mirror are judged.
+_COUNTS = ("right", "unknown", "no story", "second row", "two in one", "misnamed", "has a stray")
+
+
+def found_stories(project: Project) -> pd.DataFrame:
+    """Give a row for each page of each of a project's stories."""
+    project.run()
+    events = project.events(_ALL).rename(columns={"title": "name"})
+    events = events.assign(page=[_pages(project, story) for _, story in events.iterrows()])
+    events = events.astype(dict.fromkeys(("start", "end", "peak"), "datetime64[us]"))
+    return events[["rank", "name", "start", "end", "peak", "page"]].explode("page").dropna(subset="page")
+
+
+def _pages(project: Project, story: pd.Series) -> list[str]:
+    listed = [title for text in story[["name", "other_titles"]].dropna() for title in text.split(" | ")]
+    if len(listed) < _LISTED - pd.isna(story["name"]):
+        return listed
+    # A page can be in two stories on one day, so the excess tells whether `explain` chose this one.
+    for title in listed:
+        for day in (story.peak, story.start, story.end):
+            rows = project.explain(title, f"{day:%Y-%m-%d}", story=True, pages=_ALL)
+            if np.isclose(rows.excess.sum(), story.excess):
+                return rows.title[rows.page_id.notna()].tolist()
+    raise LookupError(f"`explain` does not reach the story of {listed[0]} on {story.peak:%Y-%m-%d}")
+
+
+def summary(peaks: pd.DataFrame, years: list[int] | None = None, largest: int = _ALL) -> dict[str, float]:
+    """Score matched peaks, or those of some years, and count the verdicts on the largest stories."""
+    known, rows = peaks[peaks.kind != "unknown"], verdicts(peaks)
+    scores = item_scores(known["rank"], known.story)
+    if years:
+        is_inside = known.peak.dt.year.isin(years).to_numpy()
+        known, scores, rows = known[is_inside], scores[is_inside], rows[rows.day.dt.year.isin(years)]
+    plain, by_views = (Score(*np.average(scores, axis=0, weights=weights)) for weights in (None, known.views))
+    is_story, rows = ~known.kind.isin(["bot", "calendar"]), rows.head(largest)
+    return {
+        "peaks": len(known),
+        "found": (known["rank"][is_story] > 0).mean(),
+        **_figures(plain),
+        "F by views": by_views.f,
+        "rows": len(rows),
+        **{name: rows[name].sum() for name in _COUNTS},
+    }
+
+
+def score_mirror(found: pd.DataFrame) -> dict[str, dict[str, float]]:
+    peaks = matched(read_key(MIRROR_KEY), found)
+    held_out = sorted(set(peaks.peak.dt.year) - set(TUNING_YEARS))
+    return {
+        "mirror, tuning years": summary(peaks, list(TUNING_YEARS), _LARGEST),
+        "mirror, held-out years": summary(peaks, held_out, _LARGEST),
+    }
+
+
+def score_news(real: Path, found: pd.DataFrame) -> dict[str, dict[str, float]]:
+    key = read_key(real / "news2011" / "stories.csv")
+    key["peak"] += pd.DateOffset(years=found.start.min().year - key.peak.min().year)
+    return {"news2011": summary(matched(key, found))}
+
+
+def score_trending(real: Path, grouping: trending.Grouping | None) -> dict[str, dict[str, float]]:
+    days = trending.read_days(real / "trending2009")
+    alone = [trending.against_people(np.arange(len(day.titles)), people) for day, people in days]
+    scores = {
+        "every page alone": Score.mean(alone),
+        "one person against another": Score.mean([trending.among_people(people) for _, people in days]),
+    }
+    if grouping:
+        by_day = {f"{day.day:%Y-%m-%d}": trending.against_people(grouping(day), people) for day, people in days}
+        scores |= by_day | {"all days": Score.mean(list(by_day.values()))}
+    return {f"trending2009, {name}": _figures(score) for name, score in scores.items()}
+
+
+def _figures(score: Score) -> dict[str, float]:
+    return {"precision": score.precision, "recall": score.recall, "F": score.f}
+
+
+def show(scores: dict[str, dict[str, float]]) -> None:
+    """Print scores as a Markdown table."""
+    columns = list(next(iter(scores.values())))
+    print(f"\n| Set | {' | '.join(columns)} |\n|---|{'---:|' * len(columns)}")
+    for name, row in scores.items():
+        cells = (f"{value:.3f}" if isinstance(value, float) else str(value) for value in row.values())
+        print(f"| {name} | {' | '.join(cells)} |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("real", type=Path, metavar="REAL_DATA")
+    parser.add_argument("stores", type=Path, metavar="STORES")
+    parser.add_argument("--news", type=Path, metavar="CONFIG")
+    parser.add_argument("--grouping", type=pkgutil.resolve_name, metavar="MODULE:FUNCTION")
+    arguments = parser.parse_args()
+    logging.getLogger("wiki_attention").setLevel(logging.ERROR)
+    real, stores = arguments.real, arguments.stores
+    scores = score_mirror(found_stories(Project(real / "mirror" / "config.yaml", stores / "mirror")))
+    if arguments.news:
+        scores |= score_news(real, found_stories(Project(arguments.news, stores / "news")))
+    show(scores)
+    show(score_trending(real, arguments.grouping))
+
+
+if __name__ == "__main__":
+    main()

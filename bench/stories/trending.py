@@ -1,0 +1,46 @@
+"""The 100 most trending pages on five days of 2009, as three people grouped them (Ahn and others, 2011).
+
+The set has page links but no daily counts, so it scores a way of grouping pages, and not the finding of bursts.
+"""
+
+import itertools
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from bench.stories.measures import Score, b_cubed
+
+
+class TrendingDay(NamedTuple):
+    """What a grouping may go by."""
+
+    day: pd.Timestamp
+    titles: list[str]
+    links: np.ndarray  # Whether the page of a row links to that of a column.
+    rises: pd.DataFrame  # The pages' views in the 15 days up to a `date` on which they trended, and in the 15 before.
+
+
+Grouping = Callable[[TrendingDay], np.ndarray]
+
+
+def read_days(folder: Path) -> list[tuple[TrendingDay, list[np.ndarray]]]:
+    """Give each day with each person's labels. A page that someone put in several groups counts in the first."""
+    groups, links, rises = (pd.read_parquet(folder / f"{name}.parquet") for name in ("groups", "links", "rises"))
+    days = []
+    for text, rows in groups.groupby("date"):
+        labels, day = rows.groupby(["title", "annotator"]).group.first().unstack().dropna(), pd.Timestamp(text)
+        linked = pd.crosstab(links.source, links.target).reindex(index=labels.index, columns=labels.index, fill_value=0)
+        known = rises[rises.title.isin(labels.index) & (rises.date <= day)]
+        days.append((TrendingDay(day, list(labels.index), linked.to_numpy() > 0, known), list(labels.to_numpy().T)))
+    return days
+
+
+def against_people(found: np.ndarray, people: list[np.ndarray]) -> Score:
+    return Score.mean([b_cubed(found, labels) for labels in people])
+
+
+def among_people(people: list[np.ndarray]) -> Score:
+    return Score.mean([b_cubed(*pair) for pair in itertools.permutations(people, 2)])
