@@ -102,6 +102,6 @@ def memory_for_hours(largest_file_bytes: int) -> Need:
 
 
 def _gzip_bytes(sql_inputs: list[dict[str, Any]]) -> float:
-    """Add up the sizes of SQL dumps as if compressed. `langlinks` is left out, since few of its rows are kept."""
-    kept = (file for file in sql_inputs if "-langlinks." not in file["path"])
+    """Add up the sizes of SQL dumps as if compressed. `langlinks` and `pagelinks` are not held in memory."""
+    kept = (file for file in sql_inputs if "-langlinks." not in file["path"] and "-pagelinks." not in file["path"])
     return sum(file["size"] / (1 if file["path"].endswith(".gz") else _GZIP_RATIO) for file in kept)
