@@ -112,6 +112,7 @@ class Pageviews:
 class SnapshotChoice:
     wiki: Annotated[str | None, _database] = None
     dump_date: Annotated[str, lambda v: "latest" if is_latest(v) else f"{parse_date(v):%Y%m%d}"] = "latest"
+    links: Annotated[bool, BOOL] = True  # Whether a new snapshot reads `pagelinks`.
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,7 @@ pageviews:
 snapshot:
   wiki: {wiki}
   dump_date: latest   # pinned by the first run; `snapshot --refresh` moves it
+  # links: false   # leaves out the page links that stories use, which are 7 GB of English Wikipedia's dumps
 """
 
 

@@ -5,6 +5,7 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from tests.kit import tree_bytes
@@ -30,6 +31,7 @@ def stored(project):
 def read_everything(snapshot):
     _ = snapshot.other_titles, snapshot.redirects, snapshot.descriptions, snapshot.english_titles
     _ = snapshot.article_categories, snapshot.subcategories, snapshot.category_targets
+    _ = snapshot.links_among(np.arange(1)), snapshot.has_talk_pages and snapshot.talk_articles
     return snapshot.resolve(snapshot.articles["title"].combine_chunks())
 
 
@@ -107,6 +109,7 @@ def test_loose_files_of_two_runs_or_without_a_last_line_are_named(source, wiki):
 @pytest.mark.parametrize("damage", DAMAGE.values(), ids=DAMAGE)
 def test_any_damaged_file_is_named_and_built_again(source, wiki, damage):
     wiki.page("Otter", english="Otter", description="Mammal")
+    wiki.link("Otter", "Alien:_Romulus")
     source.dumps(wiki, name="eswiki")
     project = source.project(project="es.wikipedia")
     project.snapshot()

@@ -92,7 +92,16 @@ def random_wiki(seed, articles=60, *, noisy_ids=True, new_articles=False):
         for access in rng.sample(ACCESS, rng.randint(1, 3))
     ]
     rules = {"block": rng.sample(names[7:], 2), "depth": rng.choice([None, 1, 3]), "exclude": [titles[1]]}
+    _add_links(wiki, rng)
     return RandomWiki(wiki, themes, rules, rows)
+
+
+def _add_links(wiki, rng):
+    """Link pages of every kind to others, to a hub, to titles without a page and at times to themselves."""
+    pages = list(wiki.ids)
+    hub = next(page for page in pages if page[0] == 0)
+    for page in pages:
+        wiki.link(page, *rng.sample([*pages, *[hub] * 20, "Nowhere", (4, hub[1])], rng.randint(0, 12)))
 
 
 def _uncapitalise(title):

@@ -44,6 +44,12 @@ LINK_COLUMNS = {
         "cl_target_id",
     ],
 }
+PAGE_LINK_COLUMNS = {
+    2010: ["pl_from", "pl_namespace", "pl_title"],
+    2019: ["pl_from", "pl_namespace", "pl_title", "pl_from_namespace"],
+    2025: ["pl_from", "pl_from_namespace", "pl_namespace", "pl_title", "pl_target_id"],
+    2026: ["pl_from", "pl_from_namespace", "pl_target_id"],
+}
 LAYOUTS = sorted(LINK_COLUMNS)
 _FILLERS = {
     "page_random": 1.5e-7,
@@ -103,6 +109,7 @@ class Wiki:
     redirects: dict = field(default_factory=dict)  # page id -> (namespace, title)
     properties: list = field(default_factory=list)  # (page id, name, value)
     langlinks: list = field(default_factory=list)  # (page id, language, title)
+    pagelinks: list = field(default_factory=list)  # (page id, (namespace, title)). Without any there is no table.
 
     def page(self, title, *categories, id=None, namespace=0, description=None, english=None, **properties):
         """`english` is the title that a language link leads to; a category's gets its prefix here."""
@@ -123,8 +130,24 @@ class Wiki:
         self.redirects[page_id] = (0, target) if isinstance(target, str) else target
         return page_id
 
+    def link(self, title, *targets):
+        """Link a page to titles, which need not exist."""
+        source, *others = ((0, each) if isinstance(each, str) else each for each in (title, *targets))
+        self.pagelinks += [(self.ids[source], target) for target in others]
+
+    def _pagelinks_rows(self, layout, targets):
+        """In the layout with both forms, rows take turns to have only the title, only the id, and both."""
+        namespaces = {id: ns for (ns, _), id in self.ids.items()}
+        for number, (id, (ns, title)) in enumerate(self.pagelinks):
+            row = {"pl_from": id, "pl_from_namespace": namespaces.get(id, 0), "pl_namespace": ns, "pl_title": title}
+            row["pl_target_id"] = targets[ns, title]
+            yield row | ([{"pl_target_id": None}, {"pl_title": ""}, {}][number % 3] if layout == 2025 else {})
+
     def tables(self, layout):
-        targets = {name: 7 * number + 3 for number, name in enumerate(sorted({name for _, name in self.links}))}
+        names = sorted({name for _, name in self.links})
+        targets = {(ns, name): 7 * number + 3 + (ns != 14) for ns in (0, 14) for number, name in enumerate(names)}
+        for _, target in self.pagelinks:
+            targets.setdefault(target, 7 * len(targets) + 5)
         pages = [
             {
                 "page_id": id,
@@ -135,7 +158,7 @@ class Wiki:
             for (ns, title), id in sorted(self.ids.items(), key=lambda item: item[1])
         ]
         links = [
-            {"cl_from": id, "cl_to": name, "cl_target_id": targets[name] if layout > 2025 else None}
+            {"cl_from": id, "cl_to": name, "cl_target_id": targets[14, name] if layout > 2025 else None}
             for id, name in self.links
         ]
         redirects = [
@@ -153,12 +176,10 @@ class Wiki:
             "page_props": (["pp_page", "pp_propname", "pp_value", "pp_sortkey"], properties),
         }
         if layout >= 2025:
-            rows = [
-                {"lt_id": id + (ns != 14), "lt_namespace": ns, "lt_title": name}
-                for ns in (0, 14)
-                for name, id in targets.items()
-            ]
+            rows = [{"lt_id": id, "lt_namespace": ns, "lt_title": name} for (ns, name), id in targets.items()]
             tables["linktarget"] = (["lt_id", "lt_namespace", "lt_title"], rows)
+        if self.pagelinks:
+            tables["pagelinks"] = (PAGE_LINK_COLUMNS[layout], list(self._pagelinks_rows(layout, targets)))
         if self.langlinks:
             columns = ["ll_from", "ll_lang", "ll_title"]
             tables["langlinks"] = (columns, [dict(zip(columns, link, strict=True)) for link in self.langlinks])

@@ -46,11 +46,11 @@ class SqlRows:
         """Return a column of numbers, in which NULL is `sql_scanner.NULL`."""
         return self.columns[column]
 
-    def ids(self, column: str) -> Array:
-        """Return a column of page ids."""
-        ids = self.columns[column]
+    def ids(self, column: str, rows: Selection = _ALL) -> Array:
+        """Return a column of ids, which have 32 bits."""
+        ids = self.columns[column][rows]
         if len(ids) and not 0 <= ids.min() <= ids.max() < 2**32:
-            raise DamagedFileError(self.path, f"{column} holds a value that is not a page id")
+            raise DamagedFileError(self.path, f"{column} holds a value that is not an id")
         return ids
 
     def is_empty(self, column: str) -> Array:

@@ -17,17 +17,21 @@ from wiki_attention.sources.checksums import file_chunks, verify
 from wiki_attention.sources.copies import local_copies
 from wiki_attention.sources.errors import NetworkError
 from wiki_attention.sources.source import Source, SourceFile, describe, file_name
-from wiki_attention.sources.sql_runs import SITEINFO, SqlRun, UnfinishedRunError
+from wiki_attention.sources.sql_runs import LINKS, SITEINFO, SqlRun, UnfinishedRunError
 from wiki_attention.sources.waiting import result_of
 from wiki_attention.store.snapshot import Snapshot, SnapshotStore
 from wiki_attention.store.version import FORMAT_VERSION
 from wiki_attention.workspace import Workspace
 
+# Raise this when snapshots gain a table, so that `--refresh` builds one again from the same dumps.
+_EDITION = 1
+
 
 def wanted_snapshot(workspace: Workspace, source: Source, *, refresh: bool = False) -> Snapshot | SqlRun:
     """Return the stored snapshot if it is current and whole, or else the run to read.
 
-    Until `refresh`, `latest` stays pinned, and a server is not asked about a date that is stored.
+    Until `refresh`, `latest` stays pinned, and a server is not asked about a date that is stored. Nor does a
+    stored snapshot gain links or talk pages, because that takes a large download and every month is folded again.
     """
     config, store = workspace.config, workspace.snapshots
     in_use = _key_in_use(store)
@@ -54,9 +58,14 @@ def wanted_snapshot(workspace: Workspace, source: Source, *, refresh: bool = Fal
         raise
     for passed in run.passed_over:
         workspace.reporter.note(f"A newer dump run cannot be used yet: {passed}")
+    if not config.snapshot.links or (best and not best.has_links and not refresh):
+        run = run.without_links()
+    if best and not refresh:
+        if len(run.files) < len(best.info.inputs):
+            return best  # Some of its dumps have been deleted since, and the rest would make a poorer one.
+        if not best.is_outdated and all(best.is_made_from(describe(file)) for file in run.files.values()):
+            return best
     folder = _folder(workspace, run)
-    if best and not refresh and len(run.files) < len(best.info.inputs):
-        return best  # Some of its dumps have been deleted since, and the rest would make a poorer one.
     return next((each for each in whole if each.folder == folder), run)
 
 
@@ -94,6 +103,7 @@ def store_snapshot(workspace: Workspace, source: Source, wanted: Snapshot | SqlR
     workspace.reporter.note(
         f"Snapshot of {info.wiki} {info.date}{' is current' if stored is wanted else ''}: "
         f"{counts['articles']:,} articles, {counts['categories']:,} categories, {counts['redirects']:,} redirects"
+        + (f", {counts['article_links']:,} links" if stored.has_links else "")
     )
     for lacking in stored.shortcomings:
         workspace.reporter.warn(f"the snapshot lacks {lacking}")
@@ -108,7 +118,8 @@ def copy_folder(config: Config, file: SourceFile) -> Path:
 
 
 def _folder(workspace: Workspace, run: SqlRun) -> Path:
-    inputs = fingerprint(FORMAT_VERSION, [describe(file) for file in run.files.values()], workspace.config.main_page)
+    files = [describe(file) for file in run.files.values()]
+    inputs = fingerprint(FORMAT_VERSION, _EDITION, files, workspace.config.main_page)
     return workspace.snapshots.folder / f"{run.date}-{inputs}"
 
 
@@ -116,6 +127,11 @@ def _build(workspace: Workspace, source: Source, run: SqlRun) -> Snapshot:
     from wiki_attention.ingest.snapshot_build import build_snapshot
     from wiki_attention.ingest.snapshot_build.dumps import Dumps
 
+    if source.is_remote and LINKS in run.files:
+        workspace.reporter.note(
+            f"Page links, which stories use, are {run.files[LINKS].size / run.size:.0%} of the SQL dumps. "
+            "The setting `snapshot.links: false` leaves them out."
+        )
     config, paths, folder = workspace.config, _copies(workspace, run), _folder(workspace, run)
     try:
         with workspace.reporter.task("Reading SQL dumps", run.size) as advance, atomic_path(folder) as draft:

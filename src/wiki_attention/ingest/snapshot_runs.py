@@ -9,7 +9,15 @@ from typing import TYPE_CHECKING
 from wiki_attention.base.errors import DamagedFileError, WikiAttentionError
 from wiki_attention.sources.folder import FolderSource
 from wiki_attention.sources.source import Source, SourceFile, describe
-from wiki_attention.sources.sql_runs import SITEINFO, SqlRun, UnfinishedRunError, find_run, loose_files, run_dates
+from wiki_attention.sources.sql_runs import (
+    LINKS,
+    SITEINFO,
+    SqlRun,
+    UnfinishedRunError,
+    find_run,
+    loose_files,
+    run_dates,
+)
 from wiki_attention.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -17,6 +25,7 @@ if TYPE_CHECKING:
 
 # Runs have started on the 1st and the 20th of a month, and the largest takes a week to write its tables.
 _DAYS_OF_A_RUN = 10
+_COUNTED_WITH = {"redirect", "page_props"}
 
 
 def choose_run(
@@ -29,7 +38,7 @@ def choose_run(
     own = _loose_run(FolderSource(own_folder), wiki, stored)
     own = own if own and date in ("latest", own.date) else None
     if own and not refresh:
-        return _completed(own, source)
+        return _completed(own, source, _COUNTED_WITH)
     loose = None if source.is_remote else _loose_run(source, wiki, stored)
     runs = [run for run in (own, loose) if run and date in ("latest", run.date)]
     try:
@@ -40,7 +49,7 @@ def choose_run(
         if not runs:
             raise
     newest = max(runs, key=lambda run: run.date)
-    return _completed(newest, source) if newest is own else newest
+    return _completed(newest, source, {*_COUNTED_WITH, LINKS}) if newest is own else newest
 
 
 def mixed_runs(loose: Sequence["SqlDump"]) -> str | None:
@@ -74,14 +83,12 @@ def _completion_date(dump: "SqlDump") -> Date:
 
 
 def _recorded_date(file: SourceFile, stored: Sequence[Snapshot]) -> str | None:
-    described = describe(file).items()
-    dates = (each.info.date for each in stored for recorded in each.info.inputs if described <= recorded.items())
-    return next(dates, None)
+    return next((each.info.date for each in stored if each.is_made_from(describe(file))), None)
 
 
-def _completed(own: SqlRun, source: Source) -> SqlRun:
-    """Add the tables that the user's files lack, if the source still has the run that they are of."""
-    if {"redirect", "page_props"} <= own.files.keys():
+def _completed(own: SqlRun, source: Source, wanted: set[str]) -> SqlRun:
+    """If the user's files lack a wanted table, add all that they lack, if the source still has their run."""
+    if wanted <= own.files.keys():
         return own
     with suppress(WikiAttentionError, ValueError):
         began = max(date for date in run_dates(source, own.wiki) if date <= own.date)

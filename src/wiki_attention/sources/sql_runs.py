@@ -4,6 +4,7 @@ import json
 import re
 import zlib
 from codecs import BOM_UTF8
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,7 +15,7 @@ from wiki_attention.sources.errors import NetworkError
 from wiki_attention.sources.source import Source, SourceFile, describe, file_name
 
 TABLES = ("page", "categorylinks", "linktarget", "redirect", "page_props")
-SITEINFO = "siteinfo"
+SITEINFO, LINKS = "siteinfo", "pagelinks"
 
 # Runs before about 2022 have no linktarget, and their categorylinks do not need it. Only themes need langlinks.
 _OPTIONAL_TABLES = ("linktarget", "langlinks")
@@ -42,6 +43,10 @@ class SqlRun:
     @property
     def inputs(self) -> list[dict[str, Any]]:
         return [describe(file) | dict(self.checksums[table]) for table, file in self.files.items()]
+
+    def without_links(self) -> "SqlRun":
+        files = {table: file for table, file in self.files.items() if table != LINKS}
+        return replace(self, files=files, loose=self.loose - {LINKS})
 
 
 class UnfinishedRunError(WikiAttentionError):
@@ -81,7 +86,7 @@ def loose_files(folder: Source, wiki: str) -> dict[str, SourceFile]:
     """Find the files named `enwiki-latest-page.sql.gz` and so on. Only `page` and `categorylinks` must be there."""
     for place in ("", f"{wiki}/", f"{wiki}/latest/"):
         stem = f"{place}{wiki}-latest"
-        found = {table: _find_table(folder, stem, table) for table in _tables_of(wiki)}
+        found = {table: _find_table(folder, stem, table) for table in (*_tables_of(wiki), LINKS)}
         if found["page"] and found["categorylinks"]:
             found[SITEINFO] = folder.find(f"{stem}-{_SITEINFO_FILE}")
             return {table: file for table, file in found.items() if file}
@@ -131,11 +136,24 @@ def _find_siteinfo(source: Source, path: str, status: str | None) -> SourceFile 
 
 
 def _refuse_error_pages(source: Source, run: SqlRun) -> None:
-    """Refuse a run with a table that is small enough to be an error page, and that does not hold SQL."""
     for table, file in run.files.items():
-        is_suspect = table != SITEINFO and file.size <= _LARGEST_ERROR_PAGE_BYTES
-        if is_suspect and b"CREATE TABLE" not in (_small_file(source, file.path) or b""):
-            raise UnfinishedRunError(f"{file.name} is not an SQL dump")
+        if table not in (SITEINFO, LINKS):
+            _refuse_error_page(source, file)
+
+
+def _refuse_error_page(source: Source, file: SourceFile) -> None:
+    """Refuse a table that is small enough to be an error page, and that does not hold SQL."""
+    if file.size <= _LARGEST_ERROR_PAGE_BYTES and b"CREATE TABLE" not in (_small_file(source, file.path) or b""):
+        raise UnfinishedRunError(f"{file.name} is not an SQL dump")
+
+
+def _find_links(source: Source, stem: str, status: str | None) -> SourceFile | None:
+    """Find a run's `pagelinks`, if it is finished. No count needs it, so a run is not passed over for its sake."""
+    with suppress(UnfinishedRunError):
+        if status in (None, "done") and (file := _find_table(source, stem, LINKS)):
+            _refuse_error_page(source, file)
+            return file
+    return None
 
 
 def _dated_run(source: Source, wiki: str, date: str) -> SqlRun:
@@ -152,6 +170,8 @@ def _dated_run(source: Source, wiki: str, date: str) -> SqlRun:
         elif table not in _OPTIONAL_TABLES or (status and (source.is_remote or table != "langlinks")):
             hint = ". Wikimedia keeps a run for a few months only." if source.is_remote else ""
             raise UnfinishedRunError(f"{stem}-{table}.sql.gz is not at {source.name}{hint}")
+    if file := _find_links(source, stem, statuses.get("pagelinkstable")):
+        files[LINKS] = file
     if file := _find_siteinfo(source, f"{stem}-{_SITEINFO_FILE}", statuses.get("namespaces")):
         files[SITEINFO] = file
     if not any(published.values()):

@@ -1,4 +1,4 @@
-"""A wiki's pages, redirects and categories on one date.
+"""A wiki's pages, redirects, categories and links on one date.
 
 Articles and categories are numbered from 0. An *outcome* is where a page's views end up once redirects
 are followed: an article's number, or one of the negative codes below.
@@ -11,18 +11,22 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wiki_attention.base.arrays import Array, numbers
+from wiki_attention.base.arrays import Array, numbers, positions_among
 from wiki_attention.base.atomic import write_json
 from wiki_attention.base.errors import DamagedFileError, StoreChangedError
 from wiki_attention.formats.titles import UNKNOWN_TITLE
 from wiki_attention.store.lookups import NOT_FOUND, IdMap, KeyIndex, hash_titles
+from wiki_attention.store.packed_lists import PackedLists
 from wiki_attention.store.snapshot_files import SnapshotFiles, record_checksums
+
+if TYPE_CHECKING:
+    from scipy import sparse
 
 UNRESOLVED, NOT_ARTICLE, MAIN_PAGE = -1, -2, -3
 ABSENT = -4  # The snapshot has no page with that id.
@@ -127,6 +131,43 @@ class Snapshot(SnapshotFiles):
     def subcategories(self) -> Links:
         """Each category's subcategories."""
         return Links(self._array("subcategory_offsets"), self._array("subcategories"))
+
+    @property
+    def has_talk_pages(self) -> bool:
+        """Whether the categories of talk pages were kept, which they were not up to release 0.2."""
+        return "talk_category_links" in self.info.counts
+
+    @cached_property
+    def talk_articles(self) -> PackedLists:
+        """For each category, the articles whose talk pages are in it. It needs `has_talk_pages`."""
+        return PackedLists(self._table("talk_articles"), self.info.counts["articles"])
+
+    @property
+    def has_links(self) -> bool:
+        """Whether the snapshot was made with `pagelinks`."""
+        return "article_links" in self.info.counts
+
+    @cached_property
+    def links(self) -> PackedLists:
+        """For each article, those that it links to, after redirects. It needs `has_links`."""
+        return PackedLists(self._table("links"), self.info.counts["articles"])
+
+    def links_among(self, articles: Array) -> "sparse.csr_array | None":
+        """For distinct articles, mark with 1.0 where a row's links to another's column. None means not known.
+
+        Articles made since the dump have no links.
+        """
+        if not self.has_links:
+            return None
+        from scipy import sparse
+
+        linked, offsets = self.links.read(articles)
+        entries, order = positions_among(linked, articles), np.argsort(articles)
+        rows = np.searchsorted(offsets, entries, "right") - 1
+        columns = order[np.searchsorted(articles[order], linked[entries])]
+        is_other = rows != columns
+        marks = sparse.csr_array((is_other[is_other], (rows[is_other], columns[is_other])), (len(articles),) * 2)
+        return marks.astype(np.float64)
 
     @cached_property
     def outcomes(self) -> IdMap:

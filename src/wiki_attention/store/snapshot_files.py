@@ -73,6 +73,10 @@ class SnapshotFiles:
         }
         return [what for what, is_lacking in lacks.items() if is_lacking]
 
+    def is_made_from(self, described: dict[str, Any]) -> bool:
+        """Tell whether a dump with this path, size and time of change is among the inputs."""
+        return any(described.items() <= recorded.items() for recorded in self.info.inputs)
+
     def verify(self, *, thorough: bool = True) -> None:
         """Raise an error that names every file that is missing or differs from its checksum.
 

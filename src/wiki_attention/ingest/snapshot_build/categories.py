@@ -1,5 +1,6 @@
-"""The `categorylinks` table, in either layout: each article's categories, and each category's subcategories."""
+"""The `categorylinks` table, in either layout: articles' categories, and their subcategories and talk pages."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from wiki_attention.formats.namespaces import CATEGORY_NAMESPACE
 from wiki_attention.formats.scanning import title_keys
 from wiki_attention.formats.sql_dump import SqlRows
 from wiki_attention.ingest.snapshot_build.dumps import Dumps
+from wiki_attention.ingest.snapshot_build.list_writer import list_writer, shard_pairs
 from wiki_attention.ingest.snapshot_build.pages import Pages
 from wiki_attention.ingest.snapshot_build.properties import Properties
 from wiki_attention.store.arrow_files import save_arrow
@@ -21,6 +23,7 @@ from wiki_attention.store.lookups import NOT_FOUND, IdMap, KeyIndex
 # English Wikipedia files every hidden category here, which serves dumps whose page_props lack the flag.
 _HIDDEN_PARENT = "Hidden_categories"
 _NO_MEMBER = np.iinfo(np.int32).min
+_TALK = 2**30  # Added to an article's number, it stands for the article's talk page.
 
 
 class _Names:
@@ -49,18 +52,23 @@ class _Names:
 
 
 class _Batch(NamedTuple):
-    members: Array  # An article's number; for a subcategory, -1 less its number.
+    members: Array  # An article's number, with _TALK for its talk page; for a subcategory, -1 less its number.
     categories: Array
     new_names: pa.DictionaryArray | None
     dangling: int
 
 
-def build_categories(folder: Path, dumps: Dumps, properties: Properties, pages: Pages) -> dict[str, int]:
-    """Read `categorylinks`, save the categories and their links, and return what was counted."""
+def build_categories(
+    folder: Path, dumps: Dumps, properties: Properties, pages: Pages, note_targets: Callable[[SqlRows], None]
+) -> dict[str, int]:
+    """Read `categorylinks`, save the categories and their links, and return what was counted.
+
+    If that takes `linktarget`, its rows are also passed to `note_targets`.
+    """
     names = _Names(pages.categories["title"])
     page_ids = numbers(pages.categories["page_id"])
     members = _member_numbers(pages, page_ids)
-    targets = None if dumps.links_by_name() else _read_link_targets(dumps, names)
+    targets = None if dumps.links_by_name() else _read_link_targets(dumps, names, note_targets)
 
     def pick(rows: SqlRows) -> _Batch:
         sources = rows.ids("cl_from")
@@ -75,20 +83,23 @@ def build_categories(folder: Path, dumps: Dumps, properties: Properties, pages: 
         return _Batch(numbered[picked[known]], found[known], None, len(known) - int(np.count_nonzero(known)))
 
     run_articles, run_lengths, categories, children, parents = (Growing(np.int32) for _ in range(5))
-    dangling = 0
+    dangling = talk_links = 0
     columns = (("cl_from",), ("cl_to",)) if targets is None else (("cl_from", "cl_target_id"), ())
-    for batch in dumps.scan("categorylinks", pick, *columns):
-        linked = names.complete(batch.categories, batch.new_names) if targets is None else batch.categories
-        is_article = batch.members >= 0
-        articles = batch.members[is_article]
-        firsts = run_starts(articles)
-        run_articles.append(articles[firsts])
-        run_lengths.append(np.diff(firsts, append=len(articles)))
-        categories.append(linked[is_article])
-        children.append(-1 - batch.members[~is_article])
-        parents.append(linked[~is_article])
-        dangling += batch.dangling
-    if dangling > len(categories) + len(parents):
+    with list_writer(folder / "talk_articles.arrow", len(pages.article_ids), dumps.threads) as add_talk:
+        for batch in dumps.scan("categorylinks", pick, *columns):
+            linked = names.complete(batch.categories, batch.new_names) if targets is None else batch.categories
+            is_talk, is_child = batch.members >= _TALK, batch.members < 0
+            is_article = ~(is_talk | is_child)
+            articles = batch.members[is_article]
+            firsts = run_starts(articles)
+            run_articles.append(articles[firsts])
+            run_lengths.append(np.diff(firsts, append=len(articles)))
+            categories.append(linked[is_article])
+            children.append(-1 - batch.members[is_child])
+            parents.append(linked[is_child])
+            talk_links += add_talk(shard_pairs(linked[is_talk], batch.members[is_talk] - _TALK))
+            dangling += batch.dangling
+    if dangling > len(categories) + len(parents) + talk_links:
         raise DamagedFileError(
             dumps.tables["linktarget"].path,
             "it lacks most targets of categorylinks; are they of the same run?",
@@ -116,6 +127,7 @@ def build_categories(folder: Path, dumps: Dumps, properties: Properties, pages: 
         "hidden_categories": int(np.count_nonzero(hidden)),
         "article_category_links": len(in_categories),
         "subcategory_links": len(edges),
+        "talk_category_links": talk_links,
         "links_without_target": dangling,
     }
 
@@ -136,9 +148,10 @@ def _redirect_targets(titles: pa.Array, members: IdMap, pages: Pages) -> Array:
 
 
 def _member_numbers(pages: Pages, category_ids: Array) -> IdMap:
-    """Number the articles and categories by page id. The categories of redirects and other pages do not count."""
+    """Number the articles, their talk pages and the categories by page id. Other pages' categories do not count."""
     members = IdMap.empty(_NO_MEMBER)
     members[pages.article_ids] = np.arange(len(pages.article_ids))
+    members[pages.talk_ids] = _TALK + pages.talk_articles
     members[category_ids] = -1 - np.arange(len(category_ids))
     return members
 
@@ -151,8 +164,9 @@ class _LinkTargets(NamedTuple):
         return self.categories[self.ids.find(target_ids.view(np.uint64))]
 
 
-def _read_link_targets(dumps: Dumps, names: _Names) -> _LinkTargets:
+def _read_link_targets(dumps: Dumps, names: _Names, note_targets: Callable[[SqlRows], None]) -> _LinkTargets:
     def pick(rows: SqlRows) -> tuple[Array, Array, pa.DictionaryArray]:
+        note_targets(rows)
         picked = np.flatnonzero(rows.numbers("lt_namespace") == CATEGORY_NAMESPACE)
         return rows.numbers("lt_id")[picked], *names.look_up(rows, "lt_title", picked)
 

@@ -11,7 +11,7 @@ from wiki_attention.formats.sql_dump import SqlDump, SqlRows
 Result = TypeVar("Result")
 
 # A small wiki can be without redirects or properties, but these being empty means a wrong file.
-_ESSENTIAL = ("page", "categorylinks", "linktarget")
+_ESSENTIAL = ("page", "categorylinks", "linktarget", "pagelinks")
 
 
 class Dumps:
@@ -23,11 +23,22 @@ class Dumps:
 
     def links_by_name(self) -> bool:
         """Tell whether categorylinks names its categories itself. In 2025 it had a name, and an id or NULL."""
-        links = self.tables["categorylinks"]
-        if "cl_to" not in links.columns and "linktarget" not in self.tables:
-            missing = links.path.name.replace("categorylinks", "linktarget")
-            raise WikiAttentionError(f"{links.path} names its categories by id, so it needs {missing}, which is absent")
-        return "cl_to" in links.columns
+        return self._has_titles("categorylinks", "cl_to", "categories")
+
+    def page_links_by_id(self) -> bool:
+        """Tell whether there is a pagelinks whose targets are to be looked up in linktarget."""
+        if "pagelinks" not in self.tables:
+            return False
+        has_ids = "pl_target_id" in self.tables["pagelinks"].columns and "linktarget" in self.tables
+        return not self._has_titles("pagelinks", "pl_title", "targets") or has_ids
+
+    def _has_titles(self, table: str, column: str, targets: str) -> bool:
+        """Tell whether a table of links has its column of titles. One without it needs linktarget."""
+        links = self.tables[table]
+        if column not in links.columns and "linktarget" not in self.tables:
+            missing = links.path.name.replace(table, "linktarget")
+            raise WikiAttentionError(f"{links.path} names its {targets} by id, so it needs {missing}, which is absent")
+        return column in links.columns
 
     def scan(
         self,

@@ -13,12 +13,13 @@ from wiki_attention.formats.namespaces import CATEGORY_NAMESPACE, Namespaces
 from wiki_attention.formats.scanning import span_keys, title_keys
 from wiki_attention.formats.sql_dump import SqlRows
 from wiki_attention.formats.titles import clean_titles
+from wiki_attention.ingest.snapshot_build.article_titles import ArticleTitles, prefixed_keys
 from wiki_attention.ingest.snapshot_build.dumps import Dumps
 from wiki_attention.ingest.snapshot_build.properties import MAIN_PAGE_ITEM, Properties
 from wiki_attention.ingest.snapshot_build.redirects import DEAD_END, LOOP, Redirects
 from wiki_attention.ingest.snapshot_build.spill import TITLES, read_spill, spill_writer, titled
 from wiki_attention.store.arrow_files import arrow_writer, save_arrow
-from wiki_attention.store.lookups import IdMap, KeyIndex
+from wiki_attention.store.lookups import NOT_FOUND, IdMap, KeyIndex
 from wiki_attention.store.snapshot import ABSENT, MAIN_PAGE, NOT_ARTICLE, UNRESOLVED
 
 
@@ -50,6 +51,9 @@ class Pages(NamedTuple):
     article_ids: Array
     categories: pa.Table  # `page_id` and `title`.
     redirects_to_categories: pa.Table  # A redirect's `page_id`, and the `title` of its target.
+    titles: ArticleTitles
+    talk_ids: Array  # The page ids of the articles' talk pages.
+    talk_articles: Array  # Beside them, their articles.
     counts: dict[str, int]
 
 
@@ -62,6 +66,8 @@ class _Batch(NamedTuple):
     outside_redirects: pa.RecordBatch  # From namespaces that hold no articles.
     categories: pa.RecordBatch
     title_keys: Array  # Of the articles, and then of the other titles.
+    talk_ids: Array
+    subject_keys: Array  # Of the pages that those talk pages are about.
 
 
 class _TitleIndex:
@@ -75,18 +81,22 @@ class _TitleIndex:
         for each in pages:
             self._page_ids.append(numbers(each["page_id"]))
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: Path) -> tuple[KeyIndex, Array]:
+        """Save the index, and return it with the page id of each title."""
         keys, page_ids = self._keys.finish(), self._page_ids.finish()
         if len(keys) == 0:  # A lookup needs something to miss.
             keys, page_ids = np.zeros(1, np.uint64), np.zeros(1, np.uint32)
         save_arrow(folder / "title_keys.arrow", {"key": keys, "page_id": page_ids})
-        save_arrow(folder / "title_slots.arrow", {"slot": KeyIndex.build(keys).slots})
+        index = KeyIndex.build(keys)
+        save_arrow(folder / "title_slots.arrow", {"slot": index.slots})
+        return index, page_ids
 
 
 def build_pages(folder: Path, dumps: Dumps, properties: Properties, namespaces: Namespaces, main: MainPage) -> Pages:
     """Read `redirect` and `page`, and save the articles, the redirects, every page's outcome and the title index."""
     redirects, outcomes, index, redirect_ids = Redirects(dumps), IdMap.empty(ABSENT), _TitleIndex(), Growing(np.uint32)
     category_batches, article_count = [], 0
+    talk_ids, subject_keys = Growing(np.uint32), Growing(np.uint64)
     batches = dumps.scan(
         "page",
         lambda rows: _classify(rows, properties, redirects, namespaces, main),
@@ -102,6 +112,8 @@ def build_pages(folder: Path, dumps: Dumps, properties: Properties, namespaces: 
                 redirect_ids.append(batch.redirect_ids)
                 index.add(batch.title_keys, batch.articles, batch.other_titles)
                 category_batches.append(batch.categories)
+                talk_ids.append(batch.talk_ids)
+                subject_keys.append(batch.subject_keys)
                 articles.write_batch(batch.articles)
                 other_titles.write_batch(batch.other_titles)
                 outside_redirects.write_batch(batch.outside_redirects)
@@ -113,13 +125,21 @@ def build_pages(folder: Path, dumps: Dumps, properties: Properties, namespaces: 
         other_titles.write_table(inward)
     save_arrow(folder / "outcome_blocks.arrow", {"block": outcomes.blocks})
     save_arrow(folder / "outcomes.arrow", {"outcome": outcomes.values})
-    del outcomes
-    index.save(folder)
+    keys, title_ids = index.save(folder)
+    # In parts, since a lookup's temporary arrays are several times the size of its result.
+    ends = [outcomes[part] for part in np.array_split(title_ids, 16)]
+    titles = ArticleTitles(keys, np.concatenate([*ends, np.array([NOT_FOUND], np.int32)]), namespaces)
+    del outcomes, ends
     counts = {"articles": article_count, "disambiguation_pages": len(properties.disambiguation), **counts}
     categories = pa.Table.from_batches(category_batches, TITLES).combine_chunks()
     article_ids = _save_articles(folder, properties)
+    subjects = keys.find(subject_keys.finish())
+    talked = np.flatnonzero(titles.outcomes[subjects] >= 0)
+    # The talk page of a redirect says nothing about the article that the redirect leads to.
+    talked = talked[article_ids[titles.outcomes[subjects[talked]]] == title_ids[subjects[talked]]]
+    talk_pages = talk_ids.finish()[talked], titles.outcomes[subjects[talked]]
     pa.default_memory_pool().release_unused()  # NumPy takes over, and cannot use what Arrow keeps in reserve.
-    return Pages(article_ids, categories, redirects.to_categories, counts)
+    return Pages(article_ids, categories, redirects.to_categories, titles, *talk_pages, counts)
 
 
 def _classify(
@@ -150,6 +170,8 @@ def _classify(
     else:  # The index is of titles with their prefixes.
         indexed = np.append(title_keys(articles["title"]), title_keys(others["title"]))
     category_rows = np.flatnonzero(page_namespaces == CATEGORY_NAMESPACE)
+    # A talk namespace has the number after that of its subjects.
+    talk_rows = np.flatnonzero(np.isin(page_namespaces - 1, namespaces.article_numbers, kind="sort"))
     return _Batch(
         page_ids.copy(),
         np.select([is_article, is_main, is_redirect], [0, MAIN_PAGE, UNRESOLVED], NOT_ARTICLE),
@@ -159,6 +181,8 @@ def _classify(
         full_titles(np.flatnonzero(is_redirect & ~among_articles)),
         titled(page_ids[category_rows], rows.strings("page_title", category_rows)),
         indexed,
+        page_ids[talk_rows],
+        prefixed_keys(rows, "page_title", talk_rows, page_namespaces[talk_rows] - 1, namespaces),
     )
 
 
