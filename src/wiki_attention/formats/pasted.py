@@ -26,6 +26,9 @@ _PAGE_ID = re.compile(r"[0-9]{1,10}")
 _NUMBERED = re.compile(r"\{\{ns:(-?[0-9]{1,9})\}\}:(.*)")
 BY_ID = "Special:Redirect/page/"
 _MAX_PAGE_ID = 2**32 - 1
+_ITEM = re.compile(r"(?:wd:)?Q([1-9][0-9]{0,8})", re.I)
+_ITEM_PATH = re.compile(r"/(?:wiki|entity)/(?:Special:EntityPage/)?(.+)")
+_WIKIDATA = project_of_host("www.wikidata.org")
 
 
 class Pasted(NamedTuple):
@@ -34,6 +37,14 @@ class Pasted(NamedTuple):
     title: str  # Cleaned, but not yet capitalised. `Special:Redirect/page/N` for a URL that has only an id.
     page_id: int = 0  # From a URL. It wins over the title, as it does on the wiki.
     other_wiki: str | None = None  # The project that a URL names, if it is not the one asked about.
+    item: int = 0  # The number of a Wikidata id. The title is then `Wikidata:Q42`, which no article can have.
+
+
+def item_url(text: str) -> str | None:
+    """Write a Wikidata id, bare or as a URL, in a form that `parse_page` reads. None means that it is no id."""
+    bare = _ITEM.fullmatch(text.strip(_INVISIBLE))
+    item = int(bare[1]) if bare else parse_page(text, "").item
+    return f"https://www.wikidata.org/wiki/Q{item}" if item else None
 
 
 def in_namespace(title: str, namespace: str) -> str:
@@ -61,6 +72,9 @@ def parse_page(text: str, project: str, namespaces: Callable[[], Namespaces] = N
 
 def _page_of_url(url: re.Match[str], project: str) -> Pasted | None:
     wiki, path = project_of_host(url[1]), url[2]
+    # On Wikidata itself, an item is an ordinary page.
+    if wiki == _WIKIDATA and (named := _ITEM_PATH.fullmatch(path)) and (item := _ITEM.fullmatch(named[1])):
+        return Pasted(f"Q{item[1]}") if project == wiki else Pasted(f"Wikidata:Q{item[1]}", item=int(item[1]))
     # Values stay percent-encoded, since cleaning a title decodes it once.
     query = dict(pair.partition("=")[::2] for pair in (url[3] or "").replace("+", "_").split("&"))
     in_path = _ARTICLE_PATH.fullmatch(path) or (_VARIANT_PATH.fullmatch(path) if is_project(wiki) else None)
@@ -81,8 +95,8 @@ def parse_categories(texts: Iterable[str], project: str, namespaces: Namespaces)
         page = parse_page(text, project)
         if page.other_wiki:
             raise UsageError(f"{text} is on another wiki, {page.other_wiki}; this is {project}")
-        if page.title.startswith(BY_ID):
-            raise UsageError(f"{text} has only a page id; give the category's name")
+        if page.item or page.title.startswith(BY_ID):
+            raise UsageError(f"{text} has only {'a Wikidata' if page.item else 'a page'} id; give the category's name")
         prefix, colon, rest = page.title.partition(":")
         is_prefixed = colon and prefix.rstrip("_").lower() in namespaces.category_prefixes
         titles.append(rest.lstrip("_") if is_prefixed else page.title)

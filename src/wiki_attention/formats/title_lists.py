@@ -6,6 +6,7 @@ from datetime import date
 from wiki_attention.base.dates import Latest, is_day_first, parse_date
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.reporter import Reporter
+from wiki_attention.formats.pasted import item_url
 from wiki_attention.formats.user_table import (
     THEME_HEADINGS,
     TITLE_HEADINGS,
@@ -15,7 +16,8 @@ from wiki_attention.formats.user_table import (
     read_user_table,
 )
 
-_TITLES = {"title": (*TITLE_HEADINGS, "names_q", "names_u")}
+_ITEM_HEADINGS = ("item", "wikidata", "qid")
+_TITLES = {"title": (*TITLE_HEADINGS, "names_q", "names_u", *_ITEM_HEADINGS)}
 _GROUPS = {"group": ("group", "groups", *THEME_HEADINGS)}
 _DATES = {"date": ("event_date", "date")}
 
@@ -25,6 +27,7 @@ def read_title_list(
 ) -> Iterator[tuple[str, str | None, date | None]]:
     """Yield each row's title, its group and, if `dated`, its date. A note names the unused columns."""
     table = read_user_table(source, _TITLES, {**_GROUPS, **(_DATES if dated else {})})
+    _read_items(table)
     if dated and "date" not in table.columns and (heading := _lone_date_column(table)):
         table.columns["date"] = table.others.pop(heading)
         reporter.note(f"{table.source.name}: the dates are those of the column {heading!r}.")
@@ -43,6 +46,22 @@ def read_title_list(
         except UsageError as error:
             raise table.fault(row, str(error)) from None
         yield title, spellings.setdefault(group.casefold(), group) or None, day
+
+
+def _read_items(table: UserTable) -> None:
+    """Name the pages by their Wikidata ids, if the table has those and no titles. A `name` beside them is a label."""
+    titles = table.columns["title"]
+    if table.headings["title"] in _ITEM_HEADINGS:
+        for row, cell in enumerate(titles):
+            if not (url := item_url(cell)):
+                raise table.fault(row, f"{cell!r} is no Wikidata id, such as Q42. Head a column of titles with `title`")
+            titles[row] = url
+    elif table.headings["title"] == "name":
+        for heading, cells in table.others.items():
+            if plain_heading(heading) in _ITEM_HEADINGS and all(urls := [item_url(cell) or "" for cell in cells]):
+                del table.others[heading]
+                table.others["name"], table.columns["title"] = titles, urls
+                return
 
 
 def _lone_date_column(table: UserTable) -> str | None:

@@ -42,6 +42,7 @@ class UserTable:
     columns: dict[str, list[str]]  # Only those that the table has.
     lines: list[Any]  # Each row's line in the file, or its label in the frame.
     others: dict[str, list[str]]  # The columns that were not asked for, by heading as written.
+    headings: dict[str, str]  # The plain heading under which each of `columns` was found; empty for a bare list.
 
     def place(self, row: int) -> str:
         """Name a row as the user sees it."""
@@ -79,7 +80,8 @@ def read_user_table(source: TableSource, required: Headings, optional: Headings 
         raise UsageError(f"{cells.source}: it has no rows")
 
     wanted = {name: list(map(_on_one_line, cells.columns[place])) for name, place in cells.places.items()}
-    table = UserTable(cells.source, wanted, cells.lines, {})
+    found = {name: plain_heading(cells.header[place]) for name, place in cells.places.items()}
+    table = UserTable(cells.source, wanted, cells.lines, {}, found)
     for name in required:
         if "" in table.columns[name]:
             raise table.fault(table.columns[name].index(""), f"the {name} is empty")
@@ -96,7 +98,7 @@ def _file_cells(path: Path, required: Headings, headings: Headings) -> _Cells:
     lines = _read_lines(path)
     first, separator, places = _find_header(path, lines, required, headings)
     rows = _split_rows(path, lines, first, separator) if separator else _list_rows(path, lines, first)
-    header = _headings(lines[first - 1], separator) if separator else [""]
+    header = _headings(lines[first - 1], separator) if first else [""]
     found = _Cells(path, header, places, [], [[] for _ in header])
     titles = found.columns[places[next(iter(required))]]
     for number, cells in rows:
@@ -208,6 +210,8 @@ def _find_header(
 
 
 def _headings(line: str, separator: str) -> list[str]:
+    if not separator:
+        return [line.strip()]
     cells = next(csv.reader([line[:_MAX_HEADER_LENGTH]], delimiter=separator, skipinitialspace=True))
     return [cell.strip() for cell in cells]
 
