@@ -83,17 +83,17 @@ def fill_categories(targets: Ints, wiki: Wiki, graph: Graph, kind: int, index: i
         count = _add_topics(targets, wiki, graph, key)
         # No seed is left empty, though the wiki be small and some of these be disambiguation pages.
         if index < 5 * _SEED_COUNT:
-            count = _add(targets, count, _named(wiki, FIRST_SEED + index % _SEED_COUNT))
+            count = add_target(targets, count, _named(wiki, FIRST_SEED + index % _SEED_COUNT))
     elif kind == CATEGORY:
         count = _add_parents(targets, wiki, graph, key, _node_of(wiki, index))
     elif kind == NAMED and index != MAIN_PAGE:
-        count = _add(targets, 0, _topical(wiki, graph, below(key, 0, 4), uniform(key, 1)))
+        count = add_target(targets, 0, _topical(wiki, graph, below(key, 0, 4), uniform(key, 1)))
     key = draw(key, 1000)
     for link in range(poisson(key, 0, _TRACKING[kind] * 2 * uniform(key, 1))):
         nodes = graph.level_starts[0] if kind >= TALK else graph.hidden
         # A few tracking categories hold most pages.
         node = int(nodes ** (uniform(key, link + 2) ** 2.7)) - 1
-        count = _add(targets, count, _node_target(wiki, node if kind < TALK else nodes - 1 - node))
+        count = add_target(targets, count, _node_target(wiki, node if kind < TALK else nodes - 1 - node))
     return count
 
 
@@ -101,9 +101,9 @@ def fill_categories(targets: Ints, wiki: Wiki, graph: Graph, kind: int, index: i
 def _add_topics(targets: Ints, wiki: Wiki, graph: Graph, key: int) -> int:
     count = 0
     if uniform(key, 0) < 0.28:
-        count = _add(targets, count, _named(wiki, FIRST_BIRTH_YEAR + below(key, 1, BIRTH_YEARS)))
+        count = add_target(targets, count, _named(wiki, FIRST_BIRTH_YEAR + below(key, 1, BIRTH_YEARS)))
         if uniform(key, 0) < 0.15:
-            count = _add(targets, count, _named(wiki, LIVING_PEOPLE))
+            count = add_target(targets, count, _named(wiki, LIVING_PEOPLE))
     subject = uniform(key, 2)
     mean = wiki.shape.categories * (0.4 - 0.6 * np.log(1 - uniform(key, 3)))
     for link in range(min(poisson(key, 4, mean), MAX_LINKS // 2)):
@@ -112,7 +112,7 @@ def _add_topics(targets: Ints, wiki: Wiki, graph: Graph, key: int) -> int:
         # Rounding positions to grids of all sizes gives categories of all sizes.
         grid = 2.0 ** (7 + below(link_key, 1, 18))
         position = np.floor(_near(wiki, link_key, subject) * grid) / grid
-        count = _add(targets, count, _topical(wiki, graph, level, position))
+        count = add_target(targets, count, _topical(wiki, graph, level, position))
     return count
 
 
@@ -120,21 +120,21 @@ def _add_topics(targets: Ints, wiki: Wiki, graph: Graph, key: int) -> int:
 def _add_parents(targets: Ints, wiki: Wiki, graph: Graph, key: int, node: int) -> int:
     starts = graph.level_starts
     if node < graph.hidden:
-        count = _add(targets, 0, _named(wiki, HIDDEN_CATEGORIES))
-        return _add(targets, count, _topical(wiki, graph, 0, uniform(key, 0))) if node % 8 == 0 else count
+        count = add_target(targets, 0, _named(wiki, HIDDEN_CATEGORIES))
+        return add_target(targets, count, _topical(wiki, graph, 0, uniform(key, 0))) if node % 8 == 0 else count
     if node < starts[0]:
-        return _add(targets, 0, _node_target(wiki, graph.hidden + below(key, 0, starts[0] - graph.hidden)))
+        return add_target(targets, 0, _node_target(wiki, graph.hidden + below(key, 0, starts[0] - graph.hidden)))
     level = 1
     while node >= starts[level]:
         level += 1
     subject = (node - starts[level - 1] + 0.5) / (starts[level] - starts[level - 1])
-    count = _add(targets, 0, _topical(wiki, graph, level - 1, subject))
+    count = add_target(targets, 0, _topical(wiki, graph, level - 1, subject))
     for link in range(poisson(key, 0, 2.0)):
         link_key = draw(key, 1 + link)
         # A parent on the level above can bring other seeds. One on the same or the next can close a cycle.
         step = -1 if uniform(link_key, 0) < wiki.shape.ties else below(link_key, 1, 2)
         parent_level = min(level + step, _LEVELS)
-        count = _add(targets, count, _topical(wiki, graph, parent_level, _near(wiki, link_key, subject)))
+        count = add_target(targets, count, _topical(wiki, graph, parent_level, _near(wiki, link_key, subject)))
     return count
 
 
@@ -168,7 +168,7 @@ def _node_of(wiki: Wiki, index: int) -> int:
 
 
 @kernel
-def _add(targets: Ints, count: int, target: int) -> int:
+def add_target(targets: Ints, count: int, target: int) -> int:
     """Insert into a sorted set."""
     place = 0
     while place < count and targets[place] < target:

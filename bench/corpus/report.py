@@ -21,6 +21,7 @@ REAL_TABLES = {
     "linktarget": Size(0, 0, 1.44e9),
     "redirect": Size(15e6, 0, 0.2e9),
     "page_props": Size(0, 0, 0.48e9),
+    "pagelinks": Size(1.6e9, 0, 7e9),
 }
 MONTHLY_RUN = Size(60e6, 0, 0.9e9)
 MONTHLY_FILE = Size(562e6, 0, 5.9e9)

@@ -38,6 +38,7 @@ _ROWS_BY_PAGE_ID = {
     "categorylinks": sql_rows.categorylinks_rows,
     "redirect": sql_rows.redirect_rows,
     "page_props": sql_rows.page_props_rows,
+    "pagelinks": sql_rows.pagelinks_rows,
 }
 
 

@@ -1,4 +1,4 @@
-"""The rows of the five SQL tables as text, each on a line that ends with a comma."""
+"""The rows of the SQL tables as text, each on a line that ends with a comma."""
 
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ from bench.corpus.kernel import (
     put_range,
     uniform,
 )  # fmt: skip
+from bench.corpus.links import MAX_PAGE_LINKS, fill_links
 from bench.corpus.titles import MAX_TITLE_BYTES
 from bench.corpus.wiki import (
     ARTICLE,
@@ -68,7 +69,7 @@ class Scratch(NamedTuple):
 
     @classmethod
     def new(cls) -> "Scratch":
-        return cls(np.empty(2 * MAX_TITLE_BYTES, np.uint8), np.empty(MAX_LINKS, np.int64))
+        return cls(np.empty(2 * MAX_TITLE_BYTES, np.uint8), np.empty(max(MAX_LINKS, MAX_PAGE_LINKS), np.int64))
 
 
 @kernel
@@ -110,6 +111,17 @@ def categorylinks_rows(out: Bytes, scratch: Scratch, wiki: Wiki, graph: Graph, s
                 at = shared_stop = _put_link_start(out, at, scratch, wiki, page_id, link)
             else:
                 at = put_range(out, at, out, shared_start, shared_stop)
+            at = put(out, put_int(out, at, scratch.targets[link]), _ROW_END)
+    return at
+
+
+@kernel
+def pagelinks_rows(out: Bytes, scratch: Scratch, wiki: Wiki, graph: Graph, start: int, stop: int) -> int:
+    at = 0
+    for page_id in range(start, stop):
+        kind, index = page_with_id(wiki, page_id)
+        for link in range(0 if kind == DELETED else fill_links(scratch.targets, wiki, kind, index)):
+            at = _put_number(out, _open_row(out, at, page_id), namespace_of(kind, index))
             at = put(out, put_int(out, at, scratch.targets[link]), _ROW_END)
     return at
 

@@ -70,7 +70,8 @@ NAMES = [
 ]
 
 # Every 64 ordinals of the main namespace hold 7 articles and 11 redirects; the rest are red links.
-_GROUP, _ARTICLES, _REDIRECTS = 64, 7, 11
+# The articles and three of the redirects have talk pages.
+_GROUP, _ARTICLES, _REDIRECTS, _TALK_PAGES = 64, 7, 11, 10
 _STRIDE = 37
 _STRIDE_INVERSE = pow(_STRIDE, -1, _GROUP)
 _IDS_PER_PAGE = 1.25
@@ -93,6 +94,7 @@ def make_wiki(scale: float, seed: int, shape: Shape) -> Wiki:
     counts = [round(kind.millions * 1e6 * scale) for kind in KINDS]
     groups = counts[ARTICLE] // _ARTICLES
     counts[ARTICLE], counts[REDIRECT], counts[NAMED] = groups * _ARTICLES, groups * _REDIRECTS, len(NAMES)
+    counts[TALK] = groups * _TALK_PAGES
     return Wiki(
         key=int(rng.integers(1 << 62)),
         shape=shape,
@@ -183,8 +185,21 @@ def redirect_target(wiki: Wiki, kind: int, index: int) -> tuple[int, int]:
 
 
 @kernel
+def _subject_ordinal(wiki: Wiki, talk: int) -> int:
+    """Return the ordinal, in the main namespace, of the title that a talk page shares."""
+    group, left = talk // _TALK_PAGES, talk % _TALK_PAGES
+    ordinal, shift = group * _GROUP - 1, below(wiki.key, group, _GROUP)
+    while left >= 0:
+        ordinal += 1
+        left -= (ordinal * _STRIDE + shift) % _GROUP < _TALK_PAGES
+    return ordinal
+
+
+@kernel
 def put_ordinal_stem(out: Bytes, at: int, wiki: Wiki, kind: int, ordinal: int) -> tuple[int, int]:
     """Write the title at an ordinal, up to its ending. Return the new position and that ending."""
+    if kind == TALK:
+        kind, ordinal = ARTICLE, _subject_ordinal(wiki, ordinal)
     key = wiki.key + max(kind, REDIRECT)
     at = put_stem(out, at, wiki.first_words, wiki.later_words, key, ordinal, ordinal_count(wiki, kind))
     return at, ending_of(key, ordinal)

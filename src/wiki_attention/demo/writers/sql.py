@@ -57,6 +57,12 @@ TABLES = {
         "`pp_sortkey` float DEFAULT NULL",
         "PRIMARY KEY (`pp_page`,`pp_propname`)",
     ],
+    "pagelinks": [
+        "`pl_from` int(8) unsigned NOT NULL DEFAULT 0",
+        "`pl_from_namespace` int(11) NOT NULL DEFAULT 0",
+        "`pl_target_id` bigint(20) unsigned NOT NULL",
+        "PRIMARY KEY (`pl_from`,`pl_target_id`)",
+    ],
 }
 
 ESCAPES = {"\\": "\\\\", "'": "\\'", '"': '\\"', "\n": "\\n", "\r": "\\r", "\0": "\\0", "\x1a": "\\Z"}
