@@ -30,6 +30,7 @@ class CategoryArticles(NamedTuple):
     name: str
     titles: list[str]
     further: int  # The categories that one more level would add.
+    of_talk_pages: bool = False  # The category holds these articles' talk pages.
 
 
 class PageFinder(Protocol):
@@ -151,9 +152,10 @@ class Pages:
         """List the articles of the categories. If there are several, each is a group."""
         names = listed(self.category)
         found = finder.category_articles(names, self.depth, listed(self.exclude_category)) if names else ()
-        for name, titles, further in found:
+        for name, titles, further, of_talk_pages in found:
             deeper = f"; a greater depth would add {further:,} more categories" if further else ""
             only = "Files, talk pages and other pages that are no articles are left out."
+            only = "It holds talk pages, which stand for their articles." if of_talk_pages else only
             if not titles:
                 raise UsageError(f"the category {name} has no articles to a depth of {self.depth}{deeper}. {only}")
             reporter.note(f"Category {name}, to a depth of {self.depth}: {len(titles):,} articles{deeper}. {only}")

@@ -14,6 +14,7 @@ FAULTS = {
     "unknown": "not in the snapshot",
     "not_article": "outside the article namespace",
     "broken_redirect": "a redirect that leads to no page",
+    "no_article": "a Wikidata item that has no article in this wiki",
     "other_wiki": "on another wiki",
 }
 NO_PAGE = -1

@@ -26,7 +26,7 @@ def select_titles(workspace: Workspace, texts: Sequence[str]) -> Selection:
     """Take each title for a page of its own."""
     pasted = [parse_page(text, workspace.config.project) for text in texts]
     for text, page in zip(texts, pasted, strict=True):
-        if page.page_id and not page.other_wiki:
+        if (page.page_id or page.item) and not page.other_wiki:
             raise UsageError(f"{text} names a page by its id, which needs a snapshot; give its title")
     faults = ["other_wiki" if page.other_wiki else None for page in pasted]
     titles = namespaces_of(workspace.config.project).capitalise(pa.array([page.title for page in pasted], pa.string()))
