@@ -14,6 +14,7 @@ _MB = 10**6
 _LIBRARIES, _EACH_FURTHER_THREAD = 170 * _MB, 220 * _MB
 _BYTES_A_RANKED_ARTICLE, _BYTES_A_SEARCHED_WEIGHT, _BYTES_AN_AUDITED_WEIGHT = 110, 6, 15
 _GZIP_RATIO = 4
+_LOOKUPS_PER_LINK_BYTE = 0.15  # Projected from a twentieth of full size.
 
 
 class Need(NamedTuple):
@@ -64,7 +65,9 @@ _HOURS = _Growth("reading the hourly files", 10, 400 * _MB)
 
 
 def memory_for_snapshot(sql_inputs: list[dict[str, Any]]) -> Need:
-    return _SNAPSHOT.at(_gzip_bytes(sql_inputs))
+    links = sum(_gzip_size(file) for file in sql_inputs if "-pagelinks." in file["path"])
+    need = _SNAPSHOT.at(_gzip_bytes(sql_inputs))
+    return need._replace(bytes=need.bytes + round(links * _LOOKUPS_PER_LINK_BYTE))
 
 
 def memory_for_themes(sql_inputs: list[dict[str, Any]], method: str) -> Need:
@@ -104,4 +107,8 @@ def memory_for_hours(largest_file_bytes: int) -> Need:
 def _gzip_bytes(sql_inputs: list[dict[str, Any]]) -> float:
     """Add up the sizes of SQL dumps as if compressed. `langlinks` and `pagelinks` are not held in memory."""
     kept = (file for file in sql_inputs if "-langlinks." not in file["path"] and "-pagelinks." not in file["path"])
-    return sum(file["size"] / (1 if file["path"].endswith(".gz") else _GZIP_RATIO) for file in kept)
+    return sum(map(_gzip_size, kept))
+
+
+def _gzip_size(file: dict[str, Any]) -> float:
+    return file["size"] / (1 if file["path"].endswith(".gz") else _GZIP_RATIO)
