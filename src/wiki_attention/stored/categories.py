@@ -1,10 +1,11 @@
 """The articles of categories, and of their subcategories to some depth, in the snapshot."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from wiki_attention.base.arrays import Array, expand_ranges, positions_among
+from wiki_attention.base.arrays import Array, expand_ranges, numbers, positions_among
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.near import near_matches
 from wiki_attention.counts.pages import CategoryArticles
@@ -13,17 +14,33 @@ from wiki_attention.store.lookups import NOT_FOUND
 from wiki_attention.store.snapshot import Snapshot
 from wiki_attention.workspace import Workspace
 
+_TOO_OLD = (
+    "holds talk pages, as a WikiProject's category does, this snapshot is too old to know them: "
+    "`wiki-attention snapshot --refresh` makes one that does."
+)
+
 
 def category_articles(
     workspace: Workspace, names: Sequence[str], depth: int, excluded: Sequence[str]
 ) -> Iterator[CategoryArticles]:
-    """List each category's articles. The `excluded` categories are not entered, and their own articles are dropped."""
+    """List each category's articles. The `excluded` categories are not entered, and their own articles are dropped.
+
+    A category of talk pages, such as a WikiProject's, stands for their articles.
+    """
     snapshot, barred = workspace.snapshot, _category_numbers(workspace, excluded)
+    is_talk = np.array([_holds_talk_pages(snapshot, number) for number in barred.tolist()], np.bool_)
+    dropped = np.append(_articles_in(snapshot, barred[~is_talk]), _talk_articles_in(snapshot, barred[is_talk]))
     for number in _category_numbers(workspace, names).tolist():
-        reached, further = _descend(snapshot, number, depth, barred)
-        articles = np.setdiff1d(_articles_in(snapshot, reached), _articles_in(snapshot, barred))
-        titles = snapshot.articles["title"].take(articles).to_pylist()
-        yield CategoryArticles(snapshot.categories["title"][number].as_py(), titles, further)
+        name, of_talk = snapshot.categories["title"][number].as_py(), _holds_talk_pages(snapshot, number)
+        levels = _levels(snapshot, number, barred, through_hidden=of_talk)
+        reached = np.concatenate(list(itertools.islice(levels, min(depth, len(snapshot.categories)) + 1)))
+        articles = _talk_articles_in(snapshot, reached) if of_talk else _articles_in(snapshot, reached)
+        if not snapshot.has_talk_pages:
+            if not len(articles):
+                raise UsageError(f"the category {name} has no articles to a depth of {depth}. If it {_TOO_OLD}")
+            workspace.reporter.note(f"If {name} {_TOO_OLD}")  # Its few articles may be misfiled ones.
+        titles = snapshot.articles["title"].take(np.setdiff1d(articles, dropped)).to_pylist()
+        yield CategoryArticles(name, titles, len(next(levels, ())), of_talk)
 
 
 def _category_numbers(workspace: Workspace, names: Sequence[str]) -> Array:
@@ -37,18 +54,31 @@ def _category_numbers(workspace: Workspace, names: Sequence[str]) -> Array:
     return found.astype(np.int64)
 
 
-def _descend(snapshot: Snapshot, start: int, depth: int, barred: Array) -> tuple[Array, int]:
-    """Find the categories within `depth` steps, and count those one step further. Hidden ones are not entered."""
-    links, is_open = snapshot.subcategories, ~snapshot.categories["hidden"].to_numpy()
+def _levels(snapshot: Snapshot, start: int, barred: Array, *, through_hidden: bool) -> Iterator[Array]:
+    """Yield a category, then its subcategories, then theirs and so on, each once."""
+    links, is_open = snapshot.subcategories, ~snapshot.categories["hidden"].to_numpy() | through_hidden
     is_open[barred] = False
-    levels: list[Array] = []
     frontier = np.array([start])
-    while len(frontier) and len(levels) <= depth:
-        levels.append(frontier)
+    while len(frontier):
+        yield frontier
         is_open[frontier] = False
         children = links.targets[expand_ranges(links.offsets[frontier], links.offsets[frontier + 1])[0]]
         frontier = np.unique(children[is_open[children]])
-    return np.concatenate(levels), len(frontier)
+
+
+def _holds_talk_pages(snapshot: Snapshot, category: int) -> bool:
+    """Tell whether talk pages outnumber articles on the first level that has either, since both get misfiled."""
+    offsets, members = snapshot.subcategories.offsets, numbers(snapshot.categories["members"])
+    for level in _levels(snapshot, category, np.array([], np.int64), through_hidden=True):
+        articles = (members[level] - (offsets[level + 1] - offsets[level])).sum()
+        talk_pages = len(_talk_articles_in(snapshot, level))
+        if articles or talk_pages:
+            return bool(talk_pages > articles)
+    return False
+
+
+def _talk_articles_in(snapshot: Snapshot, categories: Array) -> Array:
+    return snapshot.talk_articles.read(categories)[0] if snapshot.has_talk_pages else np.array([], np.uint32)
 
 
 def _articles_in(snapshot: Snapshot, categories: Array) -> Array:

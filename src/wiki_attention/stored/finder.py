@@ -49,15 +49,15 @@ class StoredFinder:
 
 def _look_up(workspace: Workspace, texts: Sequence[str]) -> Selection:
     snapshot, project = workspace.snapshot, workspace.config.project
-    cleaned, own_ids, outcomes, other_wikis, is_by_id = find_pages(snapshot, project, texts)
+    cleaned, own_ids, outcomes, other_wikis, is_by_id, items = find_pages(snapshot, project, texts)
     foreign = np.array([wiki is not None for wiki in other_wikis], np.bool_)
     if is_by_id.any():  # Only an id can name a page, such as a talk page, whose title the snapshot does not keep.
         titled = np.isin(own_ids, numbers(snapshot.other_titles["page_id"]))
         own_ids[is_by_id & (outcomes == NOT_ARTICLE) & ~titled] = 0
     page_ids = snapshot.follow_redirects(own_ids)
     faults = np.select(
-        [foreign, (page_ids != 0) | (outcomes == MAIN_PAGE), own_ids != 0, outcomes == NOT_ARTICLE],
-        ["other_wiki", "", "broken_redirect", "not_article"],
+        [foreign, (page_ids != 0) | (outcomes == MAIN_PAGE), own_ids != 0, outcomes == NOT_ARTICLE, items != 0],
+        ["other_wiki", "", "broken_redirect", "not_article", "no_article"],
         "unknown",
     )
     found = faults == ""
