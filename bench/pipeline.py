@@ -1,7 +1,7 @@
 """The pipeline's three heavy steps, each beside its baselines, with equal results asserted.
 
     python -m bench.corpus CORPUS --scale 1/7 --daily
-    python -m bench.pipeline CORPUS [floor] [expert] [original] [snapshot] [series]
+    python -m bench.pipeline CORPUS [floor] [expert] [original] [snapshot] [links] [series]
 
 Every figure is a whole process, and the median of runs taken in turn. Inputs are in the system's cache and kernels
 are compiled, since the product runs once before it is timed.
@@ -13,7 +13,11 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from statistics import median
+from timeit import repeat
 
 import numpy as np
 import pyarrow.parquet as pq
@@ -34,6 +38,7 @@ from wiki_attention.series.sums import SeriesStore
 workspace = Project(*sys.argv[1:]).workspace()
 SeriesStore(workspace).read(workspace.views.days, pages=True)
 """
+_WITHOUT_LINKS = {"WIKI_ATTENTION_SNAPSHOT__LINKS": "false"}
 
 
 class Bench:
@@ -44,14 +49,14 @@ class Bench:
         self.project = Project(corpus / "config.yaml", data)
         self.arguments = [corpus / "config.yaml", data]
 
-    def product(self, command: str, output: str, *more: str) -> Callable[[], Timing]:
+    def product(self, command: str, output: str, *more: str, **env: str) -> Callable[[], Timing]:
         """Give what times a command from scratch. It has run once, so its kernels are compiled."""
         config, data = self.arguments
         line = [sys.executable, "-m", "wiki_attention", command, "--config", config, "--data", data, *more]
 
         def timed() -> Timing:
             shutil.rmtree(self.project.config.paths.intermediate / output, ignore_errors=True)
-            return measure(f"wiki-attention {command}", line)
+            return measure(f"wiki-attention {command}", line, env=env)
 
         timed()
         return timed
@@ -90,14 +95,25 @@ class Bench:
         print_ratios("Ingest of a month", product, [original])
 
     def snapshot(self) -> None:
-        tables = sorted(self.source.glob("*/*/*.sql.gz"))
+        tables = sorted(path for path in self.source.glob("*/*/*.sql.gz") if "-pagelinks." not in path.name)
         for table in tables:
             inputs.join_insert_lines(table, self.scratch / table.name)
         rows = self.baseline("mwsql iterating the rows", "mwsql_rows", *(self.scratch / table.name for table in tables))
-        product, mwsql = in_turn(self.runs, self.product("snapshot", "snapshot"), rows)
+        product, mwsql = in_turn(self.runs, self.product("snapshot", "snapshot", **_WITHOUT_LINKS), rows)
         counts = self.project.workspace().snapshot.info.counts
         assert {f"rows_in_{table}": rows for table, rows in json.loads(mwsql.stdout).items()}.items() <= counts.items()
         print_ratios("Snapshot of five tables", product, [mwsql])
+
+    def links(self) -> None:
+        without, with_links = in_turn(
+            self.runs, self.product("snapshot", "snapshot", **_WITHOUT_LINKS), self.product("snapshot", "snapshot")
+        )
+        print_ratios("Snapshot with page links", with_links, [replace(without, name="the same without them")])
+        snapshot = self.project.workspace().snapshot
+        for count in (100, 1000, 10_000):
+            articles = np.random.default_rng(count).permutation(len(snapshot.articles))[:count]
+            seconds = median(repeat(partial(snapshot.links_among, articles), number=1, repeat=5))
+            print(f"The links among {len(articles):,} articles: {seconds * 1000:.1f} ms")
 
     def series(self) -> None:
         self.project.run(self.month, self.month)
@@ -126,7 +142,7 @@ class Bench:
 
 
 def main() -> None:
-    steps = ("floor", "expert", "original", "snapshot", "series")
+    steps = ("floor", "expert", "original", "snapshot", "links", "series")
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpus", type=Path, help="a folder from bench.corpus, whose last month is read")
     parser.add_argument("steps", nargs="*", help=f"any of {', '.join(steps)}; by default all")

@@ -143,3 +143,18 @@ def test_seed_and_shape_decide_the_data(tmp_path):
     assert month("again") == first
     assert month("seed", seed=2) != first
     assert month("shape", shape=Shape(skew=0.8)) != first
+
+
+def test_links_have_hubs_and_navigation_boxes(corpus):
+    ids = {title: page_id for page_id, ns, title, *_ in table(corpus, "page") if ns == b"0"}
+    pages = {target: ids.get(title) for target, ns, title in table(corpus, "linktarget") if ns == b"0"}
+    links = {(source, pages[target]) for source, ns, target in table(corpus, "pagelinks") if pages.get(target)}
+    linked = sorted(Counter(target for _, target in links).values())
+    assert linked[-1] > 50 * linked[len(linked) // 2]
+    assert sum((target, source) in links for source, target in links) > 0.1 * len(links)
+
+
+def test_talk_pages_share_the_titles_of_articles(corpus):
+    rows = table(corpus, "page")
+    articles = {title for _, ns, title, redirect, *_ in rows if (ns, redirect) == (b"0", b"0")}
+    assert articles - {title for _, ns, title, *_ in rows if ns == b"1"} == {b"Main_Page"}

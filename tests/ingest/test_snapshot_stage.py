@@ -61,6 +61,76 @@ def test_a_run_without_its_namespaces_gives_way_to_the_one_before(small, wiki, s
     assert stored(project).info.date == DUMP_DATE
 
 
+@pytest.mark.parametrize("fault", ["waiting", "absent", "web page"])
+@pytest.mark.parametrize("is_remote", [False, True])
+def test_a_run_without_its_links_is_used(small, wiki, server, fault, is_remote):
+    wiki.link("Otter", "Alien:_Romulus")
+    small.dumps(wiki, date="20240301")
+    if fault == "waiting":
+        status = json.loads((small.root / "enwiki/20240301/dumpstatus.json").read_bytes())
+        status["jobs"]["pagelinkstable"] = {"status": "waiting"}
+        small.put("enwiki/20240301/dumpstatus.json", json.dumps(status).encode())
+    elif fault == "absent":
+        small.table("pagelinks", "20240301").unlink()
+    else:
+        small.table("pagelinks", "20240301").write_bytes(b"<html>Back soon</html>")
+    project = small.project(**{"source": server.url, "retry": QUICK} if is_remote else {})
+    project.snapshot()
+    snapshot = stored(project)
+    assert (snapshot.info.date, snapshot.shortcomings, snapshot.links_among(np.arange(2))) == ("20240301", [], None)
+
+
+@pytest.mark.parametrize("is_remote", [False, True])
+def test_a_stored_snapshot_gains_and_loses_links_only_on_refresh(small, wiki, server, is_remote):
+    wiki.link("Otter", "Alien:_Romulus")
+    small.dumps(wiki)
+    settings = {"source": server.url, "retry": QUICK} if is_remote else {}
+    off = small.project(snapshot={"links": False}, **settings)
+    assert off.plan()["page_links_bytes"] == 0
+    off.snapshot()
+    on = small.project(**settings)
+    assert on.plan()["sql_dumps"] is None
+    on.snapshot()
+    assert not stored(on).has_links
+    on.snapshot(refresh=True)
+    assert stored(on).links_among(np.arange(2)).toarray().tolist() == [[0, 1], [0, 0]]
+    assert (on.check()["article_links"], on.check()["problems"]) == (1, [])
+    off = small.project(snapshot={"links": False}, **settings)
+    off.snapshot()
+    assert stored(off).has_links
+    off.snapshot(refresh=True)
+    assert not stored(off).has_links
+
+
+def test_plan_counts_the_links(small, wiki, server):
+    wiki.link("Otter", "Alien:_Romulus")
+    small.dumps(wiki)
+    off, on = (small.project(source=server.url, snapshot={"links": links}).plan() for links in (False, True))
+    size = small.table("pagelinks").stat().st_size
+    assert on["page_links_bytes"] == on["download_bytes"] - off["download_bytes"] == size
+
+
+def test_own_files_get_links_from_their_run_only_on_refresh(source, wiki, server):
+    wiki.link("Otter", "Alien:_Romulus")
+    write_loose(source.home / "data/raw/wikidumps", wiki, wiki.tables(2026).keys() - {"pagelinks"})
+    source.dumps(wiki)
+    project = source.project(source=server.url, retry=QUICK)
+    project.snapshot()
+    assert not server.asked()
+    project.snapshot(refresh=True)
+    assert stored(project).info.counts["article_links"] == 1
+
+
+def test_links_by_id_name_the_missing_linktarget(source, wiki):
+    source.dumps(wiki, 2019)
+    wiki.link("Otter", "Alien:_Romulus")
+    source.put(
+        f"enwiki/{DUMP_DATE}/enwiki-{DUMP_DATE}-pagelinks.sql", sql_dump("pagelinks", *wiki.tables(2026)["pagelinks"])
+    )
+    with pytest.raises(WikiAttentionError, match=r"pagelinks\.sql names its targets by id.*-linktarget\.sql"):
+        source.project().snapshot()
+
+
 def write_loose(folder, wiki, tables=None, **completed):
     folder.mkdir(parents=True, exist_ok=True)
     for table, (columns, rows) in wiki.tables(2026).items():
@@ -178,8 +248,10 @@ def test_format_1_is_kept_until_its_dumps_can_be_had(source, wiki, server, is_re
     assert "lacks short descriptions" in source.messages.text
 
     wiki.page("Otter", description="Mammal")
+    wiki.link("Otter", "Alien:_Romulus")
     source.dumps(wiki)
     project.snapshot()
+    assert not stored(project).has_links
     assert (stored(project).info.date, stored(project).descriptions[0].as_py()) == (DUMP_DATE, "Mammal")
     assert not kept.folder.exists()
 

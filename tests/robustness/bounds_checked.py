@@ -178,6 +178,8 @@ def test_snapshots(tmp_path, layout):
     wiki.page("Mercury", "Animals", disambiguation="")
     wiki.redirect("Otters", "Otter")
     wiki.redirect("Loop", "Loop")
+    wiki.page("Otter", "Animals", namespace=1)
+    wiki.link("Otter", "Otters", "Mercury", "Nowhere")
     valid = {table: sql_dump(table, *content, layout == 2026) for table, content in wiki.tables(layout).items()}
     files = {table: tmp_path / f"{table}.sql" for table in valid}
     for table in valid:

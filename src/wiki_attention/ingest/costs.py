@@ -15,13 +15,14 @@ from wiki_attention.ingest.plan import IngestPlan
 from wiki_attention.ingest.snapshot import copy_folder
 from wiki_attention.sources.errors import NetworkError
 from wiki_attention.sources.source import Source, file_name
-from wiki_attention.sources.sql_runs import SqlRun
+from wiki_attention.sources.sql_runs import LINKS, SqlRun
 from wiki_attention.sources.view_files import ViewDump
 from wiki_attention.store.snapshot import Snapshot
 from wiki_attention.workspace import Workspace
 
 # Bytes on disk for each compressed byte that is read, on a synthetic English Wikipedia.
-_STORED_PER_SQL_BYTE, _WEIGHTS_PER_SQL_BYTE = 0.35, 0.1
+_STORED_PER_SQL_BYTE, _WEIGHTS_PER_SQL_BYTE = 0.36, 0.1
+_STORED_PER_LINK_BYTE, _TEMPORARY_PER_LINK_BYTE = 0.35, 0.9
 _STORED_PER_MONTHLY_BYTE, _STORED_PER_DAILY_BYTE = 0.75, 0.9
 _STORED_PER_UNCLEANED_BYTE = 1.3  # Older files have no page ids, and a long tail of junk titles.
 _STORED_PER_HOURLY_BYTE = 0.1  # An hourly file holds all wikis, and a day's 24 repeat each other's titles.
@@ -61,6 +62,11 @@ class Work:
     @property
     def dumps(self) -> list[ViewDump]:
         return self.plan.dumps if self.plan else []
+
+    @property
+    def link_bytes(self) -> int:
+        """The size of the dump of page links, if one is to be read."""
+        return self.run.files[LINKS].size if self.run and LINKS in self.run.files else 0
 
 
 def _stored_per_byte(dump: ViewDump) -> float:
@@ -133,10 +139,11 @@ class Costs:
         return sorted(disks, key=lambda disk: disk.free - disk.needed)
 
     def _phases(self) -> list[list[tuple[Path, float]]]:
-        """List what is on disk at the end of the snapshot, and at the end of the run."""
+        """List what is on disk while the dumps are fetched, while they are read, and at the end of the run."""
         config, work, paths = self._config, self._work, self._config.paths
         held = sum(path.stat().st_size for path in config.downloads.glob("*/*"))
-        snapshot = paths.intermediate, (work.run.size if work.run else 0) * _STORED_PER_SQL_BYTE
+        tables = (work.run.size if work.run else 0) - work.link_bytes
+        snapshot = paths.intermediate, tables * _STORED_PER_SQL_BYTE + work.link_bytes * _STORED_PER_LINK_BYTE
         sql = paths.wikidumps if config.keep_raw else paths.raw, sum(self._sql_downloads)
         sizes = [(dump, size * _stored_per_byte(dump)) for dump, size in zip(work.dumps, self._read, strict=True)]
         # A file that is counted again takes the place of the old one, so only one of them is ever there twice.
@@ -145,7 +152,7 @@ class Costs:
         stored += max((size for dump, size in sizes if dump in recounts), default=0)
         days = sum(len(dump.days) for dump in work.dumps)
         kept = stored + sum(self._hourly) * _STORED_PER_HOURLY_BYTE
-        cached = kept * _CACHED_PER_STORED_BYTE + (work.run.size if work.run else 0) * _WEIGHTS_PER_SQL_BYTE
+        cached = kept * _CACHED_PER_STORED_BYTE + tables * _WEIGHTS_PER_SQL_BYTE
         views = [
             (paths.intermediate, kept + (cached if work.themed else 0)),
             (paths.raw, max(0, sum(self._view_downloads[: None if config.keep_raw else 2]) - held)),
@@ -154,7 +161,13 @@ class Costs:
         ]
         # A file is joined from its byte ranges, so for a moment it is there twice.
         joining = paths.raw, max(self._sql_downloads, default=0) - held
-        return [[snapshot, sql, joining], [snapshot, *views, *([sql] if config.keep_raw else [])]]
+        # Links wait on disk until they are sorted, and make way for the stored ones as those are written.
+        sorting = paths.intermediate, work.link_bytes * (_TEMPORARY_PER_LINK_BYTE - _STORED_PER_LINK_BYTE)
+        return [
+            [snapshot, sql, joining],
+            [snapshot, sql, sorting],
+            [snapshot, *views, *([sql] if config.keep_raw else [])],
+        ]
 
 
 def _measured_costs(work: Work) -> Costs:
@@ -197,6 +210,7 @@ def plan_facts(work: Work, plan: IngestPlan) -> dict[str, Any]:
     return {
         "source": work.view_source.name,
         "sql_dumps": work.run and f"{work.run.wiki} {work.run.date}",
+        "page_links_bytes": work.link_bytes,
         "monthly_files": monthly,
         "daily_files": len(plan.dumps) - monthly,
         "hourly_files": len(plan.hourly.files),

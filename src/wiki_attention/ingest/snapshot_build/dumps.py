@@ -50,6 +50,8 @@ class Dumps:
         """Apply `work` to each batch of a table's rows, as `SqlDump.scan` does. An absent table has none."""
         if (dump := self.tables.get(table)) is None:
             return
-        yield from dump.scan(work, numbers=numbers, texts=texts, threads=self.threads, advance=self.advance)
+        # The short rows of pagelinks take longer to look up than to inflate, so no core is set aside for inflating.
+        threads = self.threads + (table == "pagelinks")
+        yield from dump.scan(work, numbers=numbers, texts=texts, threads=threads, advance=self.advance)
         if table in _ESSENTIAL and not dump.rows_read:
             raise DamagedFileError(dump.path, "it has no rows")

@@ -6,7 +6,6 @@ import numpy as np
 
 from wiki_attention.base.arrays import Array
 from wiki_attention.formats.sql_dump import SqlRows
-from wiki_attention.formats.sql_scanner import NULL
 from wiki_attention.ingest.snapshot_build.dumps import Dumps
 from wiki_attention.ingest.snapshot_build.list_writer import Shards, list_writer, shard_pairs
 from wiki_attention.ingest.snapshot_build.pages import Pages
@@ -40,12 +39,15 @@ class PageLinks:
 
         def pick(rows: SqlRows) -> Shards:
             linking = sources[rows.ids("pl_from")]
-            target_ids = rows.numbers("pl_target_id") if self._by_id else np.full(len(rows), NULL)
-            linked = targets[target_ids.clip(min=0)]
+            picked = np.flatnonzero(linking != NOT_FOUND)
+            if self._by_id:
+                linked = targets[rows.numbers("pl_target_id")[picked].clip(min=0)]  # NULL becomes 0, which is no id.
+            else:
+                linked = np.full(len(picked), NOT_FOUND, np.int32)
             if by_title:
-                left = np.flatnonzero((linked == NOT_FOUND) & (linking != NOT_FOUND))
-                linked[left] = pages.titles.find_rows(rows, "pl_namespace", "pl_title", left)
-            return shard_pairs(linking, linked)
+                left = np.flatnonzero(linked == NOT_FOUND)
+                linked[left] = pages.titles.find_rows(rows, "pl_namespace", "pl_title", picked[left])
+            return shard_pairs(linking[picked], linked)
 
         numbers = ("pl_from", *["pl_target_id"] * self._by_id, *["pl_namespace"] * by_title)
         with list_writer(folder / "links.arrow", len(pages.article_ids), dumps.threads) as add:
