@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -68,3 +69,21 @@ def test_the_category_exports_follow_a_table_and_leave_out_excluded_articles(sou
     category_exports.write_category_map(project.workspace(), source.home)
     written = pd.read_parquet(source.home / category_exports.BY_THEME).query("category == 'Otters'")
     assert written.fillna(-1).to_numpy().tolist() == [["Otters", "Nature", 1, 0.5], ["Otters", "Culture", -1, 0.5]]
+
+
+def test_each_event_links_to_its_pages_and_the_close_ones_link_back(demo):
+    snapshot = demo.workspace().snapshot
+    titles = [title.replace("_", " ") for title in snapshot.articles["title"].to_pylist()]
+    for event in STORY.events:
+        links = snapshot.links_among(np.array([titles.index(title) for title in (event.title, *event.related)]))
+        assert links.toarray()[0, 1:].all()
+        assert links.toarray()[1, 0]
+
+
+def test_its_wikiproject_gives_the_migratory_birds(demo):
+    by_talk, direct = (
+        demo.views(category=name, start="2020-01-01", end="2020-01-01")
+        for name in ("WikiProject Birds articles", "Migratory birds")
+    )
+    assert "Osprey" in set(by_talk["title"])
+    assert by_talk.equals(direct)
