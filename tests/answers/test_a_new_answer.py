@@ -11,6 +11,7 @@ import numpy as np
 import wiki_attention
 from tests.docs.pages import DOCS, text_of
 from tests.kit import cli_process
+from tests.kit.api_server import CONTACT
 from tests.kit.curves import Curves
 
 ROW = "Otter,2023-01-04,900"
@@ -24,7 +25,7 @@ def test_one_file_makes_a_command_and_a_method_on_the_store_and_online(source, a
     package = shutil.copytree(Path(wiki_attention.__file__).parent, tmp_path / "copy" / "wiki_attention")
     [example] = re.findall(r"```python\n(.*?)```", text_of(DOCS / "architecture.md"), re.S)
     (package / "answers" / "peaks.py").write_text(example, encoding="utf-8")
-    copied = {"PYTHONPATH": str(package.parent), **api.environment}
+    copied = {"PYTHONPATH": str(package.parent), "WIKI_ATTENTION_CONTACT": CONTACT, **api.environment}
 
     assert "peaks " in cli_process("--help", env=copied).stdout
     for options in ([], ["--online"]):

@@ -214,6 +214,4 @@ def test_answers_say_how_much_was_read_of_articles_newer_than_the_snapshot(sourc
 def test_answers_name_the_days_that_the_first_release_stored(source):
     shutil.copytree(Path(__file__).parents[1] / "store" / "format_1", source.home / "data" / "intermediate")
     source.project(themes=None).views("Otter", "2024-01-30", "2024-02-01")
-    assert (
-        "stored by release 0.1" in source.messages.text and "its id: 2024-01-31 to 2024-02-01" in source.messages.text
-    )
+    assert "2024-01-31 to 2024-02-01: Release 0.1 stored these days" in source.messages.text

@@ -198,7 +198,7 @@ def test_the_remainder_above_normal_is_what_the_other_seeds_did(live_reader, awk
         awkward.explain("Science", day, by=by, seeds=99, pages=0).set_index("seed")["excess"]
         for by in ("excess", "fall")
     )
-    seeds = {**rose.iloc[:-1], **fell.iloc[:-1]}
+    seeds = {seed: excess for seed, excess in {**rose, **fell}.items() if not seed.startswith("(")}
     listed = {row["seed"] for row in table if row["rank"]}
     others = sum(excess for seed, excess in seeds.items() if seed not in listed)
     assert {row["seed"]: float(row["weighted_excess"]) for row in table if not row["rank"]} == pytest.approx(

@@ -113,10 +113,11 @@ def test_an_update_succeeds_while_a_dashboard_has_the_old_files_mapped(odd, wind
     odd.project().run()
     workspace = odd.project().workspace()
     mapped = ArticleDays.of(workspace, workspace.views.days)
+    before = mapped.reduce(lambda views: views).tolist()
     odd.views("2024-01", [row("東京", 10, dict.fromkeys(range(1, 32), 9))])
     odd.project().run()
     assert read_csv(odd.processed / "macro_views_wide.csv")[0]["Places"] == "9"
-    assert mapped.reduce(lambda views: views).max() == 7
+    assert mapped.reduce(lambda views: views).tolist() == before and before[0] == [5, 2]
 
 
 def test_a_damaged_download_is_discarded_although_it_was_being_read(odd, windows):

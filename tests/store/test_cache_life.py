@@ -39,7 +39,7 @@ def test_a_new_version_outdates_its_kind_and_those_built_from_it_and_no_other(sm
     before = entries(project)
     raise_version(monkeypatch, "articles")
     kept = entries(project)
-    assert {"weights", "resolved"} <= {folder.parents[1].name for folder in kept}
+    assert {"weights", "other_pages"} <= {folder.parents[1].name for folder in kept}
     assert {"articles", "series", "top_pages", "bursts"} <= {folder.parents[1].name for folder in {*before} - {*kept}}
     small.messages.text = ""
     project.run()

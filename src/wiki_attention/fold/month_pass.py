@@ -57,6 +57,7 @@ class _Busy(NamedTuple):
     days: list[date]  # The file's.
     pages: Array
     titles: pa.Array
+    have_ids: Array
     views: Array  # By day and row. It is filled in as the days are summed.
     desktop: Array
 
@@ -137,7 +138,8 @@ class MonthPass:
             kept = pages[busy_rows] != NOT_ARTICLE
             busy_rows, desktop = busy_rows[kept], desktop[kept].T
             named = titles().take(busy_rows) if len(busy_rows) else pa.array([], pa.string())
-            busy = _Busy(file.days, pages[busy_rows], named, np.zeros_like(desktop), desktop)
+            have_ids = np.full(len(busy_rows), file.info.row_groups[group][1] > 0)
+            busy = _Busy(file.days, pages[busy_rows], named, have_ids, np.zeros_like(desktop), desktop)
             places = rows.astype(np.uint32), (pages[rows] + self._origin).astype(np.uint32)
             return numbers(table["desktop"]), _Group(*places, busy_rows, busy)
 
@@ -165,19 +167,21 @@ class MonthPass:
         return sums, list(map(blocks.pack_day, sums)), list(map(np.flatnonzero, sums >= least[:, None]))
 
     def _busy_tables(self) -> tuple[pa.Table, pa.Table]:
-        """Sum the busy rows of all files by page and title."""
-        titles = pa.concat_arrays([each.titles for each in self._busy])
-        titles = self._workspace.snapshot.namespaces.canonical(titles).dictionary_encode()
+        """Line up the busy rows of all files.
+
+        Rows that a file keeps apart stay apart, so that the same days of them are busy in daily and monthly files.
+        """
+        titles = pa.concat_arrays([each.titles for each in self._busy]).dictionary_encode()
+        codes = numbers(titles.indices).astype(np.int64) << 1 | np.concatenate([each.have_ids for each in self._busy])
         pages = np.concatenate([each.pages for each in self._busy]).astype(np.int64)
-        keys, places = np.unique(pages << 32 | numbers(titles.indices), return_inverse=True)
+        keys, places = np.unique(pages << 32 | codes, return_inverse=True)
         sums, first = np.zeros((2, len(self._days), len(keys)), np.int64), 0
         for days, group in itertools.groupby(self._busy, lambda each: each.days):
             counts = np.concatenate([np.stack([each.views, each.desktop]) for each in group], axis=2)
             own, first = places[first : first + counts.shape[2]], first + counts.shape[2]
             for day, kind in itertools.product(set(days) & set(self._days), range(2)):
-                sums[kind, self._days.index(day)] += np.bincount(own, counts[kind, days.index(day)], len(keys)).astype(
-                    np.int64
-                )
+                np.add.at(sums[kind, self._days.index(day)], own, counts[kind, days.index(day)].astype(np.int64))
         rows = sums.reshape(2 * len(self._days), -1).astype(np.uint32 if sums.max(initial=0) <= MAX_COUNT else np.int64)
-        named = {"page": (keys >> 32).astype(np.int32), "title": titles.dictionary.take(keys & (2**32 - 1))}
+        canonical = self._workspace.snapshot.namespaces.canonical(titles.dictionary.take((keys & (2**32 - 1)) >> 1))
+        named = {"page": (keys >> 32).astype(np.int32), "title": canonical}
         return pa.table(named), blocks.pack_month(list(map(blocks.pack_day, rows)))

@@ -36,6 +36,7 @@ class Ranking:
     def leading(self, terms: Sequence[Term], count: int, theme: str | None, seed: str | None) -> Leaders:
         """Do as `Wiki.leading` says, exactly."""
         workspace, key = self._workspace, tuple((tuple(days), factor) for days, factor in terms)
+        theme_weights = self._weights  # First, since making them takes most memory and may be refused.
         if seeds := seeds_named(workspace, theme, seed) if theme or seed else None:
             members = leading_members(workspace, seeds, self._scores(key), count)
             articles, weights = members.articles, members.weights / WHOLE
@@ -44,7 +45,7 @@ class Ranking:
         else:
             articles, weights, method = self._of_all(key, count), None, []
         counts = FoldedCounts.of_articles(workspace, articles)
-        themes = main_themes(self._weights, articles) if self._weights else None
+        themes = main_themes(theme_weights, articles) if theme_weights else None
         totals = [self._totals(days)[articles] for days, _ in key]
         return Leaders(counts.titles, totals, counts, counts.page_ids, themes, weights, method)
 
@@ -76,7 +77,8 @@ class Ranking:
             for month, own in by_month(self._workspace, days):
                 busy = month.busy_titles(own, unresolved)
                 sums = busy.views.sum(axis=0, dtype=np.int64) * factor
-                scores.update(dict(zip(busy.titles.to_pylist(), sums.tolist(), strict=True)))
+                for title, score in zip(busy.titles.to_pylist(), sums.tolist(), strict=True):
+                    scores[title] += score
                 quiet += int(month.blocks(own).read(unresolved).sum()) * factor - int(sums.sum())
         reporter, cause = self._workspace.reporter, "the snapshot has no such page, perhaps because it was deleted"
         if titles := [title for title, score in scores.most_common() if score > least and title != UNKNOWN_TITLE]:
