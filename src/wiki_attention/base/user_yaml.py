@@ -32,14 +32,13 @@ class YamlFile:
             raise UsageError(f"{path}, byte {error.position}: not UTF-8 text; save it as UTF-8") from None
 
     def _read(self, content: bytes) -> dict[str, Any]:
-        loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
         depth = 0
-        for event in yaml.parse(content, loader):
+        for event in yaml.parse(content, yaml.CBaseLoader):
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             if depth > MAX_YAML_DEPTH or isinstance(event, yaml.AliasEvent):
                 cause = "nested too deeply" if depth > MAX_YAML_DEPTH else "aliases (*name) are not supported"
                 raise UsageError(f"{self.path}, line {getattr(event.start_mark, 'line', 0) + 1}: {cause}")
-        root = yaml.compose(content, loader)
+        root = yaml.compose(content, yaml.CBaseLoader)
         if root is not None and not isinstance(root, yaml.MappingNode):
             raise UsageError(f"{self.path}: expected lines of `key: value`")
         return {} if root is None else self._value(root, ())

@@ -163,11 +163,7 @@ class Weights:
 
     def category_scores(self, theme: int) -> Array:
         """Give the model's score of each category for one theme."""
-        return self._category_scores[str(theme)]
-
-    @cached_property
-    def _category_scores(self) -> dict[str, Array]:
-        return self._columns("category_scores")
+        return self._array("category_scores", str(theme))
 
     def _columns(self, name: str) -> dict[str, Array]:
         table = self._table(name)

@@ -7,9 +7,7 @@ from wiki_attention.base.reporter import Reporter
 from wiki_attention.publish.charts import OVER_TIME
 from wiki_attention.publish.charts.chart import text_column
 from wiki_attention.publish.charts.over_time import TimeChart
-from wiki_attention.publish.charts.page import (
-    render,
-)
+from wiki_attention.publish.charts.page import render
 from wiki_attention.publish.charts.ranked import ListChart
 from wiki_attention.publish.records import Record
 

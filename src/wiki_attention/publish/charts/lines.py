@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from matplotlib import dates, ticker
+from matplotlib import colormaps, dates, ticker
 from matplotlib.axes import Axes
 
 from wiki_attention.base.arrays import Array
@@ -83,8 +83,6 @@ def line_page(heading: tuple[str, str], notes: Sequence[str], panels: dict[str, 
 
 def by_year(line: Line) -> list[Line]:
     """Cut a line into years that lie over each other, the latest first."""
-    from matplotlib import colormaps
-
     years, months = line.x.astype("datetime64[Y]"), line.x.astype("datetime64[M]")
     x = (_COMMON_YEAR.astype(months.dtype) + (months - years)).astype(line.x.dtype) + (line.x - months)
     shown = np.unique(years[np.isfinite(line.y)])[::-1]

@@ -1,6 +1,6 @@
 """Charts with a named row for each item: bars, or dots with intervals."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -29,11 +29,7 @@ class Dot(NamedTuple):
 
 
 def bar_page(
-    heading: tuple[str, str],
-    notes: Sequence[str],
-    names: Sequence[str],
-    columns: dict[str, Sequence[Bar]],
-    number: Callable[[float], str] = short_number,
+    heading: tuple[str, str], notes: Sequence[str], names: Sequence[str], columns: dict[str, Sequence[Bar]]
 ) -> Page:
     """Draw columns of bars side by side, each under its key and with its values written beside it."""
     top = 0.22 if any(columns) else 0
@@ -44,7 +40,9 @@ def bar_page(
         values = np.array([bar.value or 0 for bar in bars])
         values = np.abs(values) if values.max() <= 0 else values  # Losses alone read better beside their names.
         axes.barh(range(len(bars)), values, 0.72, color=[bar.colour for bar in bars])
-        texts = [f"{'' if bar.value is None else number(bar.value)}  {bar.remark}".strip() or "none" for bar in bars]
+        texts = [
+            f"{'' if bar.value is None else short_number(bar.value)}  {bar.remark}".strip() or "none" for bar in bars
+        ]
         for row, (value, text) in enumerate(zip(values.clip(min=0), texts, strict=True)):
             axes.annotate(text, (value, row), (4, 0), textcoords="offset points", va="center", size=8, color=MUTED)
         # The scale is the largest at which every bar leaves room for its text.
