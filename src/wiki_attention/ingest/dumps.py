@@ -3,7 +3,6 @@
 from collections.abc import Callable, Generator
 from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import Protocol
 
 from wiki_attention.base.errors import DamagedFileError, WikiAttentionError
 from wiki_attention.base.reporter import Advance
@@ -22,22 +21,18 @@ from wiki_attention.workspace import Workspace
 Outcome = tuple[ViewDump, WikiAttentionError | None]
 
 
-class Machines(Protocol):
-    def map(self, work: Callable[[int], Outcome], count: int) -> Generator[Outcome, None, None]:
-        """Call `work` with each number below `count`, as many at a time as `store` can bear."""
-
-    def store(self, dump: ViewDump, span: tuple[int, int], target: Path, advance: Advance) -> None:
-        """Read a dump into `target`. `span` is the range of bytes being downloaded; `advance` is told fractions."""
-
-
 class ThisMachine:
+    """Does in this process what a `Cluster` does on its workers."""
+
     def __init__(self, config: Config) -> None:
         self._config = config
 
     def map(self, work: Callable[[int], Outcome], count: int) -> Generator[Outcome, None, None]:
+        """Call `work` with each number below `count`, one at a time."""
         yield from map(work, range(count))
 
     def store(self, dump: ViewDump, span: tuple[int, int], target: Path, advance: Advance) -> None:
+        """Read a dump into `target`. `span` is the range of bytes being downloaded; `advance` is told fractions."""
         ingest_file(dump, target, self._config.project, self._config.pageviews.access, self._config.resources, advance)
 
 
@@ -47,7 +42,7 @@ def ingest_dumps(
     """Read the plan's dumps into the store, and give those that were read."""
     config, reporter, dumps, done = workspace.config, workspace.reporter, plan.dumps, []
     with ExitStack() as stack:
-        machines: Machines = cluster or ThisMachine(config)
+        machines = cluster or ThisMachine(config)
         keeper = stack.enter_context(MonthKeeper(workspace, dumps, plan.damaged, failures))
         advance = stack.enter_context(reporter.task("Reading views", sum(dump.file.size for dump in dumps)))
         prefetcher = stack.enter_context(closing(Prefetcher(source, dumps, config.project, keep=config.keep_raw)))
