@@ -11,8 +11,8 @@ from wiki_attention.base.memory import memory_for_hours
 from wiki_attention.formats.hourly import HourReader, HourReport, as_view_rows
 from wiki_attention.formats.hourly_codes import project_codes
 from wiki_attention.formats.view_rows import ACCESS_METHODS
+from wiki_attention.ingest.hourly_choice import DAMAGED, Finding, HourRead, read_hours, report_findings
 from wiki_attention.ingest.hourly_plan import AGENT, HourlyPlan, describe_hours, plan_own_hours, stored_hours
-from wiki_attention.sources.hourly_choice import DAMAGED, Finding, HourRead, read_hours, report_findings
 from wiki_attention.sources.hourly_files import RAW, Hour
 from wiki_attention.sources.hourly_transfer import Transfer
 from wiki_attention.sources.source import Source
@@ -76,7 +76,7 @@ class _DayWriter:
         kept = {"desktop": _DESKTOP in access, "mobile": _MOBILE_WEB in access}
         return [pack_records(as_view_rows(rows, **kept)) for rows in reader], reader.report
 
-    def _store_day(self, day: date, reads: Iterator[HourRead[list[PackedRecords], HourReport]]) -> bool:
+    def _store_day(self, day: date, reads: Iterator[HourRead[list[PackedRecords]]]) -> bool:
         """Write one day, unless the stored one is fuller. Tells whether it did."""
         hours, reports, findings = [], [], []
         with ViewWriter([day], self._resources, records_per_page=_RECORDS_PER_PAGE) as writer:

@@ -10,8 +10,8 @@ from pathlib import Path
 from wiki_attention.base.dates import describe_days, today
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.reporter import Reporter
+from wiki_attention.ingest.hourly_choice import DAMAGED, Finding, missing_hours
 from wiki_attention.sources import hourly_files
-from wiki_attention.sources.hourly_choice import DAMAGED, Finding, missing_hours
 from wiki_attention.sources.hourly_files import DATASETS, HOURS_IN_A_DAY, RAW, Hour, HourlyFile, by_hour, span_of_days
 from wiki_attention.sources.source import Source
 from wiki_attention.store.view_file import ViewFile
@@ -51,7 +51,7 @@ def plan_published_hours(source: Source, days: list[date], stored: dict[date, Vi
     span = min(unfinished), max(unfinished)
     hours = by_hour(hourly_files.published(source, RAW, *span))
     plan = _plan_unread([hour for hour in hours if hour.day in unfinished], stored)
-    plan.findings += missing_hours((hour.end for hour in hours if hour.end), *span_of_days(*span))
+    plan.findings += missing_hours(hours, *span_of_days(*span))
     return plan
 
 
@@ -69,7 +69,7 @@ def plan_own_hours(
     files = store.scan(AGENT).files
     stored = {day: file for file in files for day in (file.days if file.info.hours else days_with_views(file))}
     plan = _plan_unread(hours, stored)
-    plan.findings += missing_hours((hour.end for hour in hours if hour.end), *span_of_days(first, last))
+    plan.findings += missing_hours(hours, *span_of_days(first, last))
     return plan, first, last
 
 

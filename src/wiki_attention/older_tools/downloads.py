@@ -18,12 +18,12 @@ from wiki_attention.base.reporter import Advance, Reporter
 from wiki_attention.config import load_config
 from wiki_attention.formats.tables import table_writer
 from wiki_attention.formats.user_table import read_user_table
+from wiki_attention.ingest.hourly_choice import missing_hours
 from wiki_attention.older_tools.job import LOGGER, check_output, output_stream
 from wiki_attention.sources import open_sources
 from wiki_attention.sources.checksums import file_chunks, verify
 from wiki_attention.sources.etiquette import WIKIMEDIA_CONNECTIONS, Manners
-from wiki_attention.sources.hourly_choice import missing_hours
-from wiki_attention.sources.hourly_files import FIRST_DAY, RAW, HourlyFile, hour_of, in_month
+from wiki_attention.sources.hourly_files import FIRST_DAY, RAW, HourlyFile, by_hour, hour_of, in_month
 from wiki_attention.sources.hourly_transfer import Transfer
 from wiki_attention.sources.source import Source, file_name
 
@@ -73,7 +73,7 @@ def list_files(
             table = pa.table(columns)
             with output_stream(written[-1]) as stream, table_writer(stream, table.schema, "csv") as write:
                 write(table)
-            for gap in missing_hours(file.hour for file in files if file.hour):
+            for gap in missing_hours(by_hour(files)):
                 reporter.warn(gap.detail)
             reporter.note(f"{written[-1]}: {describe_size(files)}")
     if not written:

@@ -2,7 +2,7 @@
 
 import functools
 import hashlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import date
 from pathlib import Path
@@ -24,16 +24,14 @@ from wiki_attention.formats.namespaces import Namespaces
 from wiki_attention.formats.scanning import title_keys
 from wiki_attention.formats.title_spans import normal_keys
 from wiki_attention.formats.title_stems import StemFilter, title_stems
+from wiki_attention.ingest.hourly_choice import MISSING
 from wiki_attention.older_tools.filtered_folder import FilteredFolder, FilterRecord
-from wiki_attention.older_tools.hours import Coverage, codes_of
+from wiki_attention.older_tools.hours import Coverage, Fetch, codes_of
 from wiki_attention.older_tools.job import LOGGER, WHOLE_MACHINE, check_output
 from wiki_attention.older_tools.names import Names, PageFinder, number_pages, read_names
 from wiki_attention.older_tools.redirect_map import RedirectMap
-from wiki_attention.sources.hourly_choice import MISSING
 from wiki_attention.sources.hourly_files import RAW, Hour, by_hour, in_folder, published, span_of_days
 from wiki_attention.store.lookups import NOT_FOUND, KeyIndex
-
-Fetch = Callable[[list[Hour]], Iterable[Hour]]
 
 
 def filter_files(

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
-from pathlib import Path
 
 from wiki_attention.base.errors import Failures
 from wiki_attention.base.reporter import Reporter
 from wiki_attention.formats.hourly import HourReport
 from wiki_attention.formats.hourly_codes import project_codes
-from wiki_attention.sources.hourly_choice import Content, missing_hours, read_hours, report_findings
+from wiki_attention.ingest.hourly_choice import Content, Read, missing_hours, read_hours, report_findings
 from wiki_attention.sources.hourly_files import Hour, HourlyFile
+
+Fetch = Callable[[list[Hour]], Iterable[Hour]]
 
 
 def codes_of(project: str, desktop: bool) -> tuple[str, ...]:
@@ -24,15 +25,11 @@ class Coverage:
     ) -> None:
         """`hours` are all that have a file. Those between them that have none are missing."""
         self._reporter = reporter
-        self.findings = list(missing_hours((hour.end for hour in hours if hour.end), first, last))
+        self.findings = list(missing_hours(hours, first, last))
         self._reports: list[HourReport] = []
 
     def read(
-        self,
-        hours: list[Hour],
-        read: Callable[[Path, str], tuple[Content, HourReport]],
-        threads: int,
-        fetch: Callable[[list[Hour]], Iterable[Hour]] = iter,
+        self, hours: list[Hour], read: Read[Content], threads: int, fetch: Fetch = iter
     ) -> Iterator[tuple[Hour, HourlyFile, Content]]:
         """Yield for each hour that has a whole file the one that counts and what `read` made of it."""
         size = sum(file.size for hour in hours for file in hour.files)

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import date, datetime
 from pathlib import Path
 from urllib.parse import quote
@@ -18,17 +18,18 @@ from wiki_attention.base.errors import DamagedFileError, Failures, UsageError
 from wiki_attention.base.reporter import Reporter, ignore_progress
 from wiki_attention.base.resources import Resources
 from wiki_attention.formats.count_lines import split_lines
+from wiki_attention.formats.hourly import HourReport
 from wiki_attention.formats.hourly_codes import namespaces_of
 from wiki_attention.formats.namespaces import Namespaces
 from wiki_attention.formats.scanning import padded, span_column, title_keys
 from wiki_attention.formats.tables import table_writer
 from wiki_attention.formats.text_files import open_text
+from wiki_attention.ingest.hourly_choice import Finding, missing_hours, read_hours, report_findings
 from wiki_attention.older_tools.count_files import CountReader
 from wiki_attention.older_tools.filtered_folder import FilterRecord, read_record
 from wiki_attention.older_tools.job import LOGGER, WHOLE_MACHINE, check_output, output_stream
 from wiki_attention.older_tools.names import PageFinder, number_pages
 from wiki_attention.older_tools.redirect_map import RedirectMap, normal_titles
-from wiki_attention.sources.hourly_choice import Finding, missing_hours, read_hours, report_findings
 from wiki_attention.sources.hourly_files import HOURS_IN_A_DAY, Hour, HourlyFile, by_hour, day_of, in_folder
 from wiki_attention.store.views import DAMAGED_AT_SOURCE, DayStatus
 
@@ -55,7 +56,7 @@ def write_totals(
     hours = by_hour(_filtered_files(Path(folder), record))
     ends = [hour.end for hour in hours if hour.end]
     first, last = map(datetime.fromisoformat, record.span) if record else (ends[0], ends[-1])
-    findings = list(missing_hours(ends, first, last))
+    findings = list(missing_hours(hours, first, last))
     namespaces = namespaces_of(record.project) if record else Namespaces(capitalised=False)
     folded = RedirectMap(redirects, reporter, namespaces) if redirects else None
     panel = _Panel(record, hours, folded, namespaces, resources.workers)
@@ -79,13 +80,6 @@ def _filtered_files(folder: Path, record: FilterRecord | None) -> list[HourlyFil
     """List the filtered files; with a record, only those beside it. They may differ in size by any factor."""
     files = [file for file in in_folder(folder, filtered=True) if not (record and "/" in file.path)]
     return [replace(file, usual_size=0) for file in files]
-
-
-@dataclass
-class _Report:
-    rows: int = 0
-    views: int = 0
-    faults: dict[str, tuple[int, int]] = field(default_factory=dict)
 
 
 class _Panel:
@@ -131,14 +125,14 @@ class _Panel:
         return pa.array(sorted(labels), pa.binary()).view(pa.string())
 
 
-def _read_counts(path: Path, name: str) -> tuple[tuple[pa.Array, Array], _Report]:
+def _read_counts(path: Path, name: str) -> tuple[tuple[pa.Array, Array], HourReport]:
     with open_text(path, name) as stream:
         reader = CountReader(stream, name, summed=True)
         text = padded(*reader)
     if reader.faults:
         raise DamagedFileError(name, reader.faults[0].args[1])
     starts, title_ends, _, totals = split_lines(text)
-    return (span_column(text, starts, title_ends), totals.copy()), _Report(len(totals), int(totals.sum()))
+    return (span_column(text, starts, title_ends), totals.copy()), HourReport(len(totals), int(totals.sum()))
 
 
 def _period_tables(

@@ -6,12 +6,15 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 from wiki_attention.base.errors import DamagedFileError, Failures
 from wiki_attention.base.reporter import Advance, Reporter
 from wiki_attention.base.resources import ordered_map
 from wiki_attention.sources.hourly_files import HOUR, Hour, HourlyFile
+
+if TYPE_CHECKING:  # Planning imports this module, and must not load the compiler.
+    from wiki_attention.formats.hourly import HourReport
 
 DAMAGED, DUPLICATE, MISSING = "damaged", "duplicate", "missing"
 
@@ -26,19 +29,9 @@ _OUTAGE_FACTOR, _LEAST_FULL_SIZE = 10, 5 * 10**6
 _NAMED_FILES = 10
 
 
-class Report(Protocol):
-    @property
-    def rows(self) -> int: ...
-
-    @property
-    def views(self) -> int: ...
-
-    @property
-    def faults(self) -> dict[str, tuple[int, int]]: ...
-
-
 Content = TypeVar("Content")
-Summary = TypeVar("Summary", bound=Report)
+# Takes a file's path and its name for messages.
+Read = Callable[[Path, str], tuple[Content, "HourReport"]]
 
 
 class Finding(NamedTuple):
@@ -50,21 +43,21 @@ class Finding(NamedTuple):
 
 
 @dataclass
-class HourRead(Generic[Content, Summary]):
+class HourRead(Generic[Content]):
     """The outcome of reading one hour. `chosen` is None if every file of the hour is damaged."""
 
     hour: Hour
-    chosen: tuple[HourlyFile, Content, Summary] | None
+    chosen: tuple[HourlyFile, Content, "HourReport"] | None
     findings: list[Finding]
 
 
 def read_hours(
-    hours: Iterable[Hour], read: Callable[[Path, str], tuple[Content, Summary]], threads: int, advance: Advance
-) -> Generator[HourRead[Content, Summary], None, None]:
+    hours: Iterable[Hour], read: Read[Content], threads: int, advance: Advance
+) -> Generator[HourRead[Content], None, None]:
     """Call `read` with the path and name of every file, and keep for each hour the whole one with most views."""
 
-    def read_hour(hour: Hour) -> HourRead[Content, Summary]:
-        result: HourRead[Content, Summary] = HourRead(hour, None, [])
+    def read_hour(hour: Hour) -> HourRead[Content]:
+        result: HourRead[Content] = HourRead(hour, None, [])
         losers = []
         for file in hour.files:
             try:
@@ -90,7 +83,7 @@ def read_hours(
     return ordered_map(read_hour, hours, threads)
 
 
-def _read_file(file: HourlyFile, read: Callable[[Path, str], tuple[Content, Summary]]) -> tuple[Content, Summary]:
+def _read_file(file: HourlyFile, read: Read[Content]) -> tuple[Content, "HourReport"]:
     assert file.local
     try:
         result = read(file.local, file.name)
@@ -113,15 +106,16 @@ def _lines(count: int) -> str:
 
 
 def missing_hours(
-    present: Iterable[datetime], first: datetime | None = None, last: datetime | None = None
+    hours: Iterable[Hour], first: datetime | None = None, last: datetime | None = None
 ) -> Iterator[Finding]:
     """Yield each run of hours without a file. An open end stops where the files do."""
+    present = (hour.end for hour in hours if hour.end)
     edges = sorted({*present, *([first - HOUR] if first else []), *([last + HOUR] if last else [])})
     for before, after in itertools.pairwise(edges):
         if count := (after - before) // HOUR - 1:
             span = f"{before + HOUR:%Y-%m-%d %H:%M}" + f" to {after - HOUR:%Y-%m-%d %H:%M}" * (count > 1)
-            hours = f"{count:,} hours, those ending" if count > 1 else "the hour ending"
-            yield Finding(MISSING, before + HOUR, None, count, f"no file for {hours} {span}")
+            which = f"{count:,} hours, those ending" if count > 1 else "the hour ending"
+            yield Finding(MISSING, before + HOUR, None, count, f"no file for {which} {span}")
 
 
 def report_findings(findings: Iterable[Finding], reporter: Reporter, failures: Failures) -> None:
