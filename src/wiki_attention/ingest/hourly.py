@@ -8,6 +8,7 @@ from pathlib import Path
 from wiki_attention.base.dates import describe_days
 from wiki_attention.base.errors import DamagedFileError, Failures
 from wiki_attention.base.memory import memory_for_hours
+from wiki_attention.base.wording import counted
 from wiki_attention.formats.hourly import HourReader, HourReport, as_view_rows
 from wiki_attention.formats.hourly_codes import project_codes
 from wiki_attention.formats.view_rows import ACCESS_METHODS
@@ -68,7 +69,7 @@ class _DayWriter:
         if self._desktop_only:
             self.reporter.note(f"{describe_days(self._desktop_only)}: the files count desktop views only")
         if days:
-            self.reporter.note(f"Views: {days:,} {'day' if days == 1 else 'days'} read from hourly files")
+            self.reporter.note(f"Views: {counted(days, 'day')} read from hourly files")
         self.failures.raise_any()
 
     def _read(self, path: Path, name: str) -> tuple[list[PackedRecords], HourReport]:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 from wiki_attention.base.errors import DamagedFileError, Failures
 from wiki_attention.base.reporter import Advance, Reporter
 from wiki_attention.base.resources import ordered_map
+from wiki_attention.base.wording import counted
 from wiki_attention.sources.hourly_files import HOUR, Hour, HourlyFile
 
 if TYPE_CHECKING:  # Planning imports this module, and must not load the compiler.
@@ -76,7 +77,7 @@ def read_hours(
             detail = f"left out for {file.name}, which is of the same hour and no less full"
             result.findings += [Finding(DUPLICATE, hour.end, loser.name, 1, detail) for loser in losers]
             for fault, (count, first) in report.faults.items():
-                detail = f"{_lines(count)} {_LINE_FAULTS[fault]}; the first is line {first:,}"
+                detail = f"{counted(count, 'line')} {_LINE_FAULTS[fault]}; the first is line {first:,}"
                 result.findings.append(Finding(fault, hour.end, file.name, count, detail))
         return result
 
@@ -99,10 +100,6 @@ def _read_file(file: HourlyFile, read: Read[Content]) -> tuple[Content, "HourRep
             file.name, f"it is nearly empty: {file.size:,} bytes, where its month's files have {file.usual_size:,}"
         )
     return result
-
-
-def _lines(count: int) -> str:
-    return f"{count:,} line" + "s" * (count != 1)
 
 
 def missing_hours(
@@ -132,6 +129,6 @@ def report_findings(findings: Iterable[Finding], reporter: Reporter, failures: F
     for fault, counts in of_lines.items():
         if len(counts) > _NAMED_FILES:
             reporter.warn(
-                f"in all, {len(counts):,} files have {_lines(sum(counts))} {_LINE_FAULTS[fault]}. "
+                f"in all, {len(counts):,} files have {counted(sum(counts), 'line')} {_LINE_FAULTS[fault]}. "
                 "`wiki-attention pagecounts verify` lists the files."
             )

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from wiki_attention.base.dates import describe_days
 from wiki_attention.base.errors import Failures, WikiAttentionError
+from wiki_attention.base.wording import counted
 from wiki_attention.ingest.downloads import clear_downloads
 from wiki_attention.ingest.months import tidy_store
 from wiki_attention.ingest.plan import IngestPlan, plan_gaps
@@ -37,7 +38,7 @@ def ingest_views(workspace: Workspace, source: Source, plan: IngestPlan, cluster
     with failures.collect():
         _record_coverage(workspace, source, plan)
     if plan.dumps:
-        workspace.reporter.note(f"Views: {len(read):,} {'file' if len(read) == 1 else 'files'} read")
+        workspace.reporter.note(f"Views: {counted(len(read), 'file')} read")
     elif not (failures.errors or plan.hourly.hours):
         workspace.reporter.note("Views are current")
     failures.raise_any()

@@ -15,6 +15,7 @@ from wiki_attention.store import format_1
 from wiki_attention.store.view_file import RowGroups, ViewFile, ViewFileInfo, busy_desktop, day_column
 from wiki_attention.store.view_records import PackedRecords, pack_stored_rows
 from wiki_attention.store.view_writer import ViewWriter
+from wiki_attention.store.views import days_with_views
 
 # A page is in about this many of a month's daily files.
 _RECORDS_PER_PAGE = 4
@@ -26,12 +27,7 @@ def merge_view_files(parts: list[ViewFile], target: Path, resources: Resources) 
     `target` may be the path of a part.
     """
     days = Month.of(parts[0].days[0]).days
-    sources = {
-        day: part
-        for part in parts
-        for day, *totals in zip(part.days, *part.info.totals.values(), strict=True)
-        if any(totals)
-    }
+    sources = {day: part for part in parts for day in days_with_views(part)}
     with ViewWriter(days, resources, records_per_page=_RECORDS_PER_PAGE) as writer:
         for part in parts:
             _add_part(writer, part, [day for day in part.days if sources.get(day) is part], resources.workers)
