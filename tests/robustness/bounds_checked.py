@@ -26,7 +26,7 @@ from wiki_attention.formats.bzip2 import Bzip2File
 from wiki_attention.formats.count_lines import combine_lines, split_lines, tidy_lines
 from wiki_attention.formats.hourly import HourReader, as_view_rows
 from wiki_attention.formats.namespaces import Namespaces
-from wiki_attention.formats.scanning import join_spans, padded
+from wiki_attention.formats.scanning import join_spans, line_chunks, padded
 from wiki_attention.formats.sql_dump import SqlDump
 from wiki_attention.formats.title_spans import respell
 from wiki_attention.ingest.snapshot_build import build_snapshot
@@ -270,7 +270,7 @@ EDIT = (
 
 def test_snap_edits():
     for text in [*mutants(EDIT * 3, 400), b"x\n" + b"REVISION\n" * 500]:
-        parts = [snap_edits.convert(chunk) for chunk in snap_edits.record_chunks(BytesIO(text), "edits", 256)]
+        parts = list(map(snap_edits.convert, line_chunks(BytesIO(text), "edits", 256, snap_edits.RECORD_START)))
         tables = [snap_edits.as_table(part.text) for part in parts]
         for table in tables:
             table.validate(full=True)

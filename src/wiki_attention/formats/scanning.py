@@ -215,8 +215,11 @@ class Readable(Protocol):
     def readinto(self, buffer: Any, /) -> int: ...
 
 
-def line_chunks(stream: Readable, name: object, size: int) -> Iterator[Array]:
-    """Cut a stream into padded arrays of whole lines, each of about `size` bytes."""
+def line_chunks(stream: Readable, name: object, size: int, record_start: bytes = b"") -> Iterator[Array]:
+    """Cut a stream into padded arrays of whole lines, each of about `size` bytes.
+
+    With `record_start`, it is cut only before a line that starts so, and each array holds whole records.
+    """
     rest, offset = bytearray(), 0
     while True:
         room = max(size, len(rest))
@@ -227,13 +230,11 @@ def line_chunks(stream: Readable, name: object, size: int) -> Iterator[Array]:
         if at_end and rest:
             chunk[filled] = LINE_FEED
             filled += 1
-        cut = chunk.rfind(b"\n", 0, filled) + 1
+        cut = filled if at_end else chunk.rfind(b"\n" + record_start, 0, filled) + 1
         rest = chunk[cut:filled]
         if len(rest) > MAX_LINE_BYTES:
-            raise DamagedFileError(
-                name,
-                f"the line at byte {offset + cut:,} is longer than the limit of {MAX_LINE_BYTES >> 20} MB",
-            )
+            what = f"the {'record' if record_start else 'line'} at byte {offset + cut:,}"
+            raise DamagedFileError(name, f"{what} is longer than the limit of {MAX_LINE_BYTES >> 20} MB")
         if cut:
             chunk[cut : cut + PADDING] = b"\n" * PADDING
             yield np.frombuffer(chunk, np.uint8, cut + PADDING)

@@ -1,7 +1,6 @@
 """SNAP's edit history as lines of 18 tab-separated fields, and as typed columns."""
 
 import io
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -9,11 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wiki_attention.base.arrays import Array
-from wiki_attention.base.errors import DamagedFileError
-from wiki_attention.formats.scanning import PADDING, Readable, padded
 from wiki_attention.formats.snap_scanner import FAULTS, scan_records
-
-MAX_RECORD_BYTES = 64 * 2**20
 
 _LISTS = ("categories", "images", "main", "talk", "user", "user_talk", "other", "external", "templates")
 SCHEMA = pa.schema(
@@ -31,7 +26,7 @@ SCHEMA = pa.schema(
     }
 )
 
-_RECORD_START = b"\nREVISION "
+RECORD_START = b"REVISION "
 _LEAST_BYTES_A_FAULT = len(b"REVISION\n")
 
 
@@ -40,22 +35,6 @@ class Converted(NamedTuple):
     records: int
     lines: int
     faults: list[tuple[int, str]]  # The line, from 0, at which each broken record breaks, and how.
-
-
-def record_chunks(stream: Readable, name: object, size: int) -> Iterator[Array]:
-    """Cut a stream into padded arrays of about `size` bytes, that each end before a record's first line."""
-    rest = bytearray()
-    while len(rest) <= MAX_RECORD_BYTES:
-        chunk = bytearray(max(size, 2 * len(rest)) + PADDING)
-        chunk[: len(rest)] = rest
-        filled = len(rest) + stream.readinto(memoryview(chunk)[len(rest) : -PADDING])
-        if filled == len(rest):
-            yield padded(rest, b"\n")
-            return
-        cut = chunk.rfind(_RECORD_START, 0, filled) + 1
-        rest, chunk[cut : cut + PADDING] = chunk[cut:filled], b"\n" * PADDING
-        yield np.frombuffer(chunk, np.uint8, cut + PADDING)
-    raise DamagedFileError(name, f"no record starts within the limit of {MAX_RECORD_BYTES >> 20} MB")
 
 
 def convert(text: Array) -> Converted:

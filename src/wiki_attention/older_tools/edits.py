@@ -12,8 +12,8 @@ from wiki_attention.base.arrays import Array
 from wiki_attention.base.errors import DamagedFileError
 from wiki_attention.base.reporter import Advance, Reporter
 from wiki_attention.base.resources import Resources, ordered_map, read_ahead
-from wiki_attention.formats.scanning import Readable
-from wiki_attention.formats.snap_edits import SCHEMA, Converted, as_table, convert, record_chunks
+from wiki_attention.formats.scanning import Readable, line_chunks
+from wiki_attention.formats.snap_edits import RECORD_START, SCHEMA, Converted, as_table, convert
 from wiki_attention.formats.text_files import open_text
 from wiki_attention.older_tools.job import (
     LOGGER,
@@ -57,7 +57,7 @@ def convert_edits(
             source = _Bzip2Text(path, resources.workers, advance)
         else:
             source = stack.enter_context(open_text(path, path))
-        chunks = record_chunks(source, tally.name, _PIECE_BYTES)
+        chunks = line_chunks(source, tally.name, _PIECE_BYTES, RECORD_START)
         if path:  # A thread that waits for standard input would outlast Ctrl-C.
             chunks = stack.enter_context(closing(read_ahead(chunks)))
         results = tally.counted(ordered_map(work, chunks, resources.workers))
