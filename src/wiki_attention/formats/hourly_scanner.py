@@ -9,6 +9,7 @@ from wiki_attention.formats.scanning import (
     PADDING,
     SPACE,
     byte_at,
+    count_fault,
     find_stop,
     first_difference,
     line_end,
@@ -78,13 +79,6 @@ def _read_counts(text: Array, at: int) -> tuple[int, int]:
     return (views if size >= 0 and byte_at(text, at) == LINE_FEED else -1), at
 
 
-@helper
-def _note(tally: Array, what: int, line: int) -> None:
-    if tally[what] == 0:
-        tally[what + 1] = line
-    tally[what] += 1
-
-
 @kernel
 def scan_lines(text: Array, codes: Array, shared: tuple[int, int], quoted: bool, table: Array, tally: Array) -> None:
     """Read the lines that start with one of `codes`, of which the first is the desktop site's, into `table`."""
@@ -105,19 +99,19 @@ def scan_lines(text: Array, codes: Array, shared: tuple[int, int], quoted: bool,
             if byte_at(text, end) == SPACE:
                 views, stop = _read_counts(text, end)
         if views < 0 or end == start:
-            _note(tally, _UNREADABLE, line)
+            count_fault(tally, _UNREADABLE, line)
             at = line_end(text, at) + 1
             continue
 
         if spaces:
-            _note(tally, _REPAIRED, line)
+            count_fault(tally, _REPAIRED, line)
         if quoted:
             start, end = unquote(text, start, end)
         else:
             same = first_difference(text, previous, at, min(previous_end - previous, end - at))
             is_same_code = same >= start - at
             if is_same_code and same < end - at and byte_at(text, at + same) < byte_at(text, previous + same):
-                _note(tally, _UNSORTED, line)
+                count_fault(tally, _UNSORTED, line)
             previous, previous_end = at, end
         table[TITLE_START, row], table[TITLE_END, row] = start, end
         table[VIEWS, row], table[IS_MOBILE, row] = views, code > 0

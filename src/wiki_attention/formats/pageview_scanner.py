@@ -9,6 +9,7 @@ from wiki_attention.formats.scanning import (
     PADDING,
     SPACE,
     byte_at,
+    count_fault,
     find_stop,
     first_difference,
     line_end,
@@ -152,13 +153,6 @@ def _is_out_of_order(text: Array, before: int, before_end: int, start: int, end:
     return SPACE <= later < earlier < 0xEE
 
 
-@helper
-def _count(tally: Array, what: int, position: int) -> None:
-    if tally[what] == 0:
-        tally[what + 1] = position
-    tally[what] += 1
-
-
 @kernel
 def scan_rows(
     text: Array,
@@ -183,7 +177,7 @@ def scan_rows(
                 tally[FOREIGN] += 1
                 in_wiki = False
             elif in_wiki and byte_at(text, at) != LINE_FEED and byte_at(text, at) != _RETURN:
-                _count(tally, UNREADABLE, at)
+                count_fault(tally, UNREADABLE, at)
             at = line_end(text, at) + 1
             continue
 
@@ -195,11 +189,11 @@ def scan_rows(
         if total >= 0:
             views, row_end, next_cell = _read_counts(text, counts_start, letters, access, cells, cell, totals)
         if views < 0:
-            _count(tally, UNREADABLE, at)
+            count_fault(tally, UNREADABLE, at)
             at = line_end(text, at) + 1
             continue
         if views != total:
-            _count(tally, MISCOUNTED, at)
+            count_fault(tally, MISCOUNTED, at)
             tally[MISCOUNTED_VIEWS] += total - views
 
         start, end = unquote(text, start, end)

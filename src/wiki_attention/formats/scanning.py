@@ -206,6 +206,14 @@ def unquote(text: Array, start: int, end: int) -> tuple[int, int]:
     return start + 1, out
 
 
+@helper
+def count_fault(tally: Array, fault: int, place: int) -> None:
+    """Count a fault in `tally[fault]`, and keep the place of its first in the next item."""
+    if tally[fault] == 0:
+        tally[fault + 1] = place
+    tally[fault] += 1
+
+
 def padded(*pieces: bytes | bytearray | memoryview) -> Array:
     """Join pieces of text into a writable array with the padding that scanners rely on."""
     return np.frombuffer(bytearray().join((*pieces, b"\n" * PADDING)), np.uint8)
