@@ -1,5 +1,6 @@
 """Errors whose message is meant for the user. The command line prints them without a traceback."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -31,6 +32,17 @@ class StoreChangedError(WikiAttentionError):
 
     def __str__(self) -> str:
         return f"{self.args[0]}: it was replaced or removed while it was being read. Ask again."
+
+
+@contextmanager
+def errors_named(file: object) -> Iterator[None]:
+    """Put a file's name in the system's errors that have none, such as those of read() and write()."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno and not error.filename:
+            raise OSError(error.errno, os.strerror(error.errno), str(file)) from None
+        raise
 
 
 class Failures:

@@ -13,6 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from wiki_attention.base.dates import days_between, months_between
+from wiki_attention.base.errors import errors_named
 from wiki_attention.base.resources import ordered_map
 from wiki_attention.formats.tables import Write, table_writer
 from wiki_attention.series.rankings import SeedRanking
@@ -104,11 +105,8 @@ def _appending(path: Path, schema: pa.Schema, form: str) -> Iterator[Write]:
     buffer = io.BytesIO()
 
     def flush() -> None:
-        try:
-            with path.open("ab") as file:
-                file.write(buffer.getvalue())
-        except OSError as error:  # Errors from write() name no file.
-            raise OSError(error.errno, error.strerror, str(path)) from None
+        with errors_named(path), path.open("ab") as file:
+            file.write(buffer.getvalue())
         buffer.seek(0)
         buffer.truncate()
 

@@ -10,6 +10,7 @@ from io import FileIO
 from pathlib import Path
 
 from wiki_attention.base.atomic import remove
+from wiki_attention.base.errors import errors_named
 
 _READ_BYTES = 2**20
 
@@ -58,15 +59,13 @@ class DownloadedRanges:
 
     def append(self, part: ByteRange, content: bytes) -> None:
         path, unwritten = self.folder / str(part.start), memoryview(content)[: part.end - part.filled]
-        try:
+        with errors_named(path):
             if part.writer is None:
                 self.folder.mkdir(parents=True, exist_ok=True)
                 part.writer = FileIO(path, "w" if part.filled == part.start else "a")
             while unwritten:
                 written = part.writer.write(unwritten)
                 part.filled, unwritten = part.filled + written, unwritten[written:]
-        except OSError as error:
-            raise OSError(error.errno, error.strerror, error.filename or str(path)) from None
 
     def read(self, start: int, end: int) -> bytes:
         """Read some bytes from `start` on; none if that byte is not on disk."""

@@ -21,7 +21,7 @@ import numpy as np
 import pyarrow as pa
 
 from wiki_attention.base.arrays import Array, numbers
-from wiki_attention.base.errors import DamagedFileError, StoreChangedError
+from wiki_attention.base.errors import DamagedFileError, StoreChangedError, errors_named
 from wiki_attention.base.fingerprint import fingerprint
 from wiki_attention.base.resources import ordered_map
 from wiki_attention.store import format_1
@@ -216,13 +216,10 @@ class ViewFile:
     @contextmanager
     def _errors_named(self) -> Iterator[None]:
         try:
-            yield
+            with errors_named(self.path):
+                yield
         except FileNotFoundError:
             raise StoreChangedError(self.path) from None
-        except OSError as error:
-            if error.errno and not error.filename:
-                raise OSError(error.errno, os.strerror(error.errno), str(self.path)) from None
-            raise
 
 
 class RowGroups:
