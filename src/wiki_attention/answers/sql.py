@@ -26,7 +26,6 @@ from wiki_attention.statistics.breaks import known_breaks
 from wiki_attention.store.view_file import day_column
 from wiki_attention.stored.database import database
 from wiki_attention.stored.wiki import StoredWiki
-from wiki_attention.themes.theme_file import OTHER
 from wiki_attention.themes.walk import WHOLE
 from wiki_attention.themes.weights import EXCLUDED
 from wiki_attention.workspace import Workspace
@@ -119,7 +118,7 @@ class _Views:
 
     def _seed_names(self) -> str:
         weights = self._workspace.weights
-        themes = pa.array([*weights.themes, OTHER, EXCLUDED]).take(weights.seed_themes)
+        themes = pa.array([*weights.themes_and_other, EXCLUDED]).take(weights.seed_themes)
         return self._add(
             "seeds", pa.table({"number": range(len(themes)), "theme": themes, "seed": weights.seed_titles})
         )

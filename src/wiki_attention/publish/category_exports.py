@@ -12,7 +12,6 @@ from wiki_attention.base.arrays import Array, run_starts
 from wiki_attention.base.dates import Month
 from wiki_attention.formats.tables import table_file, write_table
 from wiki_attention.themes.categories import Kind
-from wiki_attention.themes.theme_file import OTHER
 from wiki_attention.themes.walk import WHOLE, Reach
 from wiki_attention.workspace import Workspace
 
@@ -63,7 +62,7 @@ def _map_batch(workspace: Workspace, first: int) -> tuple[pa.Table, pa.Table]:
     by_seed = pa.table(
         {
             "category": workspace.snapshot.categories["title"].take(categories),
-            "macro": pa.array([*weights.themes, OTHER]).take(themes),
+            "macro": pa.array(weights.themes_and_other).take(themes),
             "seed": pa.array(weights.seed_titles).take(seeds),
             "depth": depths(categories, seeds, walked.seeds),
             "weight": shares,

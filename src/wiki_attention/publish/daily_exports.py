@@ -18,7 +18,6 @@ from wiki_attention.base.resources import ordered_map
 from wiki_attention.formats.tables import Write, table_writer
 from wiki_attention.series.rankings import SeedRanking
 from wiki_attention.series.sums import SeriesStore
-from wiki_attention.themes.theme_file import OTHER
 from wiki_attention.workspace import Workspace
 
 
@@ -66,7 +65,7 @@ class ThemeTables(DailyExport):
 
     def _tables(self, workspace: Workspace, store: SeriesStore, days: list[date]) -> Iterator[pa.Table]:
         weights, series = workspace.weights, store.read(days)
-        columns = weights.themes if self.drop_other else [*weights.themes, OTHER]
+        columns = weights.themes if self.drop_other else weights.themes_and_other
         views = series.theme_views(weights)[:, : len(columns)]
         wide = {name: pa.array(views[:, number], mask=~series.complete) for number, name in enumerate(columns)}
         yield pa.table({"date": series.days, **wide})

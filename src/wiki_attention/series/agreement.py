@@ -9,7 +9,6 @@ from wiki_attention.base.arrays import Array, numbers
 from wiki_attention.base.dates import Month
 from wiki_attention.fold.reading import window_totals
 from wiki_attention.store.views import DayStatus
-from wiki_attention.themes.theme_file import OTHER
 from wiki_attention.themes.walk import WHOLE
 from wiki_attention.workspace import Workspace
 
@@ -55,7 +54,7 @@ def themes_record(workspace: Workspace) -> dict[str, Any]:
 
 
 def _agreement(workspace: Workspace) -> dict[str, Any] | None:
-    held, names = held_out(workspace), [*workspace.weights.themes, OTHER]
+    held, names = held_out(workspace), workspace.weights.themes_and_other
     if not len(held.articles):
         return None
 

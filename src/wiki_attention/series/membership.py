@@ -11,7 +11,6 @@ from wiki_attention.base.near import near_matches
 from wiki_attention.base.resources import ordered_map
 from wiki_attention.formats.pasted import parse_categories
 from wiki_attention.statistics.order import highest
-from wiki_attention.themes.theme_file import OTHER
 from wiki_attention.themes.walk import WHOLE
 from wiki_attention.themes.weights import EXCLUDED, Weights
 from wiki_attention.workspace import Workspace
@@ -80,7 +79,7 @@ def leading_members(workspace: Workspace, seeds: slice, scores: Array, count: in
 
 def main_themes(weights: Weights, articles: Array) -> list[str]:
     """Name the theme with most of each article's weight; of equals, the first in the theme file."""
-    names, members = [*weights.themes, OTHER, EXCLUDED], Members.among(weights, articles)
+    names, members = [*weights.themes_and_other, EXCLUDED], Members.among(weights, articles)
     shares = np.zeros((len(articles), len(names)), np.int64)
     owners = np.cumsum(np.diff(members.articles, prepend=-1) != 0) - 1
     np.add.at(shares, (owners, weights.seed_themes[members.seeds]), members.weights)

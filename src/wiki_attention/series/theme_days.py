@@ -9,7 +9,6 @@ import pyarrow as pa
 from wiki_attention.base.arrays import Array
 from wiki_attention.series.sums import SeriesStore
 from wiki_attention.statistics.baselines import RESIDUAL_COLUMNS, Residuals
-from wiki_attention.themes.theme_file import OTHER
 from wiki_attention.workspace import Workspace
 
 
@@ -18,7 +17,7 @@ class ThemeDays:
 
     def __init__(self, workspace: Workspace, *, centred: bool = False) -> None:
         self.workspace, self.days = workspace, workspace.require_views().days
-        self.themes = [*workspace.weights.themes, OTHER]
+        self.themes = workspace.weights.themes_and_other
         series = SeriesStore(workspace).read(self.days)
         self.complete = series.complete
         views = series.theme_views(workspace.weights)

@@ -34,7 +34,7 @@ class Reasons:
 
     def __init__(self, weights: Weights, snapshot: Snapshot, theme_file: ThemeFile) -> None:
         self._weights, self._snapshot, self._file = weights, snapshot, theme_file
-        self._themes = [*weights.themes, OTHER, EXCLUDED]
+        self._themes = [*weights.themes_and_other, EXCLUDED]
 
     def of(self, article: int) -> list[Reason]:
         """Give a reason for each of the article's seeds, heaviest first. Their weights add up to 1."""

@@ -79,6 +79,7 @@ class Weights:
         self._tables = {path.stem: map_arrow(path) for path in folder.glob("*.arrow")}
         info = self._json(INFO_FILE)
         self.themes: list[str] = info["themes"]
+        self.themes_and_other = [*self.themes, OTHER]
         self.seeds = [Seed(*seed) for seed in info["seeds"]]
         self.warnings: list[str] = info["warnings"]
         self.dead_seeds = [DeadSeed(*seed) for seed in info["dead_seeds"]]
@@ -100,7 +101,7 @@ class Weights:
     def theme_named(self, name: str) -> str:
         """Find the theme that a user means. Letter case and spaces do not matter, and a unique start is enough."""
         wanted = spelling(name)
-        spellings = {spelling(theme): theme for theme in (*self.themes, OTHER)}
+        spellings = {spelling(theme): theme for theme in self.themes_and_other}
         starting = [theme for spelled, theme in spellings.items() if spelled.startswith(wanted)]
         if wanted not in spellings and len(starting) != 1:
             raise UsageError(f"{name!r} is not one of the themes: {', '.join(self.themes)}")
@@ -108,7 +109,7 @@ class Weights:
 
     def seeds_of(self, theme: str) -> slice:
         """Give the numbers of a theme's seeds."""
-        first, end = np.searchsorted(self.seed_themes, [*self.themes, OTHER].index(theme) + np.arange(2))
+        first, end = np.searchsorted(self.seed_themes, self.themes_and_other.index(theme) + np.arange(2))
         return slice(int(first), int(end))
 
     def _json(self, name: str) -> Any:

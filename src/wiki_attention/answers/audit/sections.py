@@ -61,7 +61,7 @@ class Audit:
         self._is_counted = self._links.targets[self._links.offsets[:-1]] != self._weights.excluded
         self.views = np.where(self._is_counted, views, 0).astype(np.float64)
         self._articles, self._total = int(self._is_counted.sum()), float(self.views.sum())
-        self.names = [*self._weights.themes, OTHER]
+        self.names = self._weights.themes_and_other
 
     def coverage(self) -> Iterator[Finding]:
         """Tell what lies within each distance of a seed, and then how articles came by their themes."""
