@@ -241,8 +241,10 @@ def line_chunks(stream: Readable, name: object, size: int, record_start: bytes =
         cut = filled if at_end else chunk.rfind(b"\n" + record_start, 0, filled) + 1
         rest = chunk[cut:filled]
         if len(rest) > MAX_LINE_BYTES:
-            what = f"the {'record' if record_start else 'line'} at byte {offset + cut:,}"
-            raise DamagedFileError(name, f"{what} is longer than the limit of {MAX_LINE_BYTES >> 20} MB")
+            limit = f"the limit of {MAX_LINE_BYTES >> 20} MB"
+            if record_start:
+                raise DamagedFileError(name, f"no record starts within {limit}")
+            raise DamagedFileError(name, f"the line at byte {offset + cut:,} is longer than {limit}")
         if cut:
             chunk[cut : cut + PADDING] = b"\n" * PADDING
             yield np.frombuffer(chunk, np.uint8, cut + PADDING)
