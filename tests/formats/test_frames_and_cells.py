@@ -76,6 +76,7 @@ def test_a_frame_of_themes_is_a_table_of_themes(small, shaped):
     def first_day():
         project = Project(small.config, reporter=small.messages, themes=shaped(frame))
         project.run()
+        assert "2 themes (given as a data frame, hash " in project.methods()
         series = project.series(start="2024-01-01", end="2024-01-01")
         return dict(zip(series["theme"], series["views"], strict=True))
 

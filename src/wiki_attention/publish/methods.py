@@ -7,6 +7,7 @@ from typing import Any
 
 from wiki_attention.base.dates import DateLike
 from wiki_attention.base.errors import UsageError
+from wiki_attention.base.user_frame import UserFrame
 from wiki_attention.base.wording import (
     access_methods,
     agents,
@@ -115,7 +116,8 @@ def _themes(record: Record) -> Iterator[str]:
     if not record.get("theme_file_hash") or not _is_about_themes(record):
         return
     method = record["theme_method"]
-    origin = "built in" if record["theme_file"] == BUILT_IN.name else f"theme file {record['theme_file']}"
+    without_file = {BUILT_IN.name: "built in", UserFrame.name: "given as a data frame"}
+    origin = without_file.get(record["theme_file"], f"theme file {record['theme_file']}")
     yield (
         f"Articles were assigned to {counted(len(record['themes']), 'theme')} ({origin}, "
         f"hash {record['theme_file_hash']}), and each view counts once."
