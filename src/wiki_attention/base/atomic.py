@@ -16,6 +16,11 @@ UNFINISHED = ".unfinished"
 _FIRST_WAIT, _SECONDS_OF_PATIENCE = 0.01, 3
 
 
+def draft_in(folder: Path, ending: str = UNFINISHED) -> Path:
+    """Give a new hidden path in a folder. With the usual ending, `sweep_unfinished` removes what is left there."""
+    return folder / f".{os.urandom(6).hex()}{ending}"
+
+
 @contextmanager
 def atomic_path(target: Path, ending: str = UNFINISHED) -> Iterator[Path]:
     """Yield a path at which to make a file or folder, which becomes `target` if the block succeeds.
@@ -24,7 +29,7 @@ def atomic_path(target: Path, ending: str = UNFINISHED) -> Iterator[Path]:
     finished it first, theirs is kept.
     """
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{os.urandom(6).hex()}{ending}")
+    draft = draft_in(target.parent, ending)
     try:
         yield draft
         for file in draft.rglob("*") if draft.is_dir() else [draft]:
@@ -125,7 +130,7 @@ def discard_file(file: Path) -> None:
 
 def discard_folder(folder: Path) -> None:
     """Remove an outdated folder so that no half of it is ever seen under its name."""
-    doomed = folder.with_name(f".{os.urandom(6).hex()}{UNFINISHED}")
+    doomed = draft_in(folder.parent)
     try:
         rename(folder, doomed)
     except PermissionError:

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from wiki_attention import __version__
-from wiki_attention.base.atomic import UNFINISHED, sweep_unfinished
+from wiki_attention.base.atomic import draft_in, sweep_unfinished
 from wiki_attention.base.errors import UsageError, WikiAttentionError
 from wiki_attention.base.reporter import Advance, Reporter
 from wiki_attention.base.resources import Resources, available_cores
@@ -37,7 +37,7 @@ class Cluster:
     def __init__(self, address: str, config: Config, reporter: Reporter) -> None:
         self._address, self._config, self._reporter = address, config, reporter
         # Workers must see this file, which proves that the folder is shared. They stop when it is gone.
-        self._lease = config.paths.intermediate / f".{secrets.token_hex(6)}{UNFINISHED}"
+        self._lease = draft_in(config.paths.intermediate)
 
     def __enter__(self) -> Self:
         """Connect. A run does this first, so that a wrong address does not wait for the snapshot."""

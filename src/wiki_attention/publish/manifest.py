@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from wiki_attention.base.atomic import UNFINISHED, atomic_path, remove, rename, write_json
+from wiki_attention.base.atomic import atomic_path, draft_in, remove, rename, write_json
 from wiki_attention.base.fingerprint import fingerprint
 from wiki_attention.base.reporter import Reporter
 from wiki_attention.store.checksums import checksum, is_intact
@@ -36,7 +36,7 @@ class Manifest:
     @contextmanager
     def writing(self, entries: dict[str, tuple[str, object]]) -> Iterator[Path]:
         """Yield an empty folder for these files, and then move them into place."""
-        drafts = self._folder / f".{os.urandom(6).hex()}{UNFINISHED}"
+        drafts = draft_in(self._folder)
         drafts.mkdir(parents=True)
         try:
             yield drafts
