@@ -18,9 +18,9 @@ from wiki_attention.formats.namespaces import Namespaces
 from wiki_attention.formats.scanning import padded
 from wiki_attention.formats.title_stems import StemFilter, title_stems
 from wiki_attention.formats.titles import canonical_titles, clean_title
+from wiki_attention.ingest import hourly_choice
 from wiki_attention.older_tools import verify_files
 from wiki_attention.older_tools.redirect_map import normal_titles
-from wiki_attention.sources import hourly_choice
 from wiki_attention.sources.hourly_files import by_hour, hour_of, in_folder
 
 

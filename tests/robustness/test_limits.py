@@ -17,7 +17,8 @@ from wiki_attention.formats.bzip2 import Bzip2File
 from wiki_attention.formats.bzip2_blocks import MAX_DECODED_BYTES, Block
 from wiki_attention.formats.hourly import HourReader
 from wiki_attention.formats.namespaces import read_siteinfo
-from wiki_attention.formats.snap_edits import record_chunks
+from wiki_attention.formats.scanning import line_chunks
+from wiki_attention.formats.snap_edits import RECORD_START
 from wiki_attention.formats.sql_dump import SqlDump
 from wiki_attention.older_tools.count_files import CountReader
 from wiki_attention.sources.folder import FolderSource
@@ -53,7 +54,7 @@ def test_long_lines(tmp_path):
     with refused("counts: the line at byte 0 .* limit of 64 MB", 512):
         list(CountReader(ENDLESS, "counts", summed=True))
     with refused("edits: no record starts within the limit of 64 MB", 512):
-        list(record_chunks(ENDLESS, "edits", MB))
+        list(line_chunks(ENDLESS, "edits", MB, RECORD_START))
     with refused("not a list of namespaces", 64):
         read_siteinfo(bomb(tmp_path / "siteinfo.json.gz", b'{"'))
 
