@@ -5,6 +5,7 @@ alone come first, in row groups that are ranges of ids. The row groups after the
 looked at: those without an id, and those with a colon, which may mark a namespace.
 """
 
+import itertools
 import json
 import mmap
 import os
@@ -144,9 +145,14 @@ class ViewFile:
         """Tell whether those days hold all of the file's views."""
         return {day for day, total in self.daily_totals.items() if total} <= set(days)
 
+    @cached_property
+    def row_group_bounds(self) -> list[int]:
+        """The number of each row group's first row, and then the number of rows."""
+        return list(itertools.accumulate((rows for _, _, rows in self.info.row_groups), initial=0))
+
     @property
     def rows(self) -> int:
-        return sum(rows for _, _, rows in self.info.row_groups)
+        return self.row_group_bounds[-1]
 
     @property
     def has_ids(self) -> bool:
