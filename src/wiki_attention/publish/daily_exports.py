@@ -13,11 +13,11 @@ import numpy as np
 import pyarrow as pa
 
 from wiki_attention.base.dates import days_between, months_between
+from wiki_attention.base.errors import errors_named
 from wiki_attention.base.resources import ordered_map
 from wiki_attention.formats.tables import Write, table_writer
 from wiki_attention.series.rankings import SeedRanking
 from wiki_attention.series.sums import SeriesStore
-from wiki_attention.themes.theme_file import OTHER
 from wiki_attention.workspace import Workspace
 
 
@@ -65,7 +65,7 @@ class ThemeTables(DailyExport):
 
     def _tables(self, workspace: Workspace, store: SeriesStore, days: list[date]) -> Iterator[pa.Table]:
         weights, series = workspace.weights, store.read(days)
-        columns = weights.themes if self.drop_other else [*weights.themes, OTHER]
+        columns = weights.themes if self.drop_other else weights.themes_and_other
         views = series.theme_views(weights)[:, : len(columns)]
         wide = {name: pa.array(views[:, number], mask=~series.complete) for number, name in enumerate(columns)}
         yield pa.table({"date": series.days, **wide})
@@ -104,11 +104,8 @@ def _appending(path: Path, schema: pa.Schema, form: str) -> Iterator[Write]:
     buffer = io.BytesIO()
 
     def flush() -> None:
-        try:
-            with path.open("ab") as file:
-                file.write(buffer.getvalue())
-        except OSError as error:  # Errors from write() name no file.
-            raise OSError(error.errno, error.strerror, str(path)) from None
+        with errors_named(path), path.open("ab") as file:
+            file.write(buffer.getvalue())
         buffer.seek(0)
         buffer.truncate()
 
