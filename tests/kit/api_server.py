@@ -50,6 +50,8 @@ class Page:
     categories: list = field(default_factory=list)
     languages: dict = field(default_factory=dict)  # subdomain -> title
     properties: dict = field(default_factory=dict)
+    description: str | None = None
+    links: list = field(default_factory=list)  # The titles that it links to.
 
     def link(self):
         return {"pageid": self.id, "ns": namespace_of(self.title), "title": self.title}
@@ -235,7 +237,7 @@ class _Query:
     def reply(self):
         asked, names = self.asked, self.asked.get("titles", self.asked.get("pageids"))
         assert (asked["action"], asked["format"], asked["formatversion"]) == ("query", "json", "2")
-        if names is not None and names.count("|") >= 50:
+        if any(asked.get(name, "").count("|") >= 50 for name in ("titles", "pageids", "pltitles")):
             return {"error": {"code": "toomanyvalues", "info": "The limit is 50.", "limit": 50}}
         if "rvdir" in asked and "|" in names:
             return {"error": {"code": "invalidparammix", "info": "One page only."}}
@@ -297,7 +299,13 @@ class _Query:
         wanted, everything = self.asked.get("prop", "").split("|"), self.wiki.pages.values()
         lists = {
             ("redirects", "rd"): lambda page: [each.link() for each in everything if each.target == page.title],
-            ("langlinks", "ll"): lambda page: [self._language_link(*each) for each in page.languages.items()],
+            ("langlinks", "ll"): lambda page: [
+                self._language_link(code, title)
+                for code, title in page.languages.items()
+                if self.asked.get("lllang", code) == code
+            ],
+            ("categories", "cl"): self._categories,
+            ("links", "pl"): self._links,
             ("revisions", "rv"): self._revisions,
         }
         for (name, prefix), items_of in lists.items():
@@ -309,6 +317,21 @@ class _Query:
         for page, described in found.values():
             if "pageprops" in wanted and page.properties and "continue" not in self.asked:
                 described["pageprops"] = page.properties
+            description = page.description or page.properties.get("wikibase-shortdesc")
+            if "description" in wanted and description and "continue" not in self.asked:
+                described["description"] = description
+
+    def _categories(self, page):
+        hidden = {
+            title for title in page.categories if "hiddencat" in getattr(self.wiki.pages.get(title), "properties", ())
+        }
+        shown = [title for title in page.categories if title not in hidden or self.asked.get("clshow") != "!hidden"]
+        return [{"ns": 14, "title": title} for title in shown]
+
+    def _links(self, page):
+        wanted = _spaced(self.asked["pltitles"]).split("|") if "pltitles" in self.asked else None
+        titles = [title for title in map(_spaced, page.links) if wanted is None or title in wanted]
+        return [{"ns": namespace_of(title), "title": title} for title in titles]
 
     def _language_link(self, subdomain, title):
         url = f"https://{subdomain}.wikipedia.org/wiki/{quote(title.replace(' ', '_'))}"

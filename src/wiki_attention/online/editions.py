@@ -11,7 +11,6 @@ from wiki_attention.counts.wiki import Wiki
 from wiki_attention.online.finder import Found
 from wiki_attention.online.languages import linked_titles, named_editions
 from wiki_attention.online.loaded_days import NoCountsError
-from wiki_attention.online.page_counts import describe_job
 from wiki_attention.online.wiki import OnlineWiki
 from wiki_attention.sources import api_pace
 from wiki_attention.sources.api_client import ApiClient
@@ -64,10 +63,9 @@ class _HomeEdition(OnlineWiki):
         )
         others = self.linked if self.named is None else self.named
         requests = sum(_REQUESTS_AN_EDITION + len(self.linked.get(project, ())) for project in others)
-        if requests > api_pace.REQUESTS_PER_MINUTE:
-            self.reporter.note(
-                f"Before their redirects, and unless cached, {len(others)} other editions need {describe_job(requests)}"
-            )
+        if requests > api_pace.LONG_JOB:
+            job = api_pace.describe_job(requests)
+            self.reporter.note(f"Before their redirects, and unless cached, {len(others)} other editions need {job}")
         return self.chosen
 
 

@@ -19,7 +19,7 @@ from wiki_attention.formats.pasted import parse_categories, parse_page
 from wiki_attention.online.loaded_days import LoadedDays
 from wiki_attention.online.page_counts import OnlineCounts
 from wiki_attention.online.replies import Replies
-from wiki_attention.sources.api_wiki import MAX_TITLES, Link, Page, Query
+from wiki_attention.sources.api_wiki import Link, Page, Query, batches
 
 # A bar would split the title in two, and the others cannot be sent. No page has any of them.
 _SENDABLE = re.compile(r"[^|\x00-\x1f\x7f\ud800-\udfff]{1,300}")
@@ -192,8 +192,7 @@ class OnlineFinder:
     def _in_batches(self, kind: str, names: list[str], **parameters: str) -> Iterator[tuple[list[str], Query]]:
         """Ask about many pages, named by `titles` or by `pageids`. Yields each batch of names with its reply."""
         with self.reporter.task(f"Looking up pages of {self.replies.project}", len(names)) as advance:
-            for first in range(0, len(names), MAX_TITLES):
-                batch = names[first : first + MAX_TITLES]
+            for batch in batches(names):
                 yield batch, self._query(whole=True, **{kind: "|".join(batch)}, **parameters)
                 advance(len(batch))
 

@@ -12,6 +12,7 @@ from wiki_attention.base.dates import days_between
 from wiki_attention.base.reporter import Reporter
 from wiki_attention.counts.page_counts import PageCounts, Reduce
 from wiki_attention.counts.wiki import wiki_split
+from wiki_attention.online.facts import OnlineFacts
 from wiki_attention.online.loaded_days import LoadedDays
 from wiki_attention.online.moves import PageHistory
 from wiki_attention.online.replies import Replies, day_at, position
@@ -29,18 +30,6 @@ _LEAST_SPLIT_SHARE = 0.01
 _DUMP_SECONDS_A_DAY, _SNAPSHOT_SECONDS, _ENGLISH_DAILY_VIEWS, _LEAST_DUMP_SECONDS = 4, 1200, 250e6, 300
 
 
-def describe_job(requests: int) -> str:
-    return (
-        f"{requests:,} requests, which take about {_describe_seconds(api_pace.seconds_for(requests))} at Wikimedia's "
-        f"limit of {api_pace.REQUESTS_PER_MINUTE} a minute. It is safe to stop; the same command goes on."
-    )
-
-
-def _describe_seconds(seconds: float) -> str:
-    minutes = max(1, round(seconds / 60))
-    return f"{minutes} minute{'s' * (minutes > 1)}" if minutes < 120 else f"{seconds / 3600:.1f} hours"
-
-
 class OnlineCounts(PageCounts):
     """Distinct pages, each with its redirects."""
 
@@ -51,6 +40,9 @@ class OnlineCounts(PageCounts):
 
     def take(self, numbers: Array) -> "OnlineCounts":
         return OnlineCounts(self._replies, self._loaded, self._reporter, [self._pages[each] for each in numbers])
+
+    def facts(self) -> OnlineFacts:
+        return OnlineFacts(self._replies, self._loaded, self._reporter, self._pages)
 
     def read(self, days: Sequence[date], reduce: Reduce) -> Iterator[tuple[list[date], Array]]:
         views = self._read(days[0], days[-1])[0][[(day - days[0]).days for day in days]]
@@ -133,13 +125,14 @@ class OnlineCounts(PageCounts):
 
     def _announce(self, span: timedelta, requests: int) -> None:
         """Say how long a long job will take, and whether the dumps would be quicker."""
-        if requests <= api_pace.REQUESTS_PER_MINUTE:
+        if requests <= api_pace.LONG_JOB:
             return
-        self._reporter.note(f"With their redirects, the pages of {self._replies.project} need {describe_job(requests)}")
+        job = api_pace.describe_job(requests)
+        self._reporter.note(f"With their redirects, the pages of {self._replies.project} need {job}")
         size = self._loaded.total(self._loaded.days[-1]) / _ENGLISH_DAILY_VIEWS
         dumps = _LEAST_DUMP_SECONDS + size * (_SNAPSHOT_SECONDS + _DUMP_SECONDS_A_DAY * span.days)
         if dumps < api_pace.seconds_for(requests):
             self._reporter.note(
-                f"The dumps would be quicker, at roughly {_describe_seconds(dumps)}, and then answer for every page: "
+                f"The dumps would be quicker, at roughly {api_pace.describe_seconds(dumps)}, and then answer for every page: "
                 "see `wiki-attention init` and `wiki-attention plan`."
             )

@@ -10,11 +10,25 @@ from wiki_attention.sources.etiquette import lock_folder
 
 REQUESTS_PER_MINUTE = 200
 MINUTE = 61.0  # The extra second allows for requests that overtake each other on their way.
+LONG_JOB = 100  # The time of more requests than this is announced first.
 
 
 def seconds_for(requests: int) -> float:
     """Give the time that the rate limit dictates for a long job."""
     return requests * MINUTE / REQUESTS_PER_MINUTE
+
+
+def describe_job(requests: int) -> str:
+    """Say how long some requests take."""
+    return (
+        f"{requests:,} requests, which take about {describe_seconds(seconds_for(requests))} at Wikimedia's "
+        f"limit of {REQUESTS_PER_MINUTE} a minute. It is safe to stop; the same command goes on."
+    )
+
+
+def describe_seconds(seconds: float) -> str:
+    minutes = max(1, round(seconds / 60))
+    return f"{minutes} minute{'s' * (minutes > 1)}" if minutes < 120 else f"{seconds / 3600:.1f} hours"
 
 
 class Pace:

@@ -50,6 +50,9 @@ class Page(BaseModel):
     redirects: list[Link] = []
     langlinks: list[LanguageLink] = []
     revisions: list[Revision] = []
+    description: str = ""
+    categories: list[Link] = []
+    links: list[Link] = []
 
 
 class Renaming(BaseModel):
@@ -104,6 +107,9 @@ class Query(BaseModel):
                 earlier.redirects += page.redirects
                 earlier.langlinks += page.langlinks
                 earlier.revisions += page.revisions
+                earlier.description = earlier.description or page.description
+                earlier.categories += page.categories
+                earlier.links += page.links
             else:
                 self.pages.append(page)
 
@@ -124,6 +130,11 @@ class _Reply(BaseModel):
         if not self.model_fields_set & {"query", "error", "batchcomplete"}:
             raise ValueError("neither a result nor an error")
         return self
+
+
+def batches(names: list[str]) -> list[list[str]]:
+    """Cut titles or ids into as many as one request takes."""
+    return [names[first : first + MAX_TITLES] for first in range(0, len(names), MAX_TITLES)]
 
 
 def ask_wiki(client: ApiClient, project: str, parameters: dict[str, str], *, whole: bool = True) -> Query:
