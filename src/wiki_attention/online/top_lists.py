@@ -1,89 +1,199 @@
-"""The articles that lead Wikimedia's top lists, which hold 1,000 titles for each day and month."""
+"""Candidates for rankings and stories, from Wikimedia's top lists. These hold 1,000 titles for each day and month."""
 
 import itertools
+import statistics
 from collections import Counter
-from collections.abc import Sequence
-from datetime import date
+from collections.abc import Mapping, Sequence
+from datetime import date, timedelta
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from wiki_attention.base.dates import Month, describe_days
+from wiki_attention.base.arrays import Array
+from wiki_attention.base.dates import Month, days_between, describe_days
 from wiki_attention.base.errors import UsageError
-from wiki_attention.base.wording import some_of
+from wiki_attention.base.wording import counted, some_of
+from wiki_attention.counts.page_counts import PageCounts
 from wiki_attention.counts.wiki import Leaders, Term
 from wiki_attention.online.finder import Found, OnlineFinder
 from wiki_attention.online.moves import moves_from
 from wiki_attention.sources.api_pageviews import ALL_ACCESS, TOP_LENGTH
 from wiki_attention.sources.api_wiki import Page
+from wiki_attention.statistics.rises import JUMP
+from wiki_attention.store.views import DayStatus
 
 _LEAST_LOOKED_UP = 300
 # So many articles are counted in full, which takes a request for each of their redirects.
 _MOST_RECOUNTED = 100
-# An article that the lists put this near to the last rank may pass it once its redirects are counted.
-_RUNNER_UP_SHARE, _MOST_RUNNERS_UP = 0.8, 10
-_METHOD = f"Candidates were taken from Wikimedia's lists of the {TOP_LENGTH:,} most-viewed titles of each month or day."
+_MOST_RUNNERS_UP = 25
+_MOST_UNLISTED_SHARE = 0.25  # What an article's unlisted redirects are expected to add to its views, at most.
+_DAYS_BEFORE = 7  # Those whose lists a day's list is set against.
+METHOD = f"Candidates were taken from Wikimedia's lists of the {TOP_LENGTH:,} most-viewed titles of each month or day."
 
 
-class Listed(NamedTuple):
+class _Listed:
+    """What some lists tell of a title's views. Where one lacks the title, it had no more than that list's last."""
+
+    def __init__(self, lists: Sequence[Mapping[str, int]]) -> None:
+        self.least, self._above_last, self.most_unlisted = Counter[str](), Counter[str](), 0
+        for listed in lists:
+            last = min(listed.values())
+            self.least.update(listed)
+            self._above_last.update({title: views - last for title, views in listed.items()})
+            self.most_unlisted += last
+
+    def most(self, title: str) -> int:
+        return self.most_unlisted + self._above_last[title]
+
+
+class _Article(NamedTuple):
     title: str
-    views: int
     page_id: int
+    listed: list[str]  # Its titles in the lists: its own, redirects and former ones.
 
 
 def leading_articles(finder: OnlineFinder, terms: Sequence[Term], count: int) -> Leaders:
-    """Pick articles from the lists of the days that raise a score, and count them in full if they are not too many."""
-    days = max(terms, key=lambda term: term[1])[0]
-    listed = _listed_articles(finder, days, count, trace_moves=count <= _MOST_RECOUNTED)
-    if len(listed) < count:
-        finder.reporter.warn(f"the top lists hold only {len(listed):,} articles")
-    if min(count, len(listed)) > _MOST_RECOUNTED:
-        if list(finder.loaded.agents) != ["user"]:
+    """Pick articles from the lists and count them in full. A long ranking by views alone is the lists' own."""
+    candidates = _Candidates(finder, terms, count)
+    finder.reporter.note(
+        f"Articles are picked from Wikimedia's top lists, which end at {TOP_LENGTH:,} titles and have no themes."
+    )
+    if len(terms) == 1 and min(count, len(candidates.articles)) > _MOST_RECOUNTED:
+        leaders = candidates.as_listed()
+    else:
+        leaders = candidates.recounted()
+    if len(leaders.titles) < count:
+        kind = " that moved this way" * (len(terms) > 1)
+        finder.reporter.warn(f"the top lists hold only {counted(len(leaders.titles), 'article')}{kind}")
+    return leaders
+
+
+def rising_articles(finder: OnlineFinder, days: Sequence[date], count: int = _MOST_RECOUNTED) -> PageCounts:
+    """Give the candidates for stories: up to `count` articles that rose most in the lists of some days, in that order.
+
+    A title rises on a day that doubles its median of the week before. Where a list lacks it, the list's last counts.
+    """
+    around = days_between(days[0] - timedelta(_DAYS_BEFORE), days[-1])
+    lists = _lists(finder, finder.loaded.with_status(DayStatus.COMPLETE, around), by_month=False)
+    by_day, excess = {day: _Listed(own) for day, own in lists.items()}, Counter[str]()
+    for day in filter(by_day.__contains__, days):
+        before = list(filter(None, (by_day.get(day - timedelta(back + 1)) for back in range(_DAYS_BEFORE))))
+        for title, views in by_day[day].least.items() if before else ():
+            if views >= JUMP * (usual := statistics.median_low(each.most(title) for each in before)):
+                excess[title] += views - usual
+    articles = _articles(finder, excess, days, count)
+    finder.reporter.note(
+        f"Only the {counted(min(count, len(articles)), 'article')} that rose most in Wikimedia's daily top lists were "
+        f"looked at. The lists end at {TOP_LENGTH:,} titles."
+    )
+    return finder.selection(list(finder.find(each.title for each in articles[:count]).values())).counts
+
+
+class _Candidates:
+    """The listed articles, in order of the highest score that the lists allow each. One of the terms raises it."""
+
+    def __init__(self, finder: OnlineFinder, terms: Sequence[Term], count: int) -> None:
+        self._finder, self._terms, self._count = finder, terms, count
+        lists = [_Listed(list(itertools.chain(*_lists(finder, days).values()))) for days, _ in terms]
+        self._raising = max(range(len(terms)), key=lambda at: terms[at][1])
+        (self._days, self._factor), self._listed = terms[self._raising], lists[self._raising]
+        self._lowering = [(listed, factor) for listed, (_, factor) in zip(lists, terms, strict=True) if factor < 0]
+        scores = {title: self._most([title]) for title in self._listed.least}
+        self.articles = _articles(finder, scores, self._days, count)
+
+    def as_listed(self) -> Leaders:
+        """Rank by the views in the lists."""
+        if list(self._finder.loaded.agents) != ["user"]:
             raise UsageError(f"the top lists count the agent `user` only; for others, rank up to {_MOST_RECOUNTED}")
         lack = "they lack small redirects, and the days or months in which an article fell off a list"
-        finder.reporter.warn(f"with over {_MOST_RECOUNTED} rows, views are only those in the lists: {lack}")
-        titles, views, page_ids = zip(*listed[:count], strict=True)
-        method = [_METHOD, f"Views are those in the lists, so {lack}."]
-        return Leaders(pa.array(titles), [np.array(views)], None, np.array(page_ids), method=method)
-    near = [each for each in listed[count:] if each.views >= _RUNNER_UP_SHARE * listed[count - 1].views]
-    names = sorted(each.title for each in listed[:count] + near[:_MOST_RUNNERS_UP])
-    selection = finder.selection(list(finder.find(names).values()))
-    totals = [selection.by_title(selection.counts.peaks(own).views) for own, _ in terms]
-    scores = np.sum([views * factor for views, (_, factor) in zip(totals, terms, strict=True)], axis=0)
-    best = np.argsort(-scores, kind="stable")[: min(count, np.count_nonzero(scores > 0))]
-    counts = selection.counts.take(selection.page_numbers[best])
-    return Leaders(counts.titles, [views[best] for views in totals], counts, selection.page_ids[best], method=[_METHOD])
+        self._finder.reporter.warn(f"with over {_MOST_RECOUNTED} rows, views are only those in the lists: {lack}")
+        best = sorted(self.articles, key=lambda each: (-self._least(each), each.title))[: self._count]
+        titles, page_ids, _ = zip(*best, strict=True)
+        method = [METHOD, f"Views are those in the lists, so {lack}."]
+        return Leaders(
+            pa.array(titles), [np.array(list(map(self._least, best)))], None, np.array(page_ids), method=method
+        )
+
+    def recounted(self) -> Leaders:
+        """Count the first articles in full, and then the others that could still pass one of them."""
+        finder, count, found = self._finder, self._count, dict[str, Found]()
+        due = [each.title for each in self.articles[:count]]
+        while True:
+            found |= finder.find(due)
+            selection = finder.selection(list(found.values()))
+            totals = [selection.counts.peaks(days).views for days, _ in self._terms]
+            scores = np.sum([views * factor for views, (_, factor) in zip(totals, self._terms, strict=True)], axis=0)
+            views = dict(zip(found, selection.by_title(totals[self._raising]).tolist(), strict=True))
+            shares = (views[each.title] / self._most_views(each.listed) - 1 for each in self._among(views))
+            # The fewer articles are counted, the less their redirects tell of those of the others.
+            unlisted_share = min(_MOST_UNLISTED_SHARE, max([1 / (len(found) + 2), *shares]))
+            others = {each.title: self._most(each.listed, unlisted_share) for each in self.articles}
+            others = {title: score for title, score in others.items() if title not in found}
+            room = max(0, count + _MOST_RUNNERS_UP - len(found))
+            if not (due := list(dict.fromkeys([*self._former_holders(views), *_rivals(others, scores, count)]))[:room]):
+                break
+        titles = selection.counts.titles.to_pylist()
+        best = np.array(sorted(np.flatnonzero(scores > 0), key=lambda at: (-scores[at], titles[at]))[:count], np.int64)
+        unseen = max([self._factor * self._listed.most_unlisted, *others.values()])
+        if (sure := np.count_nonzero(scores[best] >= unseen)) < len(best):
+            finder.reporter.warn(f"from rank {sure + 1} on, an article may be lacking that the top lists do not show")
+        page_ids = np.array([finder.pages[titles[at]].pageid for at in best], np.int64)
+        counts = selection.counts.take(best)
+        return Leaders(counts.titles, [views[best] for views in totals], counts, page_ids, method=[METHOD])
+
+    def _former_holders(self, views: Mapping[str, int]) -> list[str]:
+        """Name the uncounted articles that once had the title of one which has fewer `views` than the lists give it."""
+        titles = [each.title for each in self._among(views) if views[each.title] < self._least(each)]
+        pages = (page for title in titles for page in _holders(self._finder, Found(title), self._days) if page)
+        return [page.title for page in pages if self._finder.is_article(page) and page.title not in views]
+
+    def _among(self, titles: Mapping[str, int]) -> list[_Article]:
+        return [each for each in self.articles if each.title in titles]
+
+    def _least(self, article: _Article) -> int:
+        return sum(self._listed.least[title] for title in article.listed)
+
+    def _most_views(self, titles: Sequence[str]) -> int:
+        return sum(map(self._listed.most, titles))
+
+    def _most(self, titles: Sequence[str], unlisted_share: float = 0) -> float:
+        """Give the highest score of an article with those listed titles, if its other titles add that share."""
+        lowered = sum(factor * listed.least[title] for listed, factor in self._lowering for title in titles)
+        return self._factor * self._most_views(titles) * (1 + unlisted_share) + lowered
 
 
-def _listed_articles(finder: OnlineFinder, days: Sequence[date], count: int, *, trace_moves: bool) -> list[Listed]:
-    """Rank articles by their views in the lists of `days`, with those of their listed redirects.
+def _rivals(possible: Mapping[str, float], scores: Array, count: int) -> list[str]:
+    """Name those whose `possible` score would be among the highest `count`, but no more than places are in doubt."""
+    least = max(0, np.sort(scores)[-count]) if len(scores) >= count else 0
+    rivals = sorted((title for title, score in possible.items() if score > least), key=lambda title: -possible[title])
+    return rivals and rivals[: count - np.count_nonzero(scores >= possible[rivals[0]])]
 
-    Gives more than `count` if the lists have them; titles far below that rank are not looked up. With `trace_moves`,
-    a leading title that a page has since left counts for that page.
+
+def _articles(finder: OnlineFinder, scores: Mapping[str, float], days: Sequence[date], count: int) -> list[_Article]:
+    """Find the articles of the titles with the highest scores on some days, and rank them by the sum of those.
+
+    Gives more than `count` if there are; titles far below that rank are not looked up.
     """
-    titles = sorted(_listed_titles(finder, days).items(), key=lambda item: (-item[1], item[0]))
-    totals: Counter[tuple[str, int]] = Counter()
+    titles = sorted((title for title, score in scores.items() if score > 0), key=lambda title: (-scores[title], title))
+    articles: dict[str, _Article] = {}
     gone, step = [], max(_LEAST_LOOKED_UP, 3 * count)
     for first in range(0, len(titles), step):
-        listed = dict(titles[first : first + step])
-        for title, found in finder.find(listed, bare=True).items():
-            is_leading = len(totals) <= count
-            # A redirect's views go to its target anyway.
-            is_doubtful = found.is_missing or (found.page and found.page.title == title)
-            pages = _holders(finder, found, days) if trace_moves and is_leading and is_doubtful else [found.page]
-            for page in filter(None, pages):
-                if finder.is_article(page):
-                    totals[page.title, page.pageid] += listed[title]
+        for title, found in finder.find(titles[first : first + step], bare=True).items():
+            is_leading = len(articles) <= count
+            # An article that moved away may have left nothing in its place, or a disambiguation page.
+            is_doubtful = found.is_missing or (found.page and "disambiguation" in found.page.pageprops)
+            pages = _holders(finder, found, days) if is_leading and is_doubtful else [found.page]
+            for page in filter(finder.is_article, filter(None, pages)):
+                articles.setdefault(page.title, _Article(page.title, page.pageid, [])).listed.append(title)
             if found.fault == "unknown" and is_leading and not any(pages):
                 gone.append(title)
-        if len(totals) > count:
+        if len(articles) > count:
             break
     if gone:
         finder.reporter.note(f"In the top lists, but no page of the wiki today: {some_of(gone)}")
-    articles = (Listed(title, views, page_id) for (title, page_id), views in totals.items())
-    return sorted(articles, key=lambda each: (-each.views, each.title))
+    return sorted(articles.values(), key=lambda each: (-sum(scores[title] for title in each.listed), each.title))
 
 
 def _holders(finder: OnlineFinder, found: Found, days: Sequence[date]) -> list[Page | None]:
@@ -99,30 +209,22 @@ def _holders(finder: OnlineFinder, found: Found, days: Sequence[date]) -> list[P
     return list((holders | {found.page.pageid if found.page else 0: found.page}).values())
 
 
-def _listed_titles(finder: OnlineFinder, days: Sequence[date]) -> Counter[str]:
-    """Sum the lists of whole months, and of the other days. A month whose list is not out yet goes by its days."""
-    methods, totals = finder.loaded.access or (ALL_ACCESS,), Counter[str]()
+def _lists(
+    finder: OnlineFinder, days: Sequence[date], *, by_month: bool = True
+) -> dict[Month | date, list[dict[str, int]]]:
+    """Give each period's lists, one for each access method. A whole month whose list is out is one period."""
+    methods = finder.loaded.access or (ALL_ACCESS,)
 
-    def add(periods: list[Month] | list[date]) -> list[Month | date]:
-        """Add the lists that the API has, and give the periods of the others."""
+    def published(periods: Sequence[Month | date]) -> dict[Month | date, list[dict[str, int]]]:
         lists = iter(finder.replies.top_lists([(method, period) for period in periods for method in methods]))
-        lacking: list[Month | date] = []
-        for period in periods:
-            own = list(itertools.islice(lists, len(methods)))
-            for listed in own if all(own) else ():
-                totals.update(listed)
-            lacking += [] if all(own) else [period]
-        return lacking
+        by_period = {period: list(filter(None, itertools.islice(lists, len(methods)))) for period in periods}
+        return {period: own for period, own in by_period.items() if len(own) == len(methods)}
 
-    months = [month for month, own in itertools.groupby(days, Month.of) if list(own) == month.days]
-    covered = set(months) - set(add(months))
-    rest = [day for day in days if Month.of(day) not in covered]
-    lacking = [day for day in add(rest) if isinstance(day, date)]
-    if not totals:
+    whole = [month for month, own in itertools.groupby(days, Month.of) if by_month and list(own) == month.days]
+    lists = published(whole)
+    rest = [day for day in days if Month.of(day) not in lists]
+    if not (lists := lists | published(rest)):
         raise UsageError(f"the API has no top list of {finder.replies.project} for {describe_days(days)} yet")
-    if lacking:
+    if lacking := [day for day in rest if day not in lists]:
         finder.reporter.warn(f"no top list, so a page that led only then is not ranked: {describe_days(lacking)}")
-    finder.reporter.note(
-        f"Articles are picked from Wikimedia's top lists, which end at {TOP_LENGTH:,} titles and have no themes."
-    )
-    return totals
+    return lists
