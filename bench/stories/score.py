@@ -1,18 +1,16 @@
 """Score stories on real data.
 
-    python -m bench.stories.score REAL_DATA STORES [--news CONFIG] [--grouping MODULE:FUNCTION]
+    python -m bench.stories.score REAL_DATA STORES [--news CONFIG]
 
 The mirror is run into STORES and scored against `mirror_key.csv`. That key is model-labelled, without sight of any
 detector's output. It has every day on which a page had 100,000 views, three times its median of the 182 days before,
 and no fewer than on the ten days to each side. Constants may be tuned on the even years up to 2022 only.
 
-CONFIG is that of a source of `news2011`, whose days may be labelled with a later year. FUNCTION groups the pages of
-a day of `trending2009`; see `trending.Grouping`.
+CONFIG is that of a source of `news2011`, whose days may be labelled with a later year.
 """
 
 import argparse
 import logging
-import pkgutil
 from pathlib import Path
 
 import numpy as np
@@ -26,7 +24,6 @@ MIRROR_KEY = Path(__file__).with_name("mirror_key.csv")
 TUNING_YEARS = (2016, 2018, 2020, 2022)
 
 _ALL = 10**9
-_LISTED = 6  # A row of `events` names so many pages at most.
 _LARGEST = 50  # So many stories of each half of the mirror are judged.
 _COUNTS = ("right", "unknown", "no story", "second row", "two in one", "misnamed", "has a stray")
 
@@ -34,23 +31,9 @@ _COUNTS = ("right", "unknown", "no story", "second row", "two in one", "misnamed
 def found_stories(project: Project) -> pd.DataFrame:
     """Give a row for each page of each of a project's stories."""
     project.run()
-    events = project.events(_ALL).rename(columns={"title": "name"})
-    events = events.assign(page=[_pages(project, story) for _, story in events.iterrows()])
-    events = events.astype(dict.fromkeys(("start", "end", "peak"), "datetime64[us]"))
-    return events[["rank", "name", "start", "end", "peak", "page"]].explode("page").dropna(subset="page")
-
-
-def _pages(project: Project, story: pd.Series) -> list[str]:
-    listed = [title for text in story[["name", "other_titles"]].dropna() for title in text.split(" | ")]
-    if len(listed) < _LISTED - pd.isna(story["name"]):
-        return listed
-    # A page can be in two stories on one day, so the excess tells whether `explain` chose this one.
-    for title in listed:
-        for day in (story.peak, story.start, story.end):
-            rows = project.explain(title, f"{day:%Y-%m-%d}", story=True, pages=_ALL)
-            if np.isclose(rows.excess.sum(), story.excess):
-                return rows.title[rows.page_id.notna()].tolist()
-    raise LookupError(f"`explain` does not reach the story of {listed[0]} on {story.peak:%Y-%m-%d}")
+    rows = project.events(_ALL, pages=True).rename(columns={"title": "name"}).dropna(subset="page")
+    rows = rows.merge(project.events(_ALL)[["rank", "peak"]])
+    return rows.astype(dict.fromkeys(("start", "end", "peak"), "datetime64[us]"))
 
 
 def summary(peaks: pd.DataFrame, years: list[int] | None = None, largest: int = _ALL) -> dict[str, float]:
@@ -77,7 +60,8 @@ def score_mirror(found: pd.DataFrame) -> dict[str, dict[str, float]]:
     held_out = sorted(set(peaks.peak.dt.year) - set(TUNING_YEARS))
     return {
         "mirror, tuning years": summary(peaks, list(TUNING_YEARS), _LARGEST),
-        "mirror, held-out years": summary(peaks, held_out, _LARGEST),
+        "mirror, other years": summary(peaks, held_out, _LARGEST),
+        "mirror, all years": summary(peaks, largest=2 * _LARGEST),
     }
 
 
@@ -87,16 +71,14 @@ def score_news(real: Path, found: pd.DataFrame) -> dict[str, dict[str, float]]:
     return {"news2011": summary(matched(key, found))}
 
 
-def score_trending(real: Path, grouping: trending.Grouping | None) -> dict[str, dict[str, float]]:
+def score_trending(real: Path) -> dict[str, dict[str, float]]:
     days = trending.read_days(real / "trending2009")
     alone = [trending.against_people(np.arange(len(day.titles)), people) for day, people in days]
     scores = {
         "every page alone": Score.mean(alone),
         "one person against another": Score.mean([trending.among_people(people) for _, people in days]),
     }
-    if grouping:
-        by_day = {f"{day.day:%Y-%m-%d}": trending.against_people(grouping(day), people) for day, people in days}
-        scores |= by_day | {"all days": Score.mean(list(by_day.values()))}
+    scores["links, cross-validated by day"] = Score.mean(trending.cross_validated(days))
     return {f"trending2009, {name}": _figures(score) for name, score in scores.items()}
 
 
@@ -118,7 +100,6 @@ def main() -> None:
     parser.add_argument("real", type=Path, metavar="REAL_DATA")
     parser.add_argument("stores", type=Path, metavar="STORES")
     parser.add_argument("--news", type=Path, metavar="CONFIG")
-    parser.add_argument("--grouping", type=pkgutil.resolve_name, metavar="MODULE:FUNCTION")
     arguments = parser.parse_args()
     logging.getLogger("wiki_attention").setLevel(logging.ERROR)
     real, stores = arguments.real, arguments.stores
@@ -126,7 +107,7 @@ def main() -> None:
     if arguments.news:
         scores |= score_news(real, found_stories(Project(arguments.news, stores / "news")))
     show(scores)
-    show(score_trending(real, arguments.grouping))
+    show(score_trending(real))
 
 
 if __name__ == "__main__":

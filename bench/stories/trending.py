@@ -4,14 +4,16 @@ The set has page links but no daily counts, so it scores a way of grouping pages
 """
 
 import itertools
-from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from bench.stories.measures import Score, b_cubed
+from wiki_attention.stories.merge import merge
+from wiki_attention.stories.pairs import likely_pairs, shared_neighbours
 
 
 class TrendingDay(NamedTuple):
@@ -23,7 +25,7 @@ class TrendingDay(NamedTuple):
     rises: pd.DataFrame  # The pages' views in the 15 days up to a `date` on which they trended, and in the 15 before.
 
 
-Grouping = Callable[[TrendingDay], np.ndarray]
+_PRIORS = np.arange(-3.5, -1.1, 0.125)
 
 
 def read_days(folder: Path) -> list[tuple[TrendingDay, list[np.ndarray]]]:
@@ -36,6 +38,20 @@ def read_days(folder: Path) -> list[tuple[TrendingDay, list[np.ndarray]]]:
         known = rises[rises.title.isin(labels.index) & (rises.date <= day)]
         days.append((TrendingDay(day, list(labels.index), linked.to_numpy() > 0, known), list(labels.to_numpy().T)))
     return days
+
+
+def grouped(day: TrendingDay, prior: float) -> np.ndarray:
+    """Group a day's pages by the product's evidence of links and its merge. The prior stands in for the curves."""
+    pairs = np.tril_indices(len(day.titles), -1)
+    links = shared_neighbours(sparse.csr_array(day.links * 1.0), np.ones(len(day.titles), bool))
+    rises = day.rises[day.rises.date == day.day].set_index("title").rise.reindex(day.titles)
+    return merge(likely_pairs(*pairs, prior, {"links": links[pairs]}), rises.fillna(rises.median()).to_numpy())
+
+
+def cross_validated(days: list[tuple[TrendingDay, list[np.ndarray]]]) -> list[Score]:
+    """Score each day with the prior that is best on the others."""
+    tried = [[against_people(grouped(day, prior), people) for day, people in days] for prior in _PRIORS]
+    return [max(tried, key=lambda scores: Score.mean(scores[:at] + scores[at + 1 :]).f)[at] for at in range(len(days))]
 
 
 def against_people(found: np.ndarray, people: list[np.ndarray]) -> Score:

@@ -53,3 +53,9 @@ def test_a_step_is_suspect_while_it_holds_its_level_but_news_on_top_of_it_is_not
 
 def test_after_a_year_a_step_is_the_new_normal():
     assert suspect_days(300, [30_000] * 500, 500)[1] == list(range(LONGEST_STEP))
+
+
+@pytest.mark.parametrize(("stored", "kinds"), [(21, []), (25, ["step"]), (35, ["step"])])
+def test_a_step_is_judged_in_its_fourth_week_if_no_more_is_stored(stored, kinds):
+    found, days = suspect_days(1000, STEP[:stored] + [np.nan] * (2 * DAYS_AFTER - stored))
+    assert found == kinds and days == list(range(stored if kinds else 0))

@@ -10,7 +10,6 @@ from tests.kit import cli
 from tests.kit.source import SourceFolder, Wiki, row
 from wiki_attention.base.errors import UsageError
 from wiki_attention.store.view_file import ViewFile
-from wiki_attention.stories.bursts import DAYS_BEFORE, LONGEST_DAYS, MOST_A_DAY, find_bursts
 
 THEMES = ["Arts", "Earth", "Health", "Sport", "Wars"]
 SIEGE = [f"Siege_{theme}" for theme in THEMES]
@@ -36,6 +35,9 @@ def planted(source, first, last):
             wiki.page(f"{theme}_{number}", theme)
     for title in ("Early_bird", "Painter", ODD, "Private", "Stapler"):
         wiki.page(title, "Arts")
+    for title in SIEGE:
+        wiki.link(title, SIEGE[0], "Wars_0")
+    wiki.link("Painter", "Arts_0")
     source.dumps(wiki)
     source.themes({theme: [theme] for theme in THEMES}, exclude=["Private"])
     lines = {month: [] for month in (1, 2, 3)}
@@ -126,10 +128,11 @@ def test_a_new_day_leaves_the_bursts_of_a_month_that_cannot_reach_it(source):
 def test_a_story_s_pages_and_remainder_add_up_to_it(project):
     story = project.events(1).iloc[0]
     rows = project.explain("https://en.wikipedia.org/wiki/Siege_Wars", "2024-02-01", pages=3)
-    assert list(rows.title) == [*SIEGE[:3], "(other pages)"] and rows.excess[3] > 0
+    assert list(rows.title) == [*SIEGE[:3], "Siege_Wars", "(other pages)"] and rows.excess[4] > 0
+    assert (rows["rank"][3], rows.start[3]) == (5, story.start)
     assert (rows.excess.sum(), rows.weighted_views.sum()) == pytest.approx((story.excess, story.views))
     shift = project.events(start="2024-03-20").iloc[0]
-    assert list(project.explain("Health", "2024-03-20", story=True).excess) == [shift.excess]
+    assert list(project.explain("Health", "2024-03-20", story=True).excess) == [shift.whole_excess]
     with pytest.raises(UsageError, match="Painter is in no story on 2024-03-01"):
         project.explain("Painter", "2024-03-01")
 
@@ -137,15 +140,41 @@ def test_a_story_s_pages_and_remainder_add_up_to_it(project):
 def test_a_lone_page_s_story_has_the_excess_of_its_aligned_views(project):
     story = project.events(start="2024-02-03", end="2024-02-03").set_index("title").loc[ODD]
     views = project.views([ODD], align=story.start, before=0, after=(story.end - story.start).days, baseline=True)
-    assert views.excess.sum() == story.excess
+    assert views.excess.sum() == story.whole_excess and views.excess[0] == story.excess
 
 
-def test_a_day_keeps_only_its_largest_bursts():
-    views = np.full((DAYS_BEFORE + LONGEST_DAYS, 3 * MOST_A_DAY), 1000.0)
-    views[DAYS_BEFORE] = 10_000 + np.arange(views.shape[1])
-    days = range(DAYS_BEFORE, DAYS_BEFORE + 1)
-    [bursts] = find_bursts(views, views.sum(axis=1), days, lambda pages: np.zeros((len(pages),) * 2))
-    assert bursts.pages.tolist() == list(range(3 * MOST_A_DAY - 1, 2 * MOST_A_DAY - 1, -1))
+def test_a_story_is_ranked_by_its_excess_within_the_dates(project):
+    whole = project.events().set_index("title")
+    parts = [
+        project.events(start=start, end=end) for start, end in (("2024-01", "2024-02-02"), ("2024-02-03", "2024-03"))
+    ]
+    assert parts[1].title[0] == "Siege_Arts" and parts[1].excess.is_monotonic_decreasing
+    assert list(parts[1].title).index(ODD) < [*parts[1].title, "Painter"].index("Painter")
+    for title in ("Siege_Arts", "Painter"):
+        assert sum(part[part.title == title].excess.sum() for part in parts) == whole.excess[title]
+    assert parts[1].whole_excess[0] == whole.excess["Siege_Arts"] > parts[1].excess[0]
+
+
+def test_every_page_is_listed_with_its_own_days_and_they_add_up(project):
+    stories, pages = project.events(), project.events(pages=True)
+    assert list(pages[pages["rank"] == 1].page) == SIEGE and pages[pages["rank"] == 1].end.nunique() > 1
+    assert pages.groupby("rank").excess.sum().tolist() == pytest.approx(stories.excess.tolist())
+    for page in pages[pages["rank"] == 1].itertuples():
+        views = project.views(
+            [page.page], align=page.start, before=0, after=(page.end - page.start).days, baseline=True
+        )
+        assert views.excess.sum() == page.excess
+
+
+def test_a_threshold_drops_the_stories_below_it(project):
+    stories = project.events().dropna(subset="title")
+    least = float(stories.z.median())
+    assert list(project.events(threshold=least).title.dropna()) == list(stories.title[stories.z >= least])
+
+
+def test_a_misspelt_page_gets_a_suggestion(project):
+    with pytest.raises(UsageError, match="Did you mean Early_bird"):
+        project.explain("Early brid")
 
 
 DAYS = np.arange(1, 32)
@@ -169,14 +198,31 @@ def january(source, usual=2000, **extra):
     ("extra", "start"),
     [
         pytest.param(np.interp(DAYS, [8, 18, 31], [0, 1e5, 0]), "09", id="steady climb"),
-        pytest.param(1e5 * np.where(DAYS < 22, 0.6 * np.exp((DAYS - 22) / 3), 0.7 ** (DAYS - 22.0)), "22", id="run-up"),
-        pytest.param(np.interp(DAYS, [9, 10, 11, 20, 24, 31], [0, 15e3, 2500, 3000, 4e4, 1e4]), "24", id="trailer"),
         pytest.param(1e5 * (DAYS >= 20) * 0.6 ** (DAYS - 20.0) + 5000 * (DAYS == 19), "20", id="eve"),
         pytest.param(1e5 * (DAYS >= 20) * 0.6 ** (DAYS - 20.0) + 14_000 * (DAYS == 19), "19", id="late at night"),
     ],
 )
 def test_a_page_s_story_is_one_row(source, extra, start):
     assert january(source, Film=extra, Old=DAYS * 0 + 100_000) == [("Film", f"2024-01-{start}")]
+
+
+@pytest.mark.parametrize(
+    ("extra", "starts"),
+    [
+        pytest.param(
+            1e5 * np.where(DAYS < 22, 0.6 * np.exp((DAYS - 22) / 3), 0.7 ** (DAYS - 22.0)), [22, 15], id="run-up"
+        ),
+        pytest.param(np.interp(DAYS, [9, 10, 11, 20, 24, 31], [0, 15e3, 2500, 3000, 4e4, 1e4]), [21, 10], id="trailer"),
+    ],
+)
+def test_a_leap_in_mid_burst_begins_a_story_and_the_build_up_keeps_its_own_row(source, extra, starts):
+    assert january(source, Film=extra, Old=DAYS * 0 + 100_000) == [("Film", f"2024-01-{day}") for day in starts]
+
+
+def test_stories_say_once_that_links_are_absent(source, project, news):
+    january(source, Film=1e5 * (DAYS == 20), Old=DAYS * 0)
+    project.events()
+    assert (source.messages.text.count("no page links"), news.messages.text.count("no page links")) == (1, 0)
 
 
 def test_a_story_s_tail_is_no_broad_shift(source):

@@ -43,10 +43,13 @@ export interface Break extends Span {
 export interface Story extends Span {
   id: number;
   peak: Day;
+  /** Within the dates asked for. */
   excess: number;
+  /** Only in a static copy: the excess of each day up to the last. */
+  daily?: number[];
   /** The leading theme comes first. */
   themes: [number, ...number[]];
-  /** Of the leading page, if one leads. */
+  /** Of the page that names it. A broad shift has none. */
   title: string | null;
   /** The titles of its largest pages. A broad shift has none. */
   pages: string[];

@@ -18,6 +18,11 @@ import { hideNotice, showNotice } from "./ui/notice";
 
 const DAYS_AROUND_A_STORY = 91;
 const MOST_STORIES = 100;
+
+/** The server has summed the span's days already, and a static copy leaves that to the page. */
+const excessWithin = ({ daily, end, excess }: Story, span: Span) =>
+  daily?.reduce((sum, value, at) => sum + (contains(span, end - daily.length + 1 + at) ? value : 0), 0) ??
+  excess;
 const KEY_REPEAT_PAUSE_MS = 250;
 
 export class App {
@@ -68,13 +73,16 @@ export class App {
     return this.overview.copy?.pages.includes(id) ?? true;
   }
 
-  /** The largest stories that touch a span, of one theme or of all. */
+  /** The stories with most excess in a span, of one theme or of all. */
   async stories(span: Span, theme: number | null): Promise<Stories> {
     const held = await api.stories(
       theme,
       this.overview.copy ? null : [isoDate(span.start), isoDate(span.end)],
     );
-    const stories = held.stories.filter((story) => overlaps(story, span));
+    const stories = held.stories
+      .map((story) => ({ ...story, excess: excessWithin(story, span) }))
+      .filter(({ excess }) => excess > 0)
+      .sort((a, b) => b.excess - a.excess);
     return {
       stories: stories.slice(0, MOST_STORIES),
       bots: held.bots.filter((burst) => overlaps(burst, span)),

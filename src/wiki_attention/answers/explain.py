@@ -9,16 +9,15 @@ import pyarrow as pa
 from wiki_attention.base.dates import Period, days_between, describe_days
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.options import ARGUMENT, Option
+from wiki_attention.base.wording import counted, some_of
 from wiki_attention.counts.answer import Answer, End, Start
 from wiki_attention.counts.days import period_days, range_days, require_days
 from wiki_attention.series.explanation import Explanation, Part, Remainder, SeedPart
 from wiki_attention.series.membership import OTHER_PAGES, Members
-from wiki_attention.series.theme_days import ThemeDays
 from wiki_attention.statistics import bots
 from wiki_attention.statistics.baselines import RULE
 from wiki_attention.store.pasted_pages import find_pages
 from wiki_attention.stored.wiki import StoredWiki
-from wiki_attention.stories.finder import Stories, Story, stories_method
 from wiki_attention.workspace import Workspace
 
 OTHER_SEEDS, MEDIANS_GAP = "(other seeds)", "(baselines do not add up)"
@@ -44,11 +43,11 @@ def explain(
     """
     if not seeds and not pages:
         raise UsageError("seeds and pages cannot both be 0")
-    name = _theme_or_none(wiki.workspace, theme)
+    name = _theme_or_none(wiki, theme)
     if story or name is None:
         days = period_days(wiki, date, start, end) if date else range_days(wiki, start, end)
         require_days(wiki, days)
-        return _of_story(wiki.workspace, _find_story(wiki.workspace, theme, name, days), by, pages)
+        return _of_story(wiki, theme, name, days, by, pages)
     days = period_days(wiki, date, start, end)
     explanation = Explanation(wiki.workspace, name, require_days(wiki, days), by)
     whole, references = explanation.whole, explanation.reference_days
@@ -66,14 +65,18 @@ def explain(
     )
 
 
-def _theme_or_none(workspace: Workspace, text: str) -> str | None:
+def _theme_or_none(wiki: StoredWiki, text: str) -> str | None:
     """Give the theme that a text names, or None if it names an article instead."""
     try:
-        return workspace.weights.theme_named(text)
+        return wiki.theme_named(text)
     except UsageError as error:
-        if _article(workspace, text) < 0:
-            raise UsageError(f"{error}. Nor is it an article, whose story could be explained.") from None
-        return None
+        if _article(wiki.workspace, text) >= 0:
+            return None
+        if near := wiki.finder.suggestions(wiki.finder.look_up([text])):
+            raise UsageError(
+                f"{text!r} is no theme and no article. Did you mean {some_of([*near.values()])}?"
+            ) from None
+        raise UsageError(f"{error}. Nor is it an article, whose story could be explained.") from None
 
 
 def _article(workspace: Workspace, text: str) -> int:
@@ -81,45 +84,35 @@ def _article(workspace: Workspace, text: str) -> int:
     return int(find_pages(workspace.snapshot, workspace.config.project, [text]).outcomes[0])
 
 
-def _find_story(workspace: Workspace, text: str, theme: str | None, days: list[date]) -> Story:
-    """Find the story on those days in which the named article had most excess, or else the theme's largest."""
-    stories, article = Stories(ThemeDays(workspace)), _article(workspace, text)
-    if article >= 0 and (found := stories.with_article(article, days[0], days[-1])):
-        return found
-    if theme and (largest := stories.select(1, days[0], days[-1], [theme]).stories):
-        return largest[0]
-    raise UsageError(f"{text} is in no story on {describe_days(days)}; `events` lists the stories")
+def _of_story(wiki: StoredWiki, text: str, theme: str | None, days: list[date], order: str, count: int) -> Answer:
+    """Explain the story on those days in which the named article had most excess, or else the theme's largest.
 
-
-def _of_story(workspace: Workspace, story: Story, order: str, count: int) -> Answer:
-    """Give a story's leading pages and its remainder: the rows add up to the story."""
-    days = days_between(story.start, story.end)
-    notes = [
-        f"{story.title or 'A story that no page leads'}, {describe_days(days)}: {story.views:,.0f} views, "
-        f"{story.excess:+,.0f} against baselines from the weeks before." + (f" {story.flag}." if story.flag else "")
-    ]
-    if not story.pages:
-        notes.append(f"`explain {story.theme} {story.start}..{story.end}` ranks the pages of its theme.")
+    The rows add up to the whole story, and the named article is always among them.
+    """
+    stories, article = wiki.stories(days), _article(wiki.workspace, text)
+    story = stories.with_page(article, days[0], days[-1]) if article >= 0 else None
+    if not story and theme and (largest := stories.select(1, days[0], days[-1], [theme]).stories):
+        story = stories.whole(largest[0].number)
+    if not story:
+        raise UsageError(f"{text} is in no story on {describe_days(days)}; `events` lists the stories")
+    days = days_between(min(story.daily_excess), story.end)
+    subject = f"The story of {story.title} ({counted(len(story.pages), 'page')})" if story.title else "A broad shift"
+    note = f"{subject}, {describe_days(days)}: {story.views:,.0f} views, {story.excess:+,.0f} against baselines from "
+    note += "the weeks before. " + (
+        "Each page counts from its own start to its own end."
+        if story.pages
+        else f"`explain {story.theme} {story.start}..{story.end}` ranks the pages of its theme."
+    )
     scores = {"excess": lambda page: -page.excess, "volume": lambda page: -page.views, "fall": lambda page: page.excess}
-    listed = sorted(story.pages, key=scores[order])[:count]
-    weights, parts = workspace.weights, [Part(page.views, page.baseline) for page in listed]
-    seeds = [weights.seed_titles[Members.among(weights, np.array([page.article])).merged().seeds[0]] for page in listed]
-    rows = [
-        _row(
-            part,
-            seed=seed,
-            rank=rank,
-            title=page.title,
-            views=int(page.views),
-            weight=1,
-            page_id=page.page_id,
-            flag=page.flag,
-        )
-        for rank, (page, part, seed) in enumerate(zip(listed, parts, seeds, strict=True), 1)
-    ]
+    weights, rows, parts = wiki.workspace.weights, [], []
+    for rank, page in enumerate(sorted(story.pages, key=scores[order]), 1):
+        if rank <= count or page.article == article:
+            parts.append(Part(page.views, page.baseline))
+            seed = weights.seed_titles[Members.among(weights, np.array([page.article])).merged().seeds[0]]
+            rows.append(_row(parts[-1], **page._asdict() | {"views": int(page.views)}, seed=seed, rank=rank, weight=1))
     rest = Part(story.views, story.views - story.excess).without(parts)
-    table = pa.Table.from_pylist([*rows, _row(rest, title=OTHER_PAGES)], _SCHEMA)
-    return Answer(table, days, about="themes", method=stories_method(), notes=notes)
+    table = pa.Table.from_pylist([*rows, _row(rest, title=OTHER_PAGES)], _STORY_SCHEMA)
+    return Answer(table, days, about="themes", method=stories.method, notes=[note, *stories.notes])
 
 
 def _theme_table(explanation: Explanation, seeds: int, pages: int) -> pa.Table:
@@ -160,3 +153,4 @@ _SCHEMA = pa.schema(
         "flag": pa.string(),
     }
 )
+_STORY_SCHEMA = _SCHEMA.insert(3, pa.field("start", pa.date32())).insert(4, pa.field("end", pa.date32()))

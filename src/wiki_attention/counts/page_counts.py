@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from wiki_attention.base.arrays import Array, run_starts
 from wiki_attention.statistics import bots
+from wiki_attention.stories.facts import PageFacts
 
 # From a run of days and the views by day and page, of some of the pages: an array with those pages as its last axis.
 Reduce = Callable[[list[date], Array], Array]
@@ -53,6 +54,10 @@ class PageCounts(ABC):
     @abstractmethod
     def suspects(self, days: Sequence[date]) -> bots.Suspects:
         """Give the days on which the pages' views look like a bot's."""
+
+    @abstractmethod
+    def facts(self) -> PageFacts:
+        """Give what else is known of the pages, which are articles."""
 
     def views(self, days: Sequence[date], columns: Array | None = None, width: int = 0) -> Array:
         """Give views by page and day.

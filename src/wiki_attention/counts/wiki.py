@@ -3,16 +3,20 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from datetime import date
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 import pyarrow as pa
 
 from wiki_attention.base.arrays import Array
+from wiki_attention.base.errors import UsageError
 from wiki_attention.base.reporter import Reporter
 from wiki_attention.counts.page_counts import PageCounts
 from wiki_attention.counts.pages import ChosenPages, PageFinder, Pages
 from wiki_attention.store.views import DayStatus
+
+if TYPE_CHECKING:
+    from wiki_attention.stories.listing import Stories
 
 # Some days, and what each view on them adds to a page's score.
 Term = tuple[Sequence[date], int]
@@ -82,12 +86,20 @@ class Wiki(ABC):
         """Find the articles with the highest scores above zero. Within a theme or a seed, scores are weighted."""
 
     @abstractmethod
+    def stories(self, days: Sequence[date], threshold: float | None = None) -> "Stories":
+        """Give stories, among them those of some days. With a `threshold`, each has a robust z of at least that."""
+
+    @abstractmethod
     def lack(self, days: str, near: date, kind: str = "day") -> str:
         """Say that there is no `kind` of day in the `days` described, which lie around `near`, and why."""
 
     @abstractmethod
     def report(self, days: Sequence[date]) -> None:
         """Tell the reader what this source knows of some days, besides their gaps and breaks."""
+
+    def theme_named(self, text: str) -> str:
+        """Give the theme that a user means by a text."""
+        raise UsageError("the web APIs know nothing of themes and seeds; ask for one from a store, without --online")
 
     def hours(self, day: date) -> int:
         """Count the hours that the counts of a day cover, if it is not missing."""

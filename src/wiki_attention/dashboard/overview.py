@@ -9,7 +9,7 @@ from wiki_attention.dashboard.encoding import Payload, day_number, span, view_li
 from wiki_attention.series.theme_days import ThemeDays
 from wiki_attention.statistics.breaks import breaks_of
 from wiki_attention.stored.wiki import StoredWiki
-from wiki_attention.stories.finder import Stories
+from wiki_attention.stories.listing import Stories
 
 
 def overview(themes: ThemeDays, stories: Stories) -> Payload:
@@ -43,6 +43,6 @@ def _gaps(themes: ThemeDays) -> Iterator[Payload]:
 def _opening(themes: ThemeDays, stories: Stories) -> Payload:
     """Choose the first selection: the largest story's peak, or else the last complete day's largest theme."""
     if largest := stories.select(1).stories:
-        return {"theme": themes.themes.index(largest[0].theme), "day": day_number(largest[0].peak)}
+        return {"theme": themes.themes.index(next(iter(largest[0].themes))), "day": day_number(largest[0].peak)}
     last = np.flatnonzero(themes.complete).max(initial=0)
     return {"theme": int(themes.residuals.views[last].argmax()), "day": day_number(themes.days[last])}

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Mapping
+from datetime import date
 from functools import cached_property, lru_cache, partial
 from typing import TypeVar
 
@@ -20,7 +21,7 @@ from wiki_attention.dashboard.search import TitleSearch
 from wiki_attention.dashboard.stories import story_list
 from wiki_attention.series.sums import SeriesStore
 from wiki_attention.series.theme_days import ThemeDays
-from wiki_attention.stories.finder import Stories
+from wiki_attention.stored.stories import stored_stories
 from wiki_attention.workspace import Workspace
 
 Found = TypeVar("Found")
@@ -38,7 +39,7 @@ class Payloads:
     def __init__(self, workspace: Workspace) -> None:
         self.state = workspace.state
         self.workspace, self.themes = workspace, ThemeDays(workspace)
-        self.all_stories, self.pages = Stories(self.themes), Pages(self.themes)
+        self.all_stories, self.pages = stored_stories(self.themes), Pages(self.themes)
         self.overview, self.coverage = overview(self.themes, self.all_stories), coverage(workspace)
         # The page names the scripts by their hashes, so an upgrade is a new version too.
         self.version = fingerprint(
@@ -56,7 +57,7 @@ class Payloads:
         list(self.pages.payloads(self.titles().most_read[:1].tolist()))  # It opens all that the first would wait for.
         for story in self.all_stories.select(_EXPLAINED_AHEAD).stories:
             if not is_stopped():
-                self._above_normal(self.themes.themes.index(story.theme), story.peak)
+                self._above_normal(self.themes.themes.index(next(iter(story.themes))), story.peak)
 
     def encode(self, payload: Payload) -> bytes:
         """Write a payload as JSON, with the version by which a page notices other data."""
@@ -65,7 +66,8 @@ class Payloads:
     def stories(self, theme: str | None = None, start: str | None = None, end: str | None = None) -> Payload:
         """List the largest stories, of one theme and of some dates if those are given."""
         names = self.themes.themes
-        first, last = (_find(self._days, "day", day) if day else None for day in (start, end))
+        first = _find(self._days, "day", start) if start else date.min
+        last = _find(self._days, "day", end) if end else date.max
         found, left_out = self.all_stories.select(
             _STORIES + 1, first, last, [names[self._theme(theme)]] if theme else []
         )

@@ -59,9 +59,9 @@ class StaticCopy:
             months = self._payloads.months.values()
             count = max(1, _LISTED_STORIES // len(months))
             monthly = (self._stories.select(count, month.first, month.last, themes).stories for month in months)
-            distinct = {story.number: story for story in chain(stories[:_LARGEST_STORIES], *monthly)}
-            stories = sorted(distinct.values(), key=lambda story: -story.excess)
-        return story_list(stories, self._themes, left_out, is_cut=is_cut)
+            distinct = dict.fromkeys(story.number for story in chain(stories[:_LARGEST_STORIES], *monthly))
+            stories = sorted(map(self._stories.whole, distinct), key=lambda story: -story.excess)
+        return story_list(stories, self._themes, left_out, is_cut=is_cut, by_day=True)
 
     def _most_read(self) -> Files:
         with self._task("Writing rankings", len(self._payloads.months)) as advance:
@@ -94,7 +94,7 @@ class StaticCopy:
 
     def _articles_to_hold(self) -> list[int]:
         """Choose the articles of the largest stories and of the rankings, then the most read of the others."""
-        named = [page.page_id for story in self._stories.select(_LARGEST_STORIES).stories for page in story.pages[:1]]
+        named = [story.lead.page_id for story in self._stories.select(_LARGEST_STORIES).stories if story.lead]
         ranked = [page_id for page_id, _ in self._ranked.most_common(_ARTICLES)]
         leading = list(dict.fromkeys(named + self._leading))[: _ARTICLES // 2]
         articles = self._payloads.workspace.snapshot.outcomes[np.array(leading + ranked, np.int64)].tolist()

@@ -2,17 +2,17 @@
 
 from collections.abc import Collection, Sequence
 from datetime import date
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
-from wiki_attention.base.arrays import Array, numbers
-from wiki_attention.base.dates import Month, months_between
+from wiki_attention.base.arrays import numbers
+from wiki_attention.base.dates import Month
 from wiki_attention.counts.wiki import wiki_split
-from wiki_attention.fold.months import ArticleMonth, folded_months
-from wiki_attention.fold.reading import ArticleDays
-from wiki_attention.fold.windows import Window, read_windows
+from wiki_attention.fold.months import ArticleMonth
+from wiki_attention.fold.windows import Window, WindowViews, chained_months
 from wiki_attention.statistics.bots import Suspects, judge
 from wiki_attention.statistics.shapes import DAYS_AFTER, DAYS_BEFORE, NO_SPELLS, Spells, find_spells
 from wiki_attention.store.arrow_files import map_arrow, save_arrow
@@ -36,25 +36,10 @@ def stored_suspects(workspace: Workspace, days: Sequence[date]) -> Suspects:
 def judged_months(workspace: Workspace, months: Collection[Month]) -> list[Entry]:
     """Give the verdicts on those of the months that have views, in order. The ones not cached are given first.
 
-    A step can last for a year, so each month takes over the running spells of the one before, and depends on it.
+    A step can last for a year, so each month takes over the running spells of the one before.
     """
-    windows, entries = list[Window](), list[Entry]()
-    stored = months_between(workspace.views.days[0], max(months).last) if months else []
-    for month in filter(workspace.views.days_of, stored):
-        windows.append(Window(month, DAYS_BEFORE + 7, DAYS_AFTER))
-        inputs = windows[-1].inputs(workspace), [entry.key for entry in entries[-1:]]
-        entries.append(workspace.cache.entry("suspects", workspace.label(month), *inputs))
-    wanted = [at for at, window in enumerate(windows) if window.month in months]
-    if due := [at for at in wanted if not entries[at].find()]:
-        first = next((at for at in range(due[0], 0, -1) if entries[at - 1].find()), 0)
-        due = [at for at in range(first, due[-1] + 1) if not entries[at].find()]
-        folded_months(workspace, (windows[at].month for at in due))
-        with workspace.reporter.task("Looking for bots", len(due)) as advance:
-            for at, read in zip(due, read_windows(workspace, [windows[at] for at in due]), strict=True):
-                with entries[at].writing() as folder:
-                    _judge(workspace, windows[at], _running(entries[at - 1]) if at else NO_SPELLS, folder, *read)
-                advance(1)
-    return [entries[at] for at in wanted]
+    window = partial(Window, before=DAYS_BEFORE + 7, after=DAYS_AFTER)
+    return chained_months(workspace, "suspects", window, months, "Looking for bots", partial(_judge, workspace))
 
 
 def _running(entry: Entry) -> Spells:
@@ -62,20 +47,15 @@ def _running(entry: Entry) -> Spells:
     return Spells(*(column.to_numpy() for column in map_arrow(entry.require() / _RUNNING).columns))
 
 
-def _judge(
-    workspace: Workspace, window: Window, running: Spells, folder: Path, articles: Array, views: Array, wiki: Array
-) -> None:
+def _judge(workspace: Workspace, read: WindowViews, before: Entry | None, folder: Path) -> None:
     """Write a month's suspect days, and the spells that run on after it."""
+    running = _running(before) if before else NO_SPELLS
+    window, articles, views, wiki_views = read.including(workspace, running.pages)
     rows, origin, month = window.rows, window.first.toordinal(), ArticleMonth(workspace, window.month)
-    new = find_spells(views, wiki, rows)
-    curves = np.hstack([np.full((len(views), len(running.pages)), np.nan), views[:, new.pages]])
-    if len(running.pages):  # They need not be among the much read.
-        known = [row for row in range(rows[0] - 6, rows[-1] + 1) if not np.isnan(wiki[row])]
-        read = ArticleDays.of(workspace, [date.fromordinal(origin + row) for row in known])
-        curves[known, : len(running.pages)] = read.reduce(lambda views: views, running.pages)
+    new = find_spells(views, wiki_views, rows)
     both = running._replace(starts=running.starts - origin), new._replace(pages=articles[new.pages])
     spells = Spells(*map(np.append, *both))
-    in_spells, runs_on = spells.suspect_views(curves, rows)
+    in_spells, runs_on = spells.suspect_views(views[:, articles.searchsorted(spells.pages)], rows)
     days, own = np.array(month.days, "datetime64[D]"), [day.day - 1 for day in month.days]
     found = judge(days, month.busy_titles(month.days), wiki_split(workspace.views, month.days), spells, in_spells[own])
     save_arrow(folder / _SUSPECTS, pa.table(list(found._replace(days=found.days.astype(np.int32))), schema=_SCHEMA))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from wiki_attention.base.arrays import Array
 from wiki_attention.base.reporter import Reporter
 from wiki_attention.base.wikis import language_of
 from wiki_attention.online.loaded_days import LoadedDays
@@ -26,6 +27,9 @@ class OnlineFacts:
     def __init__(self, replies: Replies, loaded: LoadedDays, reporter: Reporter, pages: Sequence[Page]) -> None:
         self._replies, self._loaded, self._reporter, self._pages = replies, loaded, reporter, pages
         self._rows = {page.title: row for row, page in enumerate(pages)}
+
+    def titles(self) -> list[str]:
+        return list(self._rows)
 
     def descriptions(self) -> list[str | None]:
         return [page.description or None for page in self._described]
@@ -51,6 +55,9 @@ class OnlineFacts:
             marks[self._rows[page.title], [columns[link.title] for link in page.links if link.title in columns]] = True
         np.fill_diagonal(marks, False)
         return sparse.csr_array(marks)
+
+    def have_links(self) -> Array:
+        return np.ones(len(self._pages), np.bool_)
 
     def _link_queries(self, targets: list[str]) -> tuple[list[dict[str, str]], int]:
         """Plan the queries for the links, and estimate their requests.

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import date, timedelta
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from wiki_attention.base.dates import today
 from wiki_attention.base.errors import UsageError
@@ -15,6 +16,9 @@ from wiki_attention.sources.api_client import ApiClient
 from wiki_attention.statistics.shapes import DAYS_AFTER
 from wiki_attention.store.replies import ReplyStore
 from wiki_attention.workspace import Workspace
+
+if TYPE_CHECKING:
+    from wiki_attention.stories.listing import Stories
 
 
 class OnlineWiki(Wiki):
@@ -49,6 +53,12 @@ class OnlineWiki(Wiki):
         # The verdict on bots looks at the weeks after a rise.
         self.expect(max(days[-1] for days, _ in terms) + timedelta(DAYS_AFTER))
         return leading_articles(self.finder, terms, count)
+
+    def stories(self, days: Sequence[date], threshold: float | None = None) -> "Stories":
+        from wiki_attention.online.stories import MARGIN, online_stories
+
+        self.expect(days[-1] + MARGIN)
+        return online_stories(self.finder, days, threshold)
 
     def lack(self, days: str, near: date, kind: str = "day") -> str:
         return f"no day of {days} has counts. {self._why_not(near)}"

@@ -26,7 +26,7 @@ from wiki_attention.statistics.baselines import LEAST_DAYS, RULE, WEEKS
 from wiki_attention.store.protected import check_outputs
 from wiki_attention.store.views import DayStatus
 from wiki_attention.stored.wiki import StoredWiki
-from wiki_attention.stories.finder import Stories, Story
+from wiki_attention.stories.story import Story
 from wiki_attention.themes.theme_file import OTHER
 from wiki_attention.workspace import Workspace
 
@@ -76,7 +76,7 @@ class _Digest:
             yield "**This data is synthetic, and says nothing about Wikipedia.**\n"
         yield from self._gaps(self._days, "These days are {}, and left out: {}.\n")
         yield "## Stories\n"
-        stories, left_out = Stories(self._themes).during(self._count, self._days[0], self._days[-1])
+        stories, left_out = self._wiki.stories(self._days).select(self._count, self._days[0], self._days[-1])
         self._bots += [title for title, *_ in left_out]
         yield from (f"{rank}. {self._story(story)}" for rank, story in enumerate(stories, 1))
         if not stories:
@@ -112,7 +112,7 @@ class _Digest:
         extra = sum(excess for day, excess in story.daily_excess.items() if first <= day <= last)
         themes = ", ".join(_text(theme) for theme in story.themes if theme != OTHER)
         if story.title:
-            about = self._workspace.snapshot.descriptions[story.pages[0].article].as_py()
+            about = story.lead and story.lead.description
             head = f"**{self._link(story.title)}**" + (f", {_text(about)}" if about else "")
         else:
             head = "**A broad rise that no page leads**"

@@ -32,8 +32,8 @@ DEVICE_METHOD = (
 )
 METHOD = (
     f"{DEVICE_METHOD} So were the days of a {SUDDEN}-fold leap to {NATIONAL_NEWS:,} views that left no trace a week "
-    f"later, and those of a leap that did not fade in {DAYS_AFTER} days, for as long as it held its level and for a "
-    "year at most."
+    f"later, and those of a leap that did not fade in {DAYS_AFTER} days (or four weeks, if no more were "
+    "known), for as long as it held its level and for a year at most."
 )
 
 

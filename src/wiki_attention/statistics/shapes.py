@@ -14,6 +14,7 @@ from wiki_attention.statistics.baselines import REACH, baseline, frozen_referenc
 from wiki_attention.statistics.rises import Rises
 
 DAYS_BEFORE, DAYS_AFTER = REACH + 1, 42  # The days around a rise that decide its shape.
+_FEWEST_DAYS = 28  # Those that decide a step until all are stored.
 LONGEST_STEP = 365  # After a year, the new level counts as the page's normal.
 
 SUDDEN = 10  # Times the baseline, on one of the first two days.
@@ -66,8 +67,10 @@ def find_spells(views: Array, wiki_views: Array, rows: Array) -> Spells:
         references = frozen_reference_days(complete, start + np.arange(7))
         normal[:, starts == start] = baseline(views[:, pages[starts == start]], references)[offsets[:, 0] % 7]
     is_flash, is_step, weeks = _are_flashes(after, normal), _are_steps(after, normal), _weekly(after)
-    most = np.where(is_step, _NEWS_ON_TOP * weeks.max(axis=0), np.inf)
-    spells = Spells(pages, starts, is_step, _STILL_RAISED * normal.max(axis=0), most, np.median(weeks, axis=0) / 2)
+    is_step |= np.isnan(after[-1]) & _are_steps(after[:_FEWEST_DAYS], normal[:_FEWEST_DAYS])
+    most = np.where(is_step, _NEWS_ON_TOP * np.fmax.reduce(weeks), np.inf)
+    floors = np.median(np.where(np.isnan(weeks), np.fmin.reduce(weeks), weeks), axis=0) / 2
+    spells = Spells(pages, starts, is_step, _STILL_RAISED * normal.max(axis=0), most, floors)
     # A new article keeps the readers that it finds, or is deleted, so its shape says nothing.
     return spells.take((is_flash | is_step) & normal.any(axis=0))
 

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterator, Sequence
 from datetime import date
+from typing import NoReturn
 
 import numpy as np
 import pyarrow as pa
@@ -94,6 +95,9 @@ class TitleCounts(PageCounts):
 
     def creation_days(self, days: Sequence[date]) -> Array:
         return np.full(len(self), date.min, "datetime64[D]")
+
+    def facts(self) -> NoReturn:
+        raise UsageError("only a snapshot describes pages; `wiki-attention snapshot` makes one")
 
     def devices(self, days: Sequence[date]) -> Array:
         return sum((devices for *_, devices in self._runs(days)), np.zeros((2, len(self)), np.int64))

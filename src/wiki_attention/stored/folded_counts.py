@@ -17,6 +17,7 @@ from wiki_attention.fold.reading import ArticleDays, MonthDays, by_month
 from wiki_attention.fold.suspects import stored_suspects
 from wiki_attention.statistics.bots import Suspects
 from wiki_attention.store.snapshot import NOT_ARTICLE
+from wiki_attention.stored.facts import SnapshotFacts
 from wiki_attention.workspace import Workspace
 
 
@@ -54,6 +55,9 @@ class FoldedCounts(PageCounts):
 
     def suspects(self, days: Sequence[date]) -> Suspects:
         return stored_suspects(self._workspace, days).among(self._outcomes)
+
+    def facts(self) -> SnapshotFacts:
+        return SnapshotFacts(self._workspace.snapshot, self._outcomes)
 
     @cached_property
     def _numbers(self) -> Array:

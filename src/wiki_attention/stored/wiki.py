@@ -3,23 +3,24 @@
 from collections.abc import Sequence
 from datetime import date
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from wiki_attention.base.dates import Month, describe_many_days
 from wiki_attention.base.wording import some_of
 from wiki_attention.counts.pages import ChosenPages, Pages
 from wiki_attention.counts.wiki import Leaders, Term, Wiki
+from wiki_attention.series.theme_days import ThemeDays
 from wiki_attention.store.view_file import OUTDATED_DAYS_CAVEAT
 from wiki_attention.store.views import ViewStore
 from wiki_attention.stored.finder import StoredFinder
 from wiki_attention.stored.ranking import Ranking
 from wiki_attention.workspace import Workspace
 
-DATA_SETS = (
-    "pageview_complete",
-    "pagecounts",
-    "pagecounts-all-sites",
-    "pageviews",
-)  # As the paths of inputs name them.
+if TYPE_CHECKING:
+    from wiki_attention.stories.listing import Stories
+
+# As the paths of inputs name them.
+DATA_SETS = ("pageview_complete", "pagecounts", "pagecounts-all-sites", "pageviews")
 
 
 class StoredWiki(Wiki):
@@ -46,6 +47,15 @@ class StoredWiki(Wiki):
         from wiki_attention.stored.by_title import leading_titles
 
         return leading_titles(self.workspace, terms, count)
+
+    def stories(self, days: Sequence[date], threshold: float | None = None) -> "Stories":
+        from wiki_attention.stored.stories import stored_stories
+
+        return stored_stories(self.themes, threshold)
+
+    @cached_property
+    def themes(self) -> ThemeDays:
+        return ThemeDays(self.workspace)
 
     def lack(self, days: str, near: date, kind: str = "day") -> str:
         return f"no {kind} is stored in {days}; the store spans {self._span}"
@@ -82,6 +92,9 @@ class StoredWiki(Wiki):
             ]:
                 self.reporter.note(f"Without the views of redirects that the theme file excludes: {some_of(own)}")
         return chosen
+
+    def theme_named(self, text: str) -> str:
+        return self.workspace.weights.theme_named(text)
 
     def hours(self, day: date) -> int:
         files = self.views.files_for([day])

@@ -1,1 +1,1 @@
-"""Stories: the bursts of single pages, and which of them belong together."""
+"""Stories, in three steps: find each page's bursts, score the pairs of bursts, and merge them."""

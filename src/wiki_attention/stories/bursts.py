@@ -1,94 +1,119 @@
 """Bursts: runs of days on which one page was read far more than usual.
 
-Whether a burst begins on a day depends on that day and earlier ones alone, so its first day never moves.
-Views are by day and page, with NaN on days that are not complete.
+Each day is decided by that day and earlier ones alone, so bursts can be followed a month at a time, and a later day
+never changes an earlier one. Views are by day and page, with NaN on days that are not complete.
 """
 
-from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from wiki_attention.base.arrays import Array
-from wiki_attention.statistics.baselines import WEEKS, baseline, frozen_reference_days, usual_size
-from wiki_attention.statistics.rises import Rises
-from wiki_attention.stories.partners import NO_PAGE, by_size, find_partners, log_changes
+from wiki_attention.statistics.baselines import REACH, RULE, WEEKS, baseline, frozen_reference_days, usual_size
+from wiki_attention.statistics.rises import JUMP, LEAST_EXCESS, ONE_VIEW_IN, RAISED, Rises
 
-LONGEST_DAYS = 42  # A World Cup fits, and by then the baseline has caught up with a lasting rise.
-DAYS_BEFORE = 7 * WEEKS + 1  # The earlier days that are looked at, besides those of baselines.
+DAYS_BEFORE = REACH
 MOST_A_DAY = 100
 
 _STILL_RAISED = 1.5  # Times the baseline.
-CLIMB_DAYS = 3  # A page that was raised for so long, and is still rising, may outgrow its burst.
-RISE = 1.5  # Times the day before, for a page in mid-burst to go with other news.
 _FADED = 0.03  # Of the largest excess so far.
-_OFFSETS = np.arange(LONGEST_DAYS)
+SMALL_COUNT = 50  # Added before logarithms are taken, to damp a quiet page's noise.
+
+METHOD = (
+    f"A burst began when an article reached {RAISED} times its baseline ({RULE}), {LEAST_EXCESS} views above it and "
+    f"one in {ONE_VIEW_IN:,} of the wiki's views. It lasted until it fell under {_STILL_RAISED} times its baseline, "
+    f"faded to {_FADED:.0%} of its peak, or settled at a new level."
+)
 
 
 class Bursts(NamedTuple):
-    """Arrays by burst. Days are rows of the views, and pages their columns."""
+    """Arrays by burst, in order of their first day. Days are rows of the views, and pages are their columns."""
 
-    days: Array  # The first.
     pages: Array
-    partners: Array  # The larger page that it moves with, or NO_PAGE.
-    is_new: Array  # If not, the page was raised already, and now goes with a larger one that is new.
-    jumps: Array  # Whether the page leapt above the week before. If not, it rose gradually.
+    starts: Array  # Negative if the burst began before the views do.
+    stops: Array  # The day after the last.
+    is_running: Array  # Whether it may still go on.
+    peaks: Array  # The largest excess of a day.
     spreads: Array  # The usual size of the page's log change from day to day, before.
-    lengths: Array
-    views: Array  # Then by LONGEST_DAYS days from the first; 0 after its length and on days that are not complete.
-    baselines: Array  # Likewise. They are frozen before the first day.
+    baselines: Array  # For each of the first seven days, from the weeks before. Later weeks repeat them.
+
+    def take(self, rows: Array) -> "Bursts":
+        return Bursts(*(column[rows] for column in self))
+
+    def later_by(self, days: int) -> "Bursts":
+        return self._replace(starts=self.starts + days, stops=self.stops + days)
+
+    def normal(self, bursts: Array, days: Array | int) -> Array:
+        """Give the baselines of some bursts, each on a day."""
+        return self.baselines[bursts, (days - self.starts[bursts]) % 7]
+
+    def excess(self, views: Array) -> Array:
+        """Give the excess by day and burst. It is 0 outside a burst and on days that are not complete."""
+        days = np.arange(len(views))[:, None]
+        excess = np.nan_to_num(views[:, self.pages] - self.normal(np.arange(len(self.pages)), days))
+        return np.where((days >= self.starts) & (days < self.stops), excess, 0)
 
 
-def find_bursts(views: Array, wiki_views: Array, days: range, kinship: Callable[[Array], Array]) -> Iterator[Bursts]:
-    """Yield the bursts that may begin on each of `days`, largest first. Those of one page can overlap.
+NO_BURSTS = Bursts._make([*(np.empty(0, kind) for kind in (int, int, int, bool, float, float)), np.empty((0, 7))])
 
-    The views run from DAYS_BEFORE before those days to LONGEST_DAYS after them.
-    `kinship` scores the pairs of some pages.
+
+def follow_bursts(earlier: Bursts, views: Array, wiki_views: Array, days: range) -> Bursts:
+    """Carry the earlier bursts on through some days, and add those that begin on them.
+
+    The views reach back DAYS_BEFORE those, with NaN where there are no counts.
     """
-    complete, rows = ~np.isnan(wiki_views), np.arange(days.start - CLIMB_DAYS, days.stop)
-    normal, week_before, raised, jumps = Rises.on(rows, views, wiki_views)
-    for row, day in enumerate(days, CLIMB_DAYS):
-        climbs = raised[row - CLIMB_DAYS : row + 1].all(axis=0) & (views[day] > week_before[row])
-        begins, excess = jumps[row] | climbs | raised[row] & ~raised[row - 1], views[day] - normal[row]
-        if begins.any():
-            pages = np.append(_largest(excess, begins), _largest(excess, raised[row] & ~begins))
-            bursts = _follow(views, complete, day, pages, begins[pages], jumps[row, pages], kinship(pages))
-            order = by_size((bursts.views - bursts.baselines).T)
-            kept = order[(bursts.is_new | (bursts.partners != NO_PAGE))[order]]
-            yield Bursts(*(part[kept] for part in bursts))
+    complete, bursts = ~np.isnan(wiki_views), Bursts(*map(np.copy, earlier))
+    normal, week_before, raised, _ = Rises.on(np.array(days, np.int64), views, wiki_views)
+    for row, day in enumerate(days):
+        if not complete[day]:
+            bursts.is_running[day - bursts.stops >= 7] = False
+            continue
+        today, running = views[day], np.flatnonzero(bursts.is_running)
+        pages, ages, usual = bursts.pages[running], day - bursts.starts[running], bursts.normal(running, day)
+
+        to_beat = week_before[row]
+        to_beat[pages] = _least_for_new_news(views[day - 7 : day, pages], ages)
+        begins = np.flatnonzero(raised[row] & ~(today <= to_beat))
+        begins = begins[np.argsort((normal[row] - today)[begins], kind="stable")[:MOST_A_DAY]]
+
+        goes_on = _goes_on(views[day - REACH : day + 1 : REACH // 2, pages], usual, bursts.peaks[running], ages)
+        bursts.is_running[running] = goes_on = goes_on & ~np.isin(pages, begins)
+        bursts.stops[running[goes_on]] = day + 1
+        bursts.peaks[running[goes_on]] = np.maximum(bursts.peaks[running], today[pages] - usual)[goes_on]
+        if len(begins):
+            bursts = Bursts(*map(np.concatenate, zip(bursts, _begun(views, complete, day, begins), strict=True)))
+    return bursts
 
 
-def _largest(excess: Array, chosen: Array) -> Array:
-    pages = np.flatnonzero(chosen)
-    return pages[np.argsort(-excess[pages], kind="stable")[:MOST_A_DAY]]
+def log_changes(views: Array) -> Array:
+    """Give the change from the day before, as a log ratio."""
+    return np.diff(np.log(views + SMALL_COUNT), axis=0, prepend=np.nan)
 
 
-def _follow(
-    views: Array, complete: Array, day: int, pages: Array, is_new: Array, jumps: Array, kinship: Array
-) -> Bursts:
-    """Follow each page from a day until it is near its baseline or has faded. A missing day ends no burst."""
-    span, views = day + _OFFSETS, views[:, pages]
-    after, missing = np.where(complete[span, None], views[span], 0), ~complete[span, None]
-    normal = np.where(missing, 0, baseline(views, frozen_reference_days(complete, span[:7]))[_OFFSETS % 7])
-    excess = after - normal
-    goes_on = (after >= _STILL_RAISED * normal) & (excess >= _FADED * np.maximum.accumulate(excess))
-    lengths = LONGEST_DAYS - (np.logical_and.accumulate(goes_on | missing) & ~missing)[::-1].argmax(axis=0)
-    inside = (_OFFSETS[:, None] < lengths) & ~missing
+def _least_for_new_news(week: Array, ages: Array) -> Array:
+    """Give the views above which pages in mid-burst begin a new one, from those of the week before.
 
-    rises = views[day] >= RISE * views[day - 1]
-    allowed = is_new[:, None] | rises[:, None] & is_new
-    around = views[day - DAYS_BEFORE : day + LONGEST_DAYS]
-    partners = find_partners(around, excess * inside, lengths, kinship, allowed)
-    spreads = usual_size(np.abs(log_changes(around[:DAYS_BEFORE])))
-    partners = np.where(partners == NO_PAGE, NO_PAGE, pages[partners])
-    return Bursts(
-        np.full(len(pages), day),
-        pages,
-        partners,
-        is_new,
-        jumps,
-        spreads,
-        lengths,
-        (after * inside).T,
-        (normal * inside).T,
-    )
+    A page's second day belongs with its first however high it is, since news can break late in the day. After its
+    first week, the leap may take three days.
+    """
+    best = np.fmax.reduce(week)
+    leapt_from = np.where(ages > 7, np.fmax.reduce(week[:-2]), best)
+    return np.where(ages > 1, np.fmax(best, JUMP * leapt_from), np.inf)
+
+
+def _goes_on(views: Array, usual: Array, peaks: Array, ages: Array) -> Array:
+    """Tell which bursts are still read today. `views` has a row for ten weeks ago, five weeks ago and today.
+
+    A page that was read about as much on all three days of one burst has settled at a new level.
+    """
+    today = views[-1]
+    has_settled = (ages >= REACH) & (views.max(axis=0) < _STILL_RAISED * views.min(axis=0))
+    return (today >= _STILL_RAISED * usual) & (today - usual >= _FADED * peaks) & ~has_settled
+
+
+def _begun(views: Array, complete: Array, day: int, pages: Array) -> Bursts:
+    """Make the bursts of the pages that begin one on a day."""
+    views, starts = views[:, pages], np.full(len(pages), day)
+    baselines = baseline(views, frozen_reference_days(complete, day + np.arange(7))).T
+    spreads = np.nan_to_num(usual_size(np.abs(log_changes(views[day - 7 * WEEKS - 1 : day]))))
+    return Bursts(pages, starts, starts + 1, starts == day, views[day] - baselines[:, 0], spreads, baselines)

@@ -8,13 +8,13 @@ from numpy.lib.stride_tricks import sliding_window_view
 from wiki_attention.base.arrays import Array
 from wiki_attention.statistics.baselines import Residuals, baseline, frozen_reference_days, reference_days
 from wiki_attention.statistics.rises import LEAST_EXCESS
-from wiki_attention.stories.bursts import LONGEST_DAYS
 
 _MOST_FROM_BURSTS = 0.5  # Of a theme's excess. Past it, the rest is the long tail of the same news.
 _LEAST_RATIO = 1.1
 _TAIL_SHARE, _TAIL_DAYS = 0.05, 21  # Of a burst's peak, and the days until baselines have caught up with it.
 _GREAT_NEWS = 3
 _JOINING_DAYS = 14
+_LONGEST_DAYS = 42  # By then the baseline has caught up with a lasting rise.
 _ONSET_DAYS, _ONSET_RATIO = 21, 1.05  # A slow rise is dated up to so many days back, over days with that ratio.
 
 
@@ -66,7 +66,7 @@ def find_shifts(themes: Residuals, in_bursts: Array, threshold: float, weekday: 
 def _follow(rest: Residuals, complete: Array, theme: int, first: int, unusual: int, least_z: float) -> Shift:
     """Follow a theme past its `unusual` day, while it stays raised over its baseline from before the `first`."""
     views, _, spread = (values[:, theme : theme + 1] for values in rest)
-    days = first + np.flatnonzero(complete[first : unusual + LONGEST_DAYS])
+    days = first + np.flatnonzero(complete[first : unusual + _LONGEST_DAYS])
     normal = baseline(views, frozen_reference_days(complete, days))
     frozen = Residuals(views[days], normal, spread[[first] * len(days)])
     length = np.logical_and.accumulate((frozen.z[:, 0] >= least_z) | (days <= unusual)).sum()

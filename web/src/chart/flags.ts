@@ -71,7 +71,11 @@ function storyTip(app: App, story: Story): Tip {
   return {
     heading: storyName(story),
     rows,
-    notes: [`${spanText(story)}: ${signedCompact(story.excess)} views`, story.pages.map(spaced).join(" · ")],
+    notes: [
+      spanText(story),
+      `${signedCompact(story.excess)} views in the dates shown`,
+      story.pages.map(spaced).join(" · "),
+    ],
   };
 }
 

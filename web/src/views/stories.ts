@@ -65,7 +65,7 @@ export function storiesView(app: App): void {
   const show = (stories: Story[], ...words: (string | HTMLElement)[]) => {
     status.replaceChildren(...words);
     // Most steps of the brush leave the list as it is.
-    const content = JSON.stringify([stories.map(({ id }) => id), onlyTheme(), isDark()]);
+    const content = JSON.stringify([stories.map(({ id, excess }) => [id, excess]), onlyTheme(), isDark()]);
     if (content === listed) return;
     listed = content;
     list.scrollTop = 0;

@@ -1,0 +1,182 @@
+"""All stories of a wiki, and those of some dates, themes or page."""
+
+from collections.abc import Collection, Iterable, Sequence
+from datetime import date
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from wiki_attention.base.arrays import Array, offsets_of
+from wiki_attention.statistics import bots
+from wiki_attention.statistics.baselines import THRESHOLD, Residuals
+from wiki_attention.stories import bursts, merge
+from wiki_attention.stories.curves import NO_PAGE, Curves
+from wiki_attention.stories.story import Story, StoryPage, naming_page, opening_day
+from wiki_attention.stories.themed import StoryThemes, ThemeWeights, with_shifts
+
+
+class Listing(NamedTuple):
+    stories: list[Story]
+    left_out: list[tuple[str, date, date]]  # The page and days of each likely bot's burst that would have been listed.
+
+
+class Stories:
+    """The stories that some bursts make. `pages` has the `title`, `page_id` and `description` of each page number.
+
+    With `themes`, the stories have themes, and broad shifts are among them. Bursts of `excluded` pages are dropped.
+    """
+
+    def __init__(
+        self,
+        curves: Curves,
+        pairs: merge.Pairs,
+        pages: pa.Table,
+        suspects: bots.Suspects,
+        themes: ThemeWeights | None = None,
+        *,
+        excluded: Collection[int] = (),
+        threshold: float | None = None,
+        method: Sequence[str] = (),
+        notes: Sequence[str] = (),
+    ) -> None:
+        self.method = [*method, bursts.METHOD, merge.METHOD, bots.METHOD]
+        self.method += [f"A story's largest article needed a robust z of {threshold:g}."] if threshold else []
+        self.notes, self._pages, self._threshold = notes, pages, threshold
+        self._suspects = suspects._replace(pages=curves.holding(suspects.pages, suspects.days))
+        self._suspects = self._suspects.take(np.flatnonzero(self._suspects.pages >= 0))
+        keys, owners = np.unique(curves.bursts, return_inverse=True)
+        views, excess = (np.bincount(owners, curves.sums(cells)) for cells in (curves.views, curves.excess))
+        is_bot = self._suspects._replace(pages=owners[self._suspects.pages]).are_flagged(views)
+        is_excluded = np.isin(curves.pages, list(excluded))
+        stands_alone = is_bot | (np.bincount(owners, is_excluded) > 0)
+        pairs = pairs._replace(later=keys.searchsorted(pairs.later), earlier=keys.searchsorted(pairs.earlier))
+        roots = merge.merge(pairs.take(~stands_alone[pairs.later] & ~stands_alone[pairs.earlier]), excess)[owners]
+
+        shares = None
+        if themes:
+            curves, roots, shares = with_shifts(themes, curves, roots, threshold or THRESHOLD)
+        roots, self._story_of = np.unique(roots, return_inverse=True)
+        self._themes = StoryThemes(themes.names if themes else [], self._story_of, shares)
+        self._curves, self._offsets, self._running = (
+            curves,
+            offsets_of(curves.lengths),
+            np.append(0, curves.excess.cumsum()),
+        )
+        self._members = np.argsort(self._story_of, kind="stable")
+        self._bounds = offsets_of(np.bincount(self._story_of))
+        self._is_bot, self._is_excluded = (
+            np.isin(roots, np.flatnonzero(each)) for each in (is_bot, np.bincount(owners, is_excluded))
+        )
+
+    def select(
+        self,
+        count: int,
+        first: date = date.min,
+        last: date = date.max,
+        themes: Iterable[str] = (),
+        *,
+        bots: bool = False,
+    ) -> Listing:
+        """Give the stories with most excess within the dates. If themes are named, they belong to one of them."""
+        stretches, excess = self._within(first, last)
+        sums = np.bincount(self._story_of[stretches], excess, len(self._is_bot))
+        chosen = np.flatnonzero((sums > 0) & ~self._is_excluded)
+        if themes:
+            chosen = chosen[np.isin(chosen, self._themes.stories_in(themes))]
+        listing = Listing([], [])
+        for number in chosen[np.argsort(-sums[chosen], kind="stable")]:
+            if len(listing.stories) == count:
+                break
+            story = self._story(number, first, last)
+            if self._threshold and story.z < self._threshold:
+                continue
+            if self._is_bot[number] and not bots:
+                listing.left_out.append((story.pages[0].title, story.start, story.end))
+            else:
+                listing.stories.append(story)
+        return listing
+
+    def with_page(self, page: int, first: date, last: date) -> Story | None:
+        """Give the whole of the story in which a page had most excess within the dates."""
+        stretches, excess = self._within(first, last)
+        own = (self._curves.pages[stretches] == page) & ~self._is_excluded[self._story_of[stretches]]
+        return self.whole(np.bincount(self._story_of[stretches[own]], excess[own]).argmax()) if own.any() else None
+
+    def whole(self, number: int | np.integer) -> Story:
+        """Give a story with the sums of all its days."""
+        return self._story(number, date.min, date.max)
+
+    def _within(self, first: date, last: date) -> tuple[Array, Array]:
+        """Give the stretches that overlap the dates, and their excess within those."""
+        firsts, lengths = self._curves.firsts, self._curves.lengths
+        stretches = np.flatnonzero((firsts <= last.toordinal()) & (firsts + lengths > first.toordinal()))
+        before, after = (
+            self._running[self._offsets[stretches] + (day - firsts[stretches]).clip(0, lengths[stretches])]
+            for day in (first.toordinal(), last.toordinal() + 1)
+        )
+        return stretches, after - before
+
+    def _story(self, number: int | np.integer, first: date, last: date) -> Story:
+        curves, stretches = self._curves, self._members[self._bounds[number] : self._bounds[number + 1]]
+        cells, owners, days = curves.cells(stretches, self._offsets)
+        numbers, columns = np.unique(curves.pages[stretches], return_inverse=True)
+        origin, shape = days.min(), (np.ptp(days) + 1, len(numbers))
+        places = np.ravel_multi_index((days - origin, columns[owners]), shape)
+        # These are by day and page.
+        views, normal, in_burst = (
+            np.bincount(places, values, np.prod(shape)).reshape(shape)
+            for values in (curves.views[cells], curves.baselines[cells], None)
+        )
+        dates, excess = [date.fromordinal(origin + day) for day in range(shape[0])], views - normal
+        inside, daily = np.array([first <= day <= last for day in dates]), excess.sum(axis=1)
+        peak, start = int(daily.argmax()), dates[opening_day(daily)]
+
+        pages, lead = [], None
+        if numbers[0] != NO_PAGE:
+            starts, ends = (in_burst > 0).argmax(axis=0), -1 - (in_burst > 0)[::-1].argmax(axis=0)
+            named, sums = self._pages.take(numbers), (views[inside].sum(axis=0), normal[inside].sum(axis=0))
+            flags = self._flags(stretches, columns, views.sum(axis=0), named["title"])
+            pages = [
+                StoryPage(
+                    page, row["page_id"], row["title"], row["description"] or None, dates[start], dates[end], *rest
+                )
+                for page, row, start, end, *rest in zip(
+                    numbers.tolist(),
+                    named.to_pylist(),
+                    starts,
+                    ends,
+                    *(each.tolist() for each in sums),
+                    flags,
+                    strict=True,
+                )
+            ]
+            # A page that was not read within the dates cannot name the story there.
+            read = np.flatnonzero(in_burst[inside].any(axis=0))
+            sizes = excess.sum(axis=0)[read], excess.max(axis=0)[read]
+            lead = pages[read[naming_page([pages[at].title for at in read], *sizes, dates[peak].year)]]
+        largest = columns[owners] == excess.sum(axis=0).argmax()
+        own = curves.views[cells[largest]], curves.baselines[cells[largest]], curves.spreads[stretches[owners[largest]]]
+        return Story(
+            number=int(number),
+            lead=lead,
+            start=start if start <= last else dates[0],
+            end=dates[-1],
+            peak=dates[peak],
+            views=float(views[inside].sum()),
+            excess=float(daily[inside].sum()),
+            ratio=float(views[peak].sum() / normal[peak].sum()) if normal[peak].any() else None,
+            z=float(np.fmax.reduce(Residuals(*own).z)),
+            themes=self._themes.of(number),
+            pages=sorted(pages, key=lambda page: (-page.excess, page.title)),
+            daily_excess=dict(zip(dates, daily.tolist(), strict=True)),
+        )
+
+    def _flags(self, stretches: Array, columns: Array, views: Array, titles: pa.ChunkedArray) -> list[str | None]:
+        """Give the flag of each page of a story. `columns` has the page of each of its stretches."""
+        own = self._suspects.among(stretches)
+        return (
+            own._replace(pages=columns[own.pages]).flags(views, titles).to_pylist()
+            if len(own.pages)
+            else [None] * len(views)
+        )
