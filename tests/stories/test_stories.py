@@ -173,7 +173,7 @@ def test_a_threshold_drops_the_stories_below_it(project):
 
 
 def test_a_misspelt_page_gets_a_suggestion(project):
-    with pytest.raises(UsageError, match="Did you mean Early_bird"):
+    with pytest.raises(UsageError, match="Did you mean the article Early_bird"):
         project.explain("Early brid")
 
 
@@ -198,6 +198,7 @@ def january(source, usual=2000, **extra):
     ("extra", "start"),
     [
         pytest.param(np.interp(DAYS, [8, 18, 31], [0, 1e5, 0]), "09", id="steady climb"),
+        pytest.param(1e5 * np.where(DAYS < 22, 0.6 * np.exp((DAYS - 22) / 3), 0.7 ** (DAYS - 22.0)), "22", id="run-up"),
         pytest.param(1e5 * (DAYS >= 20) * 0.6 ** (DAYS - 20.0) + 5000 * (DAYS == 19), "20", id="eve"),
         pytest.param(1e5 * (DAYS >= 20) * 0.6 ** (DAYS - 20.0) + 14_000 * (DAYS == 19), "19", id="late at night"),
     ],
@@ -206,17 +207,9 @@ def test_a_page_s_story_is_one_row(source, extra, start):
     assert january(source, Film=extra, Old=DAYS * 0 + 100_000) == [("Film", f"2024-01-{start}")]
 
 
-@pytest.mark.parametrize(
-    ("extra", "starts"),
-    [
-        pytest.param(
-            1e5 * np.where(DAYS < 22, 0.6 * np.exp((DAYS - 22) / 3), 0.7 ** (DAYS - 22.0)), [22, 15], id="run-up"
-        ),
-        pytest.param(np.interp(DAYS, [9, 10, 11, 20, 24, 31], [0, 15e3, 2500, 3000, 4e4, 1e4]), [21, 10], id="trailer"),
-    ],
-)
-def test_a_leap_in_mid_burst_begins_a_story_and_the_build_up_keeps_its_own_row(source, extra, starts):
-    assert january(source, Film=extra, Old=DAYS * 0 + 100_000) == [("Film", f"2024-01-{day}") for day in starts]
+def test_a_trailer_that_has_faded_keeps_its_own_row(source):
+    extra = np.interp(DAYS, [9, 10, 11, 20, 24, 31], [0, 15e3, 2500, 3000, 4e4, 1e4])
+    assert january(source, Film=extra, Old=DAYS * 0 + 100_000) == [("Film", "2024-01-21"), ("Film", "2024-01-10")]
 
 
 def test_stories_say_once_that_links_are_absent(source, project, news):

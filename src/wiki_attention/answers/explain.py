@@ -9,7 +9,7 @@ import pyarrow as pa
 from wiki_attention.base.dates import Period, days_between, describe_days
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.options import ARGUMENT, Option
-from wiki_attention.base.wording import counted, some_of
+from wiki_attention.base.wording import counted
 from wiki_attention.counts.answer import Answer, End, Start
 from wiki_attention.counts.days import period_days, range_days, require_days
 from wiki_attention.series.explanation import Explanation, Part, Remainder, SeedPart
@@ -72,11 +72,9 @@ def _theme_or_none(wiki: StoredWiki, text: str) -> str | None:
     except UsageError as error:
         if _article(wiki.workspace, text) >= 0:
             return None
-        if near := wiki.finder.suggestions(wiki.finder.look_up([text])):
-            raise UsageError(
-                f"{text!r} is no theme and no article. Did you mean {some_of([*near.values()])}?"
-            ) from None
-        raise UsageError(f"{error}. Nor is it an article, whose story could be explained.") from None
+        near = wiki.finder.suggestions(wiki.finder.look_up([text])).values()
+        hint = "".join(f" Did you mean the article {title}?" for title in near)
+        raise UsageError(f"{error}. Nor is it an article, whose story could be explained.{hint}") from None
 
 
 def _article(workspace: Workspace, text: str) -> int:

@@ -35,8 +35,8 @@ def online_stories(finder: OnlineFinder, days: Sequence[date], threshold: float 
     descriptions[numbers] = counts.take(numbers).facts().descriptions()
     suspects = counts.take(numbers).suspects(known)
     pages = {
-        "title": counts.titles,
         "page_id": [finder.pages[title].pageid for title in counts.titles.to_pylist()],
+        "title": counts.titles,
         "description": pa.array(descriptions, pa.string()),
     }
     suspects = suspects._replace(pages=numbers[suspects.pages])

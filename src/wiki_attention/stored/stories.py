@@ -39,7 +39,7 @@ def stored_stories(themes: ThemeDays, threshold: float | None = None) -> Stories
     return Stories(
         Curves(*arrays[: len(NO_CURVES)]),
         Pairs(*arrays[len(NO_CURVES) :]),
-        snapshot.articles.select(["title", "page_id"]).append_column("description", snapshot.descriptions),
+        snapshot.articles.select(["page_id", "title"]).append_column("description", snapshot.descriptions),
         stored_suspects(workspace, themes.days),
         ThemeWeights(themes.themes, themes.days[0], themes.residuals, partial(_theme_shares, workspace)),
         excluded=workspace.exclusions.articles,

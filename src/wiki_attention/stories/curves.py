@@ -1,6 +1,5 @@
 """The daily views of bursts, in the form in which they are kept."""
 
-from datetime import date
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +8,6 @@ from wiki_attention.base.arrays import Array, expand_ranges, offsets_of
 
 _PAGE_BITS = 32
 NO_PAGE = 2**_PAGE_BITS - 1  # The page of a broad shift.
-_EPOCH = date(1970, 1, 1).toordinal()
 
 
 class Curves(NamedTuple):
@@ -38,8 +36,8 @@ class Curves(NamedTuple):
         return np.add.reduceat(cells, offsets_of(self.lengths)[:-1])
 
     def holding(self, pages: Array, days: Array) -> Array:
-        """Give the stretch that holds each of some pages on its day, a `datetime64`, or -1."""
-        days, keys = days.astype(np.int64) + _EPOCH, self.pages << _PAGE_BITS | self.firsts
+        """Give the stretch that holds each of some pages on its day, or -1."""
+        keys = self.pages << _PAGE_BITS | self.firsts
         if not len(keys):
             return np.full(len(days), -1)
         order = np.argsort(keys)

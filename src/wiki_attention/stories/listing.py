@@ -10,10 +10,12 @@ import pyarrow as pa
 from wiki_attention.base.arrays import Array, offsets_of
 from wiki_attention.statistics import bots
 from wiki_attention.statistics.baselines import THRESHOLD, Residuals
-from wiki_attention.stories import bursts, merge
+from wiki_attention.stories import build_ups, bursts, merge
 from wiki_attention.stories.curves import NO_PAGE, Curves
 from wiki_attention.stories.story import Story, StoryPage, naming_page, opening_day
 from wiki_attention.stories.themed import StoryThemes, ThemeWeights, with_shifts
+
+_EPOCH = date(1970, 1, 1).toordinal()
 
 
 class Listing(NamedTuple):
@@ -22,7 +24,7 @@ class Listing(NamedTuple):
 
 
 class Stories:
-    """The stories that some bursts make. `pages` has the `title`, `page_id` and `description` of each page number.
+    """The stories that some bursts make. `pages` has the `page_id`, `title` and `description` of each page number.
 
     With `themes`, the stories have themes, and broad shifts are among them. Bursts of `excluded` pages are dropped.
     """
@@ -40,34 +42,30 @@ class Stories:
         method: Sequence[str] = (),
         notes: Sequence[str] = (),
     ) -> None:
-        self.method = [*method, bursts.METHOD, merge.METHOD, bots.METHOD]
+        self.method = [*method, bursts.METHOD, merge.METHOD, build_ups.METHOD, bots.METHOD]
         self.method += [f"A story's largest article needed a robust z of {threshold:g}."] if threshold else []
         self.notes, self._pages, self._threshold = notes, pages, threshold
-        self._suspects = suspects._replace(pages=curves.holding(suspects.pages, suspects.days))
-        self._suspects = self._suspects.take(np.flatnonzero(self._suspects.pages >= 0))
+        stretches = curves.holding(suspects.pages, suspects.days.astype(np.int64) + _EPOCH)
+        self._suspects = suspects._replace(pages=stretches).take(np.flatnonzero(stretches >= 0))
+
         keys, owners = np.unique(curves.bursts, return_inverse=True)
         views, excess = (np.bincount(owners, curves.sums(cells)) for cells in (curves.views, curves.excess))
         is_bot = self._suspects._replace(pages=owners[self._suspects.pages]).are_flagged(views)
-        is_excluded = np.isin(curves.pages, list(excluded))
-        stands_alone = is_bot | (np.bincount(owners, is_excluded) > 0)
+        is_excluded = np.bincount(owners, np.isin(curves.pages, list(excluded))) > 0
+        is_free = ~(is_bot | is_excluded)
         pairs = pairs._replace(later=keys.searchsorted(pairs.later), earlier=keys.searchsorted(pairs.earlier))
-        roots = merge.merge(pairs.take(~stands_alone[pairs.later] & ~stands_alone[pairs.earlier]), excess)[owners]
-
-        shares = None
+        merged = merge.merge(pairs.take(is_free[pairs.later] & is_free[pairs.earlier]), excess)
+        roots, shares = build_ups.with_build_ups(curves, owners, merged, is_free)[owners], None
+        self._is_build_up = roots != merged[owners]
         if themes:
             curves, roots, shares = with_shifts(themes, curves, roots, threshold or THRESHOLD)
+
         roots, self._story_of = np.unique(roots, return_inverse=True)
+        self._is_bot, self._is_excluded = (np.isin(roots, np.flatnonzero(each)) for each in (is_bot, is_excluded))
         self._themes = StoryThemes(themes.names if themes else [], self._story_of, shares)
-        self._curves, self._offsets, self._running = (
-            curves,
-            offsets_of(curves.lengths),
-            np.append(0, curves.excess.cumsum()),
-        )
-        self._members = np.argsort(self._story_of, kind="stable")
-        self._bounds = offsets_of(np.bincount(self._story_of))
-        self._is_bot, self._is_excluded = (
-            np.isin(roots, np.flatnonzero(each)) for each in (is_bot, np.bincount(owners, is_excluded))
-        )
+        self._curves, self._offsets = curves, offsets_of(curves.lengths)
+        self._running = np.append(0, curves.excess.cumsum())
+        self._members, self._bounds = np.argsort(self._story_of, kind="stable"), offsets_of(np.bincount(self._story_of))
 
     def select(
         self,
@@ -130,37 +128,28 @@ class Stories:
         )
         dates, excess = [date.fromordinal(origin + day) for day in range(shape[0])], views - normal
         inside, daily = np.array([first <= day <= last for day in dates]), excess.sum(axis=1)
-        peak, start = int(daily.argmax()), dates[opening_day(daily)]
-
-        pages, lead = [], None
+        peak, start, pages, lead = int(daily.argmax()), 0, [], None
         if numbers[0] != NO_PAGE:
-            starts, ends = (in_burst > 0).argmax(axis=0), -1 - (in_burst > 0)[::-1].argmax(axis=0)
-            named, sums = self._pages.take(numbers), (views[inside].sum(axis=0), normal[inside].sum(axis=0))
+            named = self._pages.take(numbers)
             flags = self._flags(stretches, columns, views.sum(axis=0), named["title"])
-            pages = [
-                StoryPage(
-                    page, row["page_id"], row["title"], row["description"] or None, dates[start], dates[end], *rest
-                )
-                for page, row, start, end, *rest in zip(
-                    numbers.tolist(),
-                    named.to_pylist(),
-                    starts,
-                    ends,
-                    *(each.tolist() for each in sums),
-                    flags,
-                    strict=True,
-                )
-            ]
+            for column, row in enumerate(named.to_pylist()):
+                own_days = np.flatnonzero(in_burst[:, column])
+                sums = (float(values[inside, column].sum()) for values in (views, normal))
+                span = dates[own_days[0]], dates[own_days[-1]]
+                pages.append(StoryPage._make([int(numbers[column]), *row.values(), *span, *sums, flags[column]]))
             # A page that was not read within the dates cannot name the story there.
             read = np.flatnonzero(in_burst[inside].any(axis=0))
             sizes = excess.sum(axis=0)[read], excess.max(axis=0)[read]
             lead = pages[read[naming_page([pages[at].title for at in read], *sizes, dates[peak].year)]]
+            is_news = ~self._is_build_up[stretches[owners]]
+            start = opening_day(np.bincount(days - origin, (curves.views[cells] - curves.baselines[cells]) * is_news))
+            start = start if dates[start] <= last else opening_day(daily[: np.flatnonzero(inside)[-1] + 1])
         largest = columns[owners] == excess.sum(axis=0).argmax()
         own = curves.views[cells[largest]], curves.baselines[cells[largest]], curves.spreads[stretches[owners[largest]]]
         return Story(
             number=int(number),
             lead=lead,
-            start=start if start <= last else dates[0],
+            start=dates[start],
             end=dates[-1],
             peak=dates[peak],
             views=float(views[inside].sum()),
@@ -175,8 +164,4 @@ class Stories:
     def _flags(self, stretches: Array, columns: Array, views: Array, titles: pa.ChunkedArray) -> list[str | None]:
         """Give the flag of each page of a story. `columns` has the page of each of its stretches."""
         own = self._suspects.among(stretches)
-        return (
-            own._replace(pages=columns[own.pages]).flags(views, titles).to_pylist()
-            if len(own.pages)
-            else [None] * len(views)
-        )
+        return list(own._replace(pages=columns[own.pages]).flags(views, titles).to_pylist())

@@ -15,7 +15,7 @@ from wiki_attention.stories.bursts import SMALL_COUNT, Bursts, log_changes
 from wiki_attention.stories.facts import PageFacts
 from wiki_attention.stories.merge import DAYS_AROUND, NO_PAIRS, Pairs
 
-_PRIOR = -5.2
+_PRIOR = -5.3
 _WEIGHTS = {
     "shape": 2.5,
     "new_article": 2.4,

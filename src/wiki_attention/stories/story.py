@@ -18,7 +18,7 @@ class StoryPage(NamedTuple):
     article: int
     page_id: int
     title: str
-    description: str | None
+    description: str | None  # It may be empty.
     start: date
     end: date
     views: float
