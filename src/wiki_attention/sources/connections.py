@@ -4,6 +4,7 @@ Only these threads touch the network. Everyone else waits for them in a way that
 they are daemons, one that is stuck on a socket does not keep the process alive.
 """
 
+import os
 import ssl
 import threading
 import time
@@ -13,6 +14,8 @@ from concurrent.futures import Future
 from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
 
 import httpx
 
@@ -30,6 +33,21 @@ Job = Callable[[httpx.Client], Result]
 _IDLE_SECONDS = 1
 # After this long a connection to Wikimedia is offered to other processes.
 _TURN_SECONDS = 60
+
+
+def describe_no_connection(address: str, error: Exception) -> str:
+    """Say that a connection failed, and name the certificate or the proxy if the cause may lie there."""
+    if "CERTIFICATE_VERIFY_FAILED" in str(error):
+        return (
+            f"could not connect, as the certificate is not trusted ({error}). If your network inspects HTTPS, set "
+            "SSL_CERT_FILE to a PEM file with its authority's certificate"
+        )
+    url, proxies = urlsplit(address), getproxies()
+    kind = url.scheme if url.scheme in proxies else "all"
+    if kind in proxies and not proxy_bypass(url.netloc):
+        proxy = proxies[kind].rpartition("@")[2]  # Without its password.
+        return f"could not connect through the proxy {proxy}, set by {kind.upper()}_PROXY or the system ({error})"
+    return f"could not connect ({error})"
 
 
 class Connections:
@@ -81,7 +99,15 @@ class Connections:
 
     @cached_property
     def certificates(self) -> ssl.SSLContext:
-        return httpx.create_ssl_context()
+        """Trust what the system does, what httpx brings, and the file that SSL_CERT_FILE names."""
+        context = httpx.create_ssl_context(trust_env=False)
+        context.load_default_certs()
+        if extra := os.environ.get("SSL_CERT_FILE"):
+            try:
+                context.load_verify_locations(extra)
+            except OSError as error:
+                raise UsageError(f"SSL_CERT_FILE, {extra}: no certificates can be read ({error.strerror})") from None
+        return context
 
     def _serve(self) -> None:
         connection = _Connection(self)

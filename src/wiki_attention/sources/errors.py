@@ -40,6 +40,10 @@ class NoConnectionError(TransientError):
     attempts = 3
 
 
+class TooSlowError(TransientError):
+    """The server did not have its reply in time. A smaller request may succeed."""
+
+
 class StoppedError(Exception):
     """The source was closed, as by Ctrl-C, while a thread was waiting for it."""
 

@@ -11,8 +11,8 @@ import httpx
 
 from wiki_attention.base.reporter import Reporter
 from wiki_attention.base.retry import retry
-from wiki_attention.sources.connections import Connections
-from wiki_attention.sources.errors import NetworkError, NoConnectionError, ServerDownError, TransientError
+from wiki_attention.sources.connections import Connections, describe_no_connection
+from wiki_attention.sources.errors import NetworkError, NoConnectionError, ServerDownError, TooSlowError, TransientError
 from wiki_attention.sources.etiquette import WIKIMEDIA_BYTES_PER_SECOND, is_wikimedia
 
 Result = TypeVar("Result")
@@ -174,9 +174,9 @@ def network_errors(address: str, timeout: float) -> Iterator[None]:
     try:
         yield
     except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
-        raise NoConnectionError(f"could not connect ({error})") from None
+        raise NoConnectionError(describe_no_connection(address, error)) from None
     except httpx.TimeoutException:
-        raise TransientError(f"the server was silent for {timeout:g} s") from None
+        raise TooSlowError(f"the server was silent for {timeout:g} s") from None
     except (httpx.TransportError, httpx.DecodingError) as error:
         raise TransientError(f"the transfer was cut ({error})") from None
     except (httpx.HTTPError, httpx.InvalidURL) as error:
@@ -188,7 +188,7 @@ def raise_if_busy(response: httpx.Response, throttled_wait: float = 0) -> None:
     status = response.status_code
     if status in (408, 429) or status >= 500:
         wait = retry_after_seconds(response) or (throttled_wait if status == 429 else 0)
-        raise TransientError(describe_status(response), wait)
+        raise (TooSlowError if status == 504 else TransientError)(describe_status(response), wait)
 
 
 def describe_status(response: httpx.Response) -> str:
