@@ -129,6 +129,18 @@ def test_days_before_a_page_was_made_are_kept_out_of_baselines_ratios_and_sums(b
     assert 2 < events.half_life[0] < 5
 
 
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"wikiproject": "Music"}, "WikiProject Music: add --online"),
+        ({"titles": "Jazz", "redirects": False}, "--online"),
+    ],
+)
+def test_a_store_refuses_what_only_the_web_has(both, arguments, cause):
+    with pytest.raises(UsageError, match=cause):
+        both[0].views(**arguments)
+
+
 def test_a_ranking_counts_what_the_lists_lack(api, enwiki, online):
     for title, views in (("Special:Search", 900), ("Heron", 105), ("Deleted", 104), ("Alien: Romulus", 103)):
         enwiki.view(title, daily("2024-01-01", "2024-03-31", views))
@@ -150,7 +162,7 @@ def test_a_long_ranking_is_the_lists_own_and_says_so(api, enwiki, online):
         enwiki.view(f"Page {number}", {date(2024, 1, 5): 1000 + number})
     found = online.top("2024-01-05", n=2000, online=True)
     assert records(found, "title", "views", "peak_day")[::150] == [("Page_149", 1149, None), ("Otter", 110, None)]
-    assert "views are only those in the lists" in online.reporter.text and not api.asked("per-article")
+    assert "views are only those in the lists" in online.reporter.text and len(api.asked("per-article")) == 1
 
 
 def test_a_garbled_title_does_not_spoil_a_list(api, online):

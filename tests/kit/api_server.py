@@ -61,17 +61,20 @@ class ApiWiki:
     """One wiki: its pages and moves, and views by title, access, agent and day."""
 
     def __init__(self):
-        self.pages, self.moves, self.main_page = {}, [], "Main Page"
+        self.pages, self.moves, self.main_page, self.last_id = {}, [], "Main Page", 0
         self.counts = defaultdict(lambda: defaultdict(Counter))  # title -> day -> (access, agent) -> views
         self.last_day = self.last_article_day = date.max  # Later days are not loaded yet.
+        self.absent_days, self.absent_article_days = set(), set()  # Nor are these, in the totals or by title.
+        self.variants = {}  # A title in another script -> the wiki's own spelling.
+        self.projects = {}  # A WikiProject's name -> its pages' titles.
 
     def page(self, title, *categories, id=None, created="2005-01-01", to=None, languages=None, **properties):
         """Add a page, or with `to` a redirect."""
-        page_id = id or max((page.id for page in self.pages.values()), default=0) + 1
+        page_id = id or self.last_id + 1
         in_categories = [f"Category:{_spaced(name)}" for name in categories]
         page = Page(page_id, _spaced(title), [(_stamp(created), "")], to and _spaced(to), in_categories)
         page.languages, page.properties = languages or {}, properties
-        self.pages[page.title] = page
+        self.pages[page.title], self.last_id = page, max(self.last_id, page_id)
         return page
 
     def move(self, old, new, moment, *, redirect=False):
@@ -146,6 +149,7 @@ class ApiServer(ThreadingHTTPServer):
         self.wikis = defaultdict(ApiWiki)
         self.requests, self.faults, self.lock = [], [], threading.Lock()
         self.reply_limit, self.top_length, self.delay = 500, 1000, 0
+        self.longest_range = 10**6  # In days. For more of one title, the gateway gives up.
         self.active = self.most_active = 0
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -183,11 +187,28 @@ class ApiServer(ThreadingHTTPServer):
             return Reply(403, b"Please set a user-agent.")
         if path.startswith("/pageviews/"):
             reply = self._pageviews(path.split("/")[2:])
-        elif (match := re.fullmatch(r"/([\w.-]+)/w/api.php", path)) and match[1] in self.wikis:
+        elif re.match("/(wikidata|mediawiki|wikifunctions)/", path):
+            reply = Reply(301, b"", {"Location": f"/www.{path[1:]}"})
+        elif path == "/www.wikidata/w/api.php" and parameters["action"] == "wbgetentities":
+            reply = Reply(200, self._entities(parameters["ids"].split("|"), parameters["sitefilter"]))
+        elif (match := re.fullmatch(r"/(?:www\.)?([\w.-]+)/w/api.php", path)) and match[1] in self.wikis:
             reply = Reply(200, _Query(self.wikis[match[1]], parameters, self.reply_limit).reply())
         else:
             reply = Reply(404, b"<html>No such wiki</html>")
         return reply if not fault else fault[1](reply) if callable(fault[1]) else fault[1]
+
+    def _entities(self, ids, site):
+        if len(ids) > 50:
+            return {"error": {"code": "toomanyvalues", "info": "The limit is 50.", "limit": 50}}
+        entities = {item: {"id": item, "missing": ""} for item in ids}
+        for project, wiki in self.wikis.items():
+            for page in wiki.pages.values():
+                if (item := page.properties.get("wikibase_item")) in entities:
+                    sitelinks = entities[item].get("sitelinks", {})
+                    if project.replace(".wikipedia", "wiki") == site:
+                        sitelinks[site] = {"site": site, "title": page.title, "badges": []}
+                    entities[item] = {"type": "item", "id": item, "sitelinks": sitelinks}
+        return {"entities": entities, "success": 1}
 
     def _pageviews(self, parts):
         kind, project, access, *rest = map(unquote, parts)
@@ -201,12 +222,15 @@ class ApiServer(ThreadingHTTPServer):
             if step != "daily" or not re.fullmatch(r"\d{8}(\d\d)?/\d{8}(\d\d)?", f"{first}/{last}") or first > last:
                 return problem(400, "start or end timestamp is invalid")
             first, last = date.fromisoformat(first[:8]), date.fromisoformat(last[:8])
+            if title and (last - first).days > self.longest_range:
+                return Reply(504, b"upstream request timeout")
             last = min(last, wiki.last_article_day) if title else last
             views = wiki.series(map(_spaced, title) if title else wiki.counts, access, agent, first, last)
             common = {"project": project, **({"article": title[0]} if title else {}), "granularity": step}
             items = [
                 common | {"timestamp": f"{day:%Y%m%d}00", "access": access, "agent": agent, "views": count}
                 for day, count in views.items()
+                if day not in (wiki.absent_article_days if title else wiki.absent_days)
             ]
         return Reply(200, {"items": items}) if items else problem(404, NO_ROWS)
 
@@ -253,6 +277,11 @@ class _Query:
         if asked.get("list") == "logevents":
             moves = [self._move(*move) for move in reversed(self.wiki.moves) if move[0] == _spaced(asked["letitle"])]
             self.result["logevents"] = self._part("le", moves)
+        if asked.get("list") == "projectpages":
+            if (name := asked["wppprojects"]) not in self.wiki.projects:
+                return {"batchcomplete": True, "warnings": {"projectpages": {"warnings": "Project not found."}}}
+            pages = [self.wiki.pages[title].link() for title in self.wiki.projects[name]]
+            self.result["projects"] = {name: self._part("wpp", pages)}
         if asked.get("meta") == "siteinfo":
             self.result["general"] = {"mainpage": self.wiki.main_page}
             self.result["namespaces"] = {
@@ -360,14 +389,20 @@ class _Query:
             title = f"{prefix}:{rest[:1].upper()}{rest[1:]}"
         if title != name:
             self.result["normalized"].append({"fromencoded": False, "from": name, "to": title})
-        passed = set()
+        passed, title = set(), self._convert(title)
         while "redirects" in self.asked and (page := self.wiki.pages.get(title)) and page.target:
             if title in passed:
                 return None
             passed.add(title)
             self.result["redirects"].append({"from": title, "to": page.target})
-            title = page.target
+            title = self._convert(page.target)
         return title
+
+    def _convert(self, title):
+        if "converttitles" not in self.asked or title not in self.wiki.variants:
+            return title
+        self.result["converted"].append({"from": title, "to": self.wiki.variants[title]})
+        return self.wiki.variants[title]
 
 
 class _Handler(BaseHTTPRequestHandler):

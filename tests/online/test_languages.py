@@ -74,4 +74,4 @@ def test_groups_events_rankings_and_totals_by_edition(api, online):
 def test_wrong_languages_are_named_before_any_page_is_counted(api, online, arguments, cause):
     with pytest.raises(UsageError, match=cause):
         online.views("Otter", **DAY | arguments)
-    assert not api.asked("per-article")
+    assert not api.asked("user/Otter")

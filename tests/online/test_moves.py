@@ -84,6 +84,52 @@ def test_a_draft_is_not_created_until_it_is_published(enwiki, months):
     assert months("Poet") == [None, None, 310]
 
 
+def test_a_draft_that_left_a_redirect(enwiki, months):
+    enwiki.page("Draft:Poet", created="2023-10-01")
+    enwiki.move("Draft:Poet", "Draft:The poet", "2024-01-20T10:00", redirect=True)
+    enwiki.move("Draft:The poet", "Poet", "2024-03-01T15:00", redirect=True)
+    enwiki.pages["Draft:Poet"].target = "Poet"
+    enwiki.view("Draft:Poet", daily("2024-01-01", "2024-01-20", 2))
+    enwiki.view("Draft:The poet", daily("2024-01-21", "2024-02-29", 2) | {date(2024, 3, 9): 1})
+    enwiki.view("Poet", daily("2024-03-01", "2024-03-31", 10))
+    assert months("Poet") == [None, None, 311]
+
+
+@pytest.mark.parametrize("has_ids", [True, False])
+def test_a_swap_through_the_drafts(enwiki, months, has_ids):
+    enwiki.page("Foo"), enwiki.page("Foo (band)", disambiguation="")
+    enwiki.move("Foo", "Draft:Move/Foo (band)", "2024-02-29T23:50")
+    enwiki.move("Foo (band)", "Foo", "2024-02-29T23:50:01")
+    enwiki.move("Draft:Move/Foo (band)", "Foo (band)", "2024-02-29T23:50:02")
+    enwiki.moves = [(*move[:3], move[3] if has_ids else 99_999) for move in enwiki.moves]
+    enwiki.view("Foo", daily("2024-01-01", "2024-02-29", 1000) | daily("2024-03-01", "2024-03-31", 5))
+    enwiki.view("Foo (band)", daily("2024-01-01", "2024-02-29", 5) | daily("2024-03-01", "2024-03-31", 1000))
+    assert months("Foo (band)") == [31_000, 29_000, 31_000]
+    assert months("Foo") == [155, 145, 155]
+
+
+def test_many_edits_just_before_a_move(enwiki, months):
+    enwiki.page("Tremor").revisions += [(f"2024-02-28T10:{minute:02}:00Z", "update") for minute in range(12)]
+    enwiki.move("Tremor", "Quake", "2024-02-29T23:00")
+    enwiki.view("Tremor", daily("2024-01-01", "2024-02-29", 10))
+    enwiki.view("Quake", daily("2024-03-01", "2024-03-31", 10))
+    assert months("Quake") == [310, 290, 310]
+
+
+def test_a_page_that_moves_after_it_was_asked_for(enwiki, months):
+    enwiki.last_day = date(2024, 2, 29)
+    enwiki.page("Mars")
+    enwiki.view("Mars", daily("2024-01-01", "2024-02-29", 1000) | daily("2024-03-01", "2024-03-31", 50))
+    enwiki.view("Mars (planet)", daily("2024-03-01", "2024-03-31", 1000))
+    assert months("Mars", "2024-01") == [31_000]
+    enwiki.last_day = date.max
+    enwiki.move("Mars", "Mars (planet)", "2024-02-29T23:00")
+    enwiki.page("Mars", created="2024-02-29T23:10", disambiguation="")
+    assert months("Mars (planet)", "2024-01") == [31_000]
+    assert months("Mars") == [None, 0, 1550]
+    assert months("Mars", "2024-01") == [None]
+
+
 def test_the_recorded_moves_of_mars(api, real, tmp_path):
     """The title was the disambiguation page's but for five hours, and has been since."""
     ukwiki = api.wikis["uk.wikipedia"]

@@ -97,7 +97,7 @@ def test_asking_again_costs_only_the_days_that_were_not_loaded(api, enwiki, onli
     enwiki.move("Otter", "River otter", "2024-03-21T10:00", redirect=True)
     enwiki.view("River otter", daily("2024-03-21", "2024-03-31", 5))
     assert asked("2024-03-20", "2024-03-22")[0] == [110, 115, 115]
-    assert "/daily/20240321" in api.asked("user/Otter/")[0].text
+    assert "/daily/20240320" in api.asked("user/Lutra/")[0].text
     assert asked("2024-03-20", "2024-03-22") == ([110, 115, 115], 0)
 
 
@@ -158,7 +158,7 @@ def test_a_long_job_says_how_long_it_takes_and_when_the_dumps_are_quicker(api, e
     )
     for number in range(298):
         enwiki.page(f"Alias {number}", to="Otter")
-    api.fail("per-article", Reply(403, b""))
+    api.fail("all-access/user/Otter", Reply(403, b""))
     with pytest.raises(WikiAttentionError):
         online.views("Otter", **DAY)
     assert "300 requests, which take about 15 minutes" in online.reporter.text
@@ -204,3 +204,30 @@ def test_the_command_works_in_an_empty_folder(api, enwiki, tmp_path):
     assert record["api"] == api.api["pageviews"] and CONTACT not in json.dumps(record) and not api.requests
     wrong = cli_process("totals", "--online", "--project", "xx.wikipedia", "--contact", CONTACT, status=2, **where)
     assert "no counts of xx.wikipedia" in wrong.stderr
+
+
+def test_the_views_without_a_title_are_no_article_s(enwiki, online):
+    enwiki.page("Hyphen-minus"), enwiki.page("-", to="Hyphen-minus")
+    enwiki.view("Hyphen-minus", {date(2024, 1, 5): 7}), enwiki.view("-", {date(2024, 1, 5): 1_000_000})
+    assert list(online.views(["Hyphen-minus", "-"], **DAY).views) == [7, 7]
+
+
+@pytest.mark.parametrize("project", ["wikidata", "mediawiki"])
+def test_a_wiki_whose_host_starts_with_www(api, enwiki, tmp_path, project):
+    api.wikis[project] = enwiki
+    assert list(api.project(tmp_path, project=project).views("Otter", **DAY).views) == [110]
+
+
+def test_cantonese_wiktionary(api, enwiki, tmp_path):
+    api.wikis["en.wiktionary"] = api.wikis["yue.wiktionary"] = enwiki
+    enwiki.pages["Otter"].languages = {"zh-yue": "Otter"}
+    for languages in ("yue", "all"):
+        found = api.project(tmp_path, project="en.wiktionary").views("Otter", languages=languages, **DAY)
+        assert records(found, "project", "views") == [("en.wiktionary", 110), ("yue.wiktionary", 110)]
+
+
+def test_a_redirect_to_a_title_in_another_script(enwiki, online):
+    enwiki.page("水獭"), enwiki.page("獺", to="水獺")
+    enwiki.variants["水獺"] = "水獭"
+    enwiki.view("水獭", {date(2024, 1, 5): 7})
+    assert records(online.views(["獺", "水獺"], **DAY), "views", "status") == [(7, "complete")] * 2

@@ -19,10 +19,11 @@ FAULTS = {
     "html": Reply(200, HTML, {"Content-Type": "text/html"}),
     "empty": Reply(200, b""),
     "other json": Reply(200, {"message": "ok"}),
+    "no result": Reply(200, {"batchcomplete": True}),
     "dropped": lambda reply: replace(reply, cut=True),
     "half": lambda reply: Reply(200, json.dumps(reply.body).encode()[:-40]),
 }
-PLACES = ["aggregate", "user/Lutra/", "titles=Otter"]
+PLACES = ["aggregate", "user/Lutra/", "titles=Otter", "letitle=Otter", "siteinfo"]
 
 
 def january(project, titles="Otter"):
@@ -138,7 +139,7 @@ def test_the_pace_of_short_and_long_jobs(api, monkeypatch):
     monkeypatch.setattr(api_pace, "MINUTE", 60)
     monkeypatch.setattr(api_pace.time, "time", lambda: 1e9)
     short = [api_pace.Pace(api.url, "one").reserve(evenly=False) for _ in range(201)]
-    assert short == [0] * 200 + [60]
+    assert short == [number / 4 for number in range(200)] + [60]
     long = [api_pace.Pace(api.url, "another").reserve(evenly=True) for _ in range(300)]
     assert [later - earlier for earlier, later in itertools.pairwise(long)] == pytest.approx([0.3] * 299, abs=1e-4)
 
@@ -159,6 +160,43 @@ def test_nothing_is_asked_without_a_contact(api, tmp_path, contact, cause):
     with pytest.raises(UsageError, match=cause):
         january(api.project(tmp_path, contact=contact))
     assert not api.requests
+
+
+@pytest.mark.parametrize(
+    ("contact", "is_recognised"),
+    [
+        ("ada@163.com", False),
+        ("ada@etu.u-paris.fr", False),
+        ("ada@etu.u-paris.fr; https://u-paris.fr/~ada", True),
+        ("ada@u-paris.fr", True),
+    ],
+)
+def test_a_contact_that_wikimedia_would_not_recognise(api, enwiki, tmp_path, contact, is_recognised):
+    project = api.project(tmp_path, contact=contact)
+    ApiClient(project.config, project.reporter).close()
+    assert ("only 10 requests a minute" in project.reporter.text) != is_recognised and not api.requests
+
+
+def test_a_range_that_the_gateway_gives_up_on_is_asked_in_parts(api, enwiki, online):
+    enwiki.view("Otter", daily("2015-07-01", "2023-12-31", 1))
+    api.longest_range = 1500
+    assert online.views("Otter", by="year", online=True).views.sum() == 3106 + 91 * 110
+
+
+def test_a_gateway_that_always_gives_up(api, online):
+    api.fail("user/Otter/", Reply(504, b""), times=99)
+    with pytest.raises(WikiAttentionError, match=r"504 Gateway Timeout, 6 times"):
+        january(online)
+    assert len(api.asked("user/Otter/")) < 15
+
+
+def test_a_dead_proxy_is_named_without_its_password(api, online, monkeypatch):
+    api.stop()
+    monkeypatch.setenv("http_proxy", api.url.replace("//", "//ada:secret@"))
+    monkeypatch.setenv("no_proxy", "")
+    with pytest.raises(WikiAttentionError, match=r"through the proxy 127\.0\.0\.1:\d+, set by HTTP_PROXY") as caught:
+        january(online)
+    assert "secret" not in str(caught.value)
 
 
 def test_the_manual_s_example_of_a_contact_is_not_for_wikimedia():

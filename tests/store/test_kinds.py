@@ -147,7 +147,7 @@ def contents(source, api, enwiki, tmp_path):
     online.top("2024-01", online=True)
     with closing(sqlite3.connect(next((tmp_path / "online").rglob("replies.sqlite")))) as database:
         for (content,) in database.execute("SELECT content FROM replies"):
-            found["replies"].add("reply", content)
+            found["replies"].add("reply", re.sub(rb"^[0-9.]+ ", b"", content))  # Without the time of the visit.
     return found
 
 

@@ -11,8 +11,8 @@ import pytest
 
 from tests.kit import tree_bytes
 from tests.kit.permissions import permissions_enforced
-from wiki_attention.base.errors import StoreChangedError, UsageError
-from wiki_attention.online.replies import Replies, Series, position
+from wiki_attention.base.errors import UsageError
+from wiki_attention.online.replies import UNKNOWN, Replies, Series, position
 from wiki_attention.sources.api_client import ApiClient
 from wiki_attention.store import replies
 from wiki_attention.store.replies import EXPIRY_DAYS, ReplyStore
@@ -108,7 +108,7 @@ def command(online):
 
 
 def extend(replies, last, meanwhile=lambda: None):
-    replies.fill([OTTER], last, last, recheck=(), announce=lambda requests: meanwhile())
+    replies.fill([OTTER], np.ones(position(last) + 1, bool), recheck=(), announce=lambda requests: meanwhile())
 
 
 @pytest.mark.parametrize("other_last", [date(2024, 1, 20), date(2024, 3, 31)])
@@ -120,8 +120,9 @@ def test_two_commands_that_extend_one_series_leave_every_day_in_its_place(comman
     assert np.array_equal(command().cached(OTTER), expected)
 
 
-def test_new_days_are_not_saved_if_the_earlier_ones_have_gone(command, online):
+def test_days_that_have_gone_from_the_cache_are_not_saved_as_zeros(command, online):
     extend(command(), date(2024, 1, 10))
-    with pytest.raises(StoreChangedError):
-        extend(command(), date(2024, 1, 31), meanwhile=(online.config.paths.intermediate / FILE).unlink)
-    assert not len(command().cached(OTTER))
+    extend(command(), date(2024, 1, 31), meanwhile=(online.config.paths.intermediate / FILE).unlink)
+    assert set(command().cached(OTTER)[: position(date(2024, 1, 10))]) == {UNKNOWN}
+    views = command().views(OTTER, date(2024, 1, 31), np.ones(position(date(2024, 2, 1)), bool))
+    assert views.sum() == 3100

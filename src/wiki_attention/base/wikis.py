@@ -2,6 +2,8 @@
 
 import re
 
+WIKIDATA = "wikidata"
+
 _HOST_EXTRAS = re.compile(r"^(https?://)?(www\.|m\.)?|\.(m|zero)(?=\.)|(\.org)?/*$")
 _PROJECT_CODE = re.compile(r"[a-z0-9-]+\.wik[a-z]+|wikidata|mediawiki|wikifunctions|wikisource")
 # Databases that kept an older name, or whose host has no language.
@@ -22,9 +24,14 @@ def project_of_host(host: str) -> str:
     return _HOST_EXTRAS.sub("", host.strip().lower())
 
 
+def host_name(project: str) -> str:
+    """Give a project's host without its `.org`: `en.wikipedia`, or `www.wikidata`."""
+    return project if "." in project or project == "wikisource" else f"www.{project}"
+
+
 def site_url(project: str) -> str:
     """Give a project's address: `https://en.wikipedia.org`, or `https://www.wikidata.org`."""
-    return f"https://{project if '.' in project else f'www.{project}'}.org"
+    return f"https://{host_name(project)}.org"
 
 
 def is_project(code: str) -> bool:

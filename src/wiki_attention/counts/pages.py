@@ -1,11 +1,11 @@
-"""The pages that a question names: typed, in a file or a data frame, in groups, or by category."""
+"""The pages that a question names: typed, in a file or a data frame, in groups, by category or by WikiProject."""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple, Protocol
+from typing import Annotated, Any, NamedTuple, Protocol, runtime_checkable
 
 from wiki_attention.base.arguments import Names, listed
 from wiki_attention.base.dates import DateLike, Latest, parse_date
@@ -49,6 +49,13 @@ class PageFinder(Protocol):
     ) -> Iterator[CategoryArticles]: ...
 
 
+@runtime_checkable
+class WikiProjectFinder(Protocol):
+    """What knows the articles of WikiProjects. No dump lists them."""
+
+    def wikiproject_articles(self, name: str) -> list[str]: ...
+
+
 class ChosenPages(NamedTuple):
     """The pages of one wiki that a question is about."""
 
@@ -87,6 +94,9 @@ class Pages:
     depth: Annotated[int, Option("Levels of subcategories.", least=0)] = 0
     exclude_category: Annotated[Names, Option("Leave out this branch; repeatable.", "NAME", many=True)] = ()
     exclude_title: Annotated[Names, Option("Leave out this page; repeatable.", "TITLE", many=True)] = ()
+    wikiproject: Annotated[
+        Names, Option("Online: the articles of this WikiProject; repeatable.", "NAME", many=True)
+    ] = ()
     _entries: list[Entry] | None = field(default=None, init=False)
 
     def __post_init__(self) -> None:
@@ -103,7 +113,9 @@ class Pages:
             raise UsageError("a depth or an excluded category needs a category to start from")
 
     def __bool__(self) -> bool:
-        return self.file is not None or any([self.titles, self.groups, self.category, self.exclude_title])
+        return self.file is not None or any(
+            [self.titles, self.groups, self.category, self.wikiproject, self.exclude_title]
+        )
 
     def read(self, reporter: Reporter, *, dated: bool = False, latest: Latest | None = None) -> list[Entry]:
         """List the titles that are named one by one. Only the first call reads the file.
@@ -121,13 +133,17 @@ class Pages:
                 *(Entry(title, group) for group, titles in (self.groups or {}).items() for title in titles),
                 *map(Entry._make, rows),
             ]
-        if not (self._entries or self.category):
+        if not (self._entries or self.category or self.wikiproject):
             raise UsageError("name at least one title, a file of titles or a category")
         return self._entries
 
     def resolve(self, finder: PageFinder, reporter: Reporter) -> ChosenPages:
         """Look up each entry once, in the order given, and report those that have no page."""
-        entries = [*self.read(reporter), *self._category_entries(finder, reporter)]
+        entries = [
+            *self.read(reporter),
+            *self._wikiproject_entries(finder, reporter),
+            *self._category_entries(finder, reporter),
+        ]
         selection = finder.look_up([*(entry.text for entry in entries), *self.exclude_title])
         _refuse_files(listed(self.titles), selection)
         numbers = selection.page_numbers.tolist()
@@ -153,11 +169,23 @@ class Pages:
         found = finder.category_articles(names, self.depth, listed(self.exclude_category)) if names else ()
         for name, titles, further in found:
             deeper = f"; a greater depth would add {further:,} more categories" if further else ""
-            only = "Files, talk pages and other pages that are no articles are left out."
+            only = "A talk page stands for its article, and files and other pages that are no articles are left out."
             if not titles:
                 raise UsageError(f"the category {name} has no articles to a depth of {self.depth}{deeper}. {only}")
             reporter.note(f"Category {name}, to a depth of {self.depth}: {len(titles):,} articles{deeper}. {only}")
             yield from (Entry(title, name if len(names) > 1 else None) for title in sorted(titles))
+
+    def _wikiproject_entries(self, finder: PageFinder, reporter: Reporter) -> Iterator[Entry]:
+        """List the articles of the WikiProjects. If there are several, each is a group."""
+        for name in (names := listed(self.wikiproject)):
+            if not isinstance(finder, WikiProjectFinder):
+                raise UsageError(
+                    f"no dump lists the articles of the WikiProject {name}: add --online, or `online=True` in Python. "
+                    "From a store, name the project's category of talk pages with --category."
+                )
+            titles = finder.wikiproject_articles(name)
+            reporter.note(f"WikiProject {name}: {counted(len(titles), 'article')}.")
+            yield from (Entry(title, name if len(names) > 1 else None) for title in titles)
 
     def _method(self, chosen: ChosenPages) -> Iterator[str]:
         """Say which pages were studied, and where they came from."""
@@ -165,6 +193,8 @@ class Pages:
         if self.category:
             names = quoted(listed(self.category))
             yield f"Articles were taken from the category {names}, to a depth of {self.depth} subcategories."
+        if self.wikiproject:
+            yield f"The articles were those tagged for the WikiProject {quoted(listed(self.wikiproject))}."
         if isinstance(self.file, str | os.PathLike):
             yield f"The articles are listed in {Path(self.file).name}."
         if left_out := [*self.exclude_title, *self.exclude_category]:

@@ -64,6 +64,7 @@ class Wiki(ABC):
     project: str
     reporter: Reporter
     is_one_of_several = False  # Whether the answer is about other language editions too.
+    redirect_rule = ""  # Which titles count for an article, in the record's words, unless the store's record says.
 
     @property
     @abstractmethod

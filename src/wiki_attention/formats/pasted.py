@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from wiki_attention.base.errors import UsageError
-from wiki_attention.base.wikis import is_project, language_of, project_of_host
+from wiki_attention.base.wikis import WIKIDATA, is_project, language_of, project_of_host
 from wiki_attention.formats.namespaces import Namespaces
 from wiki_attention.formats.titles import clean_title_text
 
@@ -28,7 +28,6 @@ BY_ID = "Special:Redirect/page/"
 _MAX_PAGE_ID = 2**32 - 1
 _ITEM = re.compile(r"(?:wd:)?Q([1-9][0-9]{0,8})", re.I)
 _ITEM_PATH = re.compile(r"/(?:wiki|entity)/(?:Special:EntityPage/)?(.+)")
-_WIKIDATA = project_of_host("www.wikidata.org")
 
 
 class Pasted(NamedTuple):
@@ -73,7 +72,7 @@ def parse_page(text: str, project: str, namespaces: Callable[[], Namespaces] = N
 def _page_of_url(url: re.Match[str], project: str) -> Pasted | None:
     wiki, path = project_of_host(url[1]), url[2]
     # On Wikidata itself, an item is an ordinary page.
-    if wiki == _WIKIDATA and (named := _ITEM_PATH.fullmatch(path)) and (item := _ITEM.fullmatch(named[1])):
+    if wiki == WIKIDATA and (named := _ITEM_PATH.fullmatch(path)) and (item := _ITEM.fullmatch(named[1])):
         return Pasted(f"Q{item[1]}") if project == wiki else Pasted(f"Wikidata:Q{item[1]}", item=int(item[1]))
     # Values stay percent-encoded, since cleaning a title decodes it once.
     query = dict(pair.partition("=")[::2] for pair in (url[3] or "").replace("+", "_").split("&"))

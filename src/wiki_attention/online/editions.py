@@ -16,10 +16,12 @@ from wiki_attention.sources import api_pace
 from wiki_attention.sources.api_client import ApiClient
 from wiki_attention.workspace import Workspace
 
-_REQUESTS_AN_EDITION = 2  # Its totals and its titles.
+_REQUESTS_AN_EDITION = 4  # Its totals, its namespaces, its loaded days and its titles.
 
 
-def online_editions(workspace: Workspace, languages: Sequence[str], *, has_pages: bool) -> Iterator[Wiki]:
+def online_editions(
+    workspace: Workspace, languages: Sequence[str], *, has_pages: bool, redirects: bool = True
+) -> Iterator[Wiki]:
     """Yield the config's own wiki, and once that has answered, the other editions of the same question."""
     project = workspace.config.project
     named = named_editions(languages, project) if languages else []
@@ -27,9 +29,9 @@ def online_editions(workspace: Workspace, languages: Sequence[str], *, has_pages
         raise UsageError("`all` means every edition that has the pages asked for; here, name languages: de,fr")
     with closing(ApiClient(workspace.config, workspace.reporter)) as client:
         if not languages:
-            yield OnlineWiki(client, workspace, project)
+            yield OnlineWiki(client, workspace, project, redirects=redirects)
             return
-        home = _HomeEdition(client, workspace, named and named[1:])
+        home = _HomeEdition(client, workspace, named and named[1:], redirects)
         yield home
         yield from home.others
         for project in sorted(home.linked) if named is None else ():
@@ -44,8 +46,8 @@ def online_editions(workspace: Workspace, languages: Sequence[str], *, has_pages
 class _HomeEdition(OnlineWiki):
     """The edition whose titles the user gave. `named` are the others, or None for all that have the pages."""
 
-    def __init__(self, client: ApiClient, workspace: Workspace, named: list[str] | None) -> None:
-        super().__init__(client, workspace, workspace.config.project, is_one_of_several=True)
+    def __init__(self, client: ApiClient, workspace: Workspace, named: list[str] | None, redirects: bool) -> None:
+        super().__init__(client, workspace, workspace.config.project, is_one_of_several=True, redirects=redirects)
         self.named, self.until = named, date.min
         self.others = [_OtherEdition(client, workspace, project, self) for project in named or ()]
 
@@ -71,7 +73,7 @@ class _HomeEdition(OnlineWiki):
 
 class _OtherEdition(OnlineWiki):
     def __init__(self, client: ApiClient, workspace: Workspace, project: str, home: _HomeEdition) -> None:
-        super().__init__(client, workspace, project, is_one_of_several=True)
+        super().__init__(client, workspace, project, is_one_of_several=True, redirects=home.has_redirects)
         self._home = home
 
     def choose(self, pages: Pages) -> ChosenPages:

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,18 +10,19 @@ import pyarrow as pa
 
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.reporter import Reporter
-from wiki_attention.base.wikis import language_of
 from wiki_attention.counts.pages import CategoryArticles
 from wiki_attention.counts.selection import FAULTS, NO_PAGE, Selection
-from wiki_attention.formats.namespaces import ARTICLE_NAMESPACE, CATEGORY_NAMESPACE, Namespaces
-from wiki_attention.formats.pasted import parse_categories, parse_page
+from wiki_attention.formats.namespaces import CATEGORY_NAMESPACE
+from wiki_attention.formats.pasted import Pasted, parse_categories, parse_page
 from wiki_attention.online.loaded_days import LoadedDays
 from wiki_attention.online.page_counts import OnlineCounts
 from wiki_attention.online.replies import Replies
+from wiki_attention.sources import api_pace
 from wiki_attention.sources.api_wiki import Link, Page, Query, batches
 
 # A bar would split the title in two, and the others cannot be sent. No page has any of them.
 _SENDABLE = re.compile(r"[^|\x00-\x1f\x7f\ud800-\udfff]{1,300}")
+_WIKIPROJECT = re.compile(r"^((Wikipedia|WP):)?WikiProject_", re.I)
 _PROPERTIES = {"prop": "pageprops", "ppprop": "disambiguation|hiddencat|wikibase_item"}
 _REDIRECTS = {"rdlimit": "max", "rdprop": "pageid|title"}
 _LANGUAGE_LINKS = {"lllimit": "max", "llprop": "url"}
@@ -38,11 +38,13 @@ class Found(NamedTuple):
 
 
 class OnlineFinder:
-    """A `PageFinder`. With `linked`, the pages that it looks up come with their links to other languages."""
+    """A `PageFinder`. The pages that it looks up come with their `redirects`, and if `linked` with other languages."""
 
-    def __init__(self, replies: Replies, loaded: LoadedDays, reporter: Reporter, *, linked: bool) -> None:
+    def __init__(
+        self, replies: Replies, loaded: LoadedDays, reporter: Reporter, *, linked: bool, redirects: bool = True
+    ) -> None:
         self.replies, self.loaded, self.reporter, self._is_linked = replies, loaded, reporter, linked
-        self._query = partial(replies.query, loaded.days[-1])
+        self._has_redirects = redirects
         self.faults = FAULTS | {
             "unknown": f"no page of {replies.project}",
             "other_wiki": "on another wiki (see --project)",
@@ -50,11 +52,16 @@ class OnlineFinder:
         self.pages: dict[str, Page] = {}  # Those looked up so far, by title.
 
     def look_up(self, texts: Sequence[str]) -> Selection:
-        pasted = [parse_page(text, self.replies.project, lambda: self._namespaces) for text in texts]
+        pasted = [parse_page(text, self.replies.project, lambda: self.replies.namespaces) for text in texts]
         by_id = self.titles_of(page.page_id for page in pasted if not page.other_wiki)
-        titles = [
-            None if page.other_wiki else by_id.get(page.page_id) if page.page_id else page.title for page in pasted
-        ]
+        by_item = self._titles_of_items(page.item for page in pasted)
+
+        def title_of(page: Pasted) -> str | None:
+            if page.item:
+                return by_item.get(f"Q{page.item}")
+            return None if page.other_wiki else by_id.get(page.page_id) if page.page_id else page.title
+
+        titles = list(map(title_of, pasted))
         found = self.find(filter(None, titles))
         return self.selection(
             [
@@ -73,6 +80,13 @@ class OnlineFinder:
             if page.title
         }
 
+    def _titles_of_items(self, items: Iterable[int]) -> dict[str, str]:
+        """Give the titles of those Wikidata ids that have a page on this wiki."""
+        ids, titles = [f"Q{item}" for item in dict.fromkeys(items) if item], dict[str, str]()
+        for batch in self._with_progress("Looking up items on Wikidata", ids):
+            titles |= self.replies.titles_of_items(self.loaded.days[-1], batch)
+        return titles
+
     def selection(self, found: Sequence[Found]) -> Selection:
         """Make a selection of titles that `find` gave with their redirects."""
         pages = {each.page.title: each.page for each in found if each.page}
@@ -87,7 +101,7 @@ class OnlineFinder:
             np.array([each.page.pageid if each.page else 0 for each in found], np.int64),
             np.array([int(item) if item.isdecimal() else 0 for item in items], np.int64),
             np.array([numbers[each.page.title] if each.page else NO_PAGE for each in found], np.int64),
-            OnlineCounts(self.replies, self.loaded, self.reporter, list(pages.values())),
+            OnlineCounts(self.replies, self.loaded, self.reporter, list(pages.values()), redirects=self._has_redirects),
         )
 
     def suggestions(self, selection: Selection) -> dict[str, str]:
@@ -98,10 +112,10 @@ class OnlineFinder:
         """Say what each cleaned title is. `bare` pages come without their lists of redirects and languages."""
         asked = {title: unicodedata.normalize("NFC", title) for title in titles}
         wanted = dict(_PROPERTIES)
-        if not bare:
-            wanted |= {"prop": "pageprops|redirects", **_REDIRECTS}
+        if self._has_redirects and not bare:
+            wanted |= {"prop": f"{wanted['prop']}|redirects", **_REDIRECTS}
         if self._is_linked and not bare:
-            wanted |= {"prop": "pageprops|redirects|langlinks", **_LANGUAGE_LINKS}
+            wanted |= {"prop": f"{wanted['prop']}|langlinks", **_LANGUAGE_LINKS}
         sent = list(dict.fromkeys(filter(_SENDABLE.fullmatch, asked.values())))
         replies = self._in_batches("titles", sent, redirects="1", converttitles="1", **wanted)
         found = {title: self._follow(title, reply) for batch, reply in replies for title in batch}
@@ -110,14 +124,14 @@ class OnlineFinder:
     def is_article(self, page: Page) -> bool:
         """Tell an article from a disambiguation page, the main page or a page of another namespace."""
         is_listed = self._holds_articles(page.ns) and "disambiguation" not in page.pageprops
-        return is_listed and page.title != self._main_page
+        return is_listed and page.title != self.replies.site.main_page
 
     def category_articles(
         self, names: Sequence[str], depth: int, excluded: Sequence[str]
     ) -> Iterator[CategoryArticles]:
         """List each category's articles, level by level. Hidden and `excluded` categories are not entered."""
         barred = self._categories(excluded)
-        left_out = {link.title for category in barred for link in self._members(category)}
+        left_out = {title for category in barred for title in self._subjects(self._members(category))}
         for category in self._categories(names):
             seen, frontier, members = {category, *barred}, [category], set[str]()
             for _ in range(depth + 1):
@@ -126,7 +140,7 @@ class OnlineFinder:
                     for each in frontier:
                         links += self._members(each)
                         advance(1)
-                members |= {link.title for link in links if self._holds_articles(link.ns)}
+                members |= self._subjects(links)
                 children = sorted({link.title for link in links if link.ns == CATEGORY_NAMESPACE} - seen)
                 seen.update(children)
                 pages = (
@@ -134,13 +148,41 @@ class OnlineFinder:
                 )
                 if not (frontier := [page.title for page in pages if "hiddencat" not in page.pageprops]):
                     break
-            found = (each.page for each in self.find(sorted(members - left_out), bare=True).values() if each.page)
-            titles = sorted({page.title for page in found if self.is_article(page)} & (members - left_out))
-            yield CategoryArticles(category.partition(":")[2], titles, len(frontier))
+            yield CategoryArticles(category.partition(":")[2], self._articles(members - left_out), len(frontier))
+
+    def wikiproject_articles(self, name: str) -> list[str]:
+        """List the articles that a WikiProject has tagged. Its name may be that of its page."""
+        project = self.replies.project
+        bare = _WIKIPROJECT.sub("", parse_page(name, project).title).replace("_", " ")
+        is_sendable = _SENDABLE.fullmatch(bare)
+        reply = self._query(list="projectpages", wppprojects=bare, wpplimit="max") if is_sendable else Query()
+        if titles := self._articles(self._subjects(link for links in reply.projects.values() for link in links)):
+            return titles
+        raise UsageError(
+            f"{project} lists no articles of a WikiProject {bare!r}. Check its spelling. Only a few Wikipedias keep "
+            "such lists; on the others, name the project's category of talk pages with --category."
+        )
+
+    def _subjects(self, members: Iterable[Link]) -> set[str]:
+        """Give the titles of the members that may be articles. A talk page stands for the page that it is about."""
+        return {
+            self.replies.namespaces.with_prefix(link.ns - 1, link.title.partition(":")[2])
+            if link.ns % 2
+            else link.title
+            for link in members
+            if self._holds_articles(link.ns - link.ns % 2)
+        }
+
+    def _articles(self, titles: set[str]) -> list[str]:
+        """Keep the titles that are articles, and no redirects."""
+        found = (each.page for each in self.find(sorted(titles), bare=True).values() if each.page)
+        return sorted({page.title for page in found if self.is_article(page)} & titles)
 
     def _categories(self, names: Sequence[str]) -> list[str]:
         """Give the full titles of pasted categories, after redirects. A category may have members but no page."""
-        titles = [f"Category:{title}" for title in parse_categories(names, self.replies.project, self._namespaces)]
+        titles = [
+            f"Category:{title}" for title in parse_categories(names, self.replies.project, self.replies.namespaces)
+        ]
         categories = []
         for title in titles:
             pages = self._query(titles=title, redirects="1").pages if _SENDABLE.fullmatch(title) else []
@@ -160,17 +202,17 @@ class OnlineFinder:
         title = next((step.to for step in reply.normalized if step.source == asked), asked)
         if any(link.title in (asked, title) for link in reply.interwiki):
             return Found(title, fault="other_wiki")
-        target = next((step.to for step in reply.converted if step.source == title), title)
-        steps, passed = {step.source: step for step in reply.redirects}, set()
+        converted = {step.source: step.to for step in reply.converted}
+        target, steps, passed = converted.get(title, title), {step.source: step for step in reply.redirects}, set()
         while step := steps.get(target):
             if target in passed or step.tointerwiki:
                 return Found(title, fault="broken_redirect")
             passed.add(target)
-            target = step.to
+            target = converted.get(step.to, step.to)
         page = next((page for page in reply.pages if page.title == target), Page())
-        if page.pageid and (self._holds_articles(page.ns) or page.title == self._main_page):
+        if page.pageid and (self._holds_articles(page.ns) or page.title == self.replies.site.main_page):
             return Found(title, page)
-        if (passed or page.ns) and self._namespaces.prefixed(pa.array([title]))[0]:
+        if (passed or page.ns) and self.replies.namespaces.prefixed(pa.array([title]))[0]:
             return Found(title, fault="not_article")
         if page.pageid:  # A redirect leads out of the article namespace.
             return Found(title, page)
@@ -191,24 +233,20 @@ class OnlineFinder:
 
     def _in_batches(self, kind: str, names: list[str], **parameters: str) -> Iterator[tuple[list[str], Query]]:
         """Ask about many pages, named by `titles` or by `pageids`. Yields each batch of names with its reply."""
-        with self.reporter.task(f"Looking up pages of {self.replies.project}", len(names)) as advance:
-            for batch in batches(names):
-                yield batch, self._query(whole=True, **{kind: "|".join(batch)}, **parameters)
+        for batch in self._with_progress(f"Looking up pages of {self.replies.project}", names):
+            yield batch, self._query(whole=True, **{kind: "|".join(batch)}, **parameters)
+
+    def _with_progress(self, task: str, names: list[str]) -> Iterator[list[str]]:
+        """Yield names in batches of one request each. The time of a long list is announced first."""
+        if len(parts := batches(names)) > api_pace.LONG_JOB:
+            self.reporter.note(f"{task} takes, unless cached, at least {api_pace.describe_job(len(parts))}")
+        with self.reporter.task(task, len(names)) as advance:
+            for batch in parts:
+                yield batch
                 advance(len(batch))
 
+    def _query(self, *, whole: bool = True, **parameters: str) -> Query:
+        return self.replies.query(self.loaded.days[-1], whole=whole, **parameters)
+
     def _holds_articles(self, namespace: int) -> bool:
-        return namespace == ARTICLE_NAMESPACE or namespace in self._namespaces.article_numbers
-
-    @cached_property
-    def _site(self) -> Query:
-        return self.replies.site(self.loaded.days[-1])
-
-    @cached_property
-    def _namespaces(self) -> Namespaces:
-        namespaces = {str(number): entry for number, entry in self._site.namespaces.items()}
-        listed = {"namespaces": namespaces, "namespacealiases": self._site.namespacealiases}
-        return Namespaces.from_siteinfo(listed, language_of(self.replies.project))
-
-    @property
-    def _main_page(self) -> str:
-        return self._site.main_page
+        return namespace in self.replies.namespaces.article_numbers

@@ -13,6 +13,7 @@ _EDITION_CODES = {
     "nb": "no", "gsw": "als", "lzh": "zh-classical", "nan": "zh-min-nan", "yue": "zh-yue", "sgs": "bat-smg",
     "vro": "fiu-vro", "rup": "roa-rup", "be-x-old": "be-tarask",
 }  # fmt: skip
+_PROJECT_CODES = {"zh-yue.wiktionary": "yue.wiktionary"}  # It was made after the code had changed.
 _CODE = re.compile(r"[a-z]{2,}(-[a-z]+)*")
 _HOST = re.compile(r"(?:https?:)?//([^/]+)")
 
@@ -52,4 +53,5 @@ def _edition(name: str, home: str) -> str | None:
     code, _, family = name.partition(".")
     own_family = home.partition(".")[2]
     project = f"{_EDITION_CODES.get(code, code)}.{own_family}"
+    project = _PROJECT_CODES.get(project, project)
     return project if _CODE.fullmatch(code) and family in ("", own_family) and is_project(project) else None

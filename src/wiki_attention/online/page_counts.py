@@ -12,10 +12,11 @@ from wiki_attention.base.dates import days_between
 from wiki_attention.base.reporter import Reporter
 from wiki_attention.counts.page_counts import PageCounts, Reduce
 from wiki_attention.counts.wiki import wiki_split
+from wiki_attention.formats.titles import UNKNOWN_TITLE
 from wiki_attention.online.facts import OnlineFacts
 from wiki_attention.online.loaded_days import LoadedDays
 from wiki_attention.online.moves import PageHistory
-from wiki_attention.online.replies import Replies, day_at, position
+from wiki_attention.online.replies import Replies, Series, day_at, position
 from wiki_attention.sources import api_pace
 from wiki_attention.sources.api_wiki import Page
 from wiki_attention.statistics.bots import Suspects, TitleViews, judge
@@ -24,6 +25,8 @@ from wiki_attention.store.views import DayStatus
 
 # Up to this many pages, the extra requests that make sure of each take only seconds.
 _FEW_PAGES = 10
+# From this many requests a page, leaving out the redirects is worth suggesting.
+_MANY_REDIRECTS = 3
 # A title with less of a page's views than this is not asked for by device.
 _LEAST_SPLIT_SHARE = 0.01
 # Downloading and reading English Wikipedia's dumps from Wikimedia's server; other wikis take less by their views.
@@ -31,15 +34,19 @@ _DUMP_SECONDS_A_DAY, _SNAPSHOT_SECONDS, _ENGLISH_DAILY_VIEWS, _LEAST_DUMP_SECOND
 
 
 class OnlineCounts(PageCounts):
-    """Distinct pages, each with its redirects."""
+    """Distinct pages, each with its redirects and former titles, or without `redirects` under its own title alone."""
 
-    def __init__(self, replies: Replies, loaded: LoadedDays, reporter: Reporter, pages: Sequence[Page]) -> None:
+    def __init__(
+        self, replies: Replies, loaded: LoadedDays, reporter: Reporter, pages: Sequence[Page], *, redirects: bool
+    ) -> None:
         self._replies, self._loaded, self._reporter, self._pages = replies, loaded, reporter, pages
+        self._has_redirects = redirects
         self.titles = pa.array([page.title for page in pages], pa.string())
         self._read, self._split = lru_cache(1)(self._read_span), lru_cache(1)(self._read_split)
 
     def take(self, numbers: Array) -> "OnlineCounts":
-        return OnlineCounts(self._replies, self._loaded, self._reporter, [self._pages[each] for each in numbers])
+        pages = [self._pages[each] for each in numbers]
+        return OnlineCounts(self._replies, self._loaded, self._reporter, pages, redirects=self._has_redirects)
 
     def facts(self) -> OnlineFacts:
         return OnlineFacts(self._replies, self._loaded, self._reporter, self._pages)
@@ -55,6 +62,7 @@ class OnlineCounts(PageCounts):
         return self._split(tuple(days)).by_page(len(self))
 
     def suspects(self, days: Sequence[date]) -> Suspects:
+        self._loaded.expect(days[-1] + timedelta(DAYS_AFTER))
         split, loaded = self._split(tuple(days)), self._loaded
         around = days_between(days[0] - timedelta(LONGEST_STEP + DAYS_BEFORE), days[-1] + timedelta(DAYS_AFTER))
         known = loaded.with_status(DayStatus.COMPLETE, around)
@@ -75,7 +83,7 @@ class OnlineCounts(PageCounts):
             by_title = ((title, own[places]) for title, own in history.by_title.items())
             splits += [(row, title, own, history.held(title)[places]) for title, own in by_title if own.sum() > least]
         titles = [title for _, title, _, _ in splits]
-        self._fill(titles, days, "desktop")
+        self._fill([self._series(title, "desktop") for title in titles], days)
         views, desktop = np.zeros((2, len(days), len(splits)), np.int64)
         for column, (_, title, own, held) in enumerate(splits):
             views[:, column], desktop[:, column] = own, self._title_views(days[-1], title, "desktop")[places] * held
@@ -93,46 +101,73 @@ class OnlineCounts(PageCounts):
 
     def _histories(self, days: Sequence[date]) -> Iterator[tuple[PageHistory, date | None]]:
         """Yield each page's history, with its day of creation if that may be after the first of `days`."""
-        self._fill([title for titles in self._titles for title in titles], days)
-        query = partial(self._replies.query, self._loaded.days[-1])
-        with self._reporter.task(f"Tracing renames on {self._replies.project}", len(self)) as advance:
+        self._fill([[each for title in titles for each in self._series(title)] for titles in self._titles], days)
+        replies, since = self._replies, days[0]
+        query, namespaces = partial(replies.query, self._loaded.days[-1]), replies.namespaces.article_numbers
+        with self._reporter.task(f"Tracing renames on {replies.project}", len(self)) as advance:
             for page, titles in zip(self._pages, self._titles, strict=True):
                 views = {title: self._title_views(days[-1], title) for title in titles}
-                length = min(len(self._loaded.is_loaded), *map(len, views.values()))
-                history = PageHistory(
-                    page, views, self._loaded.is_loaded[:length], query, partial(self._title_views, day_at(length - 1))
-                )
-                yield history, history.trace(days[0], thorough=len(self) <= _FEW_PAGES)
+                length = min(map(len, views.values()))
+                views_of = partial(self._title_views, day_at(length - 1))
+                history = PageHistory(page, views, self._loaded.is_loaded[:length], query, views_of, namespaces)
+                if self._has_redirects:
+                    yield history, history.trace(since, thorough=len(self) <= _FEW_PAGES)
+                else:
+                    yield history, history.title_start(since)
                 advance(1)
 
     @cached_property
     def _titles(self) -> list[list[str]]:
-        return [list(dict.fromkeys([page.title, *(link.title for link in page.redirects)])) for page in self._pages]
+        """Each page's title and redirects. One of Hyphen-minus's stands for all views without a title."""
+        return [
+            list(dict.fromkeys([page.title, *(link.title for link in page.redirects if link.title != UNKNOWN_TITLE)]))
+            for page in self._pages
+        ]
+
+    @cached_property
+    def _page_ids(self) -> dict[str, int]:
+        of_redirects = {link.title: link.pageid for page in self._pages for link in page.redirects}
+        return of_redirects | {page.title: page.pageid for page in self._pages}
+
+    def _series(self, title: str, access: str | None = None) -> list[Series]:
+        return self._loaded.series(title, access, self._page_ids.get(title, 0))
 
     def _title_views(self, needed: date, title: str, access: str | None = None) -> Array:
-        last = self._loaded.days[-1]
-        parts = [self._replies.views(series, needed, last) for series in self._loaded.series(title, access)]
+        parts = [self._replies.views(each, needed, self._loaded.is_loaded) for each in self._series(title, access)]
         length = min(map(len, parts))
         return np.sum([part[:length] for part in parts], axis=0)
 
-    def _fill(self, titles: list[str], days: Sequence[date], access: str | None = None) -> None:
-        """Fetch the titles' series side by side."""
-        wanted = [series for title in titles for series in self._loaded.series(title, access)]
+    def _fill(self, groups: list[list[Series]], days: Sequence[date]) -> None:
+        """Fetch, side by side, the groups of series in which the cache lacks any of the days.
+
+        A move shows only in views that reach past it. So a whole group is brought up to the newest day that there is.
+        """
         own = {page.title for page in self._pages}
-        recheck = {series for series in wanted if series.title in own or len(self) <= _FEW_PAGES}
-        announce = partial(self._announce, days[-1] - days[0])
-        self._replies.fill(wanted, days[-1], self._loaded.days[-1], recheck=recheck, announce=announce)
+        recheck = {each for group in groups for each in group if each.title in own or len(self) <= _FEW_PAGES}
+
+        def is_lacking(group: list[Series]) -> bool:
+            is_loaded = self._loaded.is_loaded[: position(days[-1]) + 1]
+            return any(self._replies.lacks(each, is_loaded, recheck=each in recheck) for each in group)
+
+        if any(map(is_lacking, groups)):
+            self._loaded.refresh()
+            self._replies.visit.renew(self._loaded.days[-1])
+            wanted = [each for group in filter(is_lacking, groups) for each in group]
+            announce = partial(self._announce, days[-1] - days[0])
+            self._replies.fill(wanted, self._loaded.is_loaded, recheck=recheck, announce=announce)
 
     def _announce(self, span: timedelta, requests: int) -> None:
         """Say how long a long job will take, and whether the dumps would be quicker."""
         if requests <= api_pace.LONG_JOB:
             return
         job = api_pace.describe_job(requests)
-        self._reporter.note(f"With their redirects, the pages of {self._replies.project} need {job}")
+        self._reporter.note(f"The views of the pages of {self._replies.project} need {job}")
+        if self._has_redirects and requests >= _MANY_REDIRECTS * len(self):
+            self._reporter.note("Most are for redirects. With --no-redirects, each article takes one, and counts less.")
         size = self._loaded.total(self._loaded.days[-1]) / _ENGLISH_DAILY_VIEWS
         dumps = _LEAST_DUMP_SECONDS + size * (_SNAPSHOT_SECONDS + _DUMP_SECONDS_A_DAY * span.days)
         if dumps < api_pace.seconds_for(requests):
             self._reporter.note(
-                f"The dumps would be quicker, at roughly {api_pace.describe_seconds(dumps)}, and then answer for every page: "
-                "see `wiki-attention init` and `wiki-attention plan`."
+                f"The dumps would be quicker, at roughly {api_pace.describe_seconds(dumps)}, and then answer for "
+                "every page: see `wiki-attention init` and `wiki-attention plan`."
             )

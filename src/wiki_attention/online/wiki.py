@@ -16,14 +16,24 @@ from wiki_attention.statistics.shapes import DAYS_AFTER
 from wiki_attention.store.replies import ReplyStore
 from wiki_attention.workspace import Workspace
 
+_WITH_REDIRECTS = "views of today's redirects and of former titles, by the wiki's log of moves, are folded in"
+_OWN_TITLE = "only the views of its present title are counted, and those of redirects and former titles are left out"
+
 
 class OnlineWiki(Wiki):
     def __init__(
-        self, client: ApiClient, workspace: Workspace, project: str, *, is_one_of_several: bool = False
+        self,
+        client: ApiClient,
+        workspace: Workspace,
+        project: str,
+        *,
+        is_one_of_several: bool = False,
+        redirects: bool = True,
     ) -> None:
         self.project, self.reporter, self.is_one_of_several = project, workspace.reporter, is_one_of_several
         self._replies = Replies(client, ReplyStore(workspace.root), self.reporter, project)
         self._filters, self._is_home = workspace.config.pageviews, project == workspace.config.project
+        self.has_redirects, self.redirect_rule = redirects, _WITH_REDIRECTS if redirects else _OWN_TITLE
         self._loaded: LoadedDays | None = None
 
     @property
@@ -34,12 +44,13 @@ class OnlineWiki(Wiki):
 
     @cached_property
     def finder(self) -> OnlineFinder:
-        return OnlineFinder(self._replies, self.views, self.reporter, linked=self.is_one_of_several and self._is_home)
+        linked = self.is_one_of_several and self._is_home
+        return OnlineFinder(self._replies, self.views, self.reporter, linked=linked, redirects=self.has_redirects)
 
     def expect(self, until: date) -> None:
-        if self._loaded is None or not self._loaded.knows_of(until):
+        if self._loaded is None:
             self._loaded = LoadedDays(self._replies, self._filters, until)
-            vars(self).pop("finder", None)
+        self._loaded.expect(until)
 
     def leading(self, terms: Sequence[Term], count: int, theme: str | None = None, seed: str | None = None) -> Leaders:
         if theme or seed:
@@ -54,6 +65,10 @@ class OnlineWiki(Wiki):
         return f"no day of {days} has counts. {self._why_not(near)}"
 
     def report(self, days: Sequence[date]) -> None:
+        if not self.has_redirects:
+            self.reporter.warn_once(
+                "only each article's own title is counted; the days before it had that title are `not_created`"
+            )
         for day in (days[0], days[-1]):
             if not self.views.days[0] <= day <= self.views.days[-1]:
                 self.reporter.note(self._why_not(day))

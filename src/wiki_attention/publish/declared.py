@@ -20,6 +20,10 @@ def _shared(
     *,
     online: Annotated[bool, Option("Ask Wikimedia's web APIs instead of the store. It needs no config.")] = False,
     languages: Annotated[Names, Option("Online: add these language editions.", "de,fr|all", many=True)] = (),
+    redirects: Annotated[
+        bool,
+        Option("Online: count redirects and former titles too, at a request each.", flag="--redirects/--no-redirects"),
+    ] = True,
     chart: Annotated[PathLike | None, Option("Also draw the answer in this .png, .svg or .pdf file.", "FILE")] = None,
     chart_style: Annotated[
         str | None, Option("Use a logarithmic scale, or lay the years over each other.", choices=STYLES)
@@ -40,6 +44,7 @@ class Declared:
         has = {
             "online": self.works_online,
             "languages": self.works_online,
+            "redirects": self.works_online,
             "chart": name in CHARTED,
             "chart_style": name in OVER_TIME,
         }

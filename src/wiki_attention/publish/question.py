@@ -91,13 +91,16 @@ class Question:
 
     def _wikis(self, workspace: Workspace) -> Generator[Wiki, None, None]:
         languages = self._arguments.get("languages", [])
+        redirects = self._arguments.get("redirects", True)
         if self._arguments.get("online"):
             from wiki_attention.online.editions import online_editions
 
             has_pages = any(each for each in self._own.values() if isinstance(each, Pages))
-            yield from online_editions(workspace, languages, has_pages=has_pages)
+            yield from online_editions(workspace, languages, has_pages=has_pages, redirects=redirects)
         elif languages:
             raise UsageError("other languages come from Wikimedia's web APIs: add --online, or `online=True` in Python")
+        elif not redirects:
+            raise UsageError("--no-redirects saves requests, so it goes with --online; a store always counts redirects")
         else:
             yield StoredWiki(workspace)
 

@@ -20,7 +20,7 @@ from wiki_attention.base.retry import retry
 from wiki_attention.config import Config
 from wiki_attention.sources import api_pace
 from wiki_attention.sources.connections import Connections
-from wiki_attention.sources.errors import NetworkError, TransientError
+from wiki_attention.sources.errors import NetworkError, TooSlowError, TransientError
 from wiki_attention.sources.etiquette import WIKIMEDIA_CONNECTIONS, Manners, has_wikimedia_name
 from wiki_attention.sources.server import describe_status, network_errors, raise_if_busy
 from wiki_attention.sources.waiting import POLL_SECONDS
@@ -31,6 +31,8 @@ _LONGEST_QUERY = 4000  # Longer ones are posted; the servers refuse addresses of
 _LEAST_THROTTLED_WAIT = 5  # In multiples of `retry.wait`, for a 429 that names no time.
 _NOTICEABLE_SECONDS = 5
 _CONTACT = re.compile(r"[^\s@]+@[\w-]+(\.[\w-]+)+|https?://[\w-]+(\.[\w-]+)+")
+# Wikimedia takes an address for one only if the domain's first label holds a letter and its second begins with two.
+_RECOGNISED = re.compile(r"https?://|@[\w-]*[a-z][\w-]*\.[a-z]{2}", re.I)
 _PLACEHOLDER = re.compile(r"[@/.]example\.(org|com|net)\b", re.I)
 _GOES_ON = "The same command goes on from there."
 _HOW_TO_GIVE_CONTACT = "Give it with --contact, as WIKI_ATTENTION_CONTACT, or as `contact` in the config or in Python."
@@ -40,6 +42,8 @@ class Request(NamedTuple, Generic[Result]):
     url: str
     read: Callable[[httpx.Response], Result]  # Given a 200 or a 404. It raises ValidationError on a wrong body.
     query: dict[str, str] | None = None
+    # How to get the same result from smaller requests, if the server is too slow for this one.
+    in_parts: "Callable[[Callable[[Request[Result]], Result]], Result] | None" = None
 
 
 def checked_contact(contact: str | None, host: str) -> str:
@@ -63,6 +67,12 @@ class ApiClient:
     def __init__(self, config: Config, reporter: Reporter) -> None:
         self.api, self._retry, self._reporter = config.api, config.retry, reporter
         contact = checked_contact(config.contact, urlsplit(config.api.pageviews).hostname or "")
+        if not _RECOGNISED.search(contact):
+            reporter.warn_once(
+                f"Wikimedia does not recognise your contact's domain as an e-mail address's, and will allow only 10 "
+                f"requests a minute, not {api_pace.REQUESTS_PER_MINUTE}. Use another address or a full URL, such as "
+                f"that of your home page. {_HOW_TO_GIVE_CONTACT}"
+            )
         self._headers = {
             "User-Agent": f"wiki-attention/{__version__} ({contact}) httpx/{httpx.__version__}",
             "Accept-Encoding": "gzip",
@@ -97,8 +107,13 @@ class ApiClient:
 
         def attempt() -> Result:
             self._wait_for_turn(evenly)
-            with network_errors(request.url, self._retry.timeout):
-                return self._attempt(request, client)
+            try:
+                with network_errors(request.url, self._retry.timeout):
+                    return self._attempt(request, client)
+            except TooSlowError as error:
+                if not request.in_parts or error.retry_after:
+                    raise
+            return request.in_parts(lambda part: self._persist(part, evenly, client))
 
         def obey(error: TransientError) -> bool:
             """Pause every connection if the server asked for a wait, and tell whether it did."""

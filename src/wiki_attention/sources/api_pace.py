@@ -10,6 +10,7 @@ from wiki_attention.sources.etiquette import lock_folder
 
 REQUESTS_PER_MINUTE = 200
 MINUTE = 61.0  # The extra second allows for requests that overtake each other on their way.
+_BURST_PER_MINUTE = 240  # The Robot policy asks for fewer than 5 a second.
 LONG_JOB = 100  # The time of more requests than this is announced first.
 
 
@@ -40,7 +41,7 @@ class Pace:
     def reserve(self, *, evenly: bool) -> float:
         """Reserve a time for one request, and give the seconds until then.
 
-        A short job may spend the minute's requests at once. A long one spaces them `evenly`, which takes no longer.
+        A short job may send 4 a second. A long one spaces them `evenly` over the minute, which takes no longer.
         """
         with FileLock(self._path.with_suffix(".lock")):
             now, times = time.time(), []
@@ -48,7 +49,8 @@ class Pace:
                 times = [float(line) for line in self._path.read_bytes().split()]
             # Times far ahead are from before the clock was set back.
             times = [each for each in times if now - MINUTE < each < now + 2 * MINUTE][-REQUESTS_PER_MINUTE:]
-            due = max(now, times[-1] + (seconds_for(1) if evenly else 0)) if times else now
+            gap = seconds_for(1) if evenly else MINUTE / _BURST_PER_MINUTE
+            due = max(now, times[-1] + gap) if times else now
             if len(times) == REQUESTS_PER_MINUTE:
                 due = max(due, times[0] + MINUTE)
             self._path.write_bytes(" ".join(map(repr, [*times, due])).encode())

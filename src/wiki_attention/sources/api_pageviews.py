@@ -3,8 +3,9 @@
 Counts are always asked for by day, because the API's monthly sums can be partial without saying so.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from functools import partial
 from typing import Annotated, TypeVar
 from urllib.parse import quote
@@ -22,6 +23,7 @@ FIRST_DAY = date(2015, 7, 1)
 TOP_LENGTH = 1000
 ALL_ACCESS, ALL_AGENTS = "all-access", "all-agents"
 
+_SHORTEST_SPLIT = timedelta(100)
 _NO_ROWS = "The date(s) you used are valid"
 _Views = Annotated[int, Field(ge=0, lt=2**48)]
 _Body = TypeVar("_Body")
@@ -69,7 +71,25 @@ def daily_views(
     route = f"aggregate/{project}/{access}/{agent}"
     if title is not None:
         route = f"per-article/{project}/{access}/{agent}/{quote(title, safe='')}"
-    return Request(f"{root}/{route}/daily/{first:%Y%m%d}00/{last:%Y%m%d}00", partial(_read_days, first, last))
+    return _days_request(f"{root}/{route}", first, last)
+
+
+def _days_request(route: str, first: date, last: date) -> Request[Array | None]:
+    in_parts = partial(_in_halves, route, first, last) if last - first > _SHORTEST_SPLIT else None
+    url = f"{route}/daily/{first:%Y%m%d}00/{last:%Y%m%d}00"
+    return Request(url, partial(_read_days, first, last), in_parts=in_parts)
+
+
+def _in_halves(
+    route: str, first: date, last: date, fetch: Callable[[Request[Array | None]], Array | None]
+) -> Array | None:
+    """Fetch each half of a range. "No rows" can be a passing fault, so it is asked again, from a day sooner."""
+    middle, halves = first + timedelta((last - first).days // 2), []
+    for start, end in ((first, middle), (middle + timedelta(1), last)):
+        length, views = (end - start).days + 1, fetch(_days_request(route, start, end))
+        views = fetch(_days_request(route, start - timedelta(1), end)) if views is None else views
+        halves.append(np.zeros(length, np.int64) if views is None else views[-length:])
+    return np.concatenate(halves)
 
 
 def top_list(root: str, project: str, access: str, period: Month | date) -> Request[dict[str, int] | None]:

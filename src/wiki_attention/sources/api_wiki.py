@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import httpx
 from pydantic import AfterValidator, BaseModel, Field, model_validator
 
+from wiki_attention.base.wikis import WIKIDATA, host_name
 from wiki_attention.sources.api_client import ApiClient, Request
 from wiki_attention.sources.errors import NetworkError, TransientError
 from wiki_attention.sources.server import retry_after_seconds
@@ -17,8 +18,18 @@ from wiki_attention.sources.server import retry_after_seconds
 MAX_TITLES = 50  # In one request.
 
 _MAX_LAG = 5  # Seconds. It is also the least that a lagged server wants us to wait.
+_UNLESS_LAGGED = {"maxlag": str(_MAX_LAG)}
 _PASSING_ERRORS = ("ratelimited", "readonly", "internal_api_error")
-_COMMON = {"action": "query", "format": "json", "formatversion": "2", "maxlag": str(_MAX_LAG)}
+_COMMON = {"action": "query", "format": "json", "formatversion": "2"}
+# For a parameter, the parts of which a reply has at least one, even if nothing was found.
+_EXPECTED = {
+    "titles": {"pages", "redirects", "interwiki"},
+    "pageids": {"pages", "redirects"},
+    "ids": {"entities"},
+    "cmtitle": {"categorymembers"},
+    "letitle": {"logevents"},
+    "siprop": {"general", "namespaces"},
+}
 
 Title = Annotated[str, AfterValidator(lambda title: title.replace(" ", "_"))]
 
@@ -68,6 +79,7 @@ class Interwiki(BaseModel):
 
 
 class MoveTarget(BaseModel):
+    target_ns: int = 0
     target_title: Title = ""
 
 
@@ -79,6 +91,10 @@ class Move(BaseModel):
     params: MoveTarget = MoveTarget()
 
 
+class Entity(BaseModel):
+    sitelinks: dict[str, Link] = {}  # By the wiki's database name.
+
+
 class Query(BaseModel):
     normalized: list[Renaming] = []
     converted: list[Renaming] = []
@@ -87,6 +103,8 @@ class Query(BaseModel):
     pages: list[Page] = []
     categorymembers: list[Link] = []
     logevents: list[Move] = []
+    projects: dict[str, list[Link]] = {}
+    entities: dict[str, Entity] = {}
     general: dict[str, Any] = {}
     namespaces: dict[int, dict[str, Any]] = {}
     namespacealiases: list[dict[str, Any]] = []
@@ -100,6 +118,8 @@ class Query(BaseModel):
         """Add the next part of a continued reply. It repeats the pages, each with more of its lists."""
         self.categorymembers += more.categorymembers
         self.logevents += more.logevents
+        for name, links in more.projects.items():
+            self.projects.setdefault(name, []).extend(links)
         known = {(page.pageid, page.title): page for page in self.pages}
         for page in more.pages:
             if earlier := known.get((page.pageid, page.title)):
@@ -121,13 +141,14 @@ class _Error(BaseModel):
 
 class _Reply(BaseModel):
     query: Query = Field(default_factory=Query)
+    entities: dict[str, Entity] = {}
     error: _Error | None = None
-    batchcomplete: bool = False  # An empty result may consist of this alone.
+    batchcomplete: bool = False
     further: dict[str, str | int] = Field({}, alias="continue")
 
     @model_validator(mode="after")
     def _says_something(self) -> "_Reply":
-        if not self.model_fields_set & {"query", "error", "batchcomplete"}:
+        if not self.model_fields_set & {"query", "entities", "error", "batchcomplete"}:
             raise ValueError("neither a result nor an error")
         return self
 
@@ -139,20 +160,23 @@ def batches(names: list[str]) -> list[list[str]]:
 
 def ask_wiki(client: ApiClient, project: str, parameters: dict[str, str], *, whole: bool = True) -> Query:
     """Send a query and, if the `whole` result is wanted, follow its continuations to their end."""
-    url = client.api.wiki.replace("{project}", project)
-    result, further = client.fetch(Request(url, partial(_read, url), _COMMON | parameters))
+    url = client.api.wiki.replace("{project}", host_name(project))
+    # Wikidata's lag includes that of its query service, which can last for hours and is meant to hold back edits.
+    parameters = _COMMON | ({} if project == WIKIDATA else _UNLESS_LAGGED) | parameters
+    read = partial(_read, url, parameters)
+    result, further = client.fetch(Request(url, read, parameters))
     seen = []
     while whole and further:
         if further in seen:
             raise NetworkError(f"{url}: the server keeps sending the same part of its reply")
         seen.append(further)
-        more, further = client.fetch(Request(url, partial(_read, url), _COMMON | parameters | further))
+        more, further = client.fetch(Request(url, read, parameters | further))
         result.extend(more)
     result.is_cut = bool(further)
     return result
 
 
-def _read(url: str, response: httpx.Response) -> tuple[Query, dict[str, str]]:
+def _read(url: str, parameters: dict[str, str], response: httpx.Response) -> tuple[Query, dict[str, str]]:
     """Give a reply's result, and the parameters that ask for its next part. Errors come with the status 200."""
     reply = _Reply.model_validate_json(response.content)
     if reply.error:
@@ -164,4 +188,8 @@ def _read(url: str, response: httpx.Response) -> tuple[Query, dict[str, str]]:
         if code.startswith(_PASSING_ERRORS):
             raise TransientError(f"the wiki answered {code!r}", retry_after_seconds(response))
         raise NetworkError(f"{url}: the wiki answered {code!r}: {info!r}")
+    if reply.entities:
+        reply.query.entities = reply.entities
+    if any(name in parameters and not parts & reply.query.model_fields_set for name, parts in _EXPECTED.items()):
+        raise TransientError("the wiki's reply lacks what was asked for")
     return reply.query, {name: str(value) for name, value in reply.further.items()}

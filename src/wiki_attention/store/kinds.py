@@ -32,7 +32,7 @@ KINDS = {
     "search-keys": Kind(1, ("search-titles",)),
     # These two are not in the cache folder.
     "exports": Kind(1, ("series", "top_pages")),
-    "replies": Kind(1),
+    "replies": Kind(2),
 }
 
 
