@@ -23,7 +23,6 @@ from wiki_attention.store.views import DayStatus, ViewStore
 from wiki_attention.stored.wiki import StoredWiki
 from wiki_attention.workspace import Workspace
 
-_ONLINE_REDIRECT_RULE = "views of today's redirects and of former titles, by the wiki's log of moves, are folded in"
 _REDIRECT_RULE = (
     "by page id, else by normalised title; a day's views without an id take the title's id only from at least as "
     "many views; a title with a namespace prefix reaches an article only as a redirect; redirects followed to their end"
@@ -47,7 +46,7 @@ def answer_provenance(workspace: Workspace, answers: Sequence[tuple[Wiki, Answer
     record = {"about": answer.about, "method": method, **answer.facts}
     if not isinstance(wiki, StoredWiki):
         editions = {"editions": [each.project for each, _ in answers]} if wiki.is_one_of_several else {}
-        online = {"synthetic": False, "api": workspace.config.api.pageviews, "redirect_rule": _ONLINE_REDIRECT_RULE}
+        online = {"synthetic": False, "api": workspace.config.api.pageviews, "redirect_rule": wiki.redirect_rule}
         return _of_days(answers) | record | _of_config(workspace) | online | editions
     themed = _is_themed(workspace)
     if workspace.views.files:
