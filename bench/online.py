@@ -31,6 +31,8 @@ def served_wiki(views: pd.DataFrame, redirects: int, rng: random.Random) -> ApiW
             wiki.view(alias, dict.fromkeys(days, 1))
             by_day |= {day: by_day[day] - 1 for day in days}
         wiki.view(title, by_day)
+    # It is not asked about, but shows the client which days are loaded.
+    wiki.view(wiki.main_page, dict.fromkeys(pd.to_datetime(views["date"]).dt.date.unique(), 1))
     return wiki
 
 
