@@ -50,6 +50,7 @@ class OnlineFinder:
             "other_wiki": "on another wiki (see --project)",
         }
         self.pages: dict[str, Page] = {}  # Those looked up so far, by title.
+        self._listed: dict[str, list[Link]] = {}  # The members of the categories so far.
 
     def look_up(self, texts: Sequence[str]) -> Selection:
         pasted = [parse_page(text, self.replies.project, lambda: self.replies.namespaces) for text in texts]
@@ -63,11 +64,10 @@ class OnlineFinder:
 
         titles = list(map(title_of, pasted))
         found = self.find(filter(None, titles))
+        faults = ("other_wiki" if page.other_wiki else "no_article" if page.item else "unknown" for page in pasted)
+        rows = zip(titles, pasted, faults, strict=True)
         return self.selection(
-            [
-                found[title] if title else Found(page.title, fault="other_wiki" if page.other_wiki else "unknown")
-                for title, page in zip(titles, pasted, strict=True)
-            ]
+            [found[title] if title else Found(page.title, fault=fault) for title, page, fault in rows]
         )
 
     def titles_of(self, page_ids: Iterable[int]) -> dict[int, str]:
@@ -129,26 +129,18 @@ class OnlineFinder:
     def category_articles(
         self, names: Sequence[str], depth: int, excluded: Sequence[str]
     ) -> Iterator[CategoryArticles]:
-        """List each category's articles, level by level. Hidden and `excluded` categories are not entered."""
+        """List each category's articles. The `excluded` ones are not entered, and their own articles are dropped.
+
+        A category of talk pages, such as a WikiProject's, stands for their articles.
+        """
         barred = self._categories(excluded)
-        left_out = {title for category in barred for title in self._subjects(self._members(category))}
+        left_out = {title for each in barred for title in self._subjects([each], self._holds_talk_pages(each))}
         for category in self._categories(names):
-            seen, frontier, members = {category, *barred}, [category], set[str]()
-            for _ in range(depth + 1):
-                with self.reporter.task(f"Listing {category}", len(frontier)) as advance:
-                    links = []
-                    for each in frontier:
-                        links += self._members(each)
-                        advance(1)
-                members |= self._subjects(links)
-                children = sorted({link.title for link in links if link.ns == CATEGORY_NAMESPACE} - seen)
-                seen.update(children)
-                pages = (
-                    page for _, reply in self._in_batches("titles", children, **_PROPERTIES) for page in reply.pages
-                )
-                if not (frontier := [page.title for page in pages if "hiddencat" not in page.pageprops]):
-                    break
-            yield CategoryArticles(category.partition(":")[2], self._articles(members - left_out), len(frontier))
+            of_talk = self._holds_talk_pages(category)
+            levels = self._levels(category, barred, through_hidden=of_talk)
+            reached = [each for _, level in zip(range(depth + 1), levels, strict=False) for each in level]
+            titles = self._articles(self._subjects(reached, of_talk) - left_out)
+            yield CategoryArticles(category.partition(":")[2], titles, len(next(levels, ())), of_talk)
 
     def wikiproject_articles(self, name: str) -> list[str]:
         """List the articles that a WikiProject has tagged. Its name may be that of its page."""
@@ -156,22 +148,40 @@ class OnlineFinder:
         bare = _WIKIPROJECT.sub("", parse_page(name, project).title).replace("_", " ")
         is_sendable = _SENDABLE.fullmatch(bare)
         reply = self._query(list="projectpages", wppprojects=bare, wpplimit="max") if is_sendable else Query()
-        if titles := self._articles(self._subjects(link for links in reply.projects.values() for link in links)):
+        if titles := self._articles({link.title for links in reply.projects.values() for link in links}):
             return titles
         raise UsageError(
             f"{project} lists no articles of a WikiProject {bare!r}. Check its spelling. Only a few Wikipedias keep "
             "such lists; on the others, name the project's category of talk pages with --category."
         )
 
-    def _subjects(self, members: Iterable[Link]) -> set[str]:
-        """Give the titles of the members that may be articles. A talk page stands for the page that it is about."""
-        return {
-            self.replies.namespaces.with_prefix(link.ns - 1, link.title.partition(":")[2])
-            if link.ns % 2
-            else link.title
-            for link in members
-            if self._holds_articles(link.ns - link.ns % 2)
-        }
+    def _levels(self, start: str, barred: Sequence[str], *, through_hidden: bool) -> Iterator[list[str]]:
+        """Yield a category, then its subcategories, then theirs and so on, each once."""
+        seen, frontier = {start, *barred}, [start]
+        while frontier:
+            yield frontier
+            frontier = sorted({link.title for link in self._members(frontier) if link.ns == CATEGORY_NAMESPACE} - seen)
+            seen.update(frontier)
+            if not through_hidden:
+                replies = self._in_batches("titles", frontier, **_PROPERTIES)
+                frontier = [
+                    page.title for _, reply in replies for page in reply.pages if "hiddencat" not in page.pageprops
+                ]
+
+    def _holds_talk_pages(self, category: str) -> bool:
+        """Tell whether talk pages outnumber articles on the first level that has either, since both get misfiled."""
+        for level in self._levels(category, (), through_hidden=True):
+            talk_pages, articles = (len(self._subjects(level, of_talk)) for of_talk in (True, False))
+            if talk_pages or articles:
+                return talk_pages > articles
+        return False
+
+    def _subjects(self, categories: Sequence[str], of_talk_pages: bool) -> set[str]:
+        """Give the titles that may be articles: the categories' members, or those that their talk pages are about."""
+        links = [link for link in self._members(categories) if self._holds_articles(link.ns - of_talk_pages)]
+        if not of_talk_pages:
+            return {link.title for link in links}
+        return {self.replies.namespaces.with_prefix(link.ns - 1, link.title.partition(":")[2]) for link in links}
 
     def _articles(self, titles: set[str]) -> list[str]:
         """Keep the titles that are articles, and no redirects."""
@@ -187,15 +197,20 @@ class OnlineFinder:
         for title in titles:
             pages = self._query(titles=title, redirects="1").pages if _SENDABLE.fullmatch(title) else []
             page = next((page for page in pages if page.ns == CATEGORY_NAMESPACE), None)
-            if not page or (page.missing and not self._members(page.title)):
+            if not page or (page.missing and not self._members([page.title])):
                 raise UsageError(f"{self.replies.project} has no category {title.partition(':')[2]}")
             categories.append(page.title)
         return categories
 
-    def _members(self, category: str) -> list[Link]:
-        return self._query(
-            list="categorymembers", cmtitle=category, cmtype="page|subcat", cmlimit="max"
-        ).categorymembers
+    def _members(self, categories: Sequence[str]) -> list[Link]:
+        if len(new := [each for each in categories if each not in self._listed]) > api_pace.LONG_JOB:
+            self.reporter.note(f"Listing categories takes, unless cached, at least {api_pace.describe_job(len(new))}")
+        with self.reporter.task(f"Listing categories of {self.replies.project}", len(new)) as advance:
+            for category in new:
+                reply = self._query(list="categorymembers", cmtitle=category, cmtype="page|subcat", cmlimit="max")
+                self._listed[category] = reply.categorymembers
+                advance(1)
+        return [link for category in categories for link in self._listed[category]]
 
     def _follow(self, asked: str, reply: Query) -> Found:
         """Follow a title through a reply: to the wiki's spelling, to its script, and along redirects."""

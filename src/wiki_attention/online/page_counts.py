@@ -25,8 +25,8 @@ from wiki_attention.store.views import DayStatus
 
 # Up to this many pages, the extra requests that make sure of each take only seconds.
 _FEW_PAGES = 10
-# From this many requests a page, leaving out the redirects is worth suggesting.
-_MANY_REDIRECTS = 3
+# From this many titles a page, leaving out the redirects is worth suggesting.
+_MANY_TITLES = 3
 # A title with less of a page's views than this is not asked for by device.
 _LEAST_SPLIT_SHARE = 0.01
 # Downloading and reading English Wikipedia's dumps from Wikimedia's server; other wikis take less by their views.
@@ -162,8 +162,8 @@ class OnlineCounts(PageCounts):
             return
         job = api_pace.describe_job(requests)
         self._reporter.note(f"The views of the pages of {self._replies.project} need {job}")
-        if self._has_redirects and requests >= _MANY_REDIRECTS * len(self):
-            self._reporter.note("Most are for redirects. With --no-redirects, each article takes one, and counts less.")
+        if sum(map(len, self._titles)) >= _MANY_TITLES * len(self):
+            self._reporter.note("Most are for redirects. --no-redirects saves those, and leaves their views out.")
         size = self._loaded.total(self._loaded.days[-1]) / _ENGLISH_DAILY_VIEWS
         dumps = _LEAST_DUMP_SECONDS + size * (_SNAPSHOT_SECONDS + _DUMP_SECONDS_A_DAY * span.days)
         if dumps < api_pace.seconds_for(requests):

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterator, Sequence
 from datetime import date
+from typing import NoReturn
 
 import numpy as np
 import pyarrow as pa
@@ -26,7 +27,7 @@ def select_titles(workspace: Workspace, texts: Sequence[str]) -> Selection:
     """Take each title for a page of its own."""
     pasted = [parse_page(text, workspace.config.project) for text in texts]
     for text, page in zip(texts, pasted, strict=True):
-        if page.page_id and not page.other_wiki:
+        if (page.page_id or page.item) and not page.other_wiki:
             raise UsageError(f"{text} names a page by its id, which needs a snapshot; give its title")
     faults = ["other_wiki" if page.other_wiki else None for page in pasted]
     titles = namespaces_of(workspace.config.project).capitalise(pa.array([page.title for page in pasted], pa.string()))
@@ -94,6 +95,9 @@ class TitleCounts(PageCounts):
 
     def creation_days(self, days: Sequence[date]) -> Array:
         return np.full(len(self), date.min, "datetime64[D]")
+
+    def facts(self) -> NoReturn:
+        raise UsageError("only a snapshot describes pages; `wiki-attention snapshot` makes one")
 
     def devices(self, days: Sequence[date]) -> Array:
         return sum((devices for *_, devices in self._runs(days)), np.zeros((2, len(self)), np.int64))
