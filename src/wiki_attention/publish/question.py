@@ -3,7 +3,7 @@
 import glob
 import json
 import re
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -72,7 +72,9 @@ class Question:
         workspace, is_online = Workspace(self._workspace.config, transcript), self._arguments.get("online", False)
         if workspace.is_synthetic and not is_online:
             transcript.warn("this data is synthetic, and says nothing about Wikipedia")
-        with closing(self._wikis(workspace)) as wikis:
+        options = {name: each for name, each in self._arguments.items() if name in ("languages", "redirects")}
+        has_pages = any(each for each in self._own.values() if isinstance(each, Pages))
+        with closing(open_wikis(workspace, online=is_online, has_pages=has_pages, **options)) as wikis:
             for wiki in wikis:
                 answers.append((wiki, self._answer.function(wiki, **self._own)))
                 report_caveats(*answers[-1])
@@ -89,20 +91,26 @@ class Question:
         }
         return table, json.loads(json.dumps(record, default=str))
 
-    def _wikis(self, workspace: Workspace) -> Generator[Wiki, None, None]:
-        languages = self._arguments.get("languages", [])
-        redirects = self._arguments.get("redirects", True)
-        if self._arguments.get("online"):
-            from wiki_attention.online.editions import online_editions
 
-            has_pages = any(each for each in self._own.values() if isinstance(each, Pages))
-            yield from online_editions(workspace, languages, has_pages=has_pages, redirects=redirects)
-        elif languages:
-            raise UsageError("other languages come from Wikimedia's web APIs: add --online, or `online=True` in Python")
-        elif not redirects:
-            raise UsageError("--no-redirects saves requests, so it goes with --online; a store always counts redirects")
-        else:
-            yield StoredWiki(workspace)
+def open_wikis(
+    workspace: Workspace,
+    *,
+    online: bool,
+    languages: Sequence[str] = (),
+    has_pages: bool = False,
+    redirects: bool = True,
+) -> Generator[Wiki, None, None]:
+    """Yield the wikis that a question is about: the store's, or the editions online. Close it when done."""
+    if online:
+        from wiki_attention.online.editions import online_editions
+
+        yield from online_editions(workspace, languages, has_pages=has_pages, redirects=redirects)
+    elif languages:
+        raise UsageError("other languages come from Wikimedia's web APIs: add --online, or `online=True` in Python")
+    elif not redirects:
+        raise UsageError("--no-redirects saves requests, so it goes with --online; a store always counts redirects")
+    else:
+        yield StoredWiki(workspace)
 
 
 def _with_project(wiki: Wiki, table: pa.Table) -> pa.Table:
