@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from wiki_attention.base.dates import DateLike
 from wiki_attention.base.options import Option
+from wiki_attention.base.reporter import Reporter
 from wiki_attention.counts.periods import STEPS
 
 Start = Annotated[DateLike | None, Option("First day: a date, a week, month or year, yesterday or latest.", "DATE")]
@@ -33,3 +34,7 @@ class Answer:
     counts_partial_days: bool = False
     windows: Sequence[Sequence[date]] = ()  # Days that are set against each other, if those are not just `days`.
     facts: Mapping[str, Any] = field(default_factory=dict)  # Further keys of the provenance record.
+
+    def across_editions(self, table: pa.Table, answers: Sequence["Answer"], reporter: Reporter) -> pa.Table:
+        """Finish the `table` that stacks the `answers` of several language editions, of which this is the first."""
+        return table

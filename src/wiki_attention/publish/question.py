@@ -77,6 +77,8 @@ class Question:
                 answers.append((wiki, self._answer.function(wiki, **self._own)))
                 report_caveats(*answers[-1])
         table = stacked([_with_project(wiki, answer.table) for wiki, answer in answers])
+        if len(answers) > 1:
+            table = answers[0][1].across_editions(table, [answer for _, answer in answers], transcript)
         if not recorded:
             return table, {}
         from wiki_attention.publish.provenance import answer_provenance
