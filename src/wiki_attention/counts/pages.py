@@ -103,7 +103,7 @@ class Pages:
             raise UsageError("a depth or an excluded category needs a category to start from")
 
     def __bool__(self) -> bool:
-        return self.file is not None or any([self.titles, self.groups, self.category, self.exclude_title])
+        return self.file is not None or any([self.titles, self.groups, self.category])
 
     def read(self, reporter: Reporter, *, dated: bool = False, latest: Latest | None = None) -> list[Entry]:
         """List the titles that are named one by one. Only the first call reads the file.
