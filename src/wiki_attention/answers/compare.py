@@ -1,4 +1,4 @@
-"""Themes or groups of pages in two periods, also against a control.
+"""Themes, groups of pages or the pages that moved most in two periods, also against a control.
 
 All is in mean views a day, so that the periods' lengths and gaps do not matter.
 """
@@ -18,12 +18,12 @@ from wiki_attention.base.options import ARGUMENT, Option
 from wiki_attention.base.wording import counted, date_span, some_of
 from wiki_attention.counts.answer import Answer, End, Start
 from wiki_attention.counts.days import describe_span, period_days, require_days
-from wiki_attention.counts.movers import movers
+from wiki_attention.counts.movers import Movers
+from wiki_attention.counts.movers import movers as find_movers
 from wiki_attention.counts.pages import Pages
 from wiki_attention.counts.wiki import Wiki
 from wiki_attention.series.membership import OTHER_PAGES
 from wiki_attention.series.sums import SeriesStore
-from wiki_attention.statistics import bots
 from wiki_attention.statistics.effects import INTERVAL_METHOD, LEAST_DAYS, LEVEL, PeriodViews, difference_in_differences
 from wiki_attention.stored.wiki import StoredWiki
 from wiki_attention.themes.theme_file import OTHER
@@ -35,7 +35,7 @@ Windows = Sequence[list[date]]  # The earlier days, then the recent ones.
 
 
 def compare(
-    wiki: StoredWiki,
+    wiki: Wiki,
     period: Annotated[Period | None, Option("The first period, or the only one.", flag=ARGUMENT)] = None,
     later: Annotated[Period | None, Option("The other period.", flag=ARGUMENT)] = None,
     *,
@@ -48,8 +48,11 @@ def compare(
     ] = None,
     named: Pages,
     theme: Annotated[str | None, Option("List this theme's rising and falling pages instead.", "THEME")] = None,
+    movers: Annotated[
+        bool, Option("List the whole wiki's rising and falling pages instead. Online, that is the default.")
+    ] = False,
     pages: Annotated[
-        int | None, Option("Pages to name: by default 3, or 10 of each kind with a theme.", least=0)
+        int | None, Option("Pages to name: by default 3, or 10 rising and 10 falling ones.", least=0)
     ] = None,
     start: Start = None,
     end: End = None,
@@ -57,27 +60,35 @@ def compare(
     """Compare each theme's mean daily views in two periods, with the pages that moved it most.
 
     A period is a day, a month, a year or FIRST..LAST. A lone one is set against the same weekdays 52 weeks before.
-    If pages are named, the rows are their groups.
+    If pages are named, the rows are their groups. Online there are no themes, so name pages or get those that moved.
     """
-    count = (10 if theme else 3) if pages is None else pages
-    at_least(1 if theme else 0, pages=count)
-    if theme and (named or control):
-        raise UsageError("`theme` lists one theme's pages, and goes with neither chosen pages nor a control")
+    has_themes = isinstance(wiki, StoredWiki)
+    if theme and not has_themes:
+        raise UsageError("the web APIs know nothing of themes; list a theme's pages from a store, without --online")
+    if control and not (named or has_themes):
+        raise UsageError("online, a control needs named pages, as the web APIs know nothing of themes")
+    lists_pages = bool(movers or theme or not (named or has_themes))
+    count = (10 if lists_pages else 3) if pages is None else pages
+    at_least(int(lists_pages), pages=count)
+    if lists_pages and (named or control):
+        asked_for = "`theme` lists one theme's pages" if theme else "`movers` lists the whole wiki's pages"
+        raise UsageError(f"{asked_for}, and goes with neither chosen pages nor a control")
+    if named.exclude_title and not (named or lists_pages):
+        raise UsageError("a page is excluded from named pages or from movers; for themes, list it in the theme file")
     by_year = control is not None and control.casefold() == YEAR_BEFORE
     asked, windows = _windows(wiki, period_days(wiki, period, start, end), later, control, by_year)
-    subjects = _Groups(wiki, windows, named) if named else _Themes(wiki, windows)
-    control = subjects.named(control) if control and not by_year else None
 
     earlier, recent = (f"{date_span(days[0], days[-1])} ({counted(len(days), 'day')})" for days in windows)
-    method = [*subjects.method, f"We took the ratio of mean daily views from {recent} to those from {earlier}."]
     notes, warnings = ["Mean views a day. Earlier: {}. Recent: {}.".format(*map(describe_span, windows))], []
-    if isinstance(subjects, _Themes) and theme:
-        table = subjects.pages(subjects.named(theme), count)
-        method += [
-            "Articles were ranked by the change in their mean views, weighted by their share in the theme.",
-            bots.METHOD,
-        ]
+    if lists_pages:
+        table, method = _moved_pages(wiki, windows, theme, count, named.exclude_title)
+        method.insert(0, f"Articles were ranked by their mean daily views from {recent}, minus those from {earlier}.")
     else:
+        subjects = (
+            _Themes(wiki, windows) if isinstance(wiki, StoredWiki) and not named else _Groups(wiki, windows, named)
+        )
+        control = subjects.named(control) if control and not by_year else None
+        method = [*subjects.method, f"We took the ratio of mean daily views from {recent} to those from {earlier}."]
         columns = subjects.columns(count)
         if control or by_year:
             columns |= _effects(subjects, windows, control)
@@ -244,7 +255,11 @@ class _Themes:
         }
         if pages:
             changes = zip(self.names, self._recent - self._earlier, strict=True)
-            named = [self._movers(theme, pages, falling=change < 0) for theme, change in changes]
+            earlier, recent = self._windows
+            named = [
+                _rows(find_movers(self._wiki, earlier, recent, pages, falling=change < 0, theme=theme))
+                for theme, change in changes
+            ]
             columns["pages"] = pa.array(
                 [" | ".join(page["title"] for page in own) or None for own in named], pa.string()
             )
@@ -252,28 +267,34 @@ class _Themes:
                 self._wiki.reporter.warn(f"likely bot traffic among the pages named: {some_of(list(flagged))}")
         return columns
 
-    def pages(self, theme: str, count: int) -> pa.Table:
-        """Give a theme's risers, its fallers and a remainder, in weighted views: the rows add up to the theme."""
-        rows, column = (
-            [*self._movers(theme, count, falling=False), *self._movers(theme, count, falling=True)],
-            self.names.index(theme),
-        )
-        earlier = self._earlier[column] - sum(row["earlier"] for row in rows)
-        recent = self._recent[column] - sum(row["recent"] for row in rows)
-        rows.append({"title": OTHER_PAGES, "earlier": earlier, "recent": recent})
-        return pa.Table.from_pylist([row | {"change": row["recent"] - row["earlier"]} for row in rows], _PAGES)
 
-    def _movers(self, theme: str, count: int, *, falling: bool) -> list[dict[str, Any]]:
-        found = movers(self._wiki, self._windows[0], self._windows[1], count, falling=falling, theme=theme)
-        columns = {
-            "title": found.pages.titles,
-            "earlier": found.earlier * found.pages.weights,
-            "recent": found.recent * found.pages.weights,
-            "weight": found.pages.weights,
-            "page_id": found.pages.page_ids,
-            "flag": found.flags,
-        }
-        return pa.table(columns).to_pylist()
+def _moved_pages(
+    wiki: Wiki, windows: Windows, theme: str | None, count: int, excluded: Sequence[str]
+) -> tuple[pa.Table, list[str]]:
+    """Give the risers, the fallers and a remainder, which add up to the wiki or, in weighted views, to a theme."""
+    if theme and isinstance(wiki, StoredWiki):
+        themes = _Themes(wiki, windows)
+        wholes = [views[:, themes.names.index(themes.named(theme))].mean() for views in themes.views]
+    else:
+        wholes = [np.mean(list(map(wiki.views.total, days))) for days in windows]
+    found = [
+        find_movers(wiki, windows[0], windows[1], count, falling=falling, theme=theme, excluded=excluded)
+        for falling in (False, True)
+    ]
+    rows = [row for each in found for row in _rows(each)]
+    rest = {
+        name: whole - sum(row[name] for row in rows) for name, whole in zip(("earlier", "recent"), wholes, strict=True)
+    }
+    rows = [row | {"change": row["recent"] - row["earlier"]} for row in [*rows, {"title": OTHER_PAGES, **rest}]]
+    return pa.Table.from_pylist(rows, _PAGES).drop_columns([] if theme else ["weight"]), found[0].method
+
+
+def _rows(found: Movers) -> list[dict[str, Any]]:
+    pages = found.pages
+    weights = np.ones(len(pages.titles)) if pages.weights is None else pages.weights
+    columns = {"title": pages.titles, "earlier": found.earlier * weights, "recent": found.recent * weights}
+    page_ids = {} if pages.page_ids is None else {"page_id": pages.page_ids}
+    return pa.table(columns | page_ids | {"weight": weights, "flag": found.flags}).to_pylist()
 
 
 _PAGES = pa.schema(

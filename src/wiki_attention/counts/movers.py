@@ -7,7 +7,8 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from wiki_attention.base.arrays import Array
-from wiki_attention.counts.wiki import Leaders, Wiki
+from wiki_attention.counts.rankings import leading_pages
+from wiki_attention.counts.wiki import Leaders, Term, Wiki
 
 
 class Movers(NamedTuple):
@@ -16,6 +17,12 @@ class Movers(NamedTuple):
     recent: Array
     flags: pa.Array  # Of the window in which each page was read more.
     method: list[str]
+
+
+def change_terms(earlier: Sequence[date], recent: Sequence[date], *, falling: bool) -> list[Term]:
+    """Give the terms of a rise or a fall. Scaling each window by the other's length keeps ties exact."""
+    sign = -1 if falling else 1
+    return [(earlier, -sign * len(recent)), (recent, sign * len(earlier))]
 
 
 def movers(
@@ -27,11 +34,10 @@ def movers(
     falling: bool = False,
     theme: str | None = None,
     seed: str | None = None,
+    excluded: Sequence[str] = (),
 ) -> Movers:
     """Rank the articles by their rise or their fall. All of the days are complete."""
-    sign = -1 if falling else 1
-    # Each window is scaled by the other's length, which keeps the scores whole numbers, and so ties exact.
-    pages = wiki.leading([(earlier, -sign * len(recent)), (recent, sign * len(earlier))], count, theme, seed)
+    pages = leading_pages(wiki, change_terms(earlier, recent, falling=falling), count, theme, seed, excluded)
     before, after = pages.totals
     flags, method = pa.nulls(len(before), pa.string()), list(pages.method)
     if pages.counts is not None:

@@ -18,6 +18,7 @@ from wiki_attention.publish.charts.page import (
     theme_colour,
 )
 from wiki_attention.publish.charts.rows import MOST_ROWS, Bar, Dot, bar_page, dot_page
+from wiki_attention.series.membership import OTHER_PAGES
 from wiki_attention.statistics.effects import LEVEL
 from wiki_attention.themes.theme_file import OTHER, spelling
 
@@ -26,12 +27,19 @@ _MOST_CAUSES = 15
 _BOTS = "likely bots"
 
 
+def _lack(row: dict[str, Any]) -> str:
+    """Give a named page's status, unless its count is complete."""
+    return "" if row.get("status", "complete") == "complete" else row["status"]
+
+
 class ListChart(Chart):
     def top(self) -> Page:
         value, unit = "views", "Views"
+        if is_named := "share" in self._table.column_names:
+            self._require_counts("views")
         if self._within:
             value, unit = "weighted_views", "Views, weighted by each article's share in it"
-        elif "project" in self._table.column_names:
+        elif "project" in self._table.column_names and not is_named:
             value, unit = "per_million", "Views per million of each edition's"
             self._table = self._table.sort_by([(value, "descending")])
         rows = self._rows()
@@ -39,15 +47,18 @@ class ListChart(Chart):
             Bar(
                 row[value],
                 theme_colour(row["theme"], self._themes) if row.get("theme") else _RISE,
-                _BOTS if row.get("flag") else "" if self._within else label(row.get("theme") or ""),
+                _BOTS if row.get("flag") else "" if self._within else label(row.get("theme") or _lack(row)),
             )
             for row in rows
         ]
-        heading = f"The most-read articles{self._within}", self._subtitle(unit)
+        heading = f"The most-read {'of the chosen ' * is_named}articles{self._within}", self._subtitle(unit)
         return bar_page(heading, self._notes(), list(map(self._row_name, rows)), {"": bars})
 
     def trending(self) -> Page:
         title = f"The articles{self._within} that {'lost' if self._asked['falling'] else 'gained'} most views"
+        if "status" in self._table.column_names:
+            self._require_counts("trend")
+            title = "The views that the chosen articles gained and lost"
         half = self._record["days"]["count"] // 2
         unit = f"Views in the last {counted(half, 'day')}, minus the {half:,} before"
         return self._changes(title, unit, self._rows(), "trend")
@@ -101,10 +112,10 @@ class ListChart(Chart):
         periods = " against ".join(date_span(each["first"], each["last"]) for each in self._record["periods"][::-1])
         self._dates = ""
         self._require_counts("recent")
-        if self._asked["theme"]:
-            title = f"The articles that rose and fell most in {self._theme(self._asked['theme'])}"
-            rows = sorted(self._rows(2 * MOST_ROWS + 1), key=lambda row: (row["page_id"] is None, -row["change"]))
-            return self._changes(title, f"Change in weighted views a day, {periods}", rows, "change")
+        if "title" in self._table.column_names:
+            rows = sorted(self._rows(2 * MOST_ROWS + 1), key=lambda row: (row["title"] == OTHER_PAGES, -row["change"]))
+            unit = f"Change in {'weighted ' * bool(self._within)}views a day, {periods}"
+            return self._changes(f"The articles that rose and fell most{self._within}", unit, rows, "change")
         key, control = self._table.column_names[0], self._record.get("control")
         value = "effect" if "effect" in self._table.column_names else "ratio"
         self._table = self._table.filter(pc.not_equal(self._table[key], control or "")).sort_by([(value, "descending")])
@@ -114,7 +125,9 @@ class ListChart(Chart):
             self._remarks.append(f"Dots are differences in differences; lines are {LEVEL:.0%} intervals.")
         colours = [strong(theme_colour(row[key], self._themes)) if key == "theme" else _RISE for row in rows]
         dots = [Dot(row[value], hue, row.get("low"), row.get("high")) for row, hue in zip(rows, colours, strict=True)]
-        return dot_page((title, self._subtitle(periods)), self._notes(), [label(row[key]) for row in rows], dots)
+        return dot_page(
+            (title, self._subtitle(periods)), self._notes(), [self._row_name(row, key=key) for row in rows], dots
+        )
 
     def _require_counts(self, column: str) -> None:
         if self._table[column].null_count == len(self._table):
@@ -122,7 +135,8 @@ class ListChart(Chart):
 
     def _changes(self, title: str, unit: str, rows: list[dict[str, Any]], value: str) -> Page:
         bars = [
-            Bar(row[value], _FALL if (row[value] or 0) < 0 else _RISE, _BOTS * bool(row.get("flag"))) for row in rows
+            Bar(row[value], _FALL if (row[value] or 0) < 0 else _RISE, _BOTS if row.get("flag") else label(_lack(row)))
+            for row in rows
         ]
         return bar_page((title, self._subtitle(unit)), self._notes(), list(map(self._row_name, rows)), {"": bars})
 
@@ -131,8 +145,8 @@ class ListChart(Chart):
             self._remarks.append(f"The first {most} of {len(self._table):,} rows are shown.")
         return self._table.slice(0, most).to_pylist()
 
-    def _row_name(self, row: dict[str, Any], longest: int = 44) -> str:
-        return label(": ".join(filter(None, [row.get("project"), row["title"]])), longest)
+    def _row_name(self, row: dict[str, Any], longest: int = 44, key: str = "title") -> str:
+        return label(": ".join(filter(None, [row.get("project"), row[key]])), longest)
 
     def _theme(self, typed: str) -> str:
         """Spell out a theme of which only the start was typed."""
