@@ -18,6 +18,7 @@ class Break:
     end: date | None = None  # None for a lasting step.
     only: Sequence[str] = ()  # The wikis or data sets that have it, if not all do.
     mended_by: Sequence[str] = ()  # With these agents summed, it leaves no mark.
+    restated: bool = False  # Whether the API's counts were corrected afterwards, and may differ from the dumps.
 
     def days_within(self, days: Sequence[date]) -> int:
         """Count those of some days, which are in order, that lie in the break or after its step."""
