@@ -136,14 +136,22 @@ class Project:
 
         return status(self.workspace())
 
-    def check(self, *, remote: bool = False) -> dict[str, Any]:
+    def check(self, *, remote: bool = False, online: bool = False) -> dict[str, Any]:
         """Validate the snapshot, the store and the source. Gives counts, and under `problems` what is wrong.
 
-        With `remote`, also find the files that were reissued since they were read.
+        With `remote`, also find the files that were reissued since they were read. With `online`, also set the daily
+        totals and a sample of pages against Wikimedia's web APIs.
         """
         from wiki_attention import pipeline
 
-        return pipeline.check(self.workspace(), remote=remote)
+        compared: dict[str, Any] = {"problems": []}
+        if online:  # It comes first, so that a lacking contact does not wait for the whole store to be read.
+            from wiki_attention.online_check import check_online
+
+            compared = check_online(self.workspace())
+        facts = pipeline.check(self.workspace(), remote=remote)
+        problems = [*facts.pop("problems"), *compared.pop("problems")]
+        return facts | compared | {"problems": list(dict.fromkeys(problems))}
 
     def digest(self, period: Period = "latest", *, n: int = 10, out: PathLike | None = None) -> str:
         """Write the stories and movers of a day, week or month as Markdown, and with `out` also to that file."""

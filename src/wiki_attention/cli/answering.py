@@ -9,7 +9,7 @@ import click
 
 from wiki_attention.base.options import ARGUMENT, PYTHON_ONLY, Option
 from wiki_attention.cli.audit import print_audit
-from wiki_attention.cli.options import FILE, FOLDER, Decorator, together, with_project
+from wiki_attention.cli.options import FILE, FOLDER, Decorator, contact_option, together, with_project
 from wiki_attention.cli.output import print_table, table_options
 from wiki_attention.project import Project
 from wiki_attention.publish.declared import declared
@@ -18,7 +18,7 @@ from wiki_attention.publish.records import write_record
 
 _online_options = [
     click.option("--project", "project_code", metavar="WIKI", help="With --online: the wiki.  [default: en.wikipedia]"),
-    click.option("--contact", metavar="EMAIL|URL", help="With --online: yours, which Wikimedia asks of every client."),
+    contact_option,
 ]
 # In Python, `origin` is another project.
 _origin_options = [

@@ -32,6 +32,10 @@ resource_options = together(
 
 quiet_option = click.option("-q", "--quiet", is_flag=True, help="Print no progress or notes, only warnings and errors.")
 
+contact_option = click.option(
+    "--contact", metavar="EMAIL|URL", help="With --online: yours, which Wikimedia asks of every client."
+)
+
 _project_options = together(
     click.option("--config", type=FILE, help="The config file.  [default: config.yaml, here or above]"),
     click.option("--data", type=FOLDER, help="Put raw/, intermediate/ and processed/ under this folder."),

@@ -11,6 +11,7 @@ from wiki_attention.cli.interrupts import stops_promptly
 from wiki_attention.cli.options import (
     FILE,
     FOLDER,
+    contact_option,
     date_options,
     quiet_option,
     resource_options,
@@ -148,6 +149,8 @@ def status(project: "Project", form: str) -> None:
 
 @click.command()
 @click.option("--remote", is_flag=True, help="Also find files that were reissued since they were read.")
+@click.option("--online", is_flag=True, help="Also set the daily totals and some pages against Wikimedia's web APIs.")
+@contact_option
 @facts_option
 @with_project
 @stops_promptly()
