@@ -59,8 +59,8 @@ def test_explain_without_a_theme_lists_the_themes(project):
 
 
 def test_csv_is_not_written_under_a_spreadsheets_name(demo, tmp_path):
-    home, out = demo.config.paths.intermediate.parent, tmp_path / "totals.xlsx"
-    assert ".csv, .json or .parquet" in cli("totals", "--out", out, cwd=home, status=2).stderr
+    home, out = demo.config.paths.intermediate.parent, tmp_path / "totals.xls"
+    assert ".csv, .json, .parquet or .xlsx" in cli("totals", "--out", out, cwd=home, status=2).stderr
     assert not out.exists()
     cli("totals", "--out", out, "--format", "csv", cwd=home)
     assert out.read_text().startswith("period,views")

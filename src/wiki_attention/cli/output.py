@@ -16,19 +16,20 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 
-_FILE_FORMATS = ("csv", "json", "parquet")
+_FILE_FORMATS = ("csv", "json", "parquet", "xlsx")
+_NOT_TEXT = {"parquet": "Parquet", "xlsx": "A workbook"}
 _CONTROL_CHARACTERS = dict.fromkeys([*range(32), *range(127, 160)], "\ufffd")
 
 
 def _named_for_its_format(context: click.Context, _: click.Parameter, out: Path | None) -> Path | None:
-    """Refuse a name such as `top.xlsx`, since no program would open CSV under it."""
+    """Refuse a name such as `top.xls`, since no program would open CSV under it."""
     if (
         out
         and not context.params["form"]
         and out.suffix[1:].lower() not in (*_FILE_FORMATS, "txt", "")
         and not is_stream(out)
     ):
-        raise click.BadParameter(f"{out.suffix} is not written; end the name in .csv, .json or .parquet.")
+        raise click.BadParameter(f"{out.suffix} is not written; end the name in .csv, .json, .parquet or .xlsx.")
     return out
 
 
@@ -57,14 +58,18 @@ def print_table(table: "pa.Table", form: str | None, out: Path | None) -> None:
 
     ending = out.suffix[1:].lower() if out else ""
     form = form or (ending if ending in _FILE_FORMATS else "table" if not out and sys.stdout.isatty() else "csv")
-    if form == "parquet" and not out and sys.stdout.isatty():
-        raise UsageError("Parquet is not text; name a file with --out")
+    if form in _NOT_TEXT and not out and sys.stdout.isatty():
+        raise UsageError(f"{_NOT_TEXT[form]} is not text; name a file with --out")
     if form == "table" and not out:
         click.echo(_aligned(table), nl=False)
         return
     with output_file(out) if out else nullcontext(sys.stdout.buffer) as stream:
         if form == "table":
             stream.write(_aligned(table).encode())
+        elif form == "xlsx":
+            from wiki_attention.formats.workbook import workbook_bytes
+
+            stream.write(workbook_bytes(table, str(out or "stdout")))
         else:
             with table_writer(stream, table.schema, form) as write:
                 write(table)
