@@ -88,8 +88,11 @@ class Pages:
     exclude_category: Annotated[Names, Option("Leave out this branch; repeatable.", "NAME", many=True)] = ()
     exclude_title: Annotated[Names, Option("Leave out this page; repeatable.", "TITLE", many=True)] = ()
     _entries: list[Entry] | None = field(default=None, init=False)
+    _is_given: bool = field(default=False, init=False)
 
     def __post_init__(self) -> None:
+        # A list that turned out empty must be refused, and not be answered with the whole wiki.
+        self._is_given = not isinstance(self.titles, tuple | None) or self.groups is not None
         if isinstance(self.titles, Path) or is_frame(self.titles):
             if self.file is not None:
                 raise UsageError("give one table of titles, not one as `titles` and another as `file`")
@@ -103,7 +106,7 @@ class Pages:
             raise UsageError("a depth or an excluded category needs a category to start from")
 
     def __bool__(self) -> bool:
-        return self.file is not None or any([self.titles, self.groups, self.category])
+        return self.file is not None or any([self._is_given, self.titles, self.category])
 
     def read(self, reporter: Reporter, *, dated: bool = False, latest: Latest | None = None) -> list[Entry]:
         """List the titles that are named one by one. Only the first call reads the file.
