@@ -34,7 +34,7 @@ from wiki_attention.stored.wiki import StoredWiki
 from wiki_attention.workspace import Workspace
 
 RUNS = 3
-MANY_PAGES = 30_000
+MANY_PAGES, LONG_LIST = 30_000, 100_000
 
 
 @dataclass(frozen=True)
@@ -132,12 +132,21 @@ class Queries:
             LEFT JOIN ({" UNION ALL ".join(parts)}) v ON date = period::DATE GROUP BY 1 ORDER BY 1"""
         return Case(["views", "--", page.title], query)
 
+    def _list(self, count: int) -> tuple[Path, str]:
+        """Write a file of random titles, and give it with a query for their page ids."""
+        path, titles = self.scratch / "titles.csv", self.by_views.title
+        titles.sample(min(count, len(titles)), random_state=0).sort_values().to_csv(path, index=False)
+        return path, f"SELECT page_id FROM pages JOIN read_csv('{path}', all_varchar = true, delim = ',') USING (title)"
+
+    def top_of_list(self) -> Case:
+        path, chosen = self._list(LONG_LIST)
+        query = f"""SELECT title, views, views / sum(views) OVER () AS share
+            FROM ({self.sums({"views": self.days}, chosen)}) JOIN pages USING (page_id) ORDER BY views DESC, title"""
+        return Case(["top", "--titles", str(path)], query)
+
     def many_pages(self) -> Case:
-        path, months = self.scratch / "titles.csv", {f"m{file.days[0].month:02}": file.days for file in self.files}
-        self.by_views.sample(min(MANY_PAGES, len(self.by_views)), random_state=0).title.sort_values().to_csv(
-            path, index=False
-        )
-        chosen = f"SELECT page_id FROM pages JOIN read_csv('{path}', all_varchar = true, delim = ',') USING (title)"
+        path, chosen = self._list(MANY_PAGES)
+        months = {f"m{file.days[0].month:02}": file.days for file in self.files}
         query = f"""SELECT title, views FROM (
             SELECT title, unnest(range(12)) AS month, unnest([{", ".join(months)}]) AS views
             FROM ({self.sums(months, chosen)}) JOIN pages USING (page_id)) ORDER BY title, month"""
@@ -216,6 +225,7 @@ class Queries:
             "views-30000-pages": self.many_pages,
             "top-year": lambda: self.top(*whole),
             "top-to-28-november": lambda: self.top(self.days[0], date(self.year, 11, 28)),
+            "top-100000-pages": self.top_of_list,
             "top-day": lambda: self.top(day, day),
             "top-theme": self.top_of_theme,
             "trending": lambda: self.trending(day),

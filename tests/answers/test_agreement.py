@@ -95,6 +95,25 @@ def test_answers_about_a_period(planted):
                 assert [pytest.approx(recent * length), flag] == top[title]
 
 
+def test_named_pages_have_the_numbers_and_flags_of_the_whole_ranking(planted):
+    project, details = planted.project, ("views", "peak_day", "peak_views", "desktop_share", "flag", "page_id")
+    for first, last in planted.periods():
+        whole, days = project.top(ALL, first, last), {"start": first, "end": last}
+        titles = planted.rng.sample(list(whole.title), 16)
+        named = project.top(titles=titles, **days)
+        assert records(named, "title", *details) == records(whole[whole.title.isin(titles)], "title", *details)
+        daily = project.views(titles, first, last).groupby("title").views
+        assert list(named["mean"]) == pytest.approx(list(daily.mean()[named.title]))
+        assert list(named.share) == pytest.approx(list(daily.sum()[named.title] / daily.sum().sum()))
+        others = project.top(5, exclude_title=titles, **days)
+        assert records(others, "title", *details) == records(whole[~whole.title.isin(titles)][:5], "title", *details)
+        for falling in (False, True):
+            whole, columns = project.trending(n=ALL, falling=falling, **days), ("title", "trend", "recent", "flag")
+            expected = records(whole[whole.title.isin(titles)], *columns)
+            named = project.trending(titles=titles, falling=falling, **days)
+            assert records(named, *columns)[: len(expected)] == expected and len(named) == len(titles)
+
+
 def test_stories_and_what_they_leave_out(planted):
     project = planted.project
     every = records(project.events(ALL, bots=True).dropna(subset="title"), "title", "start", "end", "flag")
@@ -156,3 +175,6 @@ def test_the_web_apis(planted, api, tmp_path):
     for first, last in planted.periods():
         asked = online.top(6, first, last, online=True)
         assert records(asked, *columns) == records(planted.project.top(6, first, last), *columns)
+        for options in ({"n": 4}, {"n": 4, "falling": True}, {"titles": list(planted.events)}):
+            asked = online.trending(start=first, end=last, online=True, **options)
+            assert records(asked) == records(planted.project.trending(start=first, end=last, **options))

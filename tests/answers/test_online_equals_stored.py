@@ -32,6 +32,15 @@ QUESTIONS = [
     ("top", {"period": "2024-01", "n": 4}),
     ("top", {"period": "2024"}),
     ("top", {"period": QUAKE, "n": 3}),
+    ("top", {"period": "2024-02", "n": 3, "exclude_title": "Jass"}),
+    ("top", {"titles": TITLES}),
+    ("top", {"groups": GROUPS, "period": "2024-01"}),
+    ("top", CATEGORIES | {"period": "2024-03", "n": 2}),
+    ("trending", {"date": "2024-02-25", "window": 7}),
+    ("trending", {"date": "2024-03-05", "window": 10, "falling": True}),
+    ("trending", {"date": "2024-01-20", "window": 7, "titles": TITLES}),
+    ("compare", {"period": "2024-01", "later": "2024-02", "movers": True, "pages": 2}),
+    ("compare", {"period": "2024-01", "later": "2024-03", "groups": GROUPS, "control": "music"}),
 ]
 
 
@@ -101,11 +110,13 @@ def test_dumps_and_api_agree(both, api, tmp_path, command, arguments):
     online = api.project(tmp_path)
     stored, asked = getattr(project, command)(**arguments), getattr(online, command)(online=True, **arguments)
     assert len(stored) > 1
-    if command == "top":
+    if "theme" in stored:
         assert asked.theme.isna().all() and "end at 1,000 titles and have no themes" in online.reporter.text
+        stored["theme"] = asked.theme
+    if command == "top":
         # In part of a month, the store knows the devices of busy titles only.
-        assert list(asked.desktop_share) == pytest.approx(list(stored.desktop_share), abs=0.01)
-        stored[["theme", "desktop_share"]] = asked[["theme", "desktop_share"]]
+        assert list(asked.desktop_share) == pytest.approx(list(stored.desktop_share), abs=0.01, nan_ok=True)
+        stored["desktop_share"] = asked.desktop_share
     # Only the snapshot suggests titles.
     pd.testing.assert_frame_equal(*(frame.drop(columns="suggestion", errors="ignore") for frame in (asked, stored)))
 

@@ -75,3 +75,36 @@ def test_wrong_languages_are_named_before_any_page_is_counted(api, online, argum
     with pytest.raises(UsageError, match=cause):
         online.views("Otter", **DAY | arguments)
     assert not api.asked("per-article")
+
+
+def test_a_ranking_of_named_pages_is_of_all_editions_together(online, tmp_path):
+    question = {"period": "2024-03-01..2024-03-10", "titles": "Otter", "languages": "all", "online": True}
+    found = online.top(chart=tmp_path / "top.svg", **question)
+    assert records(found, "rank", "project", "title", "views", "mean", "share", "per_million") == [
+        (1, "en.wikipedia", "Otter", 1100, 110, 110 / 173, 11_000),
+        (2, "zh-yue.wikipedia", "水獺", 310, 31, 31 / 173, 31_000),
+        (3, "no.wikipedia", "Oter", 210, 21, 21 / 173, 21_000),
+        (4, "de.wikipedia", "Fischotter", 110, 11, 11 / 173, 11_000),
+    ]
+    assert "In all 4 editions, the pages had 1,730 views." in online.reporter.text
+    assert records(online.top(n=2, **question)) == records(found[:2])
+    lacking = online.top(**question | {"titles": "Heron", "languages": "nb"})
+    assert records(lacking, "rank", "views", "share", "status") == [
+        (1, 0, None, "complete"),
+        (None, None, None, "unknown"),
+    ]
+
+
+def test_changes_and_exclusions_in_several_editions(online, tmp_path):
+    asked = {"languages": "de,nb", "online": True}
+    assert list(online.top("2024-03", exclude_title="Heron", **asked).title) == [
+        "Otter",
+        "Fischotter",
+        "Reiher",
+        "Oter",
+    ]
+    assert records(online.trending(titles="Heron", **asked), "recent") == [(0,), (15 * 989,), (None,)]
+    compared = online.compare("2024-01", "2024-02", titles="Otter", chart=tmp_path / "compare.svg", **asked)
+    assert list(compared.recent) == [110, 11, 21] and "de.wikipedia" in (tmp_path / "compare.svg").read_text()
+    with pytest.raises(UsageError, match="name languages"):
+        online.top(exclude_title="Heron", languages="all", online=True)

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import numpy as np
 import pyarrow as pa
 
-from wiki_attention.base.arguments import at_least
+from wiki_attention.base.arguments import Names, at_least
 from wiki_attention.base.arrays import Array
 from wiki_attention.base.dates import Period, describe_days
 from wiki_attention.base.errors import UsageError
@@ -269,7 +269,7 @@ class _Themes:
 
 
 def _moved_pages(
-    wiki: Wiki, windows: Windows, theme: str | None, count: int, excluded: Sequence[str]
+    wiki: Wiki, windows: Windows, theme: str | None, count: int, excluded: Names
 ) -> tuple[pa.Table, list[str]]:
     """Give the risers, the fallers and a remainder, which add up to the wiki or, in weighted views, to a theme."""
     if theme and isinstance(wiki, StoredWiki):

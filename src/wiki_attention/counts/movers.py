@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from wiki_attention.base.arguments import Names
 from wiki_attention.base.arrays import Array
 from wiki_attention.counts.rankings import leading_pages
 from wiki_attention.counts.wiki import Leaders, Term, Wiki
@@ -34,7 +35,7 @@ def movers(
     falling: bool = False,
     theme: str | None = None,
     seed: str | None = None,
-    excluded: Sequence[str] = (),
+    excluded: Names = (),
 ) -> Movers:
     """Rank the articles by their rise or their fall. All of the days are complete."""
     pages = leading_pages(wiki, change_terms(earlier, recent, falling=falling), count, theme, seed, excluded)

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from wiki_attention.base.arguments import Names, listed
 from wiki_attention.base.arrays import Array, numbers
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.options import Option
@@ -24,10 +25,10 @@ RankedRows = Annotated[int | None, Option(f"Rows to give: by default {ROWS}, or 
 
 
 def leading_pages(
-    wiki: Wiki, terms: Sequence[Term], count: int, theme: str | None, seed: str | None, excluded: Sequence[str]
+    wiki: Wiki, terms: Sequence[Term], count: int, theme: str | None, seed: str | None, excluded: Names
 ) -> Leaders:
     """Do as `Wiki.leading` does, without the pages that the `excluded` titles mean."""
-    if not excluded:
+    if not (excluded := listed(excluded)):
         return wiki.leading(terms, count, theme, seed)
     selection = wiki.choose(Pages(excluded)).selection
     if not wiki.is_one_of_several and any(selection.faults):

@@ -21,6 +21,7 @@ from wiki_attention.online.finder import Found, OnlineFinder
 from wiki_attention.online.moves import moves_from
 from wiki_attention.sources.api_pageviews import ALL_ACCESS, TOP_LENGTH
 from wiki_attention.sources.api_wiki import Page
+from wiki_attention.statistics.order import highest
 from wiki_attention.statistics.rises import JUMP
 from wiki_attention.store.views import DayStatus
 
@@ -123,25 +124,30 @@ class _Candidates:
         while True:
             found |= finder.find(due)
             selection = finder.selection(list(found.values()))
-            totals = [selection.counts.peaks(days).views for days, _ in self._terms]
-            scores = np.sum([views * factor for views, (_, factor) in zip(totals, self._terms, strict=True)], axis=0)
+            totals, scores, best = self._scored(selection.counts)
             views = dict(zip(found, selection.by_title(totals[self._raising]).tolist(), strict=True))
             shares = (views[each.title] / self._most_views(each.listed) - 1 for each in self._among(views))
             # The fewer articles are counted, the less their redirects tell of those of the others.
             unlisted_share = min(_MOST_UNLISTED_SHARE, max([1 / (len(found) + 2), *shares]))
-            others = {each.title: self._most(each.listed, unlisted_share) for each in self.articles}
+            others = {each.title: self._most(each.listed) * (1 + unlisted_share) for each in self.articles}
             others = {title: score for title, score in others.items() if title not in found}
             room = max(0, count + _MOST_RUNNERS_UP - len(found))
             if not (due := list(dict.fromkeys([*self._former_holders(views), *_rivals(others, scores, count)]))[:room]):
                 break
-        titles = selection.counts.titles.to_pylist()
-        best = np.array(sorted(np.flatnonzero(scores > 0), key=lambda at: (-scores[at], titles[at]))[:count], np.int64)
+        # Fewer pages have their renames traced more thoroughly, so the leaders are scored once more on their own.
+        totals, scores, best = self._scored(leaders := selection.counts.take(best))
         unseen = max([self._factor * self._listed.most_unlisted, *others.values()])
         if (sure := np.count_nonzero(scores[best] >= unseen)) < len(best):
             finder.reporter.warn(f"from rank {sure + 1} on, an article may be lacking that the top lists do not show")
-        page_ids = np.array([finder.pages[titles[at]].pageid for at in best], np.int64)
-        counts = selection.counts.take(best)
+        counts = leaders.take(best)
+        page_ids = np.array([finder.pages[title].pageid for title in counts.titles.to_pylist()], np.int64)
         return Leaders(counts.titles, [views[best] for views in totals], counts, page_ids, method=[METHOD])
+
+    def _scored(self, counts: PageCounts) -> tuple[list[Array], Array, Array]:
+        """Give some pages' views for each term, their scores, and the numbers of the best ones in order."""
+        totals = [counts.peaks(days).views for days, _ in self._terms]
+        scores = np.sum([views * factor for views, (_, factor) in zip(totals, self._terms, strict=True)], axis=0)
+        return totals, scores, highest(scores, self._count, counts.titles)
 
     def _former_holders(self, views: Mapping[str, int]) -> list[str]:
         """Name the uncounted articles that once had the title of one which has fewer `views` than the lists give it."""
@@ -158,10 +164,10 @@ class _Candidates:
     def _most_views(self, titles: Sequence[str]) -> int:
         return sum(map(self._listed.most, titles))
 
-    def _most(self, titles: Sequence[str], unlisted_share: float = 0) -> float:
-        """Give the highest score of an article with those listed titles, if its other titles add that share."""
+    def _most(self, titles: Sequence[str]) -> float:
+        """Give the highest score of an article that has only those listed titles."""
         lowered = sum(factor * listed.least[title] for listed, factor in self._lowering for title in titles)
-        return self._factor * self._most_views(titles) * (1 + unlisted_share) + lowered
+        return self._factor * self._most_views(titles) + lowered
 
 
 def _rivals(possible: Mapping[str, float], scores: Array, count: int) -> list[str]:
