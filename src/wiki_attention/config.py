@@ -187,7 +187,7 @@ class Config:
             raise UsageError(
                 "there is no config.yaml in this folder or above it. Write one with `wiki-attention init`, "
                 "name one with --config, or try `wiki-attention demo`. "
-                "`views`, `decay`, `top` and `totals` need none with --online."
+                "Many answers, such as `views` and `top`, need none with --online."
             )
 
     @property
