@@ -9,6 +9,7 @@ from tests.kit.api_fixtures import daily
 from wiki_attention.base.errors import UsageError
 from wiki_attention.online.editions import online_editions
 from wiki_attention.online.top_lists import rising_articles
+from wiki_attention.sources import api_pace
 
 WEEK = span("2024-02-05", "2024-02-11")
 
@@ -74,3 +75,9 @@ def test_trending_makes_few_more_requests_than_its_rows_need(api, enwiki, online
     api.requests.clear()
     online.trending(WEEK[-1], online=True)
     assert not api.requests
+
+
+def test_many_lists_are_announced(online, monkeypatch):
+    monkeypatch.setattr(api_pace, "REQUESTS_PER_MINUTE", 12)
+    online.trending(WEEK[-1], window=14, online=True)
+    assert "The top lists of en.wikipedia need 14 requests, which take about" in online.reporter.text

@@ -20,6 +20,7 @@ from wiki_attention.base.wikis import WIKIDATA, database_name, language_of
 from wiki_attention.base.wording import some_of
 from wiki_attention.formats.namespaces import Namespaces
 from wiki_attention.online.visit import Visit
+from wiki_attention.sources import api_pace
 from wiki_attention.sources.api_client import ApiClient, Request
 from wiki_attention.sources.api_pageviews import FIRST_DAY, daily_views, top_list
 from wiki_attention.sources.api_wiki import Query, ask_wiki
@@ -107,6 +108,8 @@ class Replies:
         lists = [json.loads(content) if content else None for content in map(self._store.get, keys)]
         lacking = [row for row, listed in enumerate(lists) if listed is None]
         requests = [top_list(self._client.api.pageviews, self.project, *wanted[row]) for row in lacking]
+        if len(requests) > api_pace.REQUESTS_PER_MINUTE:
+            self._reporter.note(f"The top lists of {self.project} need {api_pace.describe_job(len(requests))}")
         with self._reporter.task(f"Asking for the top lists of {self.project}", len(requests)) as advance:
             for number, listed in self._client.fetch_all(requests):
                 if listed:
