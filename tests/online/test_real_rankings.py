@@ -35,7 +35,8 @@ def served_mirror(mirror, real, first, last, redirects):
     for title, rows in views.groupby("article"):
         served.page(title, id=int(ids[title]))
         aliases = [
-            served.page(f"{title} {at}", id=10**9 + len(served.pages), to=title).title for at in range(redirects)
+            served.page(f"{title} (alias {at})", id=10**9 + len(served.pages), to=title).title
+            for at in range(redirects)
         ]
         days, desktop, share = list(rows.date.dt.date), rows.views * 2 // 5, rng.random() ** 3 / 10 * bool(redirects)
         for access, counts in (("desktop", desktop), ("mobile-web", rows.views - desktop)):
