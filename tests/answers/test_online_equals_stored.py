@@ -28,6 +28,7 @@ QUESTIONS = [
     ("views", {"titles": TITLES, "align": QUAKE, "per_million": True}),
     ("decay", {"titles": TITLES, "after": 20}),
     ("decay", {"titles": {"Tremor": QUAKE, "Tsunami": QUAKE, "Great quake": "2024-01-20"}}),
+    ("views", {"titles": [f"https://www.wikidata.org/wiki/Q{item}" for item in (8341, 1)], "by": "year"}),
     ("totals", {"by": "month"}),
     ("top", {"period": "2024-01", "n": 4}),
     ("top", {"period": "2024"}),

@@ -20,8 +20,8 @@ def test_wikidata_ids_are_pages(api, enwiki, online):
     found = online.views(pa.table({"qid": [f"Q{number}" for number in (200, *range(1, 60))]}), **DAY)
     assert records(found, "title", "views", "status")[:3] == [
         ("Otter", 110, "complete"),
-        ("Wikidata:Q1", None, "unknown"),
-        ("Wikidata:Q2", None, "unknown"),
+        ("Wikidata:Q1", None, "no_article"),
+        ("Wikidata:Q2", None, "no_article"),
     ]
     assert len(api.asked("wbgetentities")) == 2
     assert list(online.views(["https://www.wikidata.org/wiki/Q200", "Q200"], **DAY).status) == ["complete", "unknown"]
@@ -41,6 +41,13 @@ def test_a_category_of_talk_pages_gives_their_articles(mammals, online):
     assert list(online.views(category="Mammal articles", **DAY).title) == ["Alien:_Otters", "Otter", "Stoat"]
     without = online.views(category="Mammal articles", exclude_category="Stubs", **DAY)
     assert list(without.title) == ["Alien:_Otters", "Otter"]
+
+
+def test_talk_pages_count_through_hidden_categories_and_only_where_they_are_the_most(mammals, enwiki, online):
+    enwiki.page("Category:Mammal articles", "WikiProject Mammals", hiddencat="")
+    assert len(online.views(category="WikiProject Mammals", depth=1, **DAY)) == 3
+    enwiki.page("Weasel", "Stubs")
+    assert list(online.views(category="Stubs", **DAY).title) == ["Weasel"]
 
 
 @pytest.mark.parametrize("name", ["Small mammals", "https://en.wikipedia.org/wiki/Wikipedia:WikiProject_Small_mammals"])
