@@ -112,3 +112,11 @@ def test_the_first_argument_of_top_is_a_period_or_a_number_of_rows(story):
     assert project.top("2020").equals(project.top()) and len(project.top(n=2020)) < 25
     with pytest.raises(WikiAttentionError, match=r'write top\("2020"\) or top\(n=2020\)'):
         project.top(2020)
+
+
+def test_without_a_snapshot_named_titles_are_ranked_and_others_excluded(bare):
+    found = bare.top(titles=["café", "IPsec"])
+    assert records(found, "title", "views", "page_id") == [("IPsec", 515_422, None), ("Café", 10, None)]
+    assert list(bare.top(1, exclude_title="IPsec").title) == ["Alien:_Romulus"]
+    moved = bare.compare("2024-01-01", "2024-01-30", movers=True, pages=1)
+    assert records(moved[:2], "title", "change") == [("Alien:_Romulus", 300_000), ("IPsec", -494_507)]
