@@ -39,7 +39,8 @@ def test_well_known_stories_have_their_page_and_first_day(mirror, title, day):
     story = mirror.events(5, day, day).set_index("title").loc[title]
     assert str(story.start.date()) == {"2018_FIFA_World_Cup": "2018-06-13"}.get(title, day)  # It leapt on its eve.
     rows = mirror.explain(title, day)
-    assert title in set(rows.title[:3]) and rows.excess.sum() == pytest.approx(story.whole_excess)
+    largest = {"2020_United_States_presidential_election": "Kamala_Harris"}.get(title, title)
+    assert rows.title[0] == largest and rows.excess.sum() == pytest.approx(story.whole_excess)
 
 
 def test_a_story_takes_one_row_and_two_stories_two(mirror):
