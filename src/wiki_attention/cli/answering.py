@@ -9,17 +9,13 @@ import click
 
 from wiki_attention.base.options import ARGUMENT, PYTHON_ONLY, Option
 from wiki_attention.cli.audit import print_audit
-from wiki_attention.cli.options import FILE, FOLDER, Decorator, together, with_project
+from wiki_attention.cli.options import FILE, FOLDER, Decorator, online_options, together, with_project
 from wiki_attention.cli.output import print_table, table_options
 from wiki_attention.project import Project
 from wiki_attention.publish.declared import declared
 from wiki_attention.publish.question import Question
 from wiki_attention.publish.records import write_record
 
-_online_options = [
-    click.option("--project", "project_code", metavar="WIKI", help="With --online: the wiki.  [default: en.wikipedia]"),
-    click.option("--contact", metavar="EMAIL|URL", help="With --online: yours, which Wikimedia asks of every client."),
-]
 # In Python, `origin` is another project.
 _origin_options = [
     click.option("--from", "origin", type=FILE, required=True, help="The config of the project whose themes to carry."),
@@ -47,7 +43,7 @@ def answer_command(name: str) -> click.Command:
         for parameter, option in zip(answer.signature.parameters.values(), answer.options.values(), strict=True)
         if option.flag != PYTHON_ONLY
     ]
-    options += _online_options * answer.works_online + _origin_options * ("origin" in answer.options)
+    options += [online_options] * answer.works_online + _origin_options * ("origin" in answer.options)
     return click.command(name, help=answer.doc)(together(*options, table_options, with_project)(run))
 
 

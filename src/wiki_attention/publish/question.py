@@ -3,7 +3,7 @@
 import glob
 import json
 import re
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -72,7 +72,9 @@ class Question:
         workspace, is_online = Workspace(self._workspace.config, transcript), self._arguments.get("online", False)
         if workspace.is_synthetic and not is_online:
             transcript.warn("this data is synthetic, and says nothing about Wikipedia")
-        with closing(self._wikis(workspace)) as wikis:
+        languages = self._arguments.get("languages", [])
+        has_pages = any(each for each in self._own.values() if isinstance(each, Pages))
+        with closing(open_wikis(workspace, online=is_online, languages=languages, has_pages=has_pages)) as wikis:
             for wiki in wikis:
                 answers.append((wiki, self._answer.function(wiki, **self._own)))
                 report_caveats(*answers[-1])
@@ -89,17 +91,19 @@ class Question:
         }
         return table, json.loads(json.dumps(record, default=str))
 
-    def _wikis(self, workspace: Workspace) -> Generator[Wiki, None, None]:
-        languages = self._arguments.get("languages", [])
-        if self._arguments.get("online"):
-            from wiki_attention.online.editions import online_editions
 
-            has_pages = any(each for each in self._own.values() if isinstance(each, Pages))
-            yield from online_editions(workspace, languages, has_pages=has_pages)
-        elif languages:
-            raise UsageError("other languages come from Wikimedia's web APIs: add --online, or `online=True` in Python")
-        else:
-            yield StoredWiki(workspace)
+def open_wikis(
+    workspace: Workspace, *, online: bool, languages: Sequence[str] = (), has_pages: bool = False
+) -> Generator[Wiki, None, None]:
+    """Yield the wikis that a question is about: the store's, or the editions online. Close it when done."""
+    if online:
+        from wiki_attention.online.editions import online_editions
+
+        yield from online_editions(workspace, languages, has_pages=has_pages)
+    elif languages:
+        raise UsageError("other languages come from Wikimedia's web APIs: add --online, or `online=True` in Python")
+    else:
+        yield StoredWiki(workspace)
 
 
 def _with_project(wiki: Wiki, table: pa.Table) -> pa.Table:
