@@ -141,15 +141,20 @@ def parse_range(
     return first, last
 
 
-def describe_days(days: Iterable[date]) -> str:
-    """Name days briefly, with runs folded: `2016-03-02, 2016-04-01 to 2016-04-30`."""
+def day_runs(days: Iterable[date]) -> list[list[date]]:
+    """Give the first and last day of each unbroken run."""
     runs: list[list[date]] = []
     for day in sorted(set(days)):
         if runs and (day - runs[-1][1]).days == 1:
             runs[-1][1] = day
         else:
             runs.append([day, day])
-    return ", ".join(str(first) if first == last else f"{first} to {last}" for first, last in runs)
+    return runs
+
+
+def describe_days(days: Iterable[date]) -> str:
+    """Name days briefly, with runs folded: `2016-03-02, 2016-04-01 to 2016-04-30`."""
+    return ", ".join(str(first) if first == last else f"{first} to {last}" for first, last in day_runs(days))
 
 
 def describe_many_days(days: Collection[date]) -> str:
