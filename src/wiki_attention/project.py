@@ -145,11 +145,17 @@ class Project:
 
         return pipeline.check(self.workspace(), remote=remote)
 
-    def digest(self, period: Period = "latest", *, n: int = 10, out: PathLike | None = None) -> str:
-        """Write the stories and movers of a day, week or month as Markdown, and with `out` also to that file."""
+    def digest(
+        self, period: Period = "latest", *, n: int = 10, out: PathLike | None = None, online: bool = False
+    ) -> str:
+        """Write up the 25 most read articles and the `n` largest stories of a day, week or month.
+
+        The text is Markdown, unless `out` names a file for it that ends in `.html` or `.wiki`.
+        `online` asks Wikimedia's web APIs instead of the store.
+        """
         from wiki_attention.publish.digest import digest
 
-        return digest(self.workspace(), period, n=n, out=out)
+        return digest(self.workspace(), period, n=n, out=out, online=online)
 
     def methods(self, start: DateLike | None = None, end: DateLike | None = None, *, of: Any = None) -> str:
         """Write a paragraph for a paper: data, dates, filters, rules, agreement, gaps, breaks and how to cite.

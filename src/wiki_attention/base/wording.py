@@ -27,6 +27,19 @@ def date_span(first: date | str, last: date | str | None) -> str:
     return f"{start.rpartition(' ')[0] if str(first)[:4] == str(last)[:4] else start} to {long_date(last)}"
 
 
+def short_span(first: date, last: date, year: int | None = None) -> str:
+    """Write days as in `5 to 11 September 2022`. A `year` that the reader knows is left out, if all are of it."""
+    span = date_span(first, last)
+    if first < last and first.replace(day=1) == last.replace(day=1):
+        span = f"{first.day} to {long_date(last)}"
+    return span.removesuffix(f" {year}") if first.year == year else span
+
+
+def on_days(first: date, last: date, year: int | None = None) -> str:
+    """Say when, as in `on 8 September 2022` or `from 8 to 11 September 2022`."""
+    return f"{'on' if first == last else 'from'} {short_span(first, last, year)}"
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
@@ -53,3 +66,12 @@ def agents(names: Sequence[str]) -> str:
 
 def access_methods(methods: str | Sequence[str]) -> str:
     return "all devices" if methods == "all" else f"{joined(methods)} only"
+
+
+def rounded(number: float) -> str:
+    """Round a count to three figures, as a newspaper does: `87`, `543,000`, `1.94 million`."""
+    number = float(f"{round(number):.3g}")
+    for size, word in ((1e9, "billion"), (1e6, "million")):
+        if abs(number) >= size:
+            return f"{number / size:,g} {word}"
+    return f"{number:,.0f}"

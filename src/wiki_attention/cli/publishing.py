@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from wiki_attention.cli.options import FILE, date_options, with_project
+from wiki_attention.cli.options import FILE, date_options, online_options, with_project
 
 if TYPE_CHECKING:
     from wiki_attention.project import Project
@@ -13,15 +13,18 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("period", default="latest")
-@click.option("-n", type=click.IntRange(1), default=10, show_default=True, help="Stories, and pages in each list.")
+@click.option("-n", type=click.IntRange(1), default=10, show_default=True, help="Stories to give.")
+@click.option("--online", is_flag=True, help="Ask Wikimedia's web APIs instead of the store. It needs no config.")
+@online_options
 @click.option("--out", type=FILE, help="Write to this file instead of stdout.")
 @with_project
-def digest(project: "Project", period: str, n: int, out: Path | None) -> None:
-    """The stories and movers of a day, week or month, as Markdown.
+def digest(project: "Project", period: str, n: int, online: bool, out: Path | None) -> None:
+    """The 25 most read articles and the stories of a day, week or month, ready to post.
 
     PERIOD is such as yesterday, 2022-09-08, 2022-W36, 2022-09 or FIRST..LAST. By default it is the latest stored day.
+    The text is Markdown, or HTML or wikitext if --out ends in .html or .wiki.
     """
-    text = project.digest(period, n=n, out=out)
+    text = project.digest(period, n=n, out=out, online=online)
     if not out:
         click.echo(text.encode(), nl=False)
 

@@ -1,0 +1,101 @@
+"""A period's stories as the entries of a list, in which no page is named twice."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+
+from wiki_attention.base.wording import counted, joined, on_days, rounded
+from wiki_attention.publish.digest.document import Article, Inline, Quoted, Strong, Text, Title, in_series
+from wiki_attention.stories.finder import Story, StoryPage
+
+_NAMED_PAGES = 5
+_LEAST_THEME_SHARE = 0.25
+
+
+@dataclass(eq=False)
+class StoryEntry:
+    story: Story
+    pages: list[StoryPage] = field(default_factory=list)  # Those of its pages that belong to no other entry.
+    repeats: list[Story] = field(default_factory=list)  # Smaller stories that are named for one of those pages.
+
+
+def story_entries(stories: Sequence[Story], count: int) -> list[StoryEntry]:
+    """Give each page to the story in which it gained most, or to a larger one that it names.
+
+    A story that is named for a page of a larger one is told with that, if it would have been among the first `count`.
+    """
+    entries = [StoryEntry(story) for story in stories]
+    gains = sorted(((page, entry) for entry in entries for page in entry.story.pages), key=lambda pair: -pair[0].excess)
+    homes = {page.title: entry for page, entry in reversed(gains)}
+    kept: list[StoryEntry] = []
+    for entry in entries:
+        if (title := entry.story.title) and homes.get(title) in kept:
+            homes[title].repeats += [entry.story] if len(kept) < count else []
+            continue
+        kept.append(entry)
+        homes |= {title: entry} if title else {}
+    for entry in kept:
+        entry.pages = [page for page in entry.story.pages if homes[page.title] is entry]
+    return kept
+
+
+@dataclass(frozen=True)
+class StoryWriter:
+    """Words the entries of the days from `first` to `last`."""
+
+    project: str
+    first: date
+    last: date
+    bots: Collection[str]  # Pages that the report leaves out, which no story may show.
+
+    def text(self, entry: StoryEntry) -> Text:
+        story = entry.story
+        parts: list[Inline] = [*self._name(story), *self._size(story), *self._gains(entry), self._course(story)]
+        for repeat in entry.repeats:
+            parts += [" There was a separate rise around ", Article(repeat.title or "", self.project), ". "]
+            parts += self._size(repeat)
+        return [*parts, *_themes(story)]
+
+    def _name(self, story: Story) -> Iterator[Inline]:
+        yield Strong(Article(story.title, self.project) if story.title else "A broad rise")
+        if description := next((page.description for page in story.pages if page.title == story.title), None):
+            yield from (" (", Quoted(description), ")")
+        yield ". "
+
+    def _size(self, story: Story) -> Iterator[Inline]:
+        """Say whose views the total is, and of which days."""
+        subject = {0: "Many pages together", 1: "The page"}.get(len(story.pages))
+        when = self._on(max(story.start, self.first), min(story.end, self.last))
+        yield subject or f"Together, {counted(len(story.pages), 'page')}"
+        yield f" drew {rounded(story.excess)} more views than usual {when}."
+
+    def _gains(self, entry: StoryEntry) -> Iterator[Inline]:
+        """Name the pages that gained most, and the story's own wherever it ranks."""
+        pages = [page for page in entry.pages if page.excess >= 1 and page.title not in self.bots]
+        named = [page for at, page in enumerate(pages) if at < _NAMED_PAGES or page.title == entry.story.title]
+        if named and len(entry.story.pages) > 1:
+            first, *others = ([rounded(page.excess), " to ", Article(page.title, self.project)] for page in named)
+            yield " Of that total, "
+            yield from in_series([[first[0], " went", *first[1:]], *others])
+            yield "."
+
+    def _course(self, story: Story) -> str:
+        """Say when it began and peaked, unless its days say so already. A peak after the period is not yet news."""
+        phrases = [f"began {self._on(story.start, story.start)}"] if story.start < self.first else []
+        if story.peak <= self.last and story.start < min(story.end, self.last):
+            is_at_once = phrases and story.peak == story.start
+            phrases.append("peaked that day" if is_at_once else f"peaked {self._on(story.peak, story.peak)}")
+        return f" The rise {joined(phrases)}." if phrases else ""
+
+    def _on(self, first: date, last: date) -> str:
+        return on_days(first, last, self.first.year if self.first.year == self.last.year else None)
+
+
+def _themes(story: Story) -> Iterator[Inline]:
+    """Name the largest theme, even if that is Other, and any more that have a good share."""
+    ranked = sorted(story.themes, key=lambda theme: -story.themes[theme])
+    least = _LEAST_THEME_SHARE * sum(story.themes.values())
+    themes = ranked[:1] + [theme for theme in ranked[1:] if story.themes[theme] >= least]
+    for at, theme in enumerate(themes):
+        yield from ("; " if at else f" Theme{'s' * (len(themes) > 1)}: ", Title(theme))
+    yield "." * bool(themes)
