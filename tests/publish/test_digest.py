@@ -76,10 +76,10 @@ def test_the_table_is_top_without_bots_beside_the_ranks_before(project, period, 
 def test_weeks_on_the_list_say_where_the_lists_end(project):
     digest = Digest(project.digest(WEEK))
     assert [digest.cell(title, "Weeks on list") for title in ("Siege", "Film", "Steady 0")] == ["1", "3", "5+"]
-    assert "the lists begin on 5 February 2024, and earlier ones were not read" in digest.notes
+    assert "counted back to 5 February 2024 only." in digest.notes
     early = Digest(project.digest("2024-W03"))
     assert early.cell("Steady 0", "Weeks on list") == "3+"
-    assert "begin on 1 January 2024, and the counts at hand go back no further" in early.notes
+    assert "back to 1 January 2024 only, as the counts at hand go back no further" in early.notes
 
 
 @pytest.mark.parametrize("period", ["2024-W01", "2024-01", "2024-01-04..2024-01-10", "2024-03-21"])
@@ -92,6 +92,9 @@ def test_nothing_is_called_new_where_the_period_before_has_no_counts(project, pe
 def test_a_story_s_pages_are_marked_together_and_described(project):
     digest = Digest(project.digest(WEEK))
     assert digest.columns["Article"][:3] == list(SIEGE) and digest.columns["Story"] == ["Siege"] * 3 + [""] * 22
+    assert digest.sections[""] == [
+        "Siege was the most read article from 4 to 10 March 2024, with 1.12 million views. The list has 3 new entries."
+    ]
     assert digest.cell("Fort", "About") == "A <b>fort</b>"
 
 
@@ -101,12 +104,12 @@ def test_a_story_s_numbers_are_of_the_period_and_say_whose_they_are(project, cur
 
     siege, film = Digest(project.digest(WEEK)).sections["Stories"]
     assert siege == (
-        f"Siege (A <b>siege</b>). Together, 3 pages drew {extra('2024-03-06', 700_000)} more views than usual from "
+        f"Siege (A <b>siege</b>): together, 3 pages drew {extra('2024-03-06', 700_000)} more views than usual from "
         f"6 to 10 March. Of that total, {extra('2024-03-06', 400_000)} went to Siege, {extra('2024-03-06', 200_000)} "
         f"to Fort and {extra('2024-03-06', 100_000)} to General. The rise peaked on 6 March. Theme: Wars."
     )
     assert film == (
-        f"Film. The page drew {extra('2024-02-20', 60_000, 6)} more views than usual from 4 to 10 March. "
+        f"Film drew {extra('2024-02-20', 60_000, 6)} more views than usual from 4 to 10 March. "
         "The rise began on 20 February and peaked that day. Theme: Arts."
     )
     assert len(Digest(project.digest(WEEK, n=1)).sections["Stories"]) == 1
@@ -184,22 +187,22 @@ def test_a_page_with_two_rises_heads_one_story_and_is_listed_in_one():
     final = story("Nadal", first=9, last=9, Nadal=900, Ruud=300)
     earlier, other = story("Nadal", last=4, Nadal=700), story("Norway", last=4, Norway=400, Ruud=100, Bot=50)
     assert told(final, earlier, other) == [
-        "Nadal. Together, 2 pages drew 1,200 more views than usual on 9 March. Of that total, 900 went to Nadal and "
-        "300 to Ruud. There was a separate rise around Nadal. The page drew 700 more views than usual on 4 March.",
-        "Norway. Together, 3 pages drew 550 more views than usual on 4 March. Of that total, 400 went to Norway.",
+        "Nadal: together, 2 pages drew 1,200 more views than usual on 9 March. Of that total, 900 went to Nadal and "
+        "300 to Ruud. A separate rise around Nadal drew 700 more views than usual on 4 March.",
+        "Norway: together, 3 pages drew 550 more views than usual on 4 March. Of that total, 400 went to Norway.",
     ]
     assert "separate" not in told(final, earlier, count=1)[0]
 
 
 def test_the_page_that_names_a_story_is_shown_however_small():
-    [text] = told(story("Awards", last=4, **dict.fromkeys("ABCDEF", 900), Awards=10))
-    assert text.endswith("900 to D, 900 to E and 10 to Awards.")
+    [text] = told(story("Awards_Inc.", last=4, **dict.fromkeys("ABCDEF", 900), **{"Awards_Inc.": 10}))
+    assert text.endswith("900 to D, 900 to E and 10 to Awards Inc.")
 
 
 def test_other_keeps_its_place_among_a_story_s_themes():
     assert told(story("List", {"Other": 880, "Religion": 120}, List=1000))[0].endswith(" Theme: Other.")
     assert told(story(None, {"Other": 300, "Fine_arts": 700}, last=20)) == [
-        "A broad rise. Many pages together drew 5,000 more views than usual from 4 to 10 March. "
+        "A broad rise: together, many pages drew 5,000 more views than usual from 4 to 10 March. "
         "Themes: Fine arts; Other."
     ]
 

@@ -22,7 +22,7 @@ from wiki_attention.counts.caveats import breaks_met, report_caveats
 from wiki_attention.counts.wiki import Wiki
 from wiki_attention.publish.digest import document as doc
 from wiki_attention.publish.digest.most_read import MostRead, TopList
-from wiki_attention.publish.digest.story_entries import StoryEntry, StoryWriter, story_entries
+from wiki_attention.publish.digest.story_entries import BROAD_RISE, StoryEntry, StoryWriter, story_entries
 from wiki_attention.statistics.baselines import LEAST_DAYS, RULE
 from wiki_attention.store.views import DayStatus
 
@@ -80,7 +80,7 @@ class Report:
         lede.append(f"{on_days(self._first, self._last)}, with {rounded(entries[0].views)} views.")
         if self._previous:
             new = sum(not self._previous.rank(entry.title) for entry in entries)
-            lede.append(f" Of the top {len(entries)}, {new or 'none'} {'are' if new > 1 else 'is'} new to the list.")
+            lede.append(f" The list has {new or 'no'} new {'entry' if new == 1 else 'entries'}.")
         yield from (doc.Paragraph(lede), doc.Heading(f"The top {len(entries)}"), self._table())
 
     def _table(self) -> doc.Table:
@@ -161,12 +161,10 @@ class Report:
             return
         yield f"“{self._previous_heading}” is the rank {_when(self._previous)}, and “new” means not on that list."
         if self._shows_runs:
-            why = (
-                "the counts at hand go back no further" if self._ranking.lacks_counts else "earlier ones were not read"
-            )
+            why = ", as the counts at hand go back no further" * self._ranking.lacks_counts
             yield (
-                f"“{self._run_heading}” counts {unit}s in a row. A plus sign means at least so many: the lists begin "
-                f"on {long_date(lists[-1].days[0])}, and {why}."
+                f"“{self._run_heading}” counts {unit}s in a row. A plus sign means at least so many: they are "
+                f"counted back to {long_date(lists[-1].days[0])} only{why}."
             )
         yield self._gaps([day for each in lists for day in each.days])
 
@@ -201,4 +199,4 @@ def _when(listed: TopList) -> str:
 
 
 def _story_name(entry: StoryEntry) -> doc.Inline:
-    return doc.Title(entry.story.title) if entry.story.title else "A broad rise"
+    return doc.Title(entry.story.title) if entry.story.title else BROAD_RISE

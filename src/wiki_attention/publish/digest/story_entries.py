@@ -4,9 +4,11 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
-from wiki_attention.base.wording import counted, joined, on_days, rounded
+from wiki_attention.base.wording import joined, on_days, rounded
 from wiki_attention.publish.digest.document import Article, Inline, Quoted, Strong, Text, Title, in_series
 from wiki_attention.stories.finder import Story, StoryPage
+
+BROAD_RISE = "A broad rise"  # The name of a story that no page leads.
 
 _NAMED_PAGES = 5
 _LEAST_THEME_SHARE = 0.25
@@ -50,24 +52,22 @@ class StoryWriter:
 
     def text(self, entry: StoryEntry) -> Text:
         story = entry.story
-        parts: list[Inline] = [*self._name(story), *self._size(story), *self._gains(entry), self._course(story)]
+        parts: list[Inline] = [Strong(self._name(story))]
+        if description := next((page.description for page in story.pages if page.title == story.title), None):
+            parts += [" (", Quoted(description), ")"]
+        parts += [self._size(story), *self._gains(entry), self._course(story)]
         for repeat in entry.repeats:
-            parts += [" There was a separate rise around ", Article(repeat.title or "", self.project), ". "]
-            parts += self._size(repeat)
+            parts += [" A separate rise around ", self._name(repeat), self._size(repeat)]
         return [*parts, *_themes(story)]
 
-    def _name(self, story: Story) -> Iterator[Inline]:
-        yield Strong(Article(story.title, self.project) if story.title else "A broad rise")
-        if description := next((page.description for page in story.pages if page.title == story.title), None):
-            yield from (" (", Quoted(description), ")")
-        yield ". "
+    def _name(self, story: Story) -> Inline:
+        return Article(story.title, self.project) if story.title else BROAD_RISE
 
-    def _size(self, story: Story) -> Iterator[Inline]:
-        """Say whose views the total is, and of which days."""
-        subject = {0: "Many pages together", 1: "The page"}.get(len(story.pages))
+    def _size(self, story: Story) -> str:
+        """Go on from a story's name, to say whose views its total is and of which days."""
+        subject = "" if story.title and len(story.pages) == 1 else f": together, {len(story.pages) or 'many'} pages"
         when = self._on(max(story.start, self.first), min(story.end, self.last))
-        yield subject or f"Together, {counted(len(story.pages), 'page')}"
-        yield f" drew {rounded(story.excess)} more views than usual {when}."
+        return f"{subject} drew {rounded(story.excess)} more views than usual {when}."
 
     def _gains(self, entry: StoryEntry) -> Iterator[Inline]:
         """Name the pages that gained most, and the story's own wherever it ranks."""
@@ -77,7 +77,7 @@ class StoryWriter:
             first, *others = ([rounded(page.excess), " to ", Article(page.title, self.project)] for page in named)
             yield " Of that total, "
             yield from in_series([[first[0], " went", *first[1:]], *others])
-            yield "."
+            yield "" if named[-1].title.endswith((".", "!", "?")) else "."
 
     def _course(self, story: Story) -> str:
         """Say when it began and peaked, unless its days say so already. A peak after the period is not yet news."""
