@@ -104,9 +104,10 @@ def test_a_story_s_numbers_are_of_the_period_and_say_whose_they_are(project, cur
 
     siege, film = Digest(project.digest(WEEK)).sections["Stories"]
     assert siege == (
-        f"Siege (A <b>siege</b>): together, 3 pages drew {extra('2024-03-06', 700_000)} more views than usual from "
-        f"6 to 10 March. Of that total, {extra('2024-03-06', 400_000)} went to Siege, {extra('2024-03-06', 200_000)} "
-        f"to Fort and {extra('2024-03-06', 100_000)} to General. The rise peaked on 6 March. Theme: Wars."
+        f"Siege (A <b>siege</b>) and 2 other pages together drew {extra('2024-03-06', 700_000)} more views than "
+        f"usual from 6 to 10 March. Of that total, {extra('2024-03-06', 400_000)} went to Siege, "
+        f"{extra('2024-03-06', 200_000)} to Fort and {extra('2024-03-06', 100_000)} to General. "
+        "The rise peaked on 6 March. Theme: Wars."
     )
     assert film == (
         f"Film drew {extra('2024-02-20', 60_000, 6)} more views than usual from 4 to 10 March. "
@@ -187,9 +188,10 @@ def test_a_page_with_two_rises_heads_one_story_and_is_listed_in_one():
     final = story("Nadal", first=9, last=9, Nadal=900, Ruud=300)
     earlier, other = story("Nadal", last=4, Nadal=700), story("Norway", last=4, Norway=400, Ruud=100, Bot=50)
     assert told(final, earlier, other) == [
-        "Nadal: together, 2 pages drew 1,200 more views than usual on 9 March. Of that total, 900 went to Nadal and "
-        "300 to Ruud. A separate rise around Nadal drew 700 more views than usual on 4 March.",
-        "Norway: together, 3 pages drew 550 more views than usual on 4 March. Of that total, 400 went to Norway.",
+        "Nadal and 1 other page together drew 1,200 more views than usual on 9 March. Of that total, 900 went to "
+        "Nadal and 300 to Ruud. In a separate rise, Nadal drew 700 more views than usual on 4 March.",
+        "Norway and 2 other pages together drew 550 more views than usual on 4 March. "
+        "Of that total, 400 went to Norway.",
     ]
     assert "separate" not in told(final, earlier, count=1)[0]
 
@@ -199,10 +201,16 @@ def test_the_page_that_names_a_story_is_shown_however_small():
     assert text.endswith("900 to D, 900 to E and 10 to Awards Inc.")
 
 
+def test_a_story_s_own_page_is_not_credited_with_days_on_which_it_did_not_rise():
+    assert told(story("Awards", last=4, Actor=900)) == [
+        "Awards: 1 related page drew 900 more views than usual on 4 March. Of that total, 900 went to Actor."
+    ]
+
+
 def test_other_keeps_its_place_among_a_story_s_themes():
     assert told(story("List", {"Other": 880, "Religion": 120}, List=1000))[0].endswith(" Theme: Other.")
     assert told(story(None, {"Other": 300, "Fine_arts": 700}, last=20)) == [
-        "A broad rise: together, many pages drew 5,000 more views than usual from 4 to 10 March. "
+        "A broad rise: many pages together drew 5,000 more views than usual from 4 to 10 March. "
         "Themes: Fine arts; Other."
     ]
 

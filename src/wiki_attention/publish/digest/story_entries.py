@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
-from wiki_attention.base.wording import joined, on_days, rounded
+from wiki_attention.base.wording import counted, joined, on_days, rounded
 from wiki_attention.publish.digest.document import Article, Inline, Quoted, Strong, Text, Title, in_series
 from wiki_attention.stories.finder import Story, StoryPage
 
@@ -57,7 +57,7 @@ class StoryWriter:
             parts += [" (", Quoted(description), ")"]
         parts += [self._size(story), *self._gains(entry), self._course(story)]
         for repeat in entry.repeats:
-            parts += [" A separate rise around ", self._name(repeat), self._size(repeat)]
+            parts += [" In a separate rise, ", self._name(repeat), self._size(repeat)]
         return [*parts, *_themes(story)]
 
     def _name(self, story: Story) -> Inline:
@@ -65,7 +65,11 @@ class StoryWriter:
 
     def _size(self, story: Story) -> str:
         """Go on from a story's name, to say whose views its total is and of which days."""
-        subject = "" if story.title and len(story.pages) == 1 else f": together, {len(story.pages) or 'many'} pages"
+        count = len(story.pages)
+        if any(page.title == story.title for page in story.pages):
+            subject = f" and {counted(count - 1, 'other page')} together" if count > 1 else ""
+        else:
+            subject = f": {counted(count, 'related page') if count else 'many pages'}{' together' * (count != 1)}"
         when = self._on(max(story.start, self.first), min(story.end, self.last))
         return f"{subject} drew {rounded(story.excess)} more views than usual {when}."
 
@@ -73,7 +77,7 @@ class StoryWriter:
         """Name the pages that gained most, and the story's own wherever it ranks."""
         pages = [page for page in entry.pages if page.excess >= 1 and page.title not in self.bots]
         named = [page for at, page in enumerate(pages) if at < _NAMED_PAGES or page.title == entry.story.title]
-        if named and len(entry.story.pages) > 1:
+        if named and [page.title for page in entry.story.pages] != [entry.story.title]:
             first, *others = ([rounded(page.excess), " to ", Article(page.title, self.project)] for page in named)
             yield " Of that total, "
             yield from in_series([[first[0], " went", *first[1:]], *others])
