@@ -206,6 +206,14 @@ def unquote(text: Array, start: int, end: int) -> tuple[int, int]:
     return start + 1, out
 
 
+@helper
+def count_fault(tally: Array, fault: int, place: int) -> None:
+    """Count a fault in `tally[fault]`, and keep the place of its first in the next item."""
+    if tally[fault] == 0:
+        tally[fault + 1] = place
+    tally[fault] += 1
+
+
 def padded(*pieces: bytes | bytearray | memoryview) -> Array:
     """Join pieces of text into a writable array with the padding that scanners rely on."""
     return np.frombuffer(bytearray().join((*pieces, b"\n" * PADDING)), np.uint8)
@@ -215,8 +223,11 @@ class Readable(Protocol):
     def readinto(self, buffer: Any, /) -> int: ...
 
 
-def line_chunks(stream: Readable, name: object, size: int) -> Iterator[Array]:
-    """Cut a stream into padded arrays of whole lines, each of about `size` bytes."""
+def line_chunks(stream: Readable, name: object, size: int, record_start: bytes = b"") -> Iterator[Array]:
+    """Cut a stream into padded arrays of whole lines, each of about `size` bytes.
+
+    With `record_start`, it is cut only before a line that starts so, and each array holds whole records.
+    """
     rest, offset = bytearray(), 0
     while True:
         room = max(size, len(rest))
@@ -227,13 +238,13 @@ def line_chunks(stream: Readable, name: object, size: int) -> Iterator[Array]:
         if at_end and rest:
             chunk[filled] = LINE_FEED
             filled += 1
-        cut = chunk.rfind(b"\n", 0, filled) + 1
+        cut = filled if at_end else chunk.rfind(b"\n" + record_start, 0, filled) + 1
         rest = chunk[cut:filled]
         if len(rest) > MAX_LINE_BYTES:
-            raise DamagedFileError(
-                name,
-                f"the line at byte {offset + cut:,} is longer than the limit of {MAX_LINE_BYTES >> 20} MB",
-            )
+            limit = f"the limit of {MAX_LINE_BYTES >> 20} MB"
+            if record_start:
+                raise DamagedFileError(name, f"no record starts within {limit}")
+            raise DamagedFileError(name, f"the line at byte {offset + cut:,} is longer than {limit}")
         if cut:
             chunk[cut : cut + PADDING] = b"\n" * PADDING
             yield np.frombuffer(chunk, np.uint8, cut + PADDING)
