@@ -10,7 +10,9 @@ import pytest
 from tests.answers.wikis import records
 from tests.kit import read_csv
 from tests.kit.curves import Curves
+from tests.kit.digests import Digest
 from tests.kit.source import SourceFolder
+from wiki_attention.base.wording import rounded
 from wiki_attention.dashboard.encoding import day_number
 from wiki_attention.dashboard.payloads import Payloads
 
@@ -112,18 +114,17 @@ def test_stories_and_what_they_leave_out(planted):
     assert {burst["title"] for burst in shown["bots"]} == set(planted.bots)
 
 
-def test_a_digest_lists_what_trending_does_and_names_the_rest(planted):
+def test_a_digest_lists_what_top_and_events_do_and_names_the_rest(planted):
     for day in planted.events.values():
         week = day, day + timedelta(WEEK - 1)
-        text, rising = planted.project.digest(week, n=3), planted.project.trending(n=ALL, start=week[0], end=week[1])
-        table = text[text.index("| Rising") : text.index("| Falling")]
-        listed = [
-            (title, int(now.replace(",", ""))) for title, now in re.findall(r"/(Page_\d+)\) \| \S+ \| (\S+)", table)
-        ]
-        readers = rising[rising.flag.isna()][:3]
-        assert listed == [(title, round(views / WEEK)) for title, views in records(readers, "title", "recent")]
-        passed = rising[rising.flag.notna() & (rising["rank"] < readers["rank"].max())].title
-        assert all(f"/{title})" in text.partition("as likely bot traffic")[2] for title in passed)
+        digest, top = Digest(planted.project.digest(week, n=1)), planted.top(*week).reset_index()
+        top["title"], listed = top.title.str.replace("_", " "), digest.columns
+        readers = top[top.flag.isna()][:25]
+        assert [listed["Article"], listed["Views"]] == [list(readers.title), [f"{each:,}" for each in readers.views]]
+        passed = top[top.flag.notna() & (top["rank"] < readers["rank"].max())].title
+        assert all(any(text.startswith(f"{title},") for text in digest.sections["Left out"]) for title in passed)
+        for story in planted.project.events(1, *week).itertuples():
+            assert f"drew {rounded(story.excess)} more views" in digest.sections["Stories"][0]
 
 
 def test_the_dashboard_and_the_exports(planted):

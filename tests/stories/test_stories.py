@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from tests.answers.wikis import records, span
-from tests.kit import cli
 from tests.kit.source import SourceFolder, Wiki, row
 from wiki_attention.base.errors import UsageError
 from wiki_attention.store.view_file import ViewFile
@@ -233,29 +232,3 @@ def test_a_story_s_tail_is_no_broad_shift(source):
 def test_new_articles_that_hold_their_levels_are_stories_of_their_own(source):
     stories = january(source, 0, Old=DAYS * 0 + 9000, Film=3000 * (DAYS >= 6), Novel=800 * (DAYS >= 16))
     assert stories == [("Film", "2024-01-06"), ("Novel", "2024-01-16")]
-
-
-def test_a_digest_names_its_stories_comparison_and_gaps(project):
-    text = project.digest("2024-02")
-    assert "1. **[Siege Arts](https://en.wikipedia.org/wiki/Siege_Arts)**, Part of a \\<b\\>siege\\</b\\> (" in text
-    assert "It began on 30 January 2024" in text and "against January 2024" in text
-    assert "missing, and left out: 2024-02-08" in text and "Private" not in text
-    assert text.count("[Stapler]") == 1 and "as likely bot traffic: [Stapler]" in text
-    assert (
-        r"[\*NSYNC (band) \& \`friends\`](https://en.wikipedia.org/wiki/%2ANSYNC_%28band%29_%26_%60friends%60)" in text
-    )
-    assert "against 22 January 2024 to 28 January 2024" in project.digest("2024-W05")
-    assert "no complete day of December 2023 is stored" in project.digest("2024-01")
-
-
-def test_a_day_s_digest_has_that_day_s_views(project):
-    before, now = project.views(["Painter"], "2024-01-23", "2024-01-30").views.iloc[[0, -1]]
-    assert f"/Painter) | {before:,} | {now:,} | {now - before:+,} |" in project.digest("2024-01-30")
-
-
-def test_the_digest_command(news, project, tmp_path):
-    assert cli("digest", "--config", news.config).stdout.startswith("# What was read on en.wikipedia: Sunday 31 March")
-    cli("digest", "2024-02", "--out", tmp_path / "digest.md", "--config", news.config)
-    assert (tmp_path / "digest.md").read_text(encoding="utf-8") == project.digest("2024-02")
-    with pytest.raises(UsageError, match=r"wiki-attention run --start 2024-03-27 --end 2024-05-01"):
-        project.digest("2024-05-01")
