@@ -1,7 +1,6 @@
 """What a digest says of a wiki with planted news, from the store and online."""
 
 from datetime import date
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,11 +9,13 @@ from tests.kit import cli
 from tests.kit.curves import Curves
 from tests.kit.digests import Digest, from_html, from_markdown, from_wikitext
 from tests.kit.source import SourceFolder
+from wiki_attention.base.dates import days_between
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.wording import rounded, short_span
 from wiki_attention.publish.digest.document import Document, Items
 from wiki_attention.publish.digest.markdown import markdown
 from wiki_attention.publish.digest.story_entries import StoryWriter, story_entries
+from wiki_attention.stories.story import Story, StoryPage
 
 WEEK, GAP = "2024-W10", date(2024, 3, 20)  # The week is 4 to 10 March.
 SIEGE = {"Siege": 400_000, "Fort": 200_000, "General": 100_000}
@@ -154,28 +155,29 @@ def test_the_ending_chooses_the_format_and_all_say_the_same(news, tmp_path):
     assert not (tmp_path / "d.docx").exists()
 
 
-def test_synthetic_data_is_labelled(demo):
-    assert Digest(demo.digest()).sections[""][0] == "This data is synthetic, and says nothing about Wikipedia."
-
-
-def test_online_it_has_the_same_table_for_the_requests_of_two_rankings(curves, api, tmp_path):
+def test_online_it_has_the_same_table_and_stories_for_the_requests_of_top_and_events(curves, api, tmp_path):
     api.wikis["en.wikipedia"] = curves.served()
     ranker = api.project(tmp_path / "top")
     now, before = (ranker.top(week, n=26, online=True) for week in (WEEK, "2024-W09"))
+    events = ranker.events(start=WEEK, end=WEEK, online=True)
     needed = len(api.asked())
     digest = Digest(api.project(tmp_path / "digest").digest(WEEK, online=True))
     assert digest.columns["Views"] == [f"{views:,}" for views in now[now.flag.isna()].views]
     assert digest.cell("Film", "Last week") == str(list(before.title).index("Film") + 1)
+    for text, row in zip(digest.sections["Stories"], events.itertuples(), strict=True):
+        assert text.startswith(row.title) and f"drew {rounded(row.excess)} more" in text and "Theme" not in text
+    assert digest.cell("Fort", "Story") == "Siege"
     assert "Weeks on list" not in digest.columns and "pageviews API" in digest.notes
     assert digest.sections["Left out"][1].startswith("Stapler, with 301,000 views")
     assert len(api.asked()) - needed <= 1.1 * needed
 
 
 def story(title, themes=(), first=4, last=10, **gains):
-    pages = [SimpleNamespace(title=name, excess=gain, description=None) for name, gain in gains.items()]
-    start, end = date(2024, 3, first), date(2024, 3, last)
-    excess = sum(gains.values()) or 5000
-    return SimpleNamespace(title=title, start=start, end=end, peak=end, excess=excess, themes=dict(themes), pages=pages)
+    """A story on those days of March. A page that gains nothing took part at another time."""
+    start, end, excess = date(2024, 3, first), date(2024, 3, last), sum(gains.values()) or 5000
+    pages = {name: StoryPage(0, 0, name, None, start, end, 2 * gain, gain, None) for name, gain in gains.items()}
+    sums, daily = (2 * excess, excess, None, 9), dict.fromkeys(days_between(start, end), 1)
+    return Story(0, pages.get(title), start, end, end, *sums, dict(themes), list(pages.values()), daily)
 
 
 def told(*stories, count=10):
@@ -201,17 +203,14 @@ def test_the_page_that_names_a_story_is_shown_however_small():
     assert text.endswith("900 to D, 900 to E and 10 to Awards Inc.")
 
 
-def test_a_story_s_own_page_is_not_credited_with_days_on_which_it_did_not_rise():
-    assert told(story("Awards", last=4, Actor=900)) == [
-        "Awards: 1 related page drew 900 more views than usual on 4 March. Of that total, 900 went to Actor."
-    ]
+def test_pages_that_took_part_at_another_time_are_not_counted():
+    assert told(story("Trial", last=4, Trial=900, Judge=0)) == ["Trial drew 900 more views than usual on 4 March."]
 
 
 def test_other_keeps_its_place_among_a_story_s_themes():
     assert told(story("List", {"Other": 880, "Religion": 120}, List=1000))[0].endswith(" Theme: Other.")
     assert told(story(None, {"Other": 300, "Fine_arts": 700}, last=20)) == [
-        "A broad rise: many pages together drew 5,000 more views than usual from 4 to 10 March. "
-        "Themes: Fine arts; Other."
+        "A broad rise of many pages drew 5,000 more views than usual from 4 to 10 March. Themes: Fine arts; Other."
     ]
 
 

@@ -49,10 +49,13 @@ class Report:
         self._wiki, self._ranking, self._origin = wiki, ranking, origin
         self._now, self._previous = ranking.now, next(iter(ranking.earlier), None)
         self._first, self._last, self._count = self._now.counted[0], self._now.counted[-1], count
-        listing = wiki.stories(self._now.days).select(count + _SPARE_STORIES, self._first, self._last)
+        stories = wiki.stories(self._now.counted)
+        listing = stories.select(count + _SPARE_STORIES, self._first, self._last)
         self._entries, self._bot_rises = story_entries(listing.stories, count), listing.left_out
         compared = [day for each in (self._previous, self._now) if each for day in each.days]
-        self._span = Answer(pa.table({}), self._now.days, windows=[compared], counts_partial_days=True)
+        self._span = Answer(
+            pa.table({}), self._now.days, notes=stories.notes, windows=[compared], counts_partial_days=True
+        )
 
     def document(self) -> doc.Document:
         """Give the document, and tell the reporter of its gaps and breaks."""

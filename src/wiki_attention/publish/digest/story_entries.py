@@ -6,7 +6,7 @@ from datetime import date
 
 from wiki_attention.base.wording import counted, joined, on_days, rounded
 from wiki_attention.publish.digest.document import Article, Inline, Quoted, Strong, Text, Title, in_series
-from wiki_attention.stories.finder import Story, StoryPage
+from wiki_attention.stories.story import Story, StoryPage
 
 BROAD_RISE = "A broad rise"  # The name of a story that no page leads.
 
@@ -27,8 +27,8 @@ def story_entries(stories: Sequence[Story], count: int) -> list[StoryEntry]:
     A story that is named for a page of a larger one is told with that, if it would have been among the first `count`.
     """
     entries = [StoryEntry(story) for story in stories]
-    gains = sorted(((page, entry) for entry in entries for page in entry.story.pages), key=lambda pair: -pair[0].excess)
-    homes = {page.title: entry for page, entry in reversed(gains)}
+    gains = [(page, entry) for entry in entries for page in _read(entry.story)]
+    homes = {page.title: entry for page, entry in sorted(reversed(gains), key=lambda pair: pair[0].excess)}
     kept: list[StoryEntry] = []
     for entry in entries:
         if (title := entry.story.title) and homes.get(title) in kept:
@@ -37,7 +37,7 @@ def story_entries(stories: Sequence[Story], count: int) -> list[StoryEntry]:
         kept.append(entry)
         homes |= {title: entry} if title else {}
     for entry in kept:
-        entry.pages = [page for page in entry.story.pages if homes[page.title] is entry]
+        entry.pages = [page for page in _read(entry.story) if homes[page.title] is entry]
     return kept
 
 
@@ -53,8 +53,8 @@ class StoryWriter:
     def text(self, entry: StoryEntry) -> Text:
         story = entry.story
         parts: list[Inline] = [Strong(self._name(story))]
-        if description := next((page.description for page in story.pages if page.title == story.title), None):
-            parts += [" (", Quoted(description), ")"]
+        if story.lead and story.lead.description:
+            parts += [" (", Quoted(story.lead.description), ")"]
         parts += [self._size(story), *self._gains(entry), self._course(story)]
         for repeat in entry.repeats:
             parts += [" In a separate rise, ", self._name(repeat), self._size(repeat)]
@@ -65,19 +65,17 @@ class StoryWriter:
 
     def _size(self, story: Story) -> str:
         """Go on from a story's name, to say whose views its total is and of which days."""
-        count = len(story.pages)
-        if any(page.title == story.title for page in story.pages):
-            subject = f" and {counted(count - 1, 'other page')} together" if count > 1 else ""
-        else:
-            subject = f": {counted(count, 'related page') if count else 'many pages'}{' together' * (count != 1)}"
-        when = self._on(max(story.start, self.first), min(story.end, self.last))
+        others = len(_read(story)) - 1
+        subject = f" and {counted(others, 'other page')} together" * (others > 0) if story.title else " of many pages"
+        days = [day for day, excess in story.daily_excess.items() if excess and self.first <= day <= self.last]
+        when = self._on(days[0], days[-1])
         return f"{subject} drew {rounded(story.excess)} more views than usual {when}."
 
     def _gains(self, entry: StoryEntry) -> Iterator[Inline]:
         """Name the pages that gained most, and the story's own wherever it ranks."""
         pages = [page for page in entry.pages if page.excess >= 1 and page.title not in self.bots]
         named = [page for at, page in enumerate(pages) if at < _NAMED_PAGES or page.title == entry.story.title]
-        if named and [page.title for page in entry.story.pages] != [entry.story.title]:
+        if named and len(_read(entry.story)) > 1:
             first, *others = ([rounded(page.excess), " to ", Article(page.title, self.project)] for page in named)
             yield " Of that total, "
             yield from in_series([[first[0], " went", *first[1:]], *others])
@@ -93,6 +91,11 @@ class StoryWriter:
 
     def _on(self, first: date, last: date) -> str:
         return on_days(first, last, self.first.year if self.first.year == self.last.year else None)
+
+
+def _read(story: Story) -> list[StoryPage]:
+    """Give the pages that took part in a story within the period."""
+    return [page for page in story.pages if page.views]
 
 
 def _themes(story: Story) -> Iterator[Inline]:
