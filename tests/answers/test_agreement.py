@@ -117,7 +117,7 @@ def test_stories_and_what_they_leave_out(planted):
 def test_a_digest_lists_what_top_and_events_do_and_names_the_rest(planted):
     for day in planted.events.values():
         week = day, day + timedelta(WEEK - 1)
-        digest, top = Digest(planted.project.digest(week, n=1)), planted.top(*week).reset_index()
+        digest, top = Digest(planted.project.digest(week, n=1)), planted.project.top(week, n=ALL)
         top["title"], listed = top.title.str.replace("_", " "), digest.columns
         readers = top[top.flag.isna()][:25]
         assert [listed["Article"], listed["Views"]] == [list(readers.title), [f"{each:,}" for each in readers.views]]

@@ -172,6 +172,15 @@ def test_online_it_has_the_same_table_and_stories_for_the_requests_of_top_and_ev
     assert len(api.asked()) - needed <= 1.1 * needed
 
 
+def test_the_command_works_online_without_a_config(api, enwiki, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, value in api.environment.items():
+        monkeypatch.setenv(name, value)
+    digest = Digest(cli("digest", WEEK, "--online", "--contact", "you@example.org").stdout)
+    assert digest.columns == {"Rank": ["1"], "Article": ["Otter"], "Views": ["770"], "Last week": ["1"]}
+    assert digest.sections["Stories"] == ["No page was read far more than usual."]
+
+
 def story(title, themes=(), first=4, last=10, **gains):
     """A story on those days of March. A page that gains nothing took part at another time."""
     start, end, excess = date(2024, 3, first), date(2024, 3, last), sum(gains.values()) or 5000

@@ -143,7 +143,7 @@ class Report:
         if self._entries:
             yield [
                 f"A story is one or more pages that were read far more than usual together. Usual is {RULE} a page "
-                "rose. Stories are found by a program, and their figures are rounded estimates."
+                "rose, and nothing for a new page. Stories are found by a program, and their figures are estimates."
             ]
         for known, is_crossed in breaks_met(self._wiki, self._span).items():
             when = on_days(known.start, known.end) if known.end else f"from {long_date(known.start)}"

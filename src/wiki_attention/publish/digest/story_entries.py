@@ -27,8 +27,8 @@ def story_entries(stories: Sequence[Story], count: int) -> list[StoryEntry]:
     A story that is named for a page of a larger one is told with that, if it would have been among the first `count`.
     """
     entries = [StoryEntry(story) for story in stories]
-    gains = [(page, entry) for entry in entries for page in _read(entry.story)]
-    homes = {page.title: entry for page, entry in sorted(reversed(gains), key=lambda pair: pair[0].excess)}
+    gains = [(page, entry) for entry in reversed(entries) for page in _read(entry.story)]
+    homes = {page.title: entry for page, entry in sorted(gains, key=lambda pair: pair[0].excess)}
     kept: list[StoryEntry] = []
     for entry in entries:
         if (title := entry.story.title) and homes.get(title) in kept:
@@ -55,10 +55,10 @@ class StoryWriter:
         parts: list[Inline] = [Strong(self._name(story))]
         if story.lead and story.lead.description:
             parts += [" (", Quoted(story.lead.description), ")"]
-        parts += [self._size(story), *self._gains(entry), self._course(story)]
+        parts += [self._size(story), *self._gains(entry), self._course(story), *_themes(story)]
         for repeat in entry.repeats:
             parts += [" In a separate rise, ", self._name(repeat), self._size(repeat)]
-        return [*parts, *_themes(story)]
+        return parts
 
     def _name(self, story: Story) -> Inline:
         return Article(story.title, self.project) if story.title else BROAD_RISE
