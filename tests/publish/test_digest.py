@@ -78,6 +78,7 @@ def test_weeks_on_the_list_say_where_the_lists_end(project):
     digest = Digest(project.digest(WEEK))
     assert [digest.cell(title, "Weeks on list") for title in ("Siege", "Film", "Steady 0")] == ["1", "3", "5+"]
     assert "counted back to 5 February 2024 only." in digest.notes
+    assert Digest(project.digest("2024-02")).cell("Steady 0", "Months on list") == "2+"
     early = Digest(project.digest("2024-W03"))
     assert early.cell("Steady 0", "Weeks on list") == "3+"
     assert "back to 1 January 2024 only, as the counts at hand go back no further" in early.notes
@@ -85,9 +86,9 @@ def test_weeks_on_the_list_say_where_the_lists_end(project):
 
 @pytest.mark.parametrize("period", ["2024-W01", "2024-01", "2024-01-04..2024-01-10", "2024-03-21"])
 def test_nothing_is_called_new_where_the_period_before_has_no_counts(project, period):
-    text = project.digest(period)
-    assert list(Digest(text).columns)[:3] == ["Rank", "Article", "Views"]
-    assert "new" not in text and "on list" not in text and "There are no earlier ranks" in text
+    digest = Digest(project.digest(period))
+    assert digest.columns.keys() - {"Story", "About"} == {"Rank", "Article", "Views"}
+    assert "new" not in digest.sections[""][-1] and "There are no earlier ranks" in digest.notes
 
 
 def test_a_story_s_pages_are_marked_together_and_described(project):

@@ -110,7 +110,7 @@ class Report:
 
     def _groups(self, titles: Sequence[str]) -> dict[str, StoryEntry]:
         """Give the story of each page that shares one within the table, or is in a listed story of another name."""
-        groups = {}
+        groups = dict[str, StoryEntry]()
         for at, entry in enumerate(self._entries):
             own = [page.title for page in entry.pages if page.title in titles]
             if len(own) > 1 or (at < self._count and own != [entry.story.title]):
@@ -185,8 +185,8 @@ class Report:
 
     @property
     def _shows_runs(self) -> bool:
-        """With one earlier list, a page's rank on it says all that is known."""
-        return len(self._ranking.earlier) > 1
+        """Where only one earlier list is ever made, a page's rank on it says all that is known."""
+        return bool(self._previous) and (len(self._ranking.earlier) > 1 or self._ranking.lacks_counts)
 
     @property
     def _previous_heading(self) -> str:

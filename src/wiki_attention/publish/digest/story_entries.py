@@ -76,9 +76,11 @@ class StoryWriter:
         pages = [page for page in entry.pages if page.excess >= 1 and page.title not in self.bots]
         named = [page for at, page in enumerate(pages) if at < _NAMED_PAGES or page.title == entry.story.title]
         if named and len(_read(entry.story)) > 1:
-            first, *others = ([rounded(page.excess), " to ", Article(page.title, self.project)] for page in named)
-            yield " Of that total, "
-            yield from in_series([[first[0], " went", *first[1:]], *others])
+            gains: list[Text] = [
+                [rounded(page.excess), " to " if at else " went to ", Article(page.title, self.project)]
+                for at, page in enumerate(named)
+            ]
+            yield from (" Of that total, ", *in_series(gains))
             yield "" if named[-1].title.endswith((".", "!", "?")) else "."
 
     def _course(self, story: Story) -> str:
