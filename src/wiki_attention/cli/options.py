@@ -30,16 +30,15 @@ resource_options = together(
     click.option("--tempdir", type=FOLDER, help="Folder for temporary files.  [default: intermediate/]"),
 )
 
-online_options = together(
-    click.option("--project", "project_code", metavar="WIKI", help="With --online: the wiki.  [default: en.wikipedia]"),
-    click.option("--contact", metavar="EMAIL|URL", help="With --online: yours, which Wikimedia asks of every client."),
-)
-
-quiet_option = click.option("-q", "--quiet", is_flag=True, help="Print no progress or notes, only warnings and errors.")
-
 contact_option = click.option(
     "--contact", metavar="EMAIL|URL", help="With --online: yours, which Wikimedia asks of every client."
 )
+online_options = together(
+    click.option("--project", "project_code", metavar="WIKI", help="With --online: the wiki.  [default: en.wikipedia]"),
+    contact_option,
+)
+
+quiet_option = click.option("-q", "--quiet", is_flag=True, help="Print no progress or notes, only warnings and errors.")
 
 _project_options = together(
     click.option("--config", type=FILE, help="The config file.  [default: config.yaml, here or above]"),
