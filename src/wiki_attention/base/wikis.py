@@ -1,4 +1,4 @@
-"""The names of a wiki: its host, its project code in the view files, and its database in the SQL dumps."""
+"""The names of a wiki: its language, its host, its project code in the view files, and its database in the dumps."""
 
 import re
 
@@ -16,6 +16,25 @@ _DATABASES = {
     "ee.wikimedia": "etwikimedia",
     "nyc.wikimedia": "nycwikimedia",
     "pa-us.wikimedia": "pa_uswikimedia",
+}
+# Codes that Wikimedia made up, or uses for another language than the standard does. English spares loading Babel.
+_LANGUAGES = {
+    "als": "Alemannic",
+    "bat-smg": "Samogitian",
+    "be-tarask": "Belarusian (Taraškievica)",
+    "bh": "Bhojpuri",
+    "cbk-zam": "Chavacano",
+    "en": "English",
+    "fiu-vro": "Võro",
+    "map-bms": "Banyumasan",
+    "nrm": "Norman",
+    "roa-rup": "Aromanian",
+    "roa-tara": "Tarantino",
+    "nds-nl": "Dutch Low Saxon",
+    "simple": "Simple English",
+    "zh-classical": "Classical Chinese",
+    "zh-min-nan": "Southern Min",
+    "zh-yue": "Cantonese",
 }
 
 
@@ -44,6 +63,18 @@ def database_name(project: str) -> str:
     # commons.wikimedia is commonswiki, but a chapter, nl.wikimedia, must not be taken for nlwiki.
     is_plain = family in ("", "wikipedia") or (family == "wikimedia" and len(language) > 3)
     return _DATABASES.get(project) or language + ("wiki" if is_plain else family)
+
+
+def language_name(project: str) -> str | None:
+    """Give the English name of an edition's language. A wiki such as Commons has none."""
+    code, _, family = project.partition(".")
+    if family in ("", "wikimedia"):  # The code of a chapter's wiki is a country's.
+        return None
+    if code in _LANGUAGES:
+        return _LANGUAGES[code]
+    from babel import Locale
+
+    return Locale("en").languages.get(code)
 
 
 def language_of(wiki: str) -> str:

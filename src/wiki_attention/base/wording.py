@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from datetime import date
 
+from wiki_attention.base.wikis import language_name
+
 _MOST_NAMED = 10
 _MONTHS = (
     *("January", "February", "March", "April", "May", "June"),
@@ -11,7 +13,14 @@ _MONTHS = (
 
 
 def wiki_name(project: str) -> str:
-    return "English Wikipedia" if project == "en.wikipedia" else f"{project}.org"
+    """Name a wiki as in `German Wikipedia`, or by its host if it has no known language."""
+    language = language_name(project)
+    return f"{language} {project.partition('.')[2].capitalize()}" if language else f"{project}.org"
+
+
+def edition_name(project: str) -> str:
+    """Name a wiki among its fellows in other languages, as in `German`."""
+    return language_name(project) or project
 
 
 def long_date(day: date | str) -> str:
