@@ -1,6 +1,5 @@
 """The command of an answer, built from its declaration."""
 
-import sys
 from inspect import Parameter
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,8 @@ import click
 from wiki_attention.base.options import ARGUMENT, PYTHON_ONLY, Option
 from wiki_attention.cli.audit import print_audit
 from wiki_attention.cli.options import FILE, FOLDER, Decorator, online_options, together, with_project
-from wiki_attention.cli.output import print_table, table_options
+from wiki_attention.cli.output import is_for_reading, print_table, table_options
+from wiki_attention.cli.screen import FITTED, fitted
 from wiki_attention.project import Project
 from wiki_attention.publish.declared import declared
 from wiki_attention.publish.question import Question
@@ -31,8 +31,10 @@ def answer_command(name: str) -> click.Command:
         if "origin" in given:
             given["origin"] = Project(given["origin"], given.pop("from_data"))
         table, record = Question(project.workspace(), answer, answer.bind(**given), out).ask(recorded=False)
-        if name == "audit" and not out and (form == "table" or (form is None and sys.stdout.isatty())):
+        if name == "audit" and is_for_reading(form, out):
             print_audit(table)
+        elif name in FITTED and is_for_reading(form, out):
+            print_table(fitted(table, FITTED[name], project.reporter), form, out)
         else:
             print_table(table, form, out)
         if out:

@@ -53,16 +53,21 @@ facts_option = click.option(
 )
 
 
+def is_for_reading(form: str | None, out: Path | None) -> bool:
+    """Tell whether a table is to be laid out on stdout, for a person."""
+    return not out and (form == "table" or (form is None and sys.stdout.isatty()))
+
+
 def print_table(table: "pa.Table", form: str | None, out: Path | None) -> None:
     from wiki_attention.formats.tables import table_writer
 
-    ending = out.suffix[1:].lower() if out else ""
-    form = form or (ending if ending in _FILE_FORMATS else "table" if not out and sys.stdout.isatty() else "csv")
-    if form in _NOT_TEXT and not out and sys.stdout.isatty():
-        raise UsageError(f"{_NOT_TEXT[form]} is not text; name a file with --out")
-    if form == "table" and not out:
+    if is_for_reading(form, out):
         click.echo(_aligned(table), nl=False)
         return
+    ending = out.suffix[1:].lower() if out else ""
+    form = form or (ending if ending in _FILE_FORMATS else "csv")
+    if form in _NOT_TEXT and not out and sys.stdout.isatty():
+        raise UsageError(f"{_NOT_TEXT[form]} is not text; name a file with --out")
     with output_file(out) if out else nullcontext(sys.stdout.buffer) as stream:
         if form == "table":
             stream.write(_aligned(table).encode())
@@ -82,7 +87,7 @@ def print_facts(facts: dict[str, Any], form: str) -> None:
         return
     width = max(map(len, facts))
     for name, value in facts.items():
-        click.echo(f"{name.replace('_', ' '):{width}}  {'none' if value is None else _cell(value)}")
+        click.echo(f"{name.replace('_', ' '):{width}}  {'none' if value is None else cell_text(value)}")
 
 
 def _aligned(table: "pa.Table") -> str:
@@ -95,7 +100,7 @@ def _aligned(table: "pa.Table") -> str:
         plain = name.endswith("_id") or name == "year"
         cells = [
             name,
-            *(_cell(str(value) if plain and value is not None else value) for value in column.to_pylist()),
+            *(cell_text(str(value) if plain and value is not None else value) for value in column.to_pylist()),
         ]
         widths = list(map(cell_len, cells))
         widest, is_number = max(widths), pa.types.is_integer(column.type) or pa.types.is_floating(column.type)
@@ -104,7 +109,7 @@ def _aligned(table: "pa.Table") -> str:
     return "".join("  ".join(row).rstrip() + "\n" for row in zip(*columns, strict=True))
 
 
-def _cell(value: Any) -> str:
+def cell_text(value: Any) -> str:
     if value is None or value != value:
         return ""
     if isinstance(value, float):
