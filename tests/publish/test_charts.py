@@ -20,7 +20,7 @@ QUESTIONS = [
     ("views", {"titles": ["Osprey", "Redwing"], "by": "month"}, ["Monthly views of “", "Osprey", "Logs lost"]),
     ("views", {"titles": EVENTS, "chart_style": "log"}, ["Days since the event", "for want of counts: 1 title"]),
     ("views", {"titles": ["Yeti 3", "Osprey"], "end": "2019", "baseline": True}, ["of “Osprey”", "Baseline"]),
-    ("views", {"category": "Migratory birds", "by": "year"}, ["12 articles", "The 6 most viewed are named"]),
+    ("views", {"category": "Migratory birds", "by": "year"}, ["12 articles", "Each panel has its own scale"]),
     ("series", {"themes": "health", "end": "2020"}, ["the theme Health and fitness", "Baseline"]),
     ("series", {"themes": "health", "by": "month", "chart_style": "years"}, ["year over year", "2021", "Dec"]),
     ("totals", {"by": "month"}, ["Mobile web", "Hollow dots"]),
@@ -28,11 +28,11 @@ QUESTIONS = [
     ("decay", {"titles": EVENTS, "curve": True}, ["attention to 1 event faded"]),
     ("top", {"period": "2020", "theme": "tech", "n": 40}, ["in Technology and applied", "likely bots", "30 of 40"]),
     ("trending", {"date": "2019-11-15", "n": 3}, ["gained most", "Strelsau Cathedral fire"]),
-    ("events", {"n": 30}, ["2019-11-12"]),
+    ("events", {"n": 30}, ["12 November 2019, History", "within these dates"]),
     ("explain", {"theme": "history", "date": "2019-11-12"}, ["History and events", "Strelsau Cathedral fire"]),
     ("explain", {"theme": "Strelsau Cathedral fire", "date": "2019-11-12"}, ["story of", "Gothic architecture"]),
     ("compare", {"period": "2020-02", "later": "2020-04", "control": "math"}, ["beyond that of “Mathematics", "% to "]),
-    ("compare", {"period": "2020-04", "theme": "human"}, ["Baking", "(other pages)"]),
+    ("compare", {"period": "2020-04", "theme": "human"}, ["Baking", "the table does not list"]),
 ]
 
 
@@ -68,8 +68,8 @@ def test_online_answers_are_drawn_and_described_without_a_store(api, enwiki, onl
     asked = {"start": "2024-03", "end": "2024-03", "online": True, "languages": "de", "chart": tmp_path / "chart.svg"}
     for command, first in (("top", [2]), ("totals", []), ("decay", ["Otter"]), ("views", ["Otter"])):
         getattr(online, command)(*first, **asked)
-        assert "de.wikipedia: " in text_of(asked["chart"]) and "Wikimedia pageviews API" in text_of(asked["chart"])
-        assert "English Wikipedia and de.wikipedia.org in the Wikimedia Foundation's" in online.methods(
+        assert "German" in text_of(asked["chart"]) and "Wikimedia pageviews API" in text_of(asked["chart"])
+        assert "English Wikipedia and German Wikipedia in the Wikimedia Foundation's" in online.methods(
             of=asked["chart"]
         )
 

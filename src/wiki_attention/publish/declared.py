@@ -7,16 +7,16 @@ from functools import cache
 from inspect import Parameter
 from typing import Annotated, Any
 
-from wiki_attention.base.arguments import Names, PathLike
+from wiki_attention.base.arguments import Names
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.options import PYTHON_ONLY, Option
 from wiki_attention.counts.answer import Answer
 from wiki_attention.counts.pages import Pages
 from wiki_attention.counts.wiki import Wiki
-from wiki_attention.publish.charts import CHARTED, OVER_TIME, STYLES
+from wiki_attention.publish.charts.options import TAKEN_BY, chart_options
 
 
-def _shared(
+def _online(
     *,
     online: Annotated[bool, Option("Ask Wikimedia's web APIs instead of the store. It needs no config.")] = False,
     languages: Annotated[Names, Option("Online: add these language editions.", "de,fr|all", many=True)] = (),
@@ -24,12 +24,8 @@ def _shared(
         bool,
         Option("Online: count redirects and former titles too, at a request each.", flag="--redirects/--no-redirects"),
     ] = True,
-    chart: Annotated[PathLike | None, Option("Also draw the answer in this .png, .svg or .pdf file.", "FILE")] = None,
-    chart_style: Annotated[
-        str | None, Option("Use a logarithmic scale, or lay the years over each other.", choices=STYLES)
-    ] = None,
 ) -> None:
-    """The options that an answer has without declaring them, if it can be asked online or drawn."""
+    """The options that an answer has without declaring them, if it can be asked online."""
 
 
 class Declared:
@@ -41,14 +37,9 @@ class Declared:
         self.doc = inspect.getdoc(self.function) or ""
         wiki, *self._own = inspect.signature(self.function).parameters.values()
         self.works_online = wiki.annotation is Wiki
-        has = {
-            "online": self.works_online,
-            "languages": self.works_online,
-            "redirects": self.works_online,
-            "chart": name in CHARTED,
-            "chart_style": name in OVER_TIME,
-        }
-        shared = [each for each in inspect.signature(_shared).parameters.values() if has[each.name]]
+        online, drawn = (inspect.signature(each).parameters for each in (_online, chart_options))
+        self.chart_keywords = [keyword for keyword, answers in TAKEN_BY.items() if name in answers]
+        shared = [*(online.values() if self.works_online else ()), *(drawn[each] for each in self.chart_keywords)]
         self.signature = inspect.Signature(sorted([*self._spelled_out(), *shared], key=lambda each: each.kind))
         self.options: dict[str, Option] = {
             name: each.annotation.__metadata__[0] for name, each in self.signature.parameters.items()
@@ -81,6 +72,8 @@ class Declared:
         defaults = {name: each.default for name, each in self.signature.parameters.items()}
         # The record reads them too, and an iterator can be read only once.
         given = {name: list(each) if isinstance(each, Iterator) else each for name, each in bound.arguments.items()}
+        if isinstance(marks := given.get("mark"), Mapping):
+            given["mark"] = [f"{day}={text}" for day, text in marks.items()]
         given = {name: each for name, each in given.items() if each is not None or defaults[name] is Parameter.empty}
         return {name: self.options[name].checked(name, each) for name, each in (defaults | given).items()}
 

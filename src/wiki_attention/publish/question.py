@@ -10,7 +10,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from wiki_attention.base.atomic import is_stream, output_file
+from wiki_attention.base.atomic import is_stream
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.reporter import Transcript
 from wiki_attention.base.retry import retry_if_store_changes
@@ -19,9 +19,10 @@ from wiki_attention.counts.caveats import report_caveats
 from wiki_attention.counts.columns import stacked
 from wiki_attention.counts.pages import Pages
 from wiki_attention.counts.wiki import Wiki
-from wiki_attention.publish.charts import check_chart
+from wiki_attention.publish.charts.options import chart_options
+from wiki_attention.publish.charts.stories import timeline_stories
 from wiki_attention.publish.declared import Declared
-from wiki_attention.publish.records import Record, check_writable, plain_arguments, record_path, write_record
+from wiki_attention.publish.records import Record, check_writable, plain_arguments, record_path
 from wiki_attention.stored.wiki import StoredWiki
 from wiki_attention.workspace import Workspace
 
@@ -33,15 +34,14 @@ class Question:
         self, workspace: Workspace, answer: Declared, arguments: dict[str, Any], out: Path | None = None
     ) -> None:
         self._workspace, self._answer, self._arguments, self._out = workspace, answer, dict(arguments), out
-        chart, self._style = self._arguments.pop("chart", None), self._arguments.pop("chart_style", None)
-        self._chart, self._own = None if chart is None else Path(chart), answer.own_arguments(arguments)
+        drawn = {name: self._arguments.pop(name) for name in answer.chart_keywords}
+        self._chart, self._own = chart_options(self._arguments, **drawn), answer.own_arguments(arguments)
         self._files = {
             name: Path(each)
             for name, each in self._arguments.items()
             if isinstance(each, Path) or (isinstance(each, str) and answer.options[name].is_file)
         }
-        check_chart(arguments, self._chart, self._style)
-        if named := [path for path in (out, self._chart) if path and not is_stream(path)]:
+        if named := [path for path in (out, self._chart and self._chart.path) if path and not is_stream(path)]:
             from wiki_attention.store.protected import check_outputs
 
             outputs = [*named, *map(record_path, named)]
@@ -52,7 +52,7 @@ class Question:
             )
 
     def ask(self, *, recorded: bool = True) -> tuple[pa.Table, Record]:
-        """Give the table and its record, and write the chart if one was asked for.
+        """Give the table and its record, and draw the chart if one was asked for.
 
         The record is empty unless it is to be `recorded`, or a file needs it.
         """
@@ -60,15 +60,12 @@ class Question:
         if self._chart:
             from wiki_attention.publish.charts.drawing import draw_chart
 
-            picture = draw_chart(table, record, self._chart.suffix[1:].lower(), self._style, self._workspace.reporter)
-            with output_file(self._chart) as file:
-                file.write(picture)
-            write_record("chart", self._chart, record)
+            draw_chart(table, record, self._chart, self._workspace.reporter)
         return table, record
 
     def _ask(self, recorded: bool) -> tuple[pa.Table, Record]:
         """Work out the table and its record on one view of the store."""
-        transcript, answers = Transcript(self._workspace.reporter), list[tuple[Wiki, Answer]]()
+        transcript, answers, stories = Transcript(self._workspace.reporter), list[tuple[Wiki, Answer]](), {}
         workspace, is_online = Workspace(self._workspace.config, transcript), self._arguments.get("online", False)
         if workspace.is_synthetic and not is_online:
             transcript.warn("this data is synthetic, and says nothing about Wikipedia")
@@ -78,6 +75,8 @@ class Question:
             for wiki in wikis:
                 answers.append((wiki, self._answer.function(wiki, **self._own)))
                 report_caveats(*answers[-1])
+                if self._chart and self._chart.stories:
+                    stories["stories"] = timeline_stories(*answers[-1])
         table = stacked([_with_project(wiki, answer.table) for wiki, answer in answers])
         if len(answers) > 1:
             table = answers[0][1].across_editions(table, [answer for _, answer in answers], transcript)
@@ -89,6 +88,7 @@ class Question:
             "command": self._answer.name,
             "arguments": plain_arguments(self._arguments | self._files),
             "messages": transcript.messages,
+            **stories,
             **answer_provenance(workspace, answers, quick=not self._out),
         }
         return table, json.loads(json.dumps(record, default=str))

@@ -1,28 +1,35 @@
-"""From an answer to the bytes of its chart."""
+"""From an answer to its chart."""
 
 import pyarrow as pa
 
+from wiki_attention.base.atomic import output_file
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.reporter import Reporter
 from wiki_attention.publish.charts import OVER_TIME
 from wiki_attention.publish.charts.chart import text_column
+from wiki_attention.publish.charts.options import ChartOptions
 from wiki_attention.publish.charts.over_time import TimeChart
 from wiki_attention.publish.charts.page import render
 from wiki_attention.publish.charts.ranked import ListChart
-from wiki_attention.publish.records import Record
+from wiki_attention.publish.records import Record, write_record
 
-_NAME_COLUMNS = ("title", "theme", "group", "seed")
+_NAME_COLUMNS = ("title", "page", "theme", "group", "seed")
 
 
-def draw_chart(table: pa.Table, record: Record, form: str, style: str | None, reporter: Reporter) -> bytes:
-    """Give the bytes of an answer's chart, as `png`, `svg` or `pdf`."""
+def draw_chart(table: pa.Table, record: Record, options: ChartOptions, reporter: Reporter) -> None:
+    """Draw an answer on the user's figure, or in a file with its record beside it."""
     if not len(table):
         raise UsageError("the answer has no rows, so there is no chart to draw")
     names = [text_column(table, name).unique().drop_null() for name in _NAME_COLUMNS if name in table.column_names]
-    texts = [*(name for column in names for name in column.to_pylist()), str(record["arguments"])]
+    texts = [name for column in names for name in column.to_pylist()]
+    texts += map(str, (record["arguments"], record.get("stories"), options.title, options.marks))
     command = record["command"]
     if record["arguments"].get("curve"):
-        draw = TimeChart(table, record, style).decay_curves
+        draw = TimeChart(table, record, options).decay_curves
     else:
-        draw = getattr((TimeChart if command in OVER_TIME else ListChart)(table, record, style), command)
-    return render(draw, form, texts, reporter)
+        draw = getattr((TimeChart if command in OVER_TIME else ListChart)(table, record, options), command)
+    picture = render(draw, options.path, texts, reporter)
+    if options.path:
+        with output_file(options.path) as file:
+            file.write(picture)
+        write_record("chart", options.path, record)

@@ -1,34 +1,24 @@
-"""Line charts: series over dates or over days since an event, each labelled at its end."""
+"""Line charts: series over dates or over days since an event, labelled at their ends or in a key."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from matplotlib import colormaps, dates, ticker
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 
 from wiki_attention.base.arrays import Array
-from wiki_attention.publish.charts.page import (
-    MARGIN,
-    MUTED,
-    PALETTE,
-    SMALL_TYPE,
-    WIDTH,
-    Page,
-    short_number,
-    text_width,
-)
+from wiki_attention.publish.charts.flags import LANE_HEIGHT, Flag, Placed, draw_flags, place_flags
+from wiki_attention.publish.charts.page import CROWD, INK, PALETTE, Page, Sheet, strong
+from wiki_attention.publish.charts.scales import Scales, in_common_year, set_x, set_y, x_limits, x_number
+from wiki_attention.publish.charts.text import LINE, SMALL_TYPE, fitted, line_count, text_width
 
-MOST_PANELS = 15
-_HEIGHT, _PANEL_HEIGHT, _COLUMNS = 3.4, 1.45, 3
-_TICK_ROOM, _LABEL_HEIGHT = 0.5, 0.16
-# For ticks of years, months and days, and for those among them that begin a year or a month.
-_DATE_FORMATS: dict[str, Any] = {
-    "formats": ["%Y", "%b", "%d %b", "", "", ""],
-    "zero_formats": ["", "%Y", "%d %b", "%d %b", "", ""],
-}
-_COMMON_YEAR = np.datetime64("2000-01-01")  # A leap year, so that every date has a place.
+MOST_PANELS = 24
+_PANEL_WIDTH, _PANEL_HEIGHT, _LEAST_HEIGHT = 2.3, 0.95, 0.5  # The heights are those of the axes alone.
+_TICK_ROOM, _LABEL_TYPE, _KEY_SAMPLE, _KEY_ROW = 0.5, 8.5, 0.42, 0.17
+# The latest year is black. Neighbouring years get unlike hues, which a gradient would not give them.
+_YEAR_COLOURS = [INK, *PALETTE["lines"], *(PALETTE["bands"][at] for at in (6, 8, 7, 10, 9))]
 
 
 @dataclass(frozen=True)
@@ -42,138 +32,161 @@ class Line:
     partial: Array | None = None  # Which values lack some of their period's days.
     band: tuple[Array, Array] | None = None
     dashed: bool = False
+    width: float | None = None  # In points. By default, the denser a line, the thinner.
 
     @property
     def whole(self) -> Array:
         """The values that the line joins."""
         return self.y if self.partial is None else np.where(self.partial, np.nan, self.y)
 
+    def part(self, chosen: Array) -> "Line":
+        """Give some of the points of a line that has no band."""
+        partial = None if self.partial is None else self.partial[chosen]
+        return replace(self, x=self.x[chosen], y=self.y[chosen], partial=partial)
+
 
 @dataclass(frozen=True)
-class Scales:
-    number: Callable[..., str] = short_number
-    log: bool = False
-    breaks: Sequence[dict[str, Any]] = ()  # As in a provenance record.
-    is_year: bool = False  # The dates stand for any year.
+class Panel:
+    name: str
+    lines: list[Line]
+    stories: Sequence[Flag] = ()  # The largest first.
 
 
-def line_page(heading: tuple[str, str], notes: Sequence[str], panels: dict[str, list[Line]], scales: Scales) -> Page:
-    """Draw one panel across the page, or many named ones in a grid."""
-    columns = min(_COLUMNS, len(panels)) if len(panels) != 4 else 2
-    rows, is_grid = -(-len(panels) // columns), len(panels) > 1
-    height = _PANEL_HEIGHT if rows > 2 else _HEIGHT / rows
-    page, width = Page(*heading, notes, rows * height + 0.25), (WIDTH - 2 * MARGIN) / columns
-    for number, (name, lines) in enumerate(panels.items()):
-        size = SMALL_TYPE if is_grid else 8.5
-        names = [line.name for line in lines if line.name and len(lines) > 1]
-        label_room, top = text_width(names, size) + 0.12, 0.24 if is_grid or len(scales.breaks) > 1 else 0.1
-        left = number % columns * width + _TICK_ROOM
-        axes_width, axes_height = width - _TICK_ROOM - label_room, height - top - 0.28
-        axes = page.axes(left, number // columns * height + top, axes_width, axes_height)
-        for line in reversed(lines):
-            _draw(axes, line)
-        _set_y(axes, lines, scales, axes_height)
-        _set_x(axes, lines, scales, axes_width, name_breaks=not is_grid)
-        if names:
-            _label_ends(axes, [line for line in lines if line.name], size, axes_height)
-        if is_grid:
-            axes.annotate(name, (0, 1), (-_TICK_ROOM * 60, 6), "axes fraction", "offset points", size=8, weight="bold")
+def line_page(sheet: Sheet, panels: Sequence[Panel], scales: Scales, key: Sequence[Line] = ()) -> Page:
+    """Draw one panel across the page, or many named ones in a grid, all over the same dates.
+
+    Lines are named at their ends where there is room for that and no `key` is given.
+    """
+    is_grid, lines = len(panels) > 1, [line for panel in panels for line in panel.lines]
+    columns = min(len(panels), max(1, int(sheet.width / _PANEL_WIDTH)))
+    rows = -(-len(panels) // columns)
+    columns = -(-len(panels) // rows)  # Four panels are two by two.
+    named = list(
+        {line.name: line for panel in panels if len(panel.lines) > 1 for line in panel.lines if line.name}.values()
+    )
+    key = key or (named if is_grid or sheet.options.is_narrow else [])
+    ends = [] if key else [replace(line, name=fitted(line.name or "", sheet.width / 4, _LABEL_TYPE)) for line in named]
+    cell = sheet.width / columns
+    width = cell - _TICK_ROOM - 0.14 - text_width((line.name or "" for line in ends), _LABEL_TYPE)
+    left, right = limits = x_limits([line.x for line in lines], scales)
+
+    def pole_of(flag: Flag) -> float:
+        return width * max(0, x_number(flag.first) - left) / (right - left)
+
+    shared, lanes = ([], 2) if is_grid else (scales.flags, 3)
+    placed = [place_flags([*shared, *panel.stories], pole_of, width + 0.1, lanes) for panel in panels]
+    sheet = sheet.noting(*_unnamed(scales.flags, placed[0]))
+    headings = [fitted(panel.name, cell - 0.2, 8, "bold") * is_grid for panel in panels]
+    flag_room = LANE_HEIGHT * max((each.lane + 1 for flags in placed for each in flags), default=0)
+    above, below = 0.08 + LINE * 8 * line_count(headings) + flag_room, 0.3 + 0.16 * (lines[0].x.dtype.kind != "M")
+    key_rows = _key_rows(key, sheet.width)
+    around = _KEY_ROW * len(key_rows) + rows * (above + below)
+    height = max(_PANEL_HEIGHT, (0.4 * sheet.width + 0.3 * sheet.options.is_narrow) / max(rows, columns))
+    least = max(_LEAST_HEIGHT, LINE * _LABEL_TYPE * sum(line_count([line.name or ""]) for line in ends))
+    page = Page(sheet, around + rows * max(height, least), around + rows * least)
+    height = (page.height - around) / rows
+    _draw_key(page, key_rows)
+    for number, (panel, heading) in enumerate(zip(panels, headings, strict=True)):
+        start, top = number % columns * cell, _KEY_ROW * len(key_rows) + number // columns * (above + height + below)
+        axes = page.axes(start + _TICK_ROOM, top + above, width, height)
+        for line in reversed(panel.lines):
+            _draw(axes, line, width)
+        set_y(axes, np.concatenate([line.y for line in panel.lines]), scales, height)
+        set_x(axes, panel.lines[0].x, limits, scales, width)
+        draw_flags(axes, scales.flags, placed[number], width, height)
+        _label_ends(axes, ends, height)
+        page.figure.text(*page.place(start, top), heading, size=8, weight="bold", va="top")
     return page
 
 
-def by_year(line: Line) -> list[Line]:
-    """Cut a line into years that lie over each other, the latest first."""
-    years, months = line.x.astype("datetime64[Y]"), line.x.astype("datetime64[M]")
-    x = (_COMMON_YEAR.astype(months.dtype) + (months - years)).astype(line.x.dtype) + (line.x - months)
-    shown = np.unique(years[np.isfinite(line.y)])[::-1]
-    colours = PALETTE["lines"] if len(shown) <= 6 else colormaps["viridis"](np.linspace(0, 0.85, len(shown))).tolist()
+def by_year(lines: Sequence[Line], step: str) -> tuple[list[list[Line]], list[Line]]:
+    """Cut each line into years that lie over each other, and give their key, the earliest first.
+
+    A week belongs to the year of its Thursday. A year without one whole period is left out, unless all are so.
+    """
+    lines = [replace(line, x=line.x + 3 * (step == "week")) for line in lines]
+    years = [line.x.astype("datetime64[Y]") for line in lines]
+    known = [np.isfinite(line.whole if np.isfinite(line.whole).any() else line.y) for line in lines]
+    shown = np.unique(np.concatenate([own[has] for own, has in zip(years, known, strict=True)]))[::-1]
+    colours, earliest = dict(zip(shown, _YEAR_COLOURS, strict=False)), shown[len(_YEAR_COLOURS) :]
+
+    def cut(line: Line, year: np.datetime64, own: Array) -> Line:
+        name = str(year) if year in colours else f"{earliest[0]} and earlier"
+        return replace(line.part(own), name=name, colour=colours.get(year, CROWD), x=in_common_year(line.x[own]))
+
+    panels = [
+        [cut(line, year, own == year) for year in np.unique(own[has])[::-1]]
+        for line, own, has in zip(lines, years, known, strict=True)
+    ]
+    key = {line.name: line for panel in panels for line in panel}
+    return panels, sorted(key.values(), key=lambda line: line.name or "")
+
+
+def _unnamed(flags: Sequence[Flag], placed: Sequence[Placed]) -> list[str]:
+    """Give the notes that name the flags for which there was no room above the chart."""
+    left = [flag for flag in flags if all(each.flag is not flag for each in placed)]
     return [
-        replace(line, name=str(year), colour=colour, x=x[own], y=line.y[own], partial=_part(line.partial, own))
-        for year, colour in zip(shown, colours, strict=False)
-        for own in [years == year]
+        f"{lead}: {named}."
+        for kind, lead in (("mark", "Marked"), ("break", "Breaks in the counts"))
+        if (named := "; ".join(flag.note for flag in left if flag.kind == kind))
     ]
 
 
-def _part(values: Array | None, chosen: Array) -> Array | None:
-    return None if values is None else values[chosen]
-
-
-def _draw(axes: Axes, line: Line) -> None:
-    whole = line.whole
-    width = 0.5 if not line.name else 0.8 if len(line.x) > 400 or line.dashed else 1.5
-    axes.plot(line.x, whole, color=line.colour, linewidth=width, linestyle="--" if line.dashed else "-")
+def _draw(axes: Axes, line: Line, room: float) -> None:
+    whole, is_dense = line.whole, len(line.x) > 50 * room
+    width = line.width or (0.5 if not line.name else 0.8 if is_dense or line.dashed else 1.5 if room > 4 else 1.1)
+    axes.plot(
+        line.x, whole, color=line.colour, linewidth=width, linestyle="--" if line.dashed else "-", label=line.name
+    )
     known = np.pad(np.isfinite(whole), 1)
     if (alone := known[1:-1] & ~known[:-2] & ~known[2:]).any():
-        axes.plot(line.x[alone], whole[alone], "o", color=line.colour, markersize=3)
+        axes.plot(line.x[alone], whole[alone], "o", color=line.colour, markersize=1 if is_dense else 3)
     if line.name and line.partial is not None and line.partial.any():
         axes.plot(line.x[line.partial], line.y[line.partial], "o", color=line.colour, markersize=3.5, mfc="white")
     if line.band:
         axes.fill_between(line.x, *line.band, color=line.colour, alpha=0.18, linewidth=0)
 
 
-def _set_y(axes: Axes, lines: Sequence[Line], scales: Scales, height: float) -> None:
-    values = np.concatenate([line.y for line in lines])
-    if scales.log and (values > 0).any():
-        axes.set_yscale("log", nonpositive="mask")
-        low, high = axes.get_ylim()
-        axes.set_ylim(min(low, high / 3), high)
-        axes.yaxis.set_major_locator(ticker.LogLocator(subs=(1,) if high > 100 * low else (1, 2, 5)))
-        axes.yaxis.set_minor_locator(ticker.NullLocator())
-    else:
-        low, high = axes.get_ylim()
-        top = np.nanmax(values, initial=0)
-        axes.set_ylim(low if np.nanmin(values, initial=0) < 0 else 0, max(high, 1.05 * top) if top else 1)
-        axes.yaxis.set_major_locator(ticker.MaxNLocator(5 if height > 2 else 3, steps=[1, 2, 2.5, 5, 10]))
-    axes.yaxis.set_major_formatter(scales.number)
-    axes.grid(axis="y")
+def _key_rows(key: Sequence[Line], room: float) -> list[list[tuple[float, Line]]]:
+    """Lay the key out in rows, giving each line its distance from the left."""
+    rows: list[list[tuple[float, Line]]] = []
+    left = room
+    for line in key:
+        name = fitted(line.name or "", room - _KEY_SAMPLE, SMALL_TYPE, most=1)
+        width = _KEY_SAMPLE + text_width([name], SMALL_TYPE)
+        if left + width > room + 0.15:
+            rows.append([])
+            left = 0
+        rows[-1].append((left, replace(line, name=name)))
+        left += width
+    return rows
 
 
-def _set_x(axes: Axes, lines: Sequence[Line], scales: Scales, width: float, *, name_breaks: bool) -> None:
-    first, last = min(line.x[0] for line in lines), max(line.x[-1] for line in lines)
-    if first.dtype.kind != "M":
-        axes.set_xlim(first - 0.5, last + 0.5)
-        axes.xaxis.set_major_locator(ticker.MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
-        axes.set_xlabel("Days since the event", size=8)
-        axes.axvline(0, color=MUTED, linewidth=0.6, linestyle=":")
-        return
-    left, right = dates.date2num([first, last])
-    pad = max(0.5, 0.01 * (right - left))
-    axes.set_xlim(left - pad, right + pad)
-    if scales.is_year:
-        axes.xaxis.set_major_locator(dates.MonthLocator(range(1, 13, 1 if width > 4 else 3)))
-        axes.xaxis.set_major_formatter(dates.DateFormatter("%b"))
-        return
-    if right - left < 5:
-        axes.xaxis.set_major_locator(dates.DayLocator())
-        axes.xaxis.set_major_formatter(dates.DateFormatter("%d %b"))
-    else:
-        locator = dates.AutoDateLocator(minticks=2, maxticks=max(5, int(1.7 * width)))
-        axes.xaxis.set_major_locator(locator)
-        axes.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator, show_offset=False, **_DATE_FORMATS))
-    for number, entry in enumerate(scales.breaks):
-        start, end = dates.date2num([np.datetime64(entry[edge] or entry["start"]) for edge in ("start", "end")])
-        if entry["end"]:
-            axes.axvspan(start, end, color=MUTED, alpha=0.1, linewidth=0)
-        else:
-            axes.axvline(start, color=MUTED, linewidth=0.7, linestyle=(0, (4, 3)))
-        if name_breaks:
-            place, lift = (min(max(start, left), right), 1), (0, 2 + 9 * (number % 2))
-            side = "right" if start > right - 0.15 * (right - left) else "left"
-            style: dict[str, Any] = {"size": SMALL_TYPE, "color": MUTED, "ha": side}
-            axes.annotate(entry["label"], place, lift, ("data", "axes fraction"), "offset points", **style)
+def _draw_key(page: Page, rows: Sequence[Sequence[tuple[float, Line]]]) -> None:
+    for number, row in enumerate(rows):
+        for left, line in row:
+            (start, level), (end, _), (text, _) = (
+                page.place(left + at, _KEY_ROW * number + 0.02) for at in (0, 0.2, 0.26)
+            )
+            style: dict[str, Any] = {"linewidth": 1 if line.dashed else 2, "linestyle": "--" if line.dashed else "-"}
+            page.figure.add_artist(Line2D([start, end], [level, level], color=line.colour, **style))
+            page.figure.text(text, level, line.name or "", size=SMALL_TYPE, va="center")
 
 
-def _label_ends(axes: Axes, lines: Sequence[Line], size: float, height: float) -> None:
+def _label_ends(axes: Axes, lines: Sequence[Line], height: float) -> None:
     """Put each name level with its line's end, as nearly as the others allow."""
+    if not lines:
+        return
     to_fraction, ends = axes.transScale + axes.transLimits, []
     for line in lines:
         known = line.whole[np.isfinite(line.whole)]
         level = np.median(known[-max(1, len(known) // 50) :]) if len(known) else 0
         ends.append(np.nan_to_num(to_fraction.transform((0, level))[1]))
-    order, gap = np.argsort(ends[::-1], kind="stable"), min(_LABEL_HEIGHT * size / 9 / height, 1 / len(lines))
-    steps = gap * np.arange(len(lines))
-    levels = np.minimum(np.maximum.accumulate(np.sort(ends).clip(gap / 2, 1) - steps), 1 - steps[-1]) + steps
-    style: dict[str, Any] = {"size": size, "va": "center", "annotation_clip": False}
-    for index, level in zip(order, levels, strict=True):
-        line = lines[-1 - index]
-        axes.annotate(line.name or "", (1, level), (4, 0), "axes fraction", "offset points", color=line.colour, **style)
+    ordered = [lines[-1 - at] for at in np.argsort(ends[::-1], kind="stable")]
+    sizes = np.array([line_count([line.name or ""]) for line in ordered]) * LINE * _LABEL_TYPE / height
+    middles = sizes.cumsum() - sizes / 2  # Where the names would be if they were stacked on the axis.
+    levels = middles + np.maximum.accumulate(np.sort(ends) - middles).clip(0, max(0, 1 - sizes.sum()))
+    style: dict[str, Any] = {"size": _LABEL_TYPE, "va": "center", "annotation_clip": False, "linespacing": 1}
+    for line, level in zip(ordered, levels, strict=True):
+        colour = strong(line.colour)
+        axes.annotate(line.name or "", (1, level), (4, 0), "axes fraction", "offset points", color=colour, **style)

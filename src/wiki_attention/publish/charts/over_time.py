@@ -1,56 +1,54 @@
 """The pictures of answers that run over time."""
 
-from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from wiki_attention.base.arrays import Array
 from wiki_attention.base.errors import UsageError
-from wiki_attention.base.wording import counted, joined
-from wiki_attention.publish.charts.chart import Chart, float_column, text_column
-from wiki_attention.publish.charts.lines import MOST_PANELS, Line, Scales, by_year, line_page
-from wiki_attention.publish.charts.page import (
-    INK,
-    MUTED,
-    PALETTE,
-    Page,
-    label,
-    percent,
-    strong,
-    theme_colour,
-)
+from wiki_attention.base.wording import counted, edition_name, joined
+from wiki_attention.publish.charts.chart import NO_COUNTS, Chart, float_column, text_column
+from wiki_attention.publish.charts.flags import Flag
+from wiki_attention.publish.charts.lines import MOST_PANELS, Line, Panel, by_year, line_page
+from wiki_attention.publish.charts.page import CROWD, INK, MUTED, PALETTE, Page, strong, theme_colour
+from wiki_attention.publish.charts.scales import Scales, in_common_year
+from wiki_attention.publish.charts.text import label, percent
 
 _COLOURS = PALETTE["lines"]
-_CROWD = "#c9c7c1"
-_MOST_LINES = 100
-_PERIODS = {"day": "Daily", "week": "Weekly", "month": "Monthly", "year": "Yearly"}
+_MOST_LINES, _MOST_THEMES_TOGETHER = 100, 4
+_PERIODS = {"hour": "Hourly", "day": "Daily", "week": "Weekly", "month": "Monthly", "year": "Yearly"}
 _DEVICES = {"views": "All", "desktop": "Desktop", "mobile_web": "Mobile web", "mobile_app": "Mobile app"}
+
+
+class _Lines(NamedTuple):
+    shown: list[Line]  # The most viewed first.
+    total: int  # Of those that have any count.
+    baseline: list[Line]  # That of a lone line, if the table has it.
 
 
 class TimeChart(Chart):
     def views(self) -> Page:
         columns = self._table.column_names
         key, value = "title" if "title" in columns else "group", "per_million" if "per_million" in columns else "views"
-        lines, count = self._lines(key, value)
-        kind = "article" if key == "title" else "group"
-        subject = joined([f"“{line.name}”" for line in lines[:count]]) if count <= 3 else counted(count, kind)
-        if key == "group" and count <= 3:
-            subject = f"the group{'s' * (count > 1)} {subject}"
-        if "subject" in columns:
-            subjects = [f"“{label(name)}”" for name in text_column(self._table, "subject").unique().to_pylist()]
-            subject = f"{joined(subjects) if len(subjects) <= 3 else counted(len(subjects), 'subject')}, by language"
-        is_aligned = pa.types.is_integer(self._table["period"].type)
-        title = f"{self._period} views of {subject}"
-        if is_aligned:
-            title += " around its event" if count == 1 else " around their events"
-        return self._over_time(title, lines, count, "Per million views of the wiki" * (value != "views"))
+        key = "subject" if "subject" in columns else key  # Other editions' titles may be in scripts the reader lacks.
+        lines = self._lines(key, value)
+        with_counts = self._table.filter(self._table["views"].is_valid())
+        names = [f"“{label(name)}”" for name in text_column(with_counts, key).unique().to_pylist()]
+        subject = joined(names) if len(names) <= 3 else counted(len(names), "article" if key == "title" else key)
+        if key == "group" and len(names) <= 3:
+            subject = f"the group{'s' * (len(names) > 1)} {subject}"
+        title = f"{_PERIODS[self._step]} views of {subject}"
+        if pa.types.is_integer(self._table["period"].type):
+            title += " around its event" if len(names) == 1 else " around their events"
+        return self._over_time(title, lines, "per million views of the wiki" * (value != "views"))
 
     def series(self) -> Page:
-        lines, count = self._lines("theme", "views")
-        subject = f"the theme {lines[0].name}" if count == 1 else counted(count, "theme")
-        return self._over_time(f"{self._period} views of {subject}", lines, count, apart=count > 4)
+        lines = self._lines("theme", "views")
+        subject = f"the theme {lines.shown[0].name}" if lines.total == 1 else counted(lines.total, "theme")
+        return self._over_time(f"{_PERIODS[self._step]} views of {subject}", lines, together=_MOST_THEMES_TOGETHER)
 
     def totals(self) -> Page:
         tables = [
@@ -60,101 +58,162 @@ class TimeChart(Chart):
             for column, device in _DEVICES.items()
             if self._table[column].null_count < len(self._table) or column == "views"
         ]
-        by_device = "project" not in self._table.column_names and self._style != "years" and len(tables) > 1
+        by_device = not self._has_editions and self._options.style != "years" and len(tables) > 1
         self._table = pa.concat_tables(tables if by_device else tables[:1])
-        title = f"{self._period} views of the whole wiki" + ", by device" * by_device
-        return self._over_time(title, *self._lines("device", "views"))
+        title = f"{_PERIODS[self._step]} views of the whole wiki" + ", by device" * by_device
+        return self._over_time(title, self._lines("device", "views"))
 
     def decay_curves(self) -> Page:
-        lines = []
-        for colour, (name, table) in zip(_COLOURS, self._parts("group"), strict=False):
+        lines, keys = [], self._keys("group")
+        for colour, name in zip(_COLOURS, keys.dictionary, strict=False):
+            table = self._table.filter(pc.equal(keys, name))
             events = counted(pc.max(table["events"]).as_py(), "event")
             band = float_column(table, "q25"), float_column(table, "q75")
-            lines.append(
-                Line(f"{name} ({events})", colour, table["day"].to_numpy(), float_column(table, "mean"), band=band)
-            )
-        groups = len(self._keys("group").dictionary)
+            days, means = table["day"].to_numpy(), float_column(table, "mean")
+            lines.append(Line(f"{label(name.as_py())} ({events})", colour, days, means, band=band))
+        groups = len(keys.dictionary)
         if groups > len(lines):
             self._remarks.append(f"The first {len(lines)} of {groups:,} groups are shown.")
         self._remarks.append("A line is the mean of the events; its band holds the middle half of them.")
         title = f"How attention to {events} faded" if groups == 1 else "How attention faded, by group"
-        heading = title, self._subtitle("Views above the baseline, as a share of each event's peak")
-        return line_page(heading, self._notes(), {"": lines}, Scales(percent))
+        sheet = self._sheet(title, "Views above the baseline, as a share of each event's peak")
+        return line_page(sheet, [Panel("", lines)], Scales(percent))
 
-    def _over_time(self, title: str, lines: list[Line], total: int, unit: str = "", *, apart: bool = False) -> Page:
-        """Draw lines together, the largest named and the others grey; or `apart`, in a panel each."""
-        count, is_years = len(lines), self._style == "years"
-        has_dates = lines[0].x.dtype.kind == "M"
-        if is_years and not has_dates:
-            raise UsageError("the chart style `years` needs dates, not days since an event")
-        if is_years or apart:
-            shown = lines[:MOST_PANELS]
-            panels = {label(line.name, 33): (is_years and by_year(line)) or [line] for line in shown}
-            self._remarks += ["Each panel has its own scale."] * (count > 1)
+    def _over_time(self, title: str, lines: _Lines, unit: str = "", together: int = len(_COLOURS)) -> Page:
+        """Draw a few lines `together`, and more in a panel each. Of a crowd, only the largest are named."""
+        is_years, is_log = (self._options.style == style for style in ("years", "log"))
+        if self._shows_themes and (read := [line for line in lines.shown if np.nansum(line.y)]):
+            unread = [line.name or "" for line in lines.shown[len(read) :]]
+            self._remarks += [f"Without views: {joined(unread)}."] * bool(unread)
+            lines = lines._replace(shown=read, total=lines.total - len(unread))
+        shown, key = lines.shown, list[Line]()
+        if is_years:
+            shown = shown[:MOST_PANELS]
+            years, key = by_year(shown, self._step)
+            panels = [Panel(line.name or "", own) for line, own in zip(shown, years, strict=True)]
+        elif lines.total > together and (lines.total <= MOST_PANELS or self._has_editions or self._shows_themes):
+            shown = [line if self._shows_themes else replace(line, colour=_COLOURS[0]) for line in shown[:MOST_PANELS]]
+            panels = [Panel(line.name or "", [line], self._stories([line])) for line in shown]
         else:
-            shown, named = lines[:_MOST_LINES], len(_COLOURS)
-            panels = {"": [*shown[:named], *(replace(line, name=None, colour=_CROWD) for line in shown[named:])]}
-            self._remarks += [f"The {named} most viewed are named."] * (count > named)
-        if total > len(shown):
-            self._remarks.append(f"The {len(shown)} most viewed of {total:,} are shown.")
-        if any(line.partial is not None and line.partial.any() for line in shown):
+            crowd = [replace(line, name=None, colour=CROWD) for line in shown[together:]]
+            panels = [Panel("", [*shown[:together], *lines.baseline, *crowd], self._stories(shown))]
+            self._remarks += [f"The {together} most viewed are named."] * bool(crowd)
+        self._remarks += ["Each panel has its own scale."] * (len(panels) > 1)
+        if lines.total > len(shown):
+            self._remarks.append(f"The {len(shown)} most viewed of {lines.total:,} are shown.")
+        if any(line.name and line.partial is not None and line.partial.any() for each in panels for line in each.lines):
             self._remarks.append("Hollow dots lack some of their days or hours.")
-        if self._style == "log" and any((line.y == 0).any() for line in shown):
+        if is_log and any((line.y == 0).any() for line in shown):
             self._remarks.append("Zeros cannot be drawn on this scale.")
-        unit = ", ".join(filter(None, [unit, "logarithmic scale" * (self._style == "log")])).capitalize()
-        marked = self._breaks if has_dates and not is_years else []
-        scales = Scales(log=self._style == "log", breaks=marked, is_year=is_years)
-        notes = self._notes(name_breaks=not marked or len(panels) > 1)
-        return line_page((title + ", year over year" * is_years, self._subtitle(unit)), notes, panels, scales)
+        if self._options.stories:
+            has_any = any(panel.stories for panel in panels)
+            self._remarks.append("The largest stories are named at their peaks." if has_any else "No story was found.")
+
+        has_breaks = shown[0].x.dtype.kind == "M" and not is_years
+        flags = self._marks(*(np.datetime64(self._record["days"][edge]) for edge in ("first", "last")))
+        flags = _in_common_year(flags) if is_years else flags + self._breaks() * has_breaks
+        if self._step in ("month", "year"):  # A point stands at its period's start, so what happened in it does too.
+            unit_of = f"datetime64[{self._step[0].upper()}]"
+            flags = [flag._replace(first=flag.first.astype(unit_of), last=flag.last.astype(unit_of)) for flag in flags]
+        unit = ", ".join(filter(None, [unit, "logarithmic scale" * is_log])).capitalize()
+        title += ", by language" * self._has_editions + ", year over year" * is_years
+        scales = Scales(log=is_log, flags=flags, step=self._step, is_year=is_years)
+        return line_page(self._sheet(title, unit, name_breaks=not has_breaks), panels, scales, key)
+
+    def _stories(self, lines: list[Line]) -> list[Flag]:
+        """Put each story on its theme's line, or else the first, at the period in which it peaked."""
+        named, flags = {line.name: line for line in lines}, []
+        for story in self._record.get("stories", ()):
+            line, peak = named.get(label(story["theme"])) if story["theme"] else lines[0], np.datetime64(story["peak"])
+            if line and (at := line.x.searchsorted(peak, "right") - 1) >= 0 and line.y[at] > 0:
+                is_drawn = _period_ends(line.x[at], self._step) >= peak
+                flags += [Flag("story", label(story["title"]), line.x[at], line.x[at], level=line.y[at])] * bool(
+                    is_drawn
+                )
+        return flags
 
     def _keys(self, key: str) -> pa.DictionaryArray:
+        """Name each row's line. Among editions, that takes the language, and the `key` only if it varies."""
         names = text_column(self._table, key)
-        if "project" in self._table.column_names:
-            names = pc.binary_join_element_wise(text_column(self._table, "project"), names, pa.scalar(": ", names.type))
+        if self._has_editions:
+            projects = text_column(self._table, "project").dictionary_encode()
+            editions = pa.array(map(edition_name, projects.dictionary.to_pylist()), names.type).take(projects.indices)
+            both = pc.binary_join_element_wise(editions, names, pa.scalar(": ", names.type))
+            names = both if len(names.unique()) > 1 else editions
         return names.dictionary_encode()
 
-    def _parts(self, key: str) -> Iterator[tuple[str, pa.Table]]:
-        keys = self._keys(key)
-        for name in keys.dictionary:
-            yield label(name.as_py(), 30), self._table.filter(pc.equal(keys, name))
-
-    def _lines(self, key: str, value: str) -> tuple[list[Line], int]:
-        """Give a line for each name in the column `key`, the most viewed first, and how many have any count.
-
-        A lone line is followed by its baseline, if the table has one.
-        """
+    def _lines(self, key: str, value: str) -> _Lines:
+        """Give a line for each name in the column `key`."""
         table, keys = self._table, self._keys(key)
         periods = table["period" if "period" in table.column_names else "date"]
         x, y, codes = periods.to_numpy(), float_column(table, value), keys.indices.to_numpy()
         # A title that is listed twice, for two groups or events, starts again after its last period.
         by_name = np.argsort(codes, kind="stable")
         starts = np.flatnonzero(np.append(True, (np.diff(codes[by_name]) != 0) | (x[by_name][1:] <= x[by_name][:-1])))
-        sizes = np.add.reduceat(np.nan_to_num(y[by_name]), starts)
+        sizes = np.add.reduceat(np.nan_to_num(float_column(table, "views")[by_name]), starts)
         has_counts = np.add.reduceat(np.isfinite(y[by_name]), starts) > 0
         if not has_counts.any():
-            raise UsageError("the answer holds no counts, so there is no chart to draw")
+            raise UsageError(NO_COUNTS)
         if absent := int((~has_counts).sum()):
-            self._remarks.append(f"Left out for want of counts: {counted(absent, key)}.")
+            self._remarks.append(
+                f"Left out for want of counts: {counted(absent, 'title' if key == 'subject' else key)}."
+            )
         partial = pc.equal(text_column(table, "status"), "partial") if "status" in table.column_names else None
         ends, count, lines = np.append(starts[1:], len(x)), int(has_counts.sum()), []
-        has_baseline = count == 1 and value == "views" and "baseline" in table.column_names and self._style != "years"
         for rank, run in enumerate(np.lexsort((-sizes, ~has_counts))[: min(count, _MOST_LINES)]):
             rows = by_name[starts[run] : ends[run]]
             name = keys[rows[0]].as_py()
             colour = strong(theme_colour(name, self._themes)) if key == "theme" else _COLOURS[rank % len(_COLOURS)]
             lines.append(
                 Line(
-                    label(name, 70 if count == 1 and not has_baseline else 32),
+                    label(name),
                     INK if (key, name) == ("device", "All") else colour,
-                    x[rows] if x.dtype.kind == "i" else x[rows].astype("datetime64[D]"),
+                    x[rows].astype("datetime64[D]") if x.dtype.kind == "O" else x[rows],
                     y[rows],
                     None if partial is None else partial.take(rows).to_numpy(zero_copy_only=False),
                 )
             )
-        if has_baseline:
-            lines.append(Line("Baseline", MUTED, lines[0].x, float_column(table, "baseline")[rows], dashed=True))
-        return lines, count
+        baseline = []
+        if count == 1 and value == "views" and "baseline" in table.column_names:
+            baseline.append(Line("Baseline", MUTED, lines[0].x, float_column(table, "baseline")[rows], dashed=True))
+        return _Lines(self._without_cut_periods(lines) if value == "views" else lines, count, baseline)
+
+    def _without_cut_periods(self, lines: list[Line]) -> list[Line]:
+        """Leave out a first and a last period that the dates cut short, since their sums would look like falls.
+
+        They stay if a line would be left with fewer than two points.
+        """
+        if self._step in ("hour", "day"):
+            return lines
+        record, starts = self._record, lines[0].x
+        first = np.datetime64(max(record["days"]["first"], record.get("first_day", "")))
+        last = np.datetime64(min(record["days"]["last"], record.get("last_day", "9999")))
+        is_early, is_late = starts < first, _period_ends(starts, self._step) > last
+        is_whole = ~(is_early | is_late)
+        if any(len(line.x) != len(starts) or np.isfinite(line.y[is_whole]).sum() < 2 for line in lines):
+            return lines
+        if cut := [edge for edge, is_cut in (("first", is_early), ("last", is_late)) if is_cut.any()]:
+            self._remarks.append(
+                f"The {joined(cut)} {self._step}, which the dates cut short, {'are' if cut[1:] else 'is'} left out."
+            )
+        return [line.part(is_whole) for line in lines]
 
     @property
-    def _period(self) -> str:
-        return _PERIODS[self._asked.get("by", "day")]
+    def _step(self) -> str:
+        return self._asked.get("by", "day")
+
+
+def _period_ends(starts: Array, step: str) -> Array:
+    """Give the last days of the periods that begin on some dates."""
+    if step == "week":
+        return starts + 6
+    return (starts.astype(f"datetime64[{step[0].upper()}]") + 1).astype(starts.dtype) - 1
+
+
+def _in_common_year(marks: list[Flag]) -> list[Flag]:
+    """Move marks into the year on which all are drawn. Each names its own year, and ends within that."""
+    moved = []
+    for mark in marks:
+        first, last = in_common_year(np.array([mark.first, min(mark.last, _period_ends(np.array(mark.first), "year"))]))
+        moved.append(mark._replace(text=f"{mark.text} ({str(mark.first)[:4]})", first=first, last=last))
+    return moved

@@ -1,34 +1,29 @@
-"""What all charts share: the title and source line, type, colours, and the file's bytes."""
+"""What all charts share: the title and source line, the size, colours, and the file's bytes."""
 
 import io
 import json
 import logging
-import textwrap
-import unicodedata
+import math
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import matplotlib
 import numpy as np
-from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure
-from matplotlib.textpath import text_to_path
 
+from wiki_attention.base.errors import UsageError
 from wiki_attention.base.reporter import Reporter
+from wiki_attention.publish.charts.options import ChartOptions
+from wiki_attention.publish.charts.text import LINE, SMALL_TYPE, TYPE_SIZE, fonts, printable, wrapped
 
 PALETTE = json.loads((Path(__file__).parents[1] / "palette.json").read_bytes())
-INK, MUTED, FAINT = "#15171a", "#5f6368", "#e4e3df"
-WIDTH, MARGIN = 8.0, 0.25  # Lengths on a page are in inches.
-TYPE_SIZE, SMALL_TYPE = 9, 7.5
+INK, MUTED, FAINT, CROWD = "#15171a", "#5f6368", "#e4e3df", "#c9c7c1"
 
-_FONT = "DejaVu Sans"  # It comes with Matplotlib.
-_TITLE_TYPE = 12.5
-_LONGEST_LABEL = 44
 _SETTINGS: dict[Any, Any] = {
     "font.size": TYPE_SIZE,
     "text.color": INK,
@@ -48,109 +43,109 @@ _SETTINGS: dict[Any, Any] = {
     "ytick.color": MUTED,
     "ytick.labelsize": 8,
     "ytick.left": False,
-    "savefig.dpi": 200,
     "pdf.fonttype": 42,  # Journals refuse the default, Type 3.
     "svg.fonttype": "none",  # Text stays text.
     "svg.hashsalt": "wiki-attention",
 }
 # No time stamps, so that the same answer gives the same bytes.
 _SAVING: dict[str, dict[str, Any]] = {
-    "png": {"pil_kwargs": {"compress_level": 3}},
+    "png": {"dpi": 200, "pil_kwargs": {"compress_level": 3}},
     "svg": {"metadata": {"Date": None}},
     "pdf": {"metadata": {"CreationDate": None}},
 }
 
 
-class Page:
-    """A figure with a title above its body and notes below. Places in the body count from its top left corner."""
+class Sheet(NamedTuple):
+    """The words around a picture, and the user's options. Lengths on a page are in inches."""
 
-    def __init__(self, title: str, subtitle: str, notes: Sequence[str], height: float) -> None:
-        heading, below = _wrapped(title, _TITLE_TYPE, "bold"), _wrapped(subtitle, TYPE_SIZE)
-        footer = [line for note in notes for line in _wrapped(note, SMALL_TYPE)]
-        self._top = MARGIN + 0.24 * len(heading) + 0.18 * len(below) + 0.15
-        self._height = self._top + height + 0.145 * len(footer) + MARGIN
-        self.figure = Figure((WIDTH, self._height))
+    title: str
+    subtitle: str
+    notes: Sequence[str]
+    source: str
+    options: ChartOptions
+
+    @property
+    def margin(self) -> float:
+        return 0.1 if self.options.is_narrow else 0.25
+
+    @property
+    def width(self) -> float:
+        """The width between the margins."""
+        return self.options.width - 2 * self.margin
+
+    def noting(self, *notes: str) -> "Sheet":
+        return self._replace(notes=[*self.notes, *notes])
+
+
+class Page:
+    """A figure with a title above its body and notes below. Places in the body count from its top left corner.
+
+    The body has its natural `height`, unless the user chose the figure's. That must leave it the `least` that it needs.
+    """
+
+    def __init__(self, sheet: Sheet, height: float, least: float | None = None) -> None:
+        options, self._margin = sheet.options, sheet.margin
+        title, subtitle = sheet.title, sheet.subtitle
+        if options.title is not None:  # The chart's own title says what is drawn, so it moves to the subtitle.
+            title, subtitle = options.title, f"{title}. {subtitle}"
+        large, plain, small = (10, 8, 6.5) if options.is_narrow else (12.5, TYPE_SIZE, SMALL_TYPE)
+        heading = [line for part in title.splitlines() for line in wrapped(printable(part), sheet.width, large, "bold")]
+        below = wrapped(subtitle, sheet.width, plain)
+        footer = [*wrapped(" ".join(sheet.notes), sheet.width, small), *wrapped(sheet.source, sheet.width, small)]
+        under_heading = self._margin + LINE * large * len(heading) + 0.05 * bool(heading)
+        self._top = under_heading + LINE * plain * len(below) + 0.13
+        around = self._top + 0.08 + LINE * small * len(footer) + self._margin
+        self.height = height if options.height is None else options.height - around
+        if self.height < (least := least or height):
+            needed = math.ceil(10 * (around + least)) / 10
+            raise UsageError(
+                f"at this width the chart needs a height of {needed:g} inches ({math.ceil(25.4 * needed)}mm); "
+                "give that, a width alone, or ask for less"
+            )
+        self._size = options.width, around + self.height
+        self.figure = Figure() if isinstance(options.target, Path) else options.target
+        self.figure.clear()
+        self.figure.set(size_inches=self._size, facecolor="white", layout_engine="none")
         for lines, top, style in (
-            (heading, MARGIN, {"size": _TITLE_TYPE, "weight": "bold"}),
-            (below, MARGIN + 0.24 * len(heading) + 0.03, {"color": MUTED}),
-            (footer, self._top + height + 0.08, {"size": SMALL_TYPE, "color": MUTED}),
+            (heading, self._margin, {"size": large, "weight": "bold"}),
+            (below, under_heading, {"size": plain, "color": MUTED}),
+            (footer, self._top + self.height + 0.08, {"size": small, "color": MUTED}),
         ):
-            self.figure.text(MARGIN / WIDTH, 1 - top / self._height, "\n".join(lines), style, va="top")
+            self.figure.text(*self.place(0, top - self._top), "\n".join(lines), style, va="top")
+
+    def place(self, left: float, top: float) -> tuple[float, float]:
+        """Give a place in the body as fractions of the figure."""
+        return (self._margin + left) / self._size[0], 1 - (self._top + top) / self._size[1]
 
     def axes(self, left: float, top: float, width: float, height: float) -> Axes:
-        bottom = 1 - (self._top + top + height) / self._height
-        axes = self.figure.add_axes(((MARGIN + left) / WIDTH, bottom, width / WIDTH, height / self._height))
+        axes = self.figure.add_axes((*self.place(left, top + height), width / self._size[0], height / self._size[1]))
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_label_coords(0.5, -0.27 / height)
         return axes
 
 
-def render(draw: Callable[[], Page], form: str, texts: Iterable[str], reporter: Reporter) -> bytes:
-    """Draw a page that may show `texts`, whatever the user's own Matplotlib settings, and give its file's bytes."""
-    settings: Any = {key: value for key, value in matplotlib.rcParamsDefault.items() if not key.startswith("backend")}
-    settings |= _SETTINGS | {"font.family": _fonts("".join(texts))}
-    file = io.BytesIO()
+def render(draw: Callable[[], Page], path: Path | None, texts: Iterable[str], reporter: Reporter) -> bytes:
+    """Draw a page that may show `texts`, whatever the user's own Matplotlib settings, and give the bytes for `path`."""
+    settings: Any = {
+        key: value
+        for key, value in matplotlib.rcParamsDefault.items()
+        if not key.startswith(("backend", "interactive"))
+    }
+    settings |= _SETTINGS | {"font.family": fonts("".join(texts))}
+    file, form = io.BytesIO(), path and path.suffix[1:].lower()
     logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)  # It names each font that has no bold.
     with matplotlib.rc_context(settings), warnings.catch_warnings(record=True, action="always") as caught:
-        draw().figure.savefig(file, format=form, **_SAVING[form])
+        figure = draw().figure
+        if form:
+            figure.savefig(file, format=form, **_SAVING[form])
+        else:  # Ticks are made when a figure is first drawn, and take the settings of that moment.
+            figure.draw_without_rendering()
     if form != "svg" and any("missing from font" in str(warning.message) for warning in caught or ()):
         reporter.warn(
             "no installed font has some of the chart's letters, so they are boxes. "
             "Write it as .svg, or install a font for that script, such as Noto Sans."
         )
     return file.getvalue()
-
-
-def _fonts(text: str) -> list[str]:
-    """Name the usual font, then installed ones for the letters that it lacks."""
-    names, wanted = [], {ord(letter) for letter in set(text) if letter.isprintable()}
-    installed = sorted(
-        font_manager.fontManager.ttflist, key=lambda font: (font.name != _FONT, "Sans" not in font.name, font.name)
-    )
-    upright = {font.name: font for font in installed if font.style == "normal" and "Last Resort" not in font.name}
-    for name, font in upright.items():
-        try:
-            face = font_manager.get_font(font.fname)
-        except (OSError, RuntimeError):  # Removed since Matplotlib listed it, or not an outline font.
-            continue
-        if (found := {code for code in wanted if face.get_char_index(code)}) or name == _FONT:
-            names.append(name)
-            wanted -= found
-        if not wanted:
-            break
-    return [*names, "sans-serif"]
-
-
-def label(name: object, longest: int = _LONGEST_LABEL) -> str:
-    """Spell a title or theme for reading: with spaces, without control characters, and cut if it is long."""
-    text = "".join("\ufffd" if unicodedata.category(c) in ("Cc", "Cs") else c for c in str(name).replace("_", " "))
-    wide = sum(unicodedata.east_asian_width(letter) == "W" for letter in text)  # These take two places.
-    return text if len(text) + wide <= longest else f"{text[: longest * len(text) // (len(text) + wide) - 1].rstrip()}…"
-
-
-def _wrapped(text: str, size: float, weight: str = "normal") -> list[str]:
-    """Break a text into lines that fit the page."""
-    lines = [text] if text else []
-    while (excess := text_width(lines, size, weight) / (WIDTH - 2 * MARGIN)) > 1:
-        lines = textwrap.wrap(text, int(max(map(len, lines)) / excess), break_on_hyphens=False)
-    return lines
-
-
-def text_width(texts: Iterable[str], size: float = TYPE_SIZE, weight: str = "normal") -> float:
-    """Measure the widest of some texts, in inches."""
-    font = font_manager.FontProperties(size=size, weight=weight)
-    return max((text_to_path.get_text_width_height_descent(text, font, False)[0] for text in texts), default=0) / 72
-
-
-def short_number(value: float, _: object = None) -> str:
-    """Write a number to three digits, as in 1.25M."""
-    rounded = float(f"{value:.3g}")
-    size, suffix = next((unit for unit in ((1e9, "B"), (1e6, "M"), (1e3, "k")) if abs(rounded) >= unit[0]), (1, ""))
-    return f"{rounded / size + 0:g}{suffix}".replace("-", "−")
-
-
-def percent(share: float, _: object = None) -> str:
-    return f"{short_number(100 * share)}%"
 
 
 def theme_colour(theme: str | None, themes: Sequence[str]) -> str:

@@ -1,5 +1,6 @@
 """The pictures of answers that list articles, themes or groups."""
 
+import itertools
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -8,23 +9,18 @@ import numpy as np
 import pyarrow.compute as pc
 
 from wiki_attention.base.errors import UsageError
-from wiki_attention.base.wording import counted, date_span
+from wiki_attention.base.wording import counted, date_span, edition_name, long_date, rounded
 from wiki_attention.publish.charts.chart import Chart, float_column
-from wiki_attention.publish.charts.page import (
-    PALETTE,
-    Page,
-    label,
-    strong,
-    theme_colour,
-)
+from wiki_attention.publish.charts.page import PALETTE, Page, strong, theme_colour
 from wiki_attention.publish.charts.rows import MOST_ROWS, Bar, Dot, bar_page, dot_page
+from wiki_attention.publish.charts.text import label
 from wiki_attention.series.membership import OTHER_PAGES
 from wiki_attention.statistics.effects import LEVEL
 from wiki_attention.themes.theme_file import OTHER, spelling
 
 _RISE, _FALL = PALETTE["lines"][:2]
-_MOST_CAUSES = 15
-_BOTS = "likely bots"
+_MOST_CAUSES, _LEAST_PAGES = 15, 3
+_BOTS, _SHIFT, _REST = "likely bots", "A broad shift", "(the rest)"
 
 
 def _lack(row: dict[str, Any]) -> str:
@@ -39,20 +35,20 @@ class ListChart(Chart):
             self._require_counts("views")
         if self._within:
             value, unit = "weighted_views", "Views, weighted by each article's share in it"
-        elif "project" in self._table.column_names and not is_named:
+        elif self._has_editions and not is_named:
             value, unit = "per_million", "Views per million of each edition's"
             self._table = self._table.sort_by([(value, "descending")])
         rows = self._rows()
         bars = [
             Bar(
                 row[value],
-                theme_colour(row["theme"], self._themes) if row.get("theme") else _RISE,
+                self._colour(row),
                 _BOTS if row.get("flag") else "" if self._within else label(row.get("theme") or _lack(row)),
             )
             for row in rows
         ]
-        heading = f"The most-read {'of the chosen ' * is_named}articles{self._within}", self._subtitle(unit)
-        return bar_page(heading, self._notes(), list(map(self._row_name, rows)), {"": bars})
+        sheet = self._sheet(f"The most-read {'of the chosen ' * is_named}articles{self._within}", unit)
+        return bar_page(sheet, list(map(self._row_name, rows)), {"": bars})
 
     def trending(self) -> Page:
         title = f"The articles{self._within} that {'lost' if self._asked['falling'] else 'gained'} most views"
@@ -64,17 +60,46 @@ class ListChart(Chart):
         return self._changes(title, unit, self._rows(), "trend")
 
     def events(self) -> Page:
+        unit = "Views above the baseline within these dates"
+        if self._asked["pages"]:
+            return self._pages_of_stories(unit)
+        if self._has_editions:
+            self._table = self._table.sort_by([("excess", "descending")])
+        has_themes = self._table["theme"].null_count < len(self._table) and not self._options.is_narrow
+        if not has_themes:
+            self._table = self._table.drop_columns("theme")
         rows = self._rows()
         bars = [
-            Bar(
-                row["excess"],
-                theme_colour(row["theme"], self._themes),
-                f"{row['peak']}, {_BOTS if row['flag'] else label(row['theme'], 26)}",
-            )
+            Bar(row["excess"], self._colour(row), ", ".join(filter(None, [long_date(row["peak"]), remark])))
             for row in rows
+            for remark in [_BOTS if row["flag"] else label(row.get("theme") or "")]
         ]
-        heading = "The largest surges of attention", self._subtitle("Views above the baseline, with peak day and theme")
-        return bar_page(heading, self._notes(), [label(row["title"] or row["theme"]) for row in rows], {"": bars})
+        self._remarks.append(f"Beside each bar is the story's peak day{' and its theme' * has_themes}.")
+        if any(row["whole_excess"] > 1.005 * row["excess"] for row in rows):
+            self._remarks.append("Some stories reach beyond these dates, and were larger in all.")
+        names = [self._row_name(row | {"title": row["title"] or _SHIFT}) for row in rows]
+        return bar_page(self._sheet("The largest stories", unit), names, {"": bars})
+
+    def _pages_of_stories(self, unit: str) -> Page:
+        """Draw the leading pages of each story, in a colour that changes with the story."""
+        by_story = itertools.groupby(self._table.to_pylist(), lambda row: (row.get("project"), row["rank"]))
+        stories = [list(pages) for _, pages in by_story]
+        each, rows, bars = max(_LEAST_PAGES, MOST_ROWS // len(stories) - 1), list[dict[str, Any]](), []
+        for number, (colour, pages) in enumerate(zip(itertools.cycle(PALETTE["lines"]), stories)):
+            if len(pages) > each + 1:
+                others = {"page": f"({len(pages) - each:,} other pages)", "flag": None}
+                pages[each:] = [pages[0] | others | {"excess": sum(page["excess"] for page in pages[each:])}]
+            if len(rows) + len(pages) > MOST_ROWS:
+                self._remarks.append(f"The first {number} of {len(stories):,} stories are shown.")
+                break
+            story = f"Story {pages[0]['rank']}: {label(pages[0]['title'] or _SHIFT)}"
+            rows += [page | {"title": page["page"] or _SHIFT} for page in pages]
+            bars += [
+                Bar(page["excess"], colour, ", ".join([story] * (page is pages[0]) + [_BOTS] * bool(page["flag"])))
+                for page in pages
+            ]
+        sheet = self._sheet("The pages of the largest stories", unit)
+        return bar_page(sheet, list(map(self._row_name, rows)), {"": bars})
 
     def explain(self) -> Page:
         by_volume = self._asked["by"] == "volume" or self._table["excess"].null_count == len(self._table)
@@ -86,10 +111,10 @@ class ListChart(Chart):
         shown = sorted(sums.items(), key=lambda item: -abs(item[1]))[:_MOST_CAUSES]
         rest = np.nansum(float_column(self._table, value)) - sum(size for _, size in shown)
         flagged = {row["title"] for row in self._table.to_pylist() if row.get("flag")}
-        rows = [{"title": name, value: size, "flag": name in flagged} for name, size in [*shown, ("(the rest)", rest)]]
-        unit = "Weighted views" + " above or below the baseline" * (not by_volume)
+        rows = [{"title": name, value: size, "flag": name in flagged} for name, size in [*shown, (_REST, rest)]]
         subject = self._theme(self._asked["theme"])
         is_theme = subject in map(label, [*self._themes, OTHER]) and not self._asked.get("story")
+        unit = ("Weighted views" if is_theme else "Views") + " above or below the baseline" * (not by_volume)
         if is_theme and self._asked["seeds"] and self._asked["pages"]:
             self._remarks.append("Bars hold the leading pages of the leading seeds, with their views in those seeds.")
         return self._changes(f"What was read in {'the story of ' * (not is_theme)}{subject}", unit, rows, value)
@@ -105,17 +130,15 @@ class ListChart(Chart):
             "Half-life in days": [Bar(row["half_life"], _FALL) for row in rows],
         }
         after = f"In the {counted(self._asked['after'], 'day')} after each event"
-        heading = "How high attention rose, and how fast it faded", self._subtitle(after)
-        return bar_page(heading, self._notes(), [self._row_name(row, 34) for row in rows], columns)
+        sheet = self._sheet("How high attention rose, and how fast it faded", after)
+        return bar_page(sheet, list(map(self._row_name, rows)), columns)
 
     def compare(self) -> Page:
         periods = " against ".join(date_span(each["first"], each["last"]) for each in self._record["periods"][::-1])
         self._dates = ""
         self._require_counts("recent")
         if "title" in self._table.column_names:
-            rows = sorted(self._rows(2 * MOST_ROWS + 1), key=lambda row: (row["title"] == OTHER_PAGES, -row["change"]))
-            unit = f"Change in {'weighted ' * bool(self._within)}views a day, {periods}"
-            return self._changes(f"The articles that rose and fell most{self._within}", unit, rows, "change")
+            return self._movers(periods)
         key, control = self._table.column_names[0], self._record.get("control")
         value = "effect" if "effect" in self._table.column_names else "ratio"
         self._table = self._table.filter(pc.not_equal(self._table[key], control or "")).sort_by([(value, "descending")])
@@ -125,28 +148,40 @@ class ListChart(Chart):
             self._remarks.append(f"Dots are differences in differences; lines are {LEVEL:.0%} intervals.")
         colours = [strong(theme_colour(row[key], self._themes)) if key == "theme" else _RISE for row in rows]
         dots = [Dot(row[value], hue, row.get("low"), row.get("high")) for row, hue in zip(rows, colours, strict=True)]
-        return dot_page(
-            (title, self._subtitle(periods)), self._notes(), [self._row_name(row, key=key) for row in rows], dots
-        )
+        return dot_page(self._sheet(title, periods), [self._row_name(row, key) for row in rows], dots)
 
-    def _require_counts(self, column: str) -> None:
-        if self._table[column].null_count == len(self._table):
-            raise UsageError("the answer holds no counts, so there is no chart to draw")
+    def _movers(self, periods: str) -> Page:
+        """Draw the pages that changed most. The sum of all others would dwarf them, so it is a remark."""
+        is_rest = pc.equal(self._table["title"], OTHER_PAGES)
+        rest, listed = self._table.filter(is_rest)["change"].to_pylist(), self._table.filter(pc.invert(is_rest))
+        if not len(listed):
+            raise UsageError("no page rose or fell, so there is no chart to draw")
+        self._table = listed.take(np.argsort(-np.abs(float_column(listed, "change")), kind="stable"))
+        rows = sorted(self._rows(2 * MOST_ROWS, "largest"), key=lambda row: -row["change"])
+        if len(rest) == 1:
+            verb = "lost" if rest[0] < 0 else "gained"
+            self._remarks.append(f"The pages that the table does not list {verb} {rounded(abs(rest[0]))} views a day.")
+        unit = f"Change in {'weighted ' * bool(self._within)}views a day, {periods}"
+        return self._changes(f"The articles that rose and fell most{self._within}", unit, rows, "change")
 
     def _changes(self, title: str, unit: str, rows: list[dict[str, Any]], value: str) -> Page:
         bars = [
-            Bar(row[value], _FALL if (row[value] or 0) < 0 else _RISE, _BOTS if row.get("flag") else label(_lack(row)))
+            Bar(row[value], colour, _BOTS if row.get("flag") else label(_lack(row)), value != "weighted_views")
             for row in rows
+            for colour in [PALETTE["other"] if row["title"] == _REST else _FALL if (row[value] or 0) < 0 else _RISE]
         ]
-        return bar_page((title, self._subtitle(unit)), self._notes(), list(map(self._row_name, rows)), {"": bars})
+        return bar_page(self._sheet(title, unit), list(map(self._row_name, rows)), {"": bars})
 
-    def _rows(self, most: int = MOST_ROWS) -> list[dict[str, Any]]:
+    def _rows(self, most: int = MOST_ROWS, which: str = "first") -> list[dict[str, Any]]:
         if len(self._table) > most:
-            self._remarks.append(f"The first {most} of {len(self._table):,} rows are shown.")
+            self._remarks.append(f"The {which} {most} of {len(self._table):,} rows are shown.")
         return self._table.slice(0, most).to_pylist()
 
-    def _row_name(self, row: dict[str, Any], longest: int = 44, key: str = "title") -> str:
-        return label(": ".join(filter(None, [row.get("project"), row[key]])), longest)
+    def _row_name(self, row: dict[str, Any], key: str = "title") -> str:
+        return f"{edition_name(row['project'])}: {label(row[key])}" if row.get("project") else label(row[key])
+
+    def _colour(self, row: dict[str, Any]) -> str:
+        return theme_colour(row["theme"], self._themes) if row.get("theme") else _RISE
 
     def _theme(self, typed: str) -> str:
         """Spell out a theme of which only the start was typed."""

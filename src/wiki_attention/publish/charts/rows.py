@@ -1,22 +1,28 @@
 """Charts with a named row for each item: bars, or dots with intervals."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from wiki_attention.publish.charts.page import FAINT, MARGIN, MUTED, WIDTH, Page, short_number, text_width
+from wiki_attention.publish.charts.page import FAINT, MUTED, Page, Sheet
+from wiki_attention.publish.charts.text import LINE, change, fitted, line_count, short_number, text_width
 
 MOST_ROWS = 30
-_ROW_HEIGHT, _GAP = 0.23, 0.12
-_BODY = WIDTH - 2 * MARGIN
+_GAP = 0.12
 
 
 class Bar(NamedTuple):
     value: float | None
     colour: str
     remark: str = ""
+    is_change: bool = False  # A gain is then written with its sign.
+
+    @property
+    def text(self) -> str:
+        number = "" if self.value is None else "+" * (self.is_change and self.value > 0) + short_number(self.value)
+        return f"{number}  {self.remark}".strip() or "none"
 
 
 class Dot(NamedTuple):
@@ -28,81 +34,101 @@ class Dot(NamedTuple):
     high: float | None = None
 
 
-def bar_page(
-    heading: tuple[str, str], notes: Sequence[str], names: Sequence[str], columns: dict[str, Sequence[Bar]]
-) -> Page:
+class _Rows:
+    """A page with names down its left side, in up to `share` of its width. `extra` is the height beside the rows'."""
+
+    def __init__(self, sheet: Sheet, names: Sequence[str], share: float, extra: float, lines: int = 1) -> None:
+        self.size = 7 if sheet.options.is_narrow else 8  # Of the text beside the names.
+        self._names = [fitted(name, share * sheet.width, self.size + 1) for name in names]
+        self.left = text_width(self._names, self.size + 1) + _GAP
+        least = LINE * (self.size + 1) * max(lines, line_count(self._names))
+        self.page = Page(
+            sheet,
+            extra + len(names) * max(1.45 * LINE * (self.size + 1), 1.1 * least),
+            extra + len(names) * least * 0.9,
+        )
+        self._height = self.page.height - extra
+
+    def axes(self, left: float, top: float, width: float) -> Axes:
+        """Add a column. The one at the left gets the names."""
+        axes = self.page.axes(self.left + left, top, width, self._height)
+        axes.set_ylim(len(self._names) - 0.5, -0.5)
+        axes.set_yticks([])
+        style: dict[str, Any] = {"ha": "right", "va": "center", "size": self.size + 1, "linespacing": 1}
+        for row, name in enumerate(() if left else self._names):
+            axes.annotate(name, (0, row), (-6, 0), ("axes fraction", "data"), "offset points", **style)
+        return axes
+
+
+def bar_page(sheet: Sheet, names: Sequence[str], columns: dict[str, Sequence[Bar]]) -> Page:
     """Draw columns of bars side by side, each under its key and with its values written beside it."""
-    top = 0.22 if any(columns) else 0
-    page, left = Page(*heading, notes, top + _ROW_HEIGHT * len(names) + 0.1), text_width(names) + _GAP
-    width = (_BODY - left) / len(columns)
-    for place, (key, bars) in enumerate(columns.items()):
-        axes = _row_axes(page, left + place * width, top, width, () if place else names, len(names))
+    share = 0.42 if len(columns) == 1 else 0.3
+    least_width = ((1 - share) * sheet.width - _GAP) / len(columns)
+    keys = [fitted(key, least_width - 0.05, 7 if sheet.options.is_narrow else 8, "bold", 3) for key in columns]
+    top = LINE * 8 * line_count(keys) + 0.06 * any(keys)
+    has_remarks = any(bar.remark and bar.value for bars in columns.values() for bar in bars)
+    rows = _Rows(sheet, names, share, top + 0.1, lines=1 + (has_remarks and least_width < 2.5))
+    width = (sheet.width - rows.left) / len(columns)
+    style: dict[str, Any] = {"size": rows.size, "color": MUTED, "linespacing": 1}
+    for place, (key, bars) in enumerate(zip(keys, columns.values(), strict=True)):
+        axes = rows.axes(place * width, top, width)
         values = np.array([bar.value or 0 for bar in bars])
         values = np.abs(values) if values.max() <= 0 else values  # Losses alone read better beside their names.
         axes.barh(range(len(bars)), values, 0.72, color=[bar.colour for bar in bars])
-        texts = [
-            f"{'' if bar.value is None else short_number(bar.value)}  {bar.remark}".strip() or "none" for bar in bars
-        ]
+        texts = [fitted(bar.text, 0.65 * width, rows.size, most=1 + (least_width < 2.5)) for bar in bars]
         for row, (value, text) in enumerate(zip(values.clip(min=0), texts, strict=True)):
-            axes.annotate(text, (value, row), (4, 0), textcoords="offset points", va="center", size=8, color=MUTED)
+            axes.annotate(text, (value, row), (4, 0), textcoords="offset points", va="center", **style)
         # The scale is the largest at which every bar leaves room for its text.
-        low, free = min(0, values.min()), [max(0.2, 1 - (text_width([text], 8) + _GAP) / width) for text in texts]
+        low, free = (
+            min(0, values.min()),
+            [max(0.1, 1 - (text_width([text], rows.size) + _GAP) / width) for text in texts],
+        )
         axes.set_xlim(low, low + (((values.clip(min=0) - low) / free).max() or 1))
         axes.axvline(0, color=MUTED, linewidth=0.6)
         axes.set_xticks([])
         axes.spines["bottom"].set_visible(False)
-        axes.annotate(key, (0, 1), (0, 4), "axes fraction", "offset points", size=8, weight="bold")
-    return page
+        axes.annotate(key, (0, 1), (0, 4), "axes fraction", "offset points", size=rows.size, weight="bold")
+    return rows.page
 
 
-def dot_page(heading: tuple[str, str], notes: Sequence[str], names: Sequence[str], dots: Sequence[Dot]) -> Page:
+def dot_page(sheet: Sheet, names: Sequence[str], dots: Sequence[Dot]) -> Page:
     """Draw ratios on a log scale, on which halving and doubling are equally far, and write them as changes."""
-    texts = [_change(dot.value) + (f" ({_change(dot.low)} to {_change(dot.high)})" if dot.high else "") for dot in dots]
-    rows = max(len(names), 3)
-    page, left = Page(*heading, notes, _ROW_HEIGHT * rows + 0.4), text_width(names) + _GAP
-    axes = _row_axes(page, left, 0, _BODY - left - text_width(texts, 8) - _GAP, names, rows)
+    texts = [
+        ("no views" if dot.value is None else change(dot.value))
+        + ("\n" if sheet.options.is_narrow else " ") * bool(dot.high)
+        + (f"({change(dot.low or 0)} to {change(dot.high)})" if dot.high else "")
+        for dot in dots
+    ]
+    rows = _Rows(sheet, names, 0.3, 0.35, lines=max(line_count(texts), 2 * (len(names) < 3)))
+    width = sheet.width - rows.left - text_width(texts, rows.size) - _GAP
+    axes = rows.axes(0, 0, width)
     points = np.log2([1, *(dot.value for dot in dots if dot.value)])
     bounds = np.log2([1, *(bound for dot in dots for bound in (dot.low, dot.high) if bound)])
     # One vast interval must not squeeze the dots together, so it may run off the edge.
     low, high = max(bounds.min(), points.min() - 2), min(bounds.max(), points.max() + 2)
     low, high = min(low, points.min(), -0.1), max(high, points.max(), 0.1)
     axes.set_xlim(low - 0.05 * (high - low), high + 0.05 * (high - low))
+    style: dict[str, Any] = {"va": "center", "size": rows.size, "linespacing": 1}
     for row, (dot, text) in enumerate(zip(dots, texts, strict=True)):
         axes.axhline(row, color=FAINT, linewidth=0.6, zorder=0)
         if dot.low and dot.high:
             axes.plot(np.log2([dot.low, dot.high]), [row, row], color=dot.colour, linewidth=1.8)
         if dot.value:
             axes.plot(np.log2(dot.value), row, "o", color=dot.colour, markersize=6)
-        axes.annotate(text, (1, row), (6, 0), ("axes fraction", "data"), "offset points", va="center", size=8)
-    ticks = _ratio_ticks(*axes.get_xlim())
-    axes.set_xticks(np.log2(ticks), list(map(_change, ticks)))
+        axes.annotate(text, (1, row), (6, 0), ("axes fraction", "data"), "offset points", **style)
+    ticks = _ratio_ticks(*axes.get_xlim(), width)
+    axes.set_xticks(np.log2(ticks), list(map(change, ticks)))
     axes.axvline(0, color=MUTED, linewidth=0.8, zorder=1)
-    return page
+    return rows.page
 
 
-def _row_axes(page: Page, left: float, top: float, width: float, names: Sequence[str], rows: int) -> Axes:
-    axes = page.axes(left, top, width, _ROW_HEIGHT * rows)
-    spare = (rows - len(names)) / 2 if names else 0
-    axes.set_ylim(rows - spare - 0.5, -spare - 0.5)
-    axes.set_yticks([])
-    for row, name in enumerate(names):
-        axes.annotate(name, (0, row), (-6, 0), ("axes fraction", "data"), "offset points", ha="right", va="center")
-    return axes
-
-
-def _ratio_ticks(low: float, high: float) -> list[float]:
+def _ratio_ticks(low: float, high: float, width: float) -> list[float]:
     """Choose round changes between two logarithms, no closer than their labels allow."""
     ticks = [1.0]
     for ratio in (2, 0.5, 11, 0.1, 101, 0.01, 1001, 1.5, 4, 0.25, 0.75, 1.25, 3, 6, 1.2, 1.1, 0.9, 1.05, 0.95):
-        if low <= np.log2(ratio) <= high and np.abs(np.log2(ratio) - np.log2(ticks)).min() > (high - low) / 7:
+        if (
+            low <= np.log2(ratio) <= high
+            and np.abs(np.log2(ratio) - np.log2(ticks)).min() > (high - low) * 0.45 / width
+        ):
             ticks.append(ratio)
     return ticks
-
-
-def _change(ratio: float | None) -> str:
-    if ratio is None:
-        return "no views"
-    change = round(100 * (ratio - 1))
-    return f"{'+' if change > 0 else ''}{short_number(change) if change >= 10_000 else f'{change:,}'}%".replace(
-        "-", "−"
-    )
