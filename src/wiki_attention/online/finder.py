@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.reporter import Reporter
+from wiki_attention.counts.categories import holds_talk_pages, reach
 from wiki_attention.counts.pages import CategoryArticles
 from wiki_attention.counts.selection import FAULTS, NO_PAGE, Selection
 from wiki_attention.formats.namespaces import CATEGORY_NAMESPACE
@@ -38,7 +39,7 @@ class Found(NamedTuple):
 
 
 class OnlineFinder:
-    """A `PageFinder`. The pages that it looks up come with their `redirects`, and if `linked` with other languages."""
+    """A `PageFinder` and `CategoryGraph`. Its pages come with their `redirects`, and if `linked` other languages."""
 
     def __init__(
         self, replies: Replies, loaded: LoadedDays, reporter: Reporter, *, linked: bool, redirects: bool = True
@@ -134,13 +135,11 @@ class OnlineFinder:
         A category of talk pages, such as a WikiProject's, stands for their articles.
         """
         barred = self._categories(excluded)
-        left_out = {title for each in barred for title in self._subjects([each], self._holds_talk_pages(each))}
+        left_out = {title for each in barred for title in self._subjects([each], holds_talk_pages(self, each))}
         for category in self._categories(names):
-            of_talk = self._holds_talk_pages(category)
-            levels = self._levels(category, barred, through_hidden=of_talk)
-            reached = [each for _, level in zip(range(depth + 1), levels, strict=False) for each in level]
+            reached, further, of_talk = reach(self, category, depth, barred)
             titles = self._articles(self._subjects(reached, of_talk) - left_out)
-            yield CategoryArticles(category.partition(":")[2], titles, len(next(levels, ())), of_talk)
+            yield CategoryArticles(category.partition(":")[2], titles, further, of_talk)
 
     def wikiproject_articles(self, name: str) -> list[str]:
         """List the articles that a WikiProject has tagged. Its name may be that of its page."""
@@ -155,26 +154,15 @@ class OnlineFinder:
             "such lists; on the others, name the project's category of talk pages with --category."
         )
 
-    def _levels(self, start: str, barred: Sequence[str], *, through_hidden: bool) -> Iterator[list[str]]:
-        """Yield a category, then its subcategories, then theirs and so on, each once."""
-        seen, frontier = {start, *barred}, [start]
-        while frontier:
-            yield frontier
-            frontier = sorted({link.title for link in self._members(frontier) if link.ns == CATEGORY_NAMESPACE} - seen)
-            seen.update(frontier)
-            if not through_hidden:
-                replies = self._in_batches("titles", frontier, **_PROPERTIES)
-                frontier = [
-                    page.title for _, reply in replies for page in reply.pages if "hiddencat" not in page.pageprops
-                ]
+    def subcategories(self, categories: Sequence[str]) -> list[str]:
+        return [link.title for link in self._members(categories) if link.ns == CATEGORY_NAMESPACE]
 
-    def _holds_talk_pages(self, category: str) -> bool:
-        """Tell whether talk pages outnumber articles on the first level that has either, since both get misfiled."""
-        for level in self._levels(category, (), through_hidden=True):
-            talk_pages, articles = (len(self._subjects(level, of_talk)) for of_talk in (True, False))
-            if talk_pages or articles:
-                return talk_pages > articles
-        return False
+    def visible(self, categories: list[str]) -> list[str]:
+        replies = self._in_batches("titles", categories, **_PROPERTIES)
+        return [page.title for _, reply in replies for page in reply.pages if "hiddencat" not in page.pageprops]
+
+    def count_members(self, categories: Sequence[str], of_talk_pages: bool) -> int:
+        return len(self._subjects(categories, of_talk_pages))
 
     def _subjects(self, categories: Sequence[str], of_talk_pages: bool) -> set[str]:
         """Give the titles that may be articles: the categories' members, or those that their talk pages are about."""

@@ -1,6 +1,5 @@
 """The articles of categories, and of their subcategories to some depth, in the snapshot."""
 
-import itertools
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from wiki_attention.base.arrays import Array, expand_ranges, numbers, positions_among
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.near import near_matches
+from wiki_attention.counts.categories import holds_talk_pages, reach
 from wiki_attention.counts.pages import CategoryArticles
 from wiki_attention.formats.pasted import parse_categories
 from wiki_attention.store.lookups import NOT_FOUND
@@ -27,20 +27,19 @@ def category_articles(
 
     A category of talk pages, such as a WikiProject's, stands for their articles.
     """
-    snapshot, barred = workspace.snapshot, _category_numbers(workspace, excluded)
-    is_talk = np.array([_holds_talk_pages(snapshot, number) for number in barred.tolist()], np.bool_)
-    dropped = np.append(_articles_in(snapshot, barred[~is_talk]), _talk_articles_in(snapshot, barred[is_talk]))
+    snapshot, barred = workspace.snapshot, _category_numbers(workspace, excluded).tolist()
+    graph = _Graph(snapshot)
+    talk = [number for number in barred if holds_talk_pages(graph, number)]
+    dropped = np.append(graph.articles(talk, True), graph.articles(sorted(set(barred) - set(talk)), False))
     for number in _category_numbers(workspace, names).tolist():
-        name, of_talk = snapshot.categories["title"][number].as_py(), _holds_talk_pages(snapshot, number)
-        levels = _levels(snapshot, number, barred, through_hidden=of_talk)
-        reached = np.concatenate(list(itertools.islice(levels, min(depth, len(snapshot.categories)) + 1)))
-        articles = _talk_articles_in(snapshot, reached) if of_talk else _articles_in(snapshot, reached)
+        reached, further, of_talk = reach(graph, number, depth, barred)
+        name, articles = snapshot.categories["title"][number].as_py(), graph.articles(reached, of_talk)
         if not snapshot.has_talk_pages:
             if not len(articles):
                 raise UsageError(f"the category {name} has no articles to a depth of {depth}. If it {_TOO_OLD}")
             workspace.reporter.note(f"If {name} {_TOO_OLD}")  # Its few articles may be misfiled ones.
         titles = snapshot.articles["title"].take(np.setdiff1d(articles, dropped)).to_pylist()
-        yield CategoryArticles(name, titles, len(next(levels, ())), of_talk)
+        yield CategoryArticles(name, titles, further, of_talk)
 
 
 def _category_numbers(workspace: Workspace, names: Sequence[str]) -> Array:
@@ -54,31 +53,32 @@ def _category_numbers(workspace: Workspace, names: Sequence[str]) -> Array:
     return found.astype(np.int64)
 
 
-def _levels(snapshot: Snapshot, start: int, barred: Array, *, through_hidden: bool) -> Iterator[Array]:
-    """Yield a category, then its subcategories, then theirs and so on, each once."""
-    links, is_open = snapshot.subcategories, ~snapshot.categories["hidden"].to_numpy() | through_hidden
-    is_open[barred] = False
-    frontier = np.array([start])
-    while len(frontier):
-        yield frontier
-        is_open[frontier] = False
-        children = links.targets[expand_ranges(links.offsets[frontier], links.offsets[frontier + 1])[0]]
-        frontier = np.unique(children[is_open[children]])
+class _Graph:
+    """The snapshot's `CategoryGraph`."""
 
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot, self._links = snapshot, snapshot.subcategories
+        self._is_hidden = snapshot.categories["hidden"].to_numpy()
 
-def _holds_talk_pages(snapshot: Snapshot, category: int) -> bool:
-    """Tell whether talk pages outnumber articles on the first level that has either, since both get misfiled."""
-    offsets, members = snapshot.subcategories.offsets, numbers(snapshot.categories["members"])
-    for level in _levels(snapshot, category, np.array([], np.int64), through_hidden=True):
-        articles = (members[level] - (offsets[level + 1] - offsets[level])).sum()
-        talk_pages = len(_talk_articles_in(snapshot, level))
-        if articles or talk_pages:
-            return bool(talk_pages > articles)
-    return False
+    def subcategories(self, categories: Sequence[int]) -> list[int]:
+        rows, offsets = np.array(categories), self._links.offsets
+        return list(self._links.targets[expand_ranges(offsets[rows], offsets[rows + 1])[0]].tolist())
 
+    def visible(self, categories: list[int]) -> list[int]:
+        return [number for number in categories if not self._is_hidden[number]]
 
-def _talk_articles_in(snapshot: Snapshot, categories: Array) -> Array:
-    return snapshot.talk_articles.read(categories)[0] if snapshot.has_talk_pages else np.array([], np.uint32)
+    def count_members(self, categories: Sequence[int], of_talk_pages: bool) -> int:
+        if of_talk_pages:
+            return len(self.articles(categories, of_talk_pages))
+        members = numbers(self._snapshot.categories["members"])[list(categories)]
+        return int(members.sum()) - len(self.subcategories(categories))
+
+    def articles(self, categories: Sequence[int], of_talk_pages: bool) -> Array:
+        """Give the articles in some categories, or those whose talk pages are."""
+        snapshot, rows = self._snapshot, np.array(categories, np.int64)
+        if not of_talk_pages:
+            return _articles_in(snapshot, rows)
+        return snapshot.talk_articles.read(rows)[0] if snapshot.has_talk_pages else rows[:0]
 
 
 def _articles_in(snapshot: Snapshot, categories: Array) -> Array:
