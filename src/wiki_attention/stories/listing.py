@@ -101,6 +101,15 @@ class Stories:
         own = (self._curves.pages[stretches] == page) & ~self._is_excluded[self._story_of[stretches]]
         return self.whole(np.bincount(self._story_of[stretches[own]], excess[own]).argmax()) if own.any() else None
 
+    def on_day(self, page_id: int, day: date) -> Story | None:
+        """Give the story that holds a page on a day, with that day's sums."""
+        stretches = self._within(day, day)[0]
+        stretches = stretches[
+            (self._curves.pages[stretches] != NO_PAGE) & ~self._is_excluded[self._story_of[stretches]]
+        ]
+        own = stretches[self._pages["page_id"].take(self._curves.pages[stretches]).to_numpy() == page_id]
+        return self._story(self._story_of[own[0]], day, day) if len(own) else None
+
     def whole(self, number: int | np.integer) -> Story:
         """Give a story with the sums of all its days."""
         return self._story(number, date.min, date.max)
