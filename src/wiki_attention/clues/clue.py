@@ -1,0 +1,27 @@
+"""One piece of evidence, and the phrases that clues share."""
+
+from typing import Literal, NamedTuple
+
+from wiki_attention.base.wording import quoted
+
+
+class Clue(NamedTuple):
+    """A clue `holds`, was looked for and is `absent`, or is `unknown` for the reason in its finding."""
+
+    name: str
+    finding: str  # Plain text, which may quote titles and editors.
+    state: Literal["holds", "absent", "unknown"] = "holds"
+
+
+def named(title: str) -> str:
+    """Write a title as a reader sees it, in quotation marks."""
+    return quoted([title.replace("_", " ")])
+
+
+def times(ratio: float) -> str:
+    return f"{ratio:,.0f} times" if ratio >= 10 else f"{ratio:.1f} times"
+
+
+def percent(share: float) -> str:
+    """Write a share, without rounding a part to none or all."""
+    return "under 1%" if 0 < share < 0.005 else "over 99%" if 0.995 <= share < 1 else f"{share:.0%}"

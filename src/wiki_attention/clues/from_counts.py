@@ -1,0 +1,168 @@
+"""The clues that a wiki's daily counts give."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+import numpy as np
+
+from wiki_attention.base.errors import UsageError
+from wiki_attention.base.wording import counted, date_span, joined, long_date, on_days
+from wiki_attention.clues.clue import Clue, named, percent, times
+from wiki_attention.clues.recurrence import recurs, returns
+from wiki_attention.clues.spike import Spike
+from wiki_attention.counts.wiki import Wiki, wiki_split
+from wiki_attention.statistics.baselines import LEAST_DAYS
+from wiki_attention.statistics.rises import RAISED
+from wiki_attention.store.view_file import BUSY_VIEWS
+from wiki_attention.store.views import DayStatus
+
+_NEAR = 7  # Days on each side in which a larger rise is pointed out.
+_NAMED_PAGES = 5
+_DEVICE_GAP = 0.15  # Between the page's share of desktop views and the wiki's.
+
+
+def count_clues(spike: Spike, stories_from: Wiki | None = None) -> list[Clue]:
+    """Give every clue that the counts can, in any state. The story may come from another source of the same wiki."""
+    if not spike.is_counted:
+        return [_no_count(spike), recurs(spike)]
+    earlier = recurs(spike)
+    return [
+        _size(spike),
+        *_past(spike),
+        *_course(spike),
+        earlier,
+        *([] if earlier.state == "holds" else [*_anniversary(spike), returns(spike)]),
+        _story(spike, stories_from or spike.wiki),
+        _device(spike),
+        _bots(spike),
+    ]
+
+
+def _no_count(spike: Spike) -> Clue:
+    if spike.wiki.views.status(spike.day) == DayStatus.MISSING:
+        reason = spike.wiki.lack(str(spike.day), spike.day).rstrip(".")
+    else:
+        reason = f"its counts begin on {long_date(spike.created)}"
+    return Clue("size", f"{named(spike.title)} has no count on {long_date(spike.day)}: {reason}.")
+
+
+def _size(spike: Spike) -> Clue:
+    views, normal = int(spike.views[spike.at]), spike.baseline[spike.at]
+    had = f"{named(spike.title)} had {counted(views, 'view')} on {long_date(spike.day)}"
+    if spike.wiki.views.status(spike.day) == DayStatus.PARTIAL:
+        return Clue("size", f"{had}. The day is counted only in part, so it is not set against normal.")
+    if np.isnan(normal):
+        new = f" Its counts begin on {long_date(spike.created)}." if spike.created > spike.days[0] else ""
+        return Clue("size", f"{had}.{new} It has no normal level, which needs {LEAST_DAYS} complete days before.")
+    against = f"{times(views / normal)} its normal {normal:,.0f}" if normal else "where it normally has none"
+    is_ordinary = not (spike.rose[spike.at] or np.isnan(spike.z[spike.at]) or views >= RAISED * max(normal, 1))
+    return Clue("size", f"{had}, {against}.{' That is no unusual rise for this page.' * is_ordinary}")
+
+
+def _past(spike: Spike) -> Iterator[Clue]:
+    """Rank the day among those before it."""
+    before, views = np.nan_to_num(spike.views[: spike.at], nan=-1), spike.views[spike.at]
+    if not views:
+        return
+    if not len(known := np.flatnonzero(before >= 0)):
+        yield Clue("past", "The counts have no earlier day of the page.", "unknown")
+        return
+    since, best = f"since {long_date(spike.days[known[0]])}", int(before.argmax())
+    record = f"{long_date(spike.days[best])}, with {before[best]:,.0f}"
+    if not len(higher := np.flatnonzero(before >= views)):
+        yield Clue("past", f"It was the page's busiest day {since}, when its counts begin. The next was {record}.")
+        return
+    yield Clue(
+        "past",
+        f"Of its {counted(len(known), 'earlier day')} {since}, {len(higher):,} had as many views or more, most "
+        f"recently {long_date(spike.days[higher[-1]])}. The busiest was {record}.",
+    )
+
+
+def _course(spike: Spike) -> Iterator[Clue]:
+    """Say when the rise began, peaked and halved, since its cause may lie on another day."""
+    at, views, days = spike.at, spike.views, spike.days
+    if not spike.rose[at]:
+        first = max(0, at - _NEAR)
+        near = first + np.flatnonzero(spike.rose[first : at + _NEAR + 1])
+        if len(near) and views[peak := near[views[near].argmax()]] > views[at]:
+            yield Clue("course", f"The page rose on {long_date(days[peak])}, to {counted(int(views[peak]), 'view')}.")
+        return
+    first = last = at
+    while first > 0 and spike.rose[first - 1]:
+        first -= 1
+    while last + 1 < len(days) and spike.rose[last + 1]:
+        last += 1
+    peak, year = first + int(views[first : last + 1].argmax()), spike.day.year
+    finding = f"It stood above normal {on_days(days[first], days[last], year)}"
+    if last + 1 == len(days) or np.isnan(spike.z[last + 1]):
+        finding += ", after which the counts stop"
+    elif first == last:
+        finding += " only"
+    if first < last:
+        highest = "this day" if peak == at else f"{long_date(days[peak])}, with {counted(int(views[peak]), 'view')}"
+        finding += f", and was highest on {highest}"
+    around = [
+        f"{views[place]:,.0f} the day {side}"
+        for side, place in (("before", at - 1), ("after", at + 1))
+        if 0 <= place < len(days) and not np.isnan(views[place])
+    ]
+    yield Clue("course", f"{finding}.{f' It had {joined(around)}.' if around else ''}")
+
+
+def _anniversary(spike: Spike) -> Iterator[Clue]:
+    """Tell if the page's busiest earlier day was whole years before. News may peak on the day after its date."""
+    if not spike.at or not spike.rose[spike.at]:
+        return
+    best = int(np.nan_to_num(spike.views[: spike.at]).argmax())
+    then = spike.days[best]
+    for day in (then, then - timedelta(1)):
+        if (day.month, day.day) == (spike.day.month, spike.day.day) and day.year < spike.day.year and spike.rose[best]:
+            when = f"{counted(spike.day.year - day.year, 'year')} earlier{', but for a day' * (day != then)}"
+            yield Clue("anniversary", f"Its busiest day until then was {when}, on {long_date(then)}.")
+
+
+def _story(spike: Spike, wiki: Wiki) -> Clue:
+    """Give the page's story as `events` lists it for that day."""
+    day = spike.day
+    if wiki.views.status(day) != DayStatus.COMPLETE:
+        return Clue("story", "Stories need a complete day.", "unknown")
+    try:
+        story = wiki.stories([day]).on_day(spike.page_id, day)
+    except UsageError as error:  # A store may lack a snapshot or themes.
+        return Clue("story", f"Stories could not be found: {error}", "unknown")
+    if story is None:
+        return Clue("story", "It is in none of the day's stories, which take only the wiki's larger rises.", "absent")
+    others = [page for page in story.pages if page.page_id != spike.page_id and page.excess > 0]
+    if not others:
+        return Clue("story", "No related page rose with it on that day.", "absent")
+    listed = [f"{named(page.title)} ({page.excess:+,.0f})" for page in others[:_NAMED_PAGES]]
+    listed += [f"{len(others) - _NAMED_PAGES:,} more"] * (len(others) > _NAMED_PAGES)
+    own = sum(page.excess for page in story.pages if page.page_id == spike.page_id)
+    role = "leads a story" if story.title == spike.title else f"is part of the story {named(story.title or '')}"
+    return Clue(
+        "story",
+        f"It {role} ({date_span(story.start, story.end)}), with {own:,.0f} of the story's {story.excess:,.0f} extra "
+        f"views that day. With it rose {joined(listed)}.",
+    )
+
+
+def _device(spike: Spike) -> Clue:
+    total, desktop = wiki_split(spike.wiki.views, [spike.day])[:, 0]
+    if not 0 < desktop < total:
+        return Clue("device", "That day's counts are of one kind of device only.", "unknown")
+    share = spike.counts.desktop_shares([spike.day], spike.views[[spike.at]])[0].as_py()
+    if share is None:
+        return Clue("device", f"Devices are known only for titles with {BUSY_VIEWS} views on the day.", "unknown")
+    usual = desktop / total
+    kind, own, of_wiki = ("Desktops", share, usual) if share > usual else ("Mobile devices", 1 - share, 1 - usual)
+    finding = f"{kind} gave {percent(own)} of its views, against {percent(of_wiki)} of the whole wiki's."
+    return Clue("device", finding, "holds" if own - of_wiki >= _DEVICE_GAP else "absent")
+
+
+def _bots(spike: Spike) -> Clue:
+    if spike.wiki.views.status(spike.day) != DayStatus.COMPLETE:
+        return Clue("bots", "The verdict on bots needs a complete day.", "unknown")
+    if flag := spike.counts.flags([spike.day], spike.views[[spike.at]])[0].as_py():
+        return Clue("bots", f"The day is flagged as {flag}.")
+    return Clue("bots", "The day is not flagged as automated traffic.", "absent")
