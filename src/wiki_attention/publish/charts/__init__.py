@@ -8,7 +8,7 @@ FORMATS = ("png", "svg", "pdf")
 STYLES = ("log", "years")
 
 OVER_TIME = ("views", "series", "totals")  # These take a style.
-CHARTED = (*OVER_TIME, "decay", "top", "trending", "events", "explain", "compare")
+CHARTED = (*OVER_TIME, "decay", "top", "trending", "events", "explain", "compare", "spike")
 
 
 def check_chart(arguments: dict[str, object], path: Path | None, style: str | None) -> None:

@@ -9,9 +9,10 @@ from wiki_attention.publish.charts.chart import text_column
 from wiki_attention.publish.charts.over_time import TimeChart
 from wiki_attention.publish.charts.page import render
 from wiki_attention.publish.charts.ranked import ListChart
+from wiki_attention.publish.charts.spike import SpikeChart
 from wiki_attention.publish.records import Record
 
-_NAME_COLUMNS = ("title", "theme", "group", "seed")
+_NAME_COLUMNS = ("title", "theme", "group", "seed", "finding")
 
 
 def draw_chart(table: pa.Table, record: Record, form: str, style: str | None, reporter: Reporter) -> bytes:
@@ -23,6 +24,8 @@ def draw_chart(table: pa.Table, record: Record, form: str, style: str | None, re
     command = record["command"]
     if record["arguments"].get("curve"):
         draw = TimeChart(table, record, style).decay_curves
+    elif command == "spike":
+        draw = SpikeChart(table, record, style).spike
     else:
         draw = getattr((TimeChart if command in OVER_TIME else ListChart)(table, record, style), command)
     return render(draw, form, texts, reporter)

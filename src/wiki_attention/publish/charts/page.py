@@ -65,8 +65,8 @@ class Page:
     """A figure with a title above its body and notes below. Places in the body count from its top left corner."""
 
     def __init__(self, title: str, subtitle: str, notes: Sequence[str], height: float) -> None:
-        heading, below = _wrapped(title, _TITLE_TYPE, "bold"), _wrapped(subtitle, TYPE_SIZE)
-        footer = [line for note in notes for line in _wrapped(note, SMALL_TYPE)]
+        heading, below = wrapped(title, _TITLE_TYPE, "bold"), wrapped(subtitle, TYPE_SIZE)
+        footer = [line for note in notes for line in wrapped(note, SMALL_TYPE)]
         self._top = MARGIN + 0.24 * len(heading) + 0.18 * len(below) + 0.15
         self._height = self._top + height + 0.145 * len(footer) + MARGIN
         self.figure = Figure((WIDTH, self._height))
@@ -128,10 +128,10 @@ def label(name: object, longest: int = _LONGEST_LABEL) -> str:
     return text if len(text) + wide <= longest else f"{text[: longest * len(text) // (len(text) + wide) - 1].rstrip()}…"
 
 
-def _wrapped(text: str, size: float, weight: str = "normal") -> list[str]:
-    """Break a text into lines that fit the page."""
+def wrapped(text: str, size: float, weight: str = "normal", width: float = WIDTH - 2 * MARGIN) -> list[str]:
+    """Break a text into lines that fit a width, by default the page's."""
     lines = [text] if text else []
-    while (excess := text_width(lines, size, weight) / (WIDTH - 2 * MARGIN)) > 1:
+    while (excess := text_width(lines, size, weight) / width) > 1:
         lines = textwrap.wrap(text, int(max(map(len, lines)) / excess), break_on_hyphens=False)
     return lines
 
