@@ -1,10 +1,12 @@
 """Show an article's themes, and the reasons for them."""
 
+from datetime import date
 from typing import Annotated, Any
 
 import pyarrow as pa
 
 from wiki_attention.base.arguments import Names
+from wiki_attention.base.dates import parse_range
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.options import ARGUMENT, Option
 from wiki_attention.base.wording import some_of
@@ -36,10 +38,18 @@ def why(
     *,
     categories: Annotated[bool, Option("List every category of the article, and whether it votes.")] = False,
 ) -> Answer:
-    """Say why articles have their themes, with a row for each seed of each. Any other title gets only a note."""
-    workspace = wiki.workspace
+    """Say why articles have their themes, with a row for each seed of each. Any other title gets only a note.
+
+    For why a page was read on a day, see `spike`.
+    """
+    workspace, titles = wiki.workspace, list(titles)
+    selection = wiki.finder.look_up(titles)
+    if len(titles) == 2 and (day := _day(titles[1])):
+        hint = f'to learn why a page was read on a day, ask `wiki-attention spike "{titles[0]}" {day}`'
+        if selection.faults[1]:
+            raise UsageError(f"`why` explains an article's themes, and takes no date; {hint}")
+        wiki.reporter.note(f"{titles[1]} is taken as a title; {hint}.")
     reasons = Reasons(workspace.weights, workspace.snapshot, workspace.theme_file)
-    selection = wiki.finder.look_up(list(titles))
     suggested = wiki.finder.suggestions(selection)
     notes = [
         fault and FAULTS[fault] + did_you_mean([suggested[title]] if title in suggested else [])
@@ -60,6 +70,15 @@ def why(
         for row in _category_rows(workspace, reasons, outcome) if categories else _seed_rows(reasons, outcome):
             rows.append(row | {"title": page, "note": "; ".join(filter(None, [detour, row.get("note")])) or None})
     return Answer(pa.Table.from_pylist(rows, _CATEGORIES if categories else _SEEDS), about="themes")
+
+
+def _day(text: str) -> date | None:
+    """Read a text as one day. Years and months are not taken, since they are also the titles of articles."""
+    try:
+        first, last = parse_range(text, text)
+    except UsageError:
+        return None
+    return first if first == last else None
 
 
 def _seed_rows(reasons: Reasons, article: int) -> list[Row]:
