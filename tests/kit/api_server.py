@@ -20,6 +20,7 @@ from wiki_attention import Project
 
 CONTACT = "reader@example.org"
 NAMESPACES = {-1: "Special", 1: "Talk", 2: "User", 4: "Wikipedia", 14: "Category", 104: "Annex", 118: "Draft"}
+NAMESPACES |= {10: "Template", 100: "Portal"}
 CONTENT_NAMESPACES = (0, 104)
 LINK_CODES = {"no": "nb", "zh-yue": "yue"}
 NO_ROWS = (
@@ -45,13 +46,17 @@ def _stamp(moment):
 class Page:
     id: int
     title: str
-    revisions: list  # (timestamp, comment), the oldest first
+    revisions: list  # (timestamp, comment) and perhaps the reply's other fields, the oldest first
     target: str | None = None
     categories: list = field(default_factory=list)
     languages: dict = field(default_factory=dict)  # subdomain -> title
     properties: dict = field(default_factory=dict)
     description: str | None = None
     links: list = field(default_factory=list)  # The titles that it links to.
+    text: str = ""
+
+    def edit(self, moment, comment="", **fields):
+        self.revisions.append((_stamp(moment), comment, fields))
 
     def link(self):
         return {"pageid": self.id, "ns": namespace_of(self.title), "title": self.title}
@@ -367,11 +372,15 @@ class _Query:
         return {"lang": LINK_CODES.get(subdomain, subdomain), "url": url, "title": title}
 
     def _revisions(self, page):
-        first, last = self.asked.get("rvstart", ""), self.asked.get("rvend", "9")
         revisions = [
-            {"parentid": number, "timestamp": when, "comment": text}
-            for number, (when, text) in enumerate(sorted(page.revisions))
+            {"parentid": number, "timestamp": when, "comment": text, **dict(*fields)}
+            for number, (when, text, *fields) in enumerate(sorted(page.revisions, key=lambda each: each[:2]))
         ]
+        if "content" in self.asked.get("rvprop", ""):
+            return [{"timestamp": revisions[-1]["timestamp"], "slots": {"main": {"content": page.text}}}]
+        if self.asked.get("rvdir") == "older":
+            return [each for each in reversed(revisions) if each["timestamp"] <= self.asked["rvstart"]]
+        first, last = self.asked.get("rvstart", ""), self.asked.get("rvend", "9")
         return [each for each in revisions if first <= each["timestamp"] <= last]
 
     def _resolve(self, name):

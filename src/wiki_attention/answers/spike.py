@@ -1,17 +1,29 @@
 """Why a page was read on a day: the clues, each with its number."""
 
-from typing import Annotated
+import datetime
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
+import numpy as np
 import pyarrow as pa
 
-from wiki_attention.base.dates import Period
+from wiki_attention.base.dates import Period, today
 from wiki_attention.base.options import ARGUMENT, Option
-from wiki_attention.clues import recurrence
+from wiki_attention.clues.clue import Clue
 from wiki_attention.clues.from_counts import count_clues
-from wiki_attention.clues.spike import METHOD, Spike
+from wiki_attention.clues.spike import METHOD, NoPageError, Spike
 from wiki_attention.counts.answer import Answer
-from wiki_attention.counts.days import period_range, range_days
+from wiki_attention.counts.days import period_days, range_days
 from wiki_attention.counts.wiki import Wiki
+from wiki_attention.store.views import DayStatus
+from wiki_attention.stored.wiki import StoredWiki
+
+if TYPE_CHECKING:
+    from wiki_attention.online.wiki import OnlineWiki
+
+_DAYS_BEFORE, _DAYS_AFTER = 56, 28  # Those that the record keeps, for the chart.
+_ONLINE_CLUES = ("hour", "countries", "edits", "current_events", "main_page", "referrers")
+_OFFLINE = [Clue(name, "These need --online.", "unknown") for name in _ONLINE_CLUES]
 
 
 def spike(
@@ -19,10 +31,69 @@ def spike(
     title: Annotated[str, Option("A title or URL.", "TITLE", ARGUMENT)],
     date: Annotated[Period | None, Option("A day, or a period to search.", "[DATE]", ARGUMENT)] = None,
 ) -> Answer:
-    """Give `clue, finding` for each clue to why a page was read on a day, by default that of its largest spike."""
-    found = Spike(wiki, title, range_days(wiki, *period_range(date, None, None)))
-    clues = count_clues(found)
+    """Give `clue, finding` for each clue to why a page was read on a day. It reports evidence, and names no cause.
+
+    Given a month, a year or no date, it takes the page's largest spike in that time. Clues that were not found or
+    cannot be had are named in notes. Online, it adds the edits, the news, the main page and the readers' origins.
+    """
+    wiki.expect(today())  # Later years are evidence too.
+    days = range_days(wiki, None, None) if date is None else period_days(wiki, date)
+    try:
+        found = Spike(wiki, title, days)
+    except NoPageError as error:
+        if not wiki.is_one_of_several:
+            raise
+        return Answer(_table([Clue("size", f"{error}.")]), days)
+    method = [*found.chosen.method, METHOD]
+    if len(days) > 1:
+        method.append(f"We took the day of most views above the baseline from {days[0]} to {days[-1]}.")
+    if isinstance(wiki, StoredWiki):
+        clues = [*count_clues(found), *_OFFLINE]
+    else:
+        from wiki_attention.clues.from_web import web_clues
+
+        online = cast("OnlineWiki", wiki)
+        if store := _store_with(online, found.day):
+            method.append("The story was found among all pages of the local store.")
+        clues = [*count_clues(found, store), *web_clues(found, online)]
+    method += dict.fromkeys(sentence for clue in clues for sentence in clue.method)
+    notes = [*_notes(clues, "absent", "Not found"), *_notes(clues, "unknown", "Not known")]
+    facts = {"spike": _facts(found, clues)}
+    return Answer(_table(clues), [found.day], method=method, notes=notes, counts_partial_days=True, facts=facts)
+
+
+def _store_with(wiki: "OnlineWiki", day: datetime.date) -> StoredWiki | None:
+    """Give the user's store if it has the day's stories, which are of all pages and cost no request."""
+    workspace = wiki.workspace
+    is_real = workspace.config.project == wiki.project and workspace.has_snapshot and not workspace.is_synthetic
+    # A store that begins just before the day has no baselines, and so no stories.
+    days = (day - datetime.timedelta(7), day)
+    has_days = is_real and all(workspace.views.status(each) == DayStatus.COMPLETE for each in days)
+    return StoredWiki(workspace) if has_days else None
+
+
+def _notes(clues: Sequence[Clue], state: str, heading: str) -> list[str]:
+    """Name the clues of one state. Those with the same reason share a note."""
+    names: dict[str, list[str]] = {}
+    for clue in (clue for clue in clues if clue.state == state):
+        names.setdefault(clue.finding, []).append(clue.name)
+    return [f"{heading} ({', '.join(each)}): {finding}" for finding, each in names.items()]
+
+
+def _table(clues: Sequence[Clue]) -> pa.Table:
     held = [clue for clue in clues if clue.state == "holds"]
-    table = pa.table({"clue": [clue.name for clue in held], "finding": [clue.finding for clue in held]})
-    notes = [f"{clue.name} ({clue.state}): {clue.finding}" for clue in clues if clue.state != "holds"]
-    return Answer(table, [found.day], method=[METHOD, recurrence.METHOD], notes=notes, counts_partial_days=True)
+    return pa.table({"clue": [clue.name for clue in held], "finding": [clue.finding for clue in held]})
+
+
+def _facts(found: Spike, clues: Sequence[Clue]) -> dict[str, Any]:
+    """Give what the chart shows besides the table."""
+    shown = slice(max(0, found.at - _DAYS_BEFORE), max(0, found.at + _DAYS_AFTER + 1))
+    series = {"views": found.views[shown], "baseline": found.baseline[shown]}
+    return {
+        "title": found.title,
+        "day": str(found.day),
+        "days": list(map(str, found.days[shown])),
+        **{name: np.where(np.isnan(values), np.array(None), values).tolist() for name, values in series.items()},
+        "not_found": [clue.name for clue in clues if clue.state == "absent"],
+        "not_known": _notes(clues, "unknown", "Not known"),
+    }

@@ -1,5 +1,6 @@
 """One piece of evidence, and the phrases that clues share."""
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from wiki_attention.base.wording import quoted
@@ -11,6 +12,7 @@ class Clue(NamedTuple):
     name: str
     finding: str  # Plain text, which may quote titles and editors.
     state: Literal["holds", "absent", "unknown"] = "holds"
+    method: Sequence[str] = ()  # Sentences for a paper.
 
 
 def named(title: str) -> str:

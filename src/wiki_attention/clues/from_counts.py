@@ -5,11 +5,11 @@ from datetime import timedelta
 
 import numpy as np
 
-from wiki_attention.base.errors import UsageError
-from wiki_attention.base.wording import counted, date_span, joined, long_date, on_days
+from wiki_attention.base.wording import counted, joined, long_date, on_days
 from wiki_attention.clues.clue import Clue, named, percent, times
 from wiki_attention.clues.recurrence import recurs, returns
 from wiki_attention.clues.spike import Spike
+from wiki_attention.clues.story import story_clues
 from wiki_attention.counts.wiki import Wiki, wiki_split
 from wiki_attention.statistics.baselines import LEAST_DAYS
 from wiki_attention.statistics.rises import RAISED
@@ -17,7 +17,6 @@ from wiki_attention.store.view_file import BUSY_VIEWS
 from wiki_attention.store.views import DayStatus
 
 _NEAR = 7  # Days on each side in which a larger rise is pointed out.
-_NAMED_PAGES = 5
 _DEVICE_GAP = 0.15  # Between the page's share of desktop views and the wiki's.
 
 
@@ -32,7 +31,7 @@ def count_clues(spike: Spike, stories_from: Wiki | None = None) -> list[Clue]:
         *_course(spike),
         earlier,
         *([] if earlier.state == "holds" else [*_anniversary(spike), returns(spike)]),
-        _story(spike, stories_from or spike.wiki),
+        *story_clues(spike, stories_from or spike.wiki),
         _device(spike),
         _bots(spike),
     ]
@@ -70,7 +69,9 @@ def _past(spike: Spike) -> Iterator[Clue]:
     since, best = f"since {long_date(spike.days[known[0]])}", int(before.argmax())
     record = f"{long_date(spike.days[best])}, with {before[best]:,.0f}"
     if not len(higher := np.flatnonzero(before >= views)):
-        yield Clue("past", f"It was the page's busiest day {since}, when its counts begin. The next was {record}.")
+        yield Clue(
+            "past", f"It was the page's busiest day {since}, when the counts begin. The record had been {record}."
+        )
         return
     yield Clue(
         "past",
@@ -80,7 +81,7 @@ def _past(spike: Spike) -> Iterator[Clue]:
 
 
 def _course(spike: Spike) -> Iterator[Clue]:
-    """Say when the rise began, peaked and halved, since its cause may lie on another day."""
+    """Say when the rise began and peaked, since its cause may lie on another day."""
     at, views, days = spike.at, spike.views, spike.days
     if not spike.rose[at]:
         first = max(0, at - _NEAR)
@@ -88,26 +89,17 @@ def _course(spike: Spike) -> Iterator[Clue]:
         if len(near) and views[peak := near[views[near].argmax()]] > views[at]:
             yield Clue("course", f"The page rose on {long_date(days[peak])}, to {counted(int(views[peak]), 'view')}.")
         return
-    first = last = at
-    while first > 0 and spike.rose[first - 1]:
-        first -= 1
-    while last + 1 < len(days) and spike.rose[last + 1]:
-        last += 1
+    first, last = spike.rise
     peak, year = first + int(views[first : last + 1].argmax()), spike.day.year
-    finding = f"It stood above normal {on_days(days[first], days[last], year)}"
-    if last + 1 == len(days) or np.isnan(spike.z[last + 1]):
-        finding += ", after which the counts stop"
-    elif first == last:
-        finding += " only"
-    if first < last:
-        highest = "this day" if peak == at else f"{long_date(days[peak])}, with {counted(int(views[peak]), 'view')}"
-        finding += f", and was highest on {highest}"
+    finding = f"The rise began {'that day' if first == at else on_days(days[first], days[first], year)}"
+    if peak != at:
+        finding += f", and was highest {on_days(days[peak], days[peak], year)} with {counted(int(views[peak]), 'view')}"
     around = [
         f"{views[place]:,.0f} the day {side}"
         for side, place in (("before", at - 1), ("after", at + 1))
         if 0 <= place < len(days) and not np.isnan(views[place])
     ]
-    yield Clue("course", f"{finding}.{f' It had {joined(around)}.' if around else ''}")
+    yield Clue("course", f"{finding}.{f' The page had {joined(around)}.' if around else ''}")
 
 
 def _anniversary(spike: Spike) -> Iterator[Clue]:
@@ -120,31 +112,6 @@ def _anniversary(spike: Spike) -> Iterator[Clue]:
         if (day.month, day.day) == (spike.day.month, spike.day.day) and day.year < spike.day.year and spike.rose[best]:
             when = f"{counted(spike.day.year - day.year, 'year')} earlier{', but for a day' * (day != then)}"
             yield Clue("anniversary", f"Its busiest day until then was {when}, on {long_date(then)}.")
-
-
-def _story(spike: Spike, wiki: Wiki) -> Clue:
-    """Give the page's story as `events` lists it for that day."""
-    day = spike.day
-    if wiki.views.status(day) != DayStatus.COMPLETE:
-        return Clue("story", "Stories need a complete day.", "unknown")
-    try:
-        story = wiki.stories([day]).on_day(spike.page_id, day)
-    except UsageError as error:  # A store may lack a snapshot or themes.
-        return Clue("story", f"Stories could not be found: {error}", "unknown")
-    if story is None:
-        return Clue("story", "It is in none of the day's stories, which take only the wiki's larger rises.", "absent")
-    others = [page for page in story.pages if page.page_id != spike.page_id and page.excess > 0]
-    if not others:
-        return Clue("story", "No related page rose with it on that day.", "absent")
-    listed = [f"{named(page.title)} ({page.excess:+,.0f})" for page in others[:_NAMED_PAGES]]
-    listed += [f"{len(others) - _NAMED_PAGES:,} more"] * (len(others) > _NAMED_PAGES)
-    own = sum(page.excess for page in story.pages if page.page_id == spike.page_id)
-    role = "leads a story" if story.title == spike.title else f"is part of the story {named(story.title or '')}"
-    return Clue(
-        "story",
-        f"It {role} ({date_span(story.start, story.end)}), with {own:,.0f} of the story's {story.excess:,.0f} extra "
-        f"views that day. With it rose {joined(listed)}.",
-    )
 
 
 def _device(spike: Spike) -> Clue:
@@ -164,5 +131,5 @@ def _bots(spike: Spike) -> Clue:
     if spike.wiki.views.status(spike.day) != DayStatus.COMPLETE:
         return Clue("bots", "The verdict on bots needs a complete day.", "unknown")
     if flag := spike.counts.flags([spike.day], spike.views[[spike.at]])[0].as_py():
-        return Clue("bots", f"The day is flagged as {flag}.")
-    return Clue("bots", "The day is not flagged as automated traffic.", "absent")
+        return Clue("bots", f"The day is flagged as {flag}.", method=[spike.counts.bot_method])
+    return Clue("bots", "The day is not flagged as automated traffic.", "absent", [spike.counts.bot_method])

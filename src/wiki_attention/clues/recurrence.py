@@ -20,7 +20,7 @@ _AROUND_EASTER = range(-52, 65)  # From the start of Carnival to Corpus Christi.
 _ORDINALS = ("first", "second", "third", "fourth")
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
-METHOD = (
+_METHOD = (
     "A rise recurred if the page rose in at least half of the other years on the same date, weekday of the month, "
     f"distance from Easter or day of a lunar calendar, and its rate of rises gave that a chance under {_CHANCE:.0%}."
 )
@@ -58,7 +58,7 @@ def _clue(spike: Spike, name: str, side: str, shifts: range) -> Clue:
     held = [each for each in matches if 2 * len(each.rises) >= each.years and each.chance < _CHANCE]
     if not held:
         finding = f"It rose on this date in {len(matches[0].rises)} of {counted(years, f'{side} year')}"
-        return Clue(name, f"{finding}, and follows no holiday that moves.", "absent")
+        return Clue(name, f"{finding}. No date or moving holiday shows a yearly pattern.", "absent", [_METHOD])
     rule, years, rises, _ = min(held, key=lambda each: each.chance)
     ratios = (spike.views[rises] + 1) / (spike.baseline[rises] + 1)
     finding = (
@@ -68,7 +68,7 @@ def _clue(spike: Spike, name: str, side: str, shifts: range) -> Clue:
     )
     if side == "earlier" and spike.is_counted and spike.ratio[spike.at] - 1 > _FAR_LARGER * (ratios.max() - 1):
         finding += " This rise is far larger than any of those."
-    return Clue(name, finding)
+    return Clue(name, finding, method=[_METHOD])
 
 
 def _match(spike: Spike, rule: _Rule, shifts: range) -> _Match:

@@ -21,6 +21,10 @@ METHOD = (
 )
 
 
+class NoPageError(UsageError):
+    """The title that was asked about has no page."""
+
+
 class Spike:
     """A page on one day: the only one of `days`, or the one among them with most views above its baseline.
 
@@ -32,7 +36,7 @@ class Spike:
         selection = self.chosen.selection
         if fault := selection.faults[0]:
             hint = did_you_mean(list(self.chosen.suggested.values()))
-            raise UsageError(f"{selection.titles[0]!r} is {wiki.finder.faults[fault]}{hint}")
+            raise NoPageError(f"{selection.titles[0]!r} is {wiki.finder.faults[fault]}{hint}")
         self.title, self.page_id = selection.pages[0] or selection.titles[0], int(selection.page_ids[0])
         self.counts, self.days = selection.counts, wiki.views.days
         periods = Periods(wiki.views, self.days, "day")
@@ -56,6 +60,13 @@ class Spike:
     def is_counted(self) -> bool:
         """Whether the page has a count on the day."""
         return 0 <= self.at < len(self.days) and not np.isnan(self.views[self.at])
+
+    @property
+    def rise(self) -> tuple[int, int]:
+        """The positions of the first and last day of the unbroken rise that holds the day."""
+        quiet = np.flatnonzero(~self.rose)
+        before, after = quiet[quiet < self.at].max(initial=-1), quiet[quiet > self.at].min(initial=len(self.days))
+        return int(before) + 1, int(after) - 1
 
     def _largest(self, days: Sequence[date]) -> date:
         """Find the day of most excess. All views of a new page are excess, but not those of the wiki's first days."""

@@ -46,10 +46,21 @@ class LanguageLink(BaseModel):
     url: str = ""
 
 
+class Slot(BaseModel):
+    content: str = ""
+
+
 class Revision(BaseModel):
     timestamp: datetime
     comment: str = ""
     parentid: int | None = None  # 0 for a page's first.
+    user: str = ""  # Empty if it is hidden.
+    size: int = 0  # Of the whole page, in bytes.
+    slots: dict[str, Slot] = {}
+
+    @property
+    def text(self) -> str:
+        return self.slots.get("main", Slot()).content
 
 
 class Page(BaseModel):
