@@ -11,16 +11,14 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from wiki_attention.base.arrays import Array, numbers, read_only, single_array
 from wiki_attention.base.jit import kernel
 from wiki_attention.base.resources import ordered_map
 from wiki_attention.fold import blocks
-from wiki_attention.fold.numbering import EXCLUDED_TITLE, FIRST_OTHER, OtherPages
+from wiki_attention.fold.numbering import FIRST_OTHER, OtherPages
 from wiki_attention.formats.view_rows import MAX_COUNT
 from wiki_attention.statistics.rises import least_views
-from wiki_attention.store.resolution import resolve_rows
 from wiki_attention.store.snapshot import NOT_ARTICLE
 from wiki_attention.store.view_file import RowGroups, ViewFile, busy_desktop, day_column
 from wiki_attention.workspace import Workspace
@@ -122,17 +120,10 @@ class MonthPass:
 
     def _plan(self, file: ViewFile, on_desktops: Array) -> list[_Group]:
         """Read what all of a file's days have in common, and add its desktop views to `on_desktops`."""
-        snapshot, excluded = self._workspace.snapshot, self._workspace.exclusions.redirects
 
         def read(groups: RowGroups, group: int) -> tuple[Array, _Group]:
             titles = cache(lambda: single_array(groups.read(group, ["title"]).column(0)))
-            pages = self._others.number(*resolve_rows(snapshot, file, groups, group, titles))
-            # A special page can carry the id of a disambiguation page, as it can that of an article.
-            if not file.info.row_groups[group][1] and len(rows := np.flatnonzero(pages <= FIRST_OTHER)):
-                pages[rows[snapshot.namespaces.prefixed(titles().take(rows))]] = NOT_ARTICLE
-            if excluded and len(rows := np.flatnonzero(np.isin(pages, list(excluded.values())))):
-                is_excluded = pc.is_in(snapshot.namespaces.canonical(titles().take(rows)), pa.array(list(excluded)))
-                pages[rows[np.flatnonzero(is_excluded)]] = EXCLUDED_TITLE
+            pages = self._others.number_rows(file, groups, group, titles)
             table, rows = groups.read(group, ["desktop", "desktop_by_day"]), np.flatnonzero(pages != NOT_ARTICLE)
             busy_rows, desktop = busy_desktop(file, file.days, single_array(table["desktop_by_day"]))
             kept = pages[busy_rows] != NOT_ARTICLE
