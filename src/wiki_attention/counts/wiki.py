@@ -14,6 +14,7 @@ from wiki_attention.base.reporter import Reporter
 from wiki_attention.counts.page_counts import PageCounts
 from wiki_attention.counts.pages import ChosenPages, PageFinder, Pages
 from wiki_attention.store.views import DayStatus
+from wiki_attention.workspace import Workspace
 
 if TYPE_CHECKING:
     from wiki_attention.stories.listing import Stories
@@ -67,6 +68,7 @@ class Wiki(ABC):
 
     project: str
     reporter: Reporter
+    workspace: Workspace  # Online, only its config and its cache are of use.
     is_one_of_several = False  # Whether the answer is about other language editions too.
     redirect_rule = ""  # Which titles count for an article, in the record's words, unless the store's record says.
 

@@ -35,6 +35,7 @@ class OnlineWiki(Wiki):
         redirects: bool = True,
     ) -> None:
         self.project, self.reporter, self.is_one_of_several = project, workspace.reporter, is_one_of_several
+        self.workspace = workspace
         self._replies = Replies(client, ReplyStore(workspace.root), self.reporter, project)
         self._filters, self._is_home = workspace.config.pageviews, project == workspace.config.project
         self.has_redirects, self.redirect_rule = redirects, _WITH_REDIRECTS if redirects else _OWN_TITLE
