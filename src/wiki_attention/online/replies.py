@@ -102,12 +102,15 @@ class Replies:
         listed = {"namespaces": namespaces, "namespacealiases": self.site.namespacealiases}
         return Namespaces.from_siteinfo(listed, language_of(self.project))
 
-    def top_lists(self, wanted: Sequence[tuple[str, Month | date]]) -> list[dict[str, int] | None]:
-        """Give the top list of each access method and period, or None where the API has none yet."""
-        keys = [self._key("top", access, str(period)) for access, period in wanted]
+    def top_lists(self, wanted: Sequence[tuple[str, Month | date]], country: str = "") -> list[dict[str, int] | None]:
+        """Give the top list of each access method and period, or None where the API has none yet.
+
+        A `country` has lists of days only. They span all wikis, so their keys are a project, a space and a title.
+        """
+        keys = [self._key(f"top{country}", access, str(period)) for access, period in wanted]
         lists = [json.loads(content) if content else None for content in map(self._store.get, keys)]
         lacking = [row for row, listed in enumerate(lists) if listed is None]
-        requests = [top_list(self._client.api.pageviews, self.project, *wanted[row]) for row in lacking]
+        requests = [top_list(self._client.api.pageviews, self.project, *wanted[row], country) for row in lacking]
         if len(requests) > api_pace.REQUESTS_PER_MINUTE:
             self._reporter.note(f"The top lists of {self.project} need {api_pace.describe_job(len(requests))}")
         with self._reporter.task(f"Asking for the top lists of {self.project}", len(requests)) as advance:

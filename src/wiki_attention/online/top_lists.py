@@ -84,7 +84,7 @@ def rising_articles(finder: OnlineFinder, days: Sequence[date], count: int = _MO
         for title, views in by_day[day].least.items() if before else ():
             if views >= JUMP * (usual := statistics.median_low(each.most(title) for each in before)):
                 excess[title] += views - usual
-    articles = _articles(finder, excess, days, count)
+    articles = listed_articles(finder, excess, days, count)
     finder.reporter.note(
         f"Only the {counted(min(count, len(articles)), 'article')} that rose most in Wikimedia's daily top lists were "
         f"looked at. The lists end at {TOP_LENGTH:,} titles."
@@ -102,7 +102,7 @@ class _Candidates:
         (self._days, self._factor), self._listed = terms[self._raising], lists[self._raising]
         self._lowering = [(listed, factor) for listed, (_, factor) in zip(lists, terms, strict=True) if factor < 0]
         scores = {title: self._most([title]) for title in self._listed.least}
-        self.articles = _articles(finder, scores, self._days, count)
+        self.articles = listed_articles(finder, scores, self._days, count)
 
     def as_listed(self) -> Leaders:
         """Rank by the views in the lists."""
@@ -177,7 +177,9 @@ def _rivals(possible: Mapping[str, float], scores: Array, count: int) -> list[st
     return rivals and rivals[: count - np.count_nonzero(scores >= possible[rivals[0]])]
 
 
-def _articles(finder: OnlineFinder, scores: Mapping[str, float], days: Sequence[date], count: int) -> list[_Article]:
+def listed_articles(
+    finder: OnlineFinder, scores: Mapping[str, float], days: Sequence[date], count: int
+) -> list[_Article]:
     """Find the articles of the titles with the highest scores on some days, and rank them by the sum of those.
 
     Gives more than `count` if there are; titles far below that rank are not looked up.

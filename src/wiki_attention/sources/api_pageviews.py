@@ -12,14 +12,14 @@ from urllib.parse import quote
 
 import httpx
 import numpy as np
-from pydantic import Field, StringConstraints, TypeAdapter
+from pydantic import AliasChoices, Field, StringConstraints, TypeAdapter
 
 from wiki_attention.base.arrays import Array
 from wiki_attention.base.dates import Month
 from wiki_attention.sources.api_client import Request
 from wiki_attention.sources.errors import NetworkError, TransientError
 
-FIRST_DAY = date(2015, 7, 1)
+FIRST_DAY, FIRST_COUNTRY_DAY = date(2015, 7, 1), date(2021, 1, 1)
 TOP_LENGTH = 1000
 ALL_ACCESS, ALL_AGENTS = "all-access", "all-agents"
 
@@ -43,7 +43,8 @@ class _Days:
 @dataclass
 class _Listed:
     article: str
-    views: _Views
+    views: Annotated[_Views, Field(validation_alias=AliasChoices("views", "views_ceil"))]
+    project: str = ""  # Only a country's list tells it.
 
 
 @dataclass
@@ -92,10 +93,16 @@ def _in_halves(
     return np.concatenate(halves)
 
 
-def top_list(root: str, project: str, access: str, period: Month | date) -> Request[dict[str, int] | None]:
-    """Ask for the views of a day's or a month's most-viewed titles. The result is None if there is no such list."""
+def top_list(
+    root: str, project: str, access: str, period: Month | date, country: str = ""
+) -> Request[dict[str, int] | None]:
+    """Ask for the views of a day's or a month's most-viewed titles. The result is None if there is no such list.
+
+    The list of a `country` is of all wikis, and has each title after its project and a space.
+    """
     when = f"{period.first:%Y/%m}/all-days" if isinstance(period, Month) else f"{period:%Y/%m/%d}"
-    return Request(f"{root}/top/{project}/{access}/{when}", _read_list)
+    route = f"top-per-country/{country}" if country else f"top/{project}"
+    return Request(f"{root}/{route}/{access}/{when}", _read_list)
 
 
 def _read_days(first: date, last: date, response: httpx.Response) -> Array | None:
@@ -115,7 +122,12 @@ def _read_days(first: date, last: date, response: httpx.Response) -> Array | Non
 
 def _read_list(response: httpx.Response) -> dict[str, int] | None:
     body = _body(response, _LISTS)
-    return {entry.article: entry.views for entry in body.items[0].articles} if body and body.items else None
+    if not body or not body.items:
+        return None
+    return {
+        f"{each.project} {each.article}" if each.project else each.article: each.views
+        for each in body.items[0].articles
+    }
 
 
 def _body(response: httpx.Response, shape: TypeAdapter[_Body]) -> _Body | None:
