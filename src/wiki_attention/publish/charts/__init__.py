@@ -19,5 +19,7 @@ def check_chart(arguments: dict[str, object], path: Path | None, style: str | No
         return
     if path.suffix[1:].lower() not in FORMATS:
         raise UsageError(f"{path}: end the name of a chart in .png, .svg or .pdf")
+    if arguments.get("split") or arguments.get("country") or arguments.get("by") == "hour":
+        raise UsageError("hours, splits and a country's ranking have no chart; write their table with --out")
     if style == "years" and (arguments.get("align") or arguments.get("by") == "year"):
         raise UsageError("the chart style `years` needs views by day, week or month, not aligned on events")
