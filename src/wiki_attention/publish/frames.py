@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -19,7 +20,7 @@ def frame_method(name: str) -> Callable[..., pd.DataFrame]:
 
     def method(self: Any, *positional: Any, **named: Any) -> pd.DataFrame:
         table, record = Question(self.workspace(), answer, answer.bind(*positional, **named)).ask()
-        frame = _frame(table)
+        frame = _frame(_with_dated_periods(table) if "by" in answer.options else table)
         frame.attrs["provenance"] = _SharedRecord(record)
         return frame
 
@@ -36,6 +37,15 @@ class _SharedRecord(dict[str, Any]):
 
     def __deepcopy__(self, _: object) -> Self:
         return self
+
+
+def _with_dated_periods(table: pa.Table) -> pa.Table:
+    """Turn periods that are written as text, such as `2024-03`, into the times at which they begin, as days are."""
+    if "period" not in table.column_names or table["period"].type != pa.string():
+        return table
+    labels = table["period"].combine_chunks().dictionary_encode()
+    starts = pa.array(np.array(labels.dictionary.to_pylist(), "datetime64[ms]"))
+    return table.set_column(table.column_names.index("period"), "period", starts.take(labels.indices))
 
 
 def _frame(table: pa.Table) -> pd.DataFrame:
