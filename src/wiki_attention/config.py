@@ -27,13 +27,14 @@ from wiki_attention.base.user_yaml import MAX_YAML_BYTES, YamlFile
 from wiki_attention.base.wikis import database_name, is_project, project_of_host
 
 WIKIMEDIA = "https://dumps.wikimedia.org"
+WIKIMEDIA_ANALYTICS = "https://analytics.wikimedia.org"
 ENV_PREFIX = "WIKI_ATTENTION_"
 
 Agent = Literal["user", "automated", "spider"]
 Access = Literal["desktop", "mobile-web", "mobile-app"]
 
 _PATH_KEYS = ("themes", "tempdir")
-_SOURCE_KEYS = ("source", "sql_source")
+_SOURCE_KEYS = ("source", "sql_source", "country_source")
 _CONFIG_NAMES = ("config.yaml", "config/config.yaml")
 _CONTROL = re.compile(r"[\x00-\x1f]")
 _LEAST_MEMORY = 100 * 10**6
@@ -152,6 +153,7 @@ class Config:
     project: Annotated[str, _project] = "en.wikipedia"
     source: Annotated[str, _address] = WIKIMEDIA
     sql_source: Annotated[str | None, _address] = None
+    country_source: Annotated[str | None, _address] = None
     themes: Annotated[Path | UserFrame | None, lambda v: v if isinstance(v, UserFrame) else _path(v)] = None
     # None stands for `examples` where the theme file has any, and else for `walk`.
     method: Annotated[Literal["examples", "walk"] | None, choice("examples", "walk")] = None
@@ -181,6 +183,11 @@ class Config:
     def wiki(self) -> str:
         """The database name, under which the SQL dumps are filed."""
         return self.snapshot.wiki or database_name(self.project)
+
+    @property
+    def country_location(self) -> str:
+        """Where the views by country are. Wikimedia's server is asked only if it is the source of the dumps too."""
+        return self.country_source or (WIKIMEDIA_ANALYTICS if self.source.rstrip("/") == WIKIMEDIA else self.source)
 
     def require_store(self) -> None:
         """Refuse work on stored data when nothing says where that is. Online answers need no config."""

@@ -36,6 +36,7 @@ def top(
     period: Annotated[Period | None, Option("It stands for `start` and `end`.", flag=ARGUMENT)] = None,
     theme: WithinTheme = None,
     seed: WithinSeed = None,
+    country: Annotated[str | None, Option("Online: rank what was read in this country, such as GB.", "CODE")] = None,
     pages: Pages,
 ) -> Answer:
     """Rank the most-viewed articles, with theme, peak day, desktop share and a flag on likely bot traffic.
@@ -49,6 +50,12 @@ def top(
             raise UsageError(f'{n} could be a year or a number of rows; write top("{n}") or top(n={n})')
     elif period_or_n is not None:
         start, end = period_range(period_or_n, start, end)
+    if country is not None:
+        from wiki_attention.breakdowns.country_top import country_top
+
+        if pages or pages.exclude_title or theme or seed:
+            raise UsageError("a country's ranking is of all articles; for named pages, use `views --split country`")
+        return country_top(wiki, country, *period_range(period, start, end), n or ROWS)
     if pages:
         refuse_theme(theme, seed)
         pages.read(wiki.reporter)  # A fault in the file should not wait for the first request.

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import date
 from typing import Annotated, NamedTuple
 
@@ -9,10 +10,11 @@ import numpy as np
 import pyarrow as pa
 
 from wiki_attention.base.arrays import Array
+from wiki_attention.base.dates import Month
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.options import Option
 from wiki_attention.counts.aligned import After, Align, Aligned, aligned_pages
-from wiki_attention.counts.answer import Answer, By, Details, End, Start
+from wiki_attention.counts.answer import Answer, Details, End, Start
 from wiki_attention.counts.columns import (
     NOT_CREATED,
     floats,
@@ -22,13 +24,15 @@ from wiki_attention.counts.columns import (
     status_column,
     views_per_million,
 )
-from wiki_attention.counts.days import range_days
+from wiki_attention.counts.days import range_days, require_days
 from wiki_attention.counts.pages import ChosenPages, Pages
-from wiki_attention.counts.periods import Periods
+from wiki_attention.counts.periods import STEPS, Periods
 from wiki_attention.counts.selection import Selection
 from wiki_attention.counts.wiki import Wiki
 from wiki_attention.statistics.baselines import RESIDUAL_COLUMNS, Residuals, days_for_residuals, residuals_method
 from wiki_attention.store.views import DayStatus
+
+SPLITS = ("device", "title", "country", "referrer")
 
 
 def views(
@@ -37,7 +41,9 @@ def views(
     start: Start = None,
     end: End = None,
     *,
-    by: By = "day",
+    by: Annotated[str, Option("The period that a row sums.", choices=("hour", *STEPS))] = "day",
+    split: Annotated[str | None, Option("Give a row for each part of a page's views.", choices=SPLITS)] = None,
+    download: Annotated[bool, Option("Allow more than 50 MB for hours, countries or referrers.")] = False,
     per_million: Annotated[bool, Option("Add views per million of the wiki's.")] = False,
     baseline: Annotated[bool, Option("Add each day's baseline, excess, ratio and robust z.")] = False,
     sum_groups: Annotated[bool, Option("Give each group's sum instead of its pages.")] = False,
@@ -49,10 +55,14 @@ def views(
     """Give `period, title, views, status` for one title or many, with redirects and renames folded in.
 
     A title may be a URL. On the command line, put `--` before one that starts with a dash. Aligned on events, periods
-    are days since each page's own.
+    are days since each page's own. Hours, countries and referrers are fetched from the source when they are asked for.
     """
     options = _Options(by, per_million or wiki.is_one_of_several, baseline, sum_groups, details)
     method = ["Views are also given per million views of the whole wiki."] * options.per_million
+    if split or by == "hour":
+        if per_million or baseline or sum_groups or align or isinstance(pages.titles, Mapping):
+            raise UsageError("hours and splits are of single pages' views, without baselines, rates or alignment")
+        return _divided(wiki, pages, start, end, _Options(by, False, False, False, details), split, download)
     if baseline and by != "day":
         raise UsageError("baselines are of single days, so they need `by` to be day")
     if align := align or ("given" if isinstance(pages.titles, Mapping) else None):
@@ -73,6 +83,28 @@ class _Options(NamedTuple):
     baseline: bool
     sum_groups: bool
     details: bool
+
+
+def _divided(
+    wiki: Wiki, pages: Pages, start: Start, end: End, options: _Options, split: str | None, download: bool
+) -> Answer:
+    """Divide each row of the panel into its parts, or without a `split` into its hours."""
+    from wiki_attention.breakdowns.panel import divided_panel
+
+    if split and options.by == "hour":
+        raise UsageError("views are either split or by hour")
+    if split == "referrer" and options.by == "week":
+        raise UsageError("referrers are published by month, so they need `by` to be month or year")
+    pages.read(wiki.reporter)
+    days = range_days(wiki, start, end)
+    if split == "referrer":
+        days = range_days(wiki, Month.of(days[0]).first, Month.of(days[-1]).last)
+    step = {"hour": "day", "day": "month" if split == "referrer" else "day"}.get(options.by, options.by)
+    used, chosen = require_days(wiki, days, partial=True), wiki.choose(pages)
+    panel = _panel(wiki, chosen, days, options._replace(by=step))
+    periods = Periods(wiki.views, days, step)
+    answer = divided_panel(wiki, chosen.selection, panel, periods, used, split or "hour", download=download)
+    return replace(answer, days=days, method=[*chosen.method, *answer.method], counts_partial_days=True)
 
 
 def _panel(wiki: Wiki, chosen: ChosenPages, days: list[date], options: _Options) -> pa.Table:

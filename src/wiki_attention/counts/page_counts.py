@@ -1,5 +1,6 @@
 """The daily views of some distinct pages, whatever their source. A page's number is its place among them."""
 
+import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date
@@ -26,10 +27,20 @@ class Peaks(NamedTuple):
     peak_days: Array
 
 
+class TitleDays(NamedTuple):
+    """The titles under which pages were read. A title comes once for each id that it was logged with."""
+
+    pages: Array
+    titles: list[str]  # As they were logged, so the first letter may be small.
+    logged_ids: Array  # 0 where there was none, or it is not known.
+    views: Array  # By title and day.
+
+
 class PageCounts(ABC):
     """Views have redirects and former titles folded in. `days` are in order, and none of them is missing."""
 
     titles: pa.Array
+    page_ids: Array  # 0 where it is not known.
     bot_method = bots.METHOD
 
     def __len__(self) -> int:
@@ -50,6 +61,15 @@ class PageCounts(ABC):
     @abstractmethod
     def devices(self, days: Sequence[date]) -> Array:
         """Sum each page's views whose device is known, and below them those on desktops."""
+
+    @abstractmethod
+    def by_title(self, days: Sequence[date], share: float = 1) -> TitleDays:
+        """Give the views under each of the pages' titles, or under enough to hold a `share` of each page's days."""
+
+    def devices_by_period(self, days: Sequence[date], firsts: Array) -> Array:
+        """Do as `devices` does for each run of days that starts at one of `firsts`, which are the last axis."""
+        edges = itertools.pairwise([*firsts.tolist(), len(days)])
+        return np.stack([self.devices(days[first:end]) for first, end in edges], axis=-1)
 
     @abstractmethod
     def suspects(self, days: Sequence[date]) -> bots.Suspects:

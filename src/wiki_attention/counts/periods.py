@@ -20,6 +20,7 @@ class Periods:
 
     def __init__(self, coverage: Coverage, days: Sequence[date], step: str) -> None:
         starts, lengths = _starts_and_lengths(np.array(days, "datetime64[D]"), step)
+        self.starts = np.unique(starts).astype("datetime64[D]")  # Each period's first day, within the range or not.
         self.firsts = run_starts(starts)  # Each period's first position among the days.
         self.of_day = np.searchsorted(self.firsts, np.arange(len(days)), "right") - 1
         named = starts[self.firsts]

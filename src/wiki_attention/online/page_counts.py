@@ -10,7 +10,7 @@ import pyarrow as pa
 from wiki_attention.base.arrays import Array
 from wiki_attention.base.dates import days_between
 from wiki_attention.base.reporter import Reporter
-from wiki_attention.counts.page_counts import PageCounts, Reduce
+from wiki_attention.counts.page_counts import PageCounts, Reduce, TitleDays
 from wiki_attention.counts.wiki import wiki_split
 from wiki_attention.formats.titles import UNKNOWN_TITLE
 from wiki_attention.online.facts import OnlineFacts
@@ -42,6 +42,7 @@ class OnlineCounts(PageCounts):
         self._replies, self._loaded, self._reporter, self._pages = replies, loaded, reporter, pages
         self._has_redirects = redirects
         self.titles = pa.array([page.title for page in pages], pa.string())
+        self.page_ids = np.array([page.pageid for page in pages], np.int64)
         self._read, self._split = lru_cache(1)(self._read_span), lru_cache(1)(self._read_split)
 
     def take(self, numbers: Array) -> "OnlineCounts":
@@ -60,6 +61,23 @@ class OnlineCounts(PageCounts):
 
     def devices(self, days: Sequence[date]) -> Array:
         return self._split(tuple(days)).by_page(len(self))
+
+    def devices_by_period(self, days: Sequence[date], firsts: Array) -> Array:
+        split, sums = self._split(tuple(days)), np.zeros((len(self), 2, len(firsts)), np.int64)
+        np.add.at(
+            sums, split.pages, np.add.reduceat(np.array([split.views, split.desktop]), firsts, 1).transpose(2, 0, 1)
+        )
+        return sums.swapaxes(0, 1)
+
+    def by_title(self, days: Sequence[date], share: float = 1) -> TitleDays:
+        places = [position(day) for day in days]
+        found = [
+            (row, title, own[places])
+            for row, (history, _) in enumerate(self._histories(days))
+            for title, own in history.by_title.items()
+        ]
+        pages, views = np.array([row for row, *_ in found], np.int64), np.array([own for *_, own in found], np.int64)
+        return TitleDays(pages, [title for _, title, _ in found], np.zeros_like(pages), views.reshape(-1, len(days)))
 
     def suspects(self, days: Sequence[date]) -> Suspects:
         self._loaded.expect(days[-1] + timedelta(DAYS_AFTER))

@@ -43,8 +43,12 @@ class ViewDump:
         return isinstance(self.period, Month)
 
 
+def dump_path(agent: str, period: Month | date) -> str:
+    return "/".join(_place(agent, period))
+
+
 def find_dump(source: Source, agent: str, period: Month | date) -> ViewDump | None:
-    file = source.find("/".join(_place(agent, period)))
+    file = source.find(dump_path(agent, period))
     return ViewDump(agent, period, file) if file else None
 
 

@@ -30,6 +30,9 @@ KINDS = {
     "bursts": Kind(2, ("articles",)),
     "search-titles": Kind(1, ("articles",)),
     "search-keys": Kind(1, ("search-titles",)),
+    "hours": Kind(1),
+    "countries": Kind(1),
+    "clickstream": Kind(1),
     # These two are not in the cache folder.
     "exports": Kind(1, ("series", "top_pages")),
     "replies": Kind(2),

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from wiki_attention.base.arrays import Array, numbers, single_array
 from wiki_attention.base.errors import Failures, UsageError
 from wiki_attention.base.wording import some_of
-from wiki_attention.counts.page_counts import PageCounts, Reduce
+from wiki_attention.counts.page_counts import PageCounts, Reduce, TitleDays
 from wiki_attention.counts.selection import NO_PAGE, Selection
 from wiki_attention.counts.wiki import Leaders, Term, wiki_split
 from wiki_attention.formats.hourly_codes import namespaces_of
@@ -79,7 +79,7 @@ class TitleCounts(PageCounts):
     bot_method = bots.DEVICE_METHOD
 
     def __init__(self, workspace: Workspace, titles: pa.Array) -> None:
-        self._workspace, self.titles = workspace, titles
+        self._workspace, self.titles, self.page_ids = workspace, titles, np.zeros(len(titles), np.int64)
         self._found: dict[tuple[ViewFile, int], tuple[Array, Array]] = {}
 
     def take(self, numbers: Array) -> "TitleCounts":
@@ -101,6 +101,9 @@ class TitleCounts(PageCounts):
 
     def devices(self, days: Sequence[date]) -> Array:
         return sum((devices for *_, devices in self._runs(days)), np.zeros((2, len(self)), np.int64))
+
+    def by_title(self, days: Sequence[date], share: float = 1) -> TitleDays:
+        return TitleDays(np.arange(len(self)), self.titles.to_pylist(), self.page_ids, self.views(days))
 
     def suspects(self, days: Sequence[date]) -> bots.Suspects:
         found = []

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from wiki_attention.base.arrays import Array, numbers, single_array
 from wiki_attention.base.resources import ordered_map
-from wiki_attention.counts.page_counts import PageCounts, Reduce
+from wiki_attention.counts.page_counts import PageCounts, Reduce, TitleDays
 from wiki_attention.fold.blocks import BLOCK
 from wiki_attention.fold.creation import creation_days
 from wiki_attention.fold.numbering import OtherPages
@@ -18,6 +18,7 @@ from wiki_attention.fold.suspects import stored_suspects
 from wiki_attention.statistics.bots import Suspects
 from wiki_attention.store.snapshot import NOT_ARTICLE
 from wiki_attention.stored.facts import SnapshotFacts
+from wiki_attention.stored.title_rows import title_days
 from wiki_attention.workspace import Workspace
 
 
@@ -52,6 +53,9 @@ class FoldedCounts(PageCounts):
         pages, months = self._numbers, by_month(self._workspace, days)
         sums = ordered_map(lambda month: month[0].devices(month[1], pages), months, self._workspace.resources.workers)
         return sum(sums, np.zeros((2, len(self)), np.int64))
+
+    def by_title(self, days: Sequence[date], share: float = 1) -> TitleDays:
+        return title_days(self._workspace, self._numbers, self.page_ids, days, share * self.views(days))
 
     def suspects(self, days: Sequence[date]) -> Suspects:
         return stored_suspects(self._workspace, days).among(self._outcomes)
