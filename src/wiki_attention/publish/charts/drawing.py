@@ -11,9 +11,10 @@ from wiki_attention.publish.charts.options import ChartOptions
 from wiki_attention.publish.charts.over_time import TimeChart
 from wiki_attention.publish.charts.page import render
 from wiki_attention.publish.charts.ranked import ListChart
+from wiki_attention.publish.charts.spike import SpikeChart
 from wiki_attention.publish.records import Record, write_record
 
-_NAME_COLUMNS = ("title", "page", "theme", "group", "seed")
+_NAME_COLUMNS = ("title", "page", "theme", "group", "seed", "finding")
 
 
 def draw_chart(table: pa.Table, record: Record, options: ChartOptions, reporter: Reporter) -> None:
@@ -26,6 +27,8 @@ def draw_chart(table: pa.Table, record: Record, options: ChartOptions, reporter:
     command = record["command"]
     if record["arguments"].get("curve"):
         draw = TimeChart(table, record, options).decay_curves
+    elif command == "spike":
+        draw = SpikeChart(table, record, options).spike
     else:
         draw = getattr((TimeChart if command in OVER_TIME else ListChart)(table, record, options), command)
     picture = render(draw, options.path, texts, reporter)
