@@ -34,6 +34,7 @@ class Answer:
     counts_partial_days: bool = False
     windows: Sequence[Sequence[date]] = ()  # Days that are set against each other, if those are not just `days`.
     facts: Mapping[str, Any] = field(default_factory=dict)  # Further keys of the provenance record.
+    plots: Mapping[str, Sequence[Any]] = field(default_factory=dict)  # Its lists for a chart, joined over editions.
 
     def across_editions(self, table: pa.Table, answers: Sequence["Answer"], reporter: Reporter) -> pa.Table:
         """Finish the `table` that stacks the `answers` of several language editions, of which this is the first."""

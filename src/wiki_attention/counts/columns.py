@@ -74,5 +74,14 @@ def floats(values: Array, absent: Array) -> pa.Array:
     return pa.array(values.ravel(), mask=(absent | np.isnan(values)).ravel())
 
 
+def finite(values: Array) -> pa.Array:
+    return pa.array(values, mask=~np.isfinite(values))
+
+
+def plotted(values: Array) -> list[float | None]:
+    """Give numbers as a record holds them for a chart: to six figures, and None where there is none."""
+    return [float(f"{value:.6g}") if np.isfinite(value) else None for value in values]
+
+
 def views_per_million(views: Array, totals: Array, absent: Array) -> pa.Array:
     return floats(views * 1e6 / totals.clip(min=1), absent)

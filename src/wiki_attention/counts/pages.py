@@ -76,6 +76,11 @@ class ChosenPages(NamedTuple):
             members.setdefault(entry.group or UNGROUPED, set()).add(page)
         return {name: sorted(pages - {NO_PAGE}) for name, pages in members.items()}
 
+    def group_named(self, text: str) -> str | None:
+        """Find a group, however its name is capitalised or spaced."""
+        spellings = {name.replace("_", " ").casefold(): name for name in self.groups}
+        return spellings.get(text.replace("_", " ").casefold())
+
 
 @dataclass
 class Pages:

@@ -44,6 +44,7 @@ def answer_provenance(workspace: Workspace, answers: Sequence[tuple[Wiki, Answer
     wiki, answer = answers[0]
     method = list(dict.fromkeys(sentence for _, each in answers for sentence in each.method))
     record = {"about": answer.about, "method": method, **answer.facts}
+    record |= {key: [item for _, each in answers for item in each.plots[key]] for key in answer.plots}
     if not isinstance(wiki, StoredWiki):
         editions = {"editions": [each.project for each, _ in answers]} if wiki.is_one_of_several else {}
         online = {"synthetic": False, "api": workspace.config.api.pageviews, "redirect_rule": wiki.redirect_rule}
