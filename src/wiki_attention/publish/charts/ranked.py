@@ -19,7 +19,7 @@ from wiki_attention.publish.charts.page import (
 )
 from wiki_attention.publish.charts.rows import MOST_ROWS, Bar, Dot, bar_page, dot_page
 from wiki_attention.series.membership import OTHER_PAGES
-from wiki_attention.statistics.effects import LEVEL
+from wiki_attention.statistics.intervals import LEVEL
 from wiki_attention.themes.theme_file import OTHER, spelling
 
 _RISE, _FALL = PALETTE["lines"][:2]
