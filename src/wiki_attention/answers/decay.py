@@ -1,6 +1,5 @@
 """Each page's peak, excess and half-life after its event."""
 
-import itertools
 import warnings
 from collections.abc import Iterator
 from typing import Annotated
@@ -17,10 +16,13 @@ from wiki_attention.counts.answer import Answer, Details, End, Start
 from wiki_attention.counts.columns import NOT_CREATED, floats, page_columns, status_column, views_per_million
 from wiki_attention.counts.pages import UNGROUPED, Pages
 from wiki_attention.counts.wiki import Wiki
+from wiki_attention.statistics import fading
+from wiki_attention.statistics.baselines import LEAST_DAYS, WEEKS
 from wiki_attention.store.views import DayStatus
 
 # Below this many times the baseline, a half-life would time the daily noise.
 _LEAST_LIFT = 2
+_MOST_WEEKS = 52
 
 
 def decay(
@@ -31,31 +33,44 @@ def decay(
     *,
     align: Align = None,
     after: After = 30,
+    baseline_weeks: Annotated[
+        int | None,
+        Option(
+            f"Weeks that the baseline is taken from: by default as many as follow, from {WEEKS} to {_MOST_WEEKS}.",
+            least=LEAST_DAYS,
+        ),
+    ] = None,
     details: Details = False,
     curve: Annotated[bool, Option("Give each group's mean curve and its spread instead.")] = False,
 ) -> Answer:
-    """Give each page's baseline before its event, and then its peak, excess, half-life and lift.
+    """Give each page's baseline before its event, and then its peak, excess, half-life, lift and lasting change.
 
-    Unless they are aligned otherwise, events are the dates given with the titles, or else each page's busiest day.
+    Unless they are aligned otherwise, events are the dates given with the titles, or else each page's busiest day,
+    or its eve if the rise began then.
     """
-    aligned = aligned_pages(wiki, pages, start, end, align, 0, after)
+    # A few weeks cannot say what a whole year would have brought, so the baseline grows with the window.
+    weeks = baseline_weeks or min(max(WEEKS, after // 7), _MOST_WEEKS)
+    history = 7 * max(weeks, _MOST_WEEKS)
+    aligned = aligned_pages(wiki, pages, start, end, align, 0, after, weeks=weeks, history=history, from_eve=True)
+    flags = fading.baseline_flags(aligned.history, aligned.baseline[:, :7].mean(axis=1), weeks)
+    flags[aligned.absent.all(axis=1)] = None
+    titles = np.array(aligned.chosen.selection.titles, object)
+    doubts = [
+        f"{flag} baselines, {meaning}: {some_of(titles[flags == flag].tolist())}"
+        for flag, meaning in fading.BASELINE_FLAGS.items()
+        if flag in flags
+    ]
     if not curve:
-        method = (
-            f"The excess was summed up to {counted(after, 'day')} after the event. Lift is the peak's views over the "
-            "baseline, and the half-life is the time from the peak until the excess first fell to half."
-        )
-        return aligned.answer(_decay_table(aligned, details=details), [method])
-    curves, flat = (
-        list(_curves(aligned)),
-        list(itertools.compress(aligned.chosen.selection.titles, ~_peaks(aligned)[1])),
-    )
+        method = [f"The excess was summed up to {counted(after, 'day')} after the event.", *fading.METHOD]
+        return aligned.answer(_decay_table(aligned, flags, details=details), method, doubts)
+    curves, flat = list(_curves(aligned)), titles[~_peaks(aligned)[1]].tolist()
     if not curves and not wiki.is_one_of_several:
         raise UsageError(f"no page reached {_LEAST_LIFT} times its baseline after its event, so there is no curve")
     left_out = [f"left out of the curve, with no peak of {_LEAST_LIFT} times a baseline: {some_of(flat)}"] * bool(flat)
     method = (
         f"Mean curves scale each event to its own peak, and omit articles under {_LEAST_LIFT} times their baseline."
     )
-    return aligned.answer(pa.concat_tables(curves) if curves else pa.table({}), [method], left_out)
+    return aligned.answer(pa.concat_tables(curves) if curves else pa.table({}), [method], doubts + left_out)
 
 
 def _peaks(aligned: Aligned) -> tuple[Array, Array]:
@@ -67,7 +82,7 @@ def _peaks(aligned: Aligned) -> tuple[Array, Array]:
     return peaks, (aligned.excess[cells] > 0) & ~(aligned.views[cells] < _LEAST_LIFT * aligned.baseline[cells])
 
 
-def _decay_table(aligned: Aligned, *, details: bool) -> pa.Table:
+def _decay_table(aligned: Aligned, flags: Array, *, details: bool) -> pa.Table:
     """Give a row for each title. The window must start at the event."""
     (peaks, rose), measured = _peaks(aligned), np.isfinite(aligned.excess)
     cells, none = (np.arange(len(peaks)), peaks), aligned.absent.all(axis=1)
@@ -85,8 +100,11 @@ def _decay_table(aligned: Aligned, *, details: bool) -> pa.Table:
         "peak_day": pa.array(peaks, mask=none),
         "peak_views": pa.array(peak_views, mask=none),
         "excess": floats(np.nansum(aligned.excess, axis=1), measured.sum(axis=1) == 0),
-        "half_life": floats(np.array(list(map(_half_life, aligned.excess, peaks))), ~rose),
+        "half_life": floats(np.array(list(map(fading.half_life, aligned.excess, peaks))), ~rose),
         "lift": floats(peak_views / np.where(usual > 0, usual, np.nan), none),
+        "first_week": floats(fading.first_week_share(aligned.excess), ~rose),
+        "lasting": floats(fading.lasting_change(aligned.excess, aligned.baseline), none),
+        "baseline_flag": pa.array(flags, pa.string()),
     }
     if aligned.chosen.project:
         columns["peak_per_million"] = views_per_million(peak_views, aligned.totals[cells], none)
@@ -114,15 +132,3 @@ def _curves(aligned: Aligned) -> Iterator[pa.Table]:
         counts = {"group": [group] * excess.shape[1], "day": aligned.offsets, "events": np.isfinite(excess).sum(axis=0)}
         spread = {name: pa.array(values, from_pandas=True) for name, values in summary.items()}
         yield pa.table(counts | spread)
-
-
-def _half_life(excess: Array, peak: int) -> float:
-    """Count days from the peak until the excess first falls to half. Between two days it falls exponentially."""
-    days = peak + np.flatnonzero(np.isfinite(excess[peak:]))
-    halved = np.flatnonzero(excess[days] <= excess[peak] / 2)
-    if not excess[peak] > 0 or not len(halved):
-        return np.nan
-    above, below = days[halved[0] - 1], days[halved[0]]
-    levels = np.array([excess[above], excess[peak] / 2, excess[below]])
-    high, half, low = np.log(levels) if excess[below] > 0 else levels
-    return float(above - peak + (below - above) * (high - half) / (high - low))

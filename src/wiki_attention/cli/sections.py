@@ -7,7 +7,7 @@ from wiki_attention import answers
 SECTIONS: dict[str, tuple[str, ...]] = {
     "Start": ("demo", "init", "plan", "run"),
     "Look": ("serve", "site"),
-    "Ask about pages": ("views", "top", "trending", "decay"),
+    "Ask about pages": ("views", "top", "trending", "decay", "seasons"),
     "Ask about themes and the wiki": ("events", "explain", "compare", "series", "totals", "sql"),
     "Publish": ("digest", "methods"),
     "Check and adapt the themes": ("why", "audit", "translate"),

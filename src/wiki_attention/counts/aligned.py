@@ -1,5 +1,6 @@
 """Pages around their own events, against baselines frozen before them."""
 
+import itertools
 from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import Annotated
@@ -17,10 +18,12 @@ from wiki_attention.counts.pages import ChosenPages, Pages
 from wiki_attention.counts.periods import Periods
 from wiki_attention.counts.selection import NO_PAGE, Selection
 from wiki_attention.counts.wiki import Wiki
-from wiki_attention.statistics.baselines import REACH, RULE, WEEKS, frozen_baseline
+from wiki_attention.statistics.baselines import RULE_OF_WEEKS, WEEKS, frozen_baseline, reach
 from wiki_attention.store.views import DayStatus
 
 MAX_OFFSET = 3660
+# The eve of a peak belongs to the event if it had this share of the peak's views, and this many times its own eve's.
+_EVE_SHARE, _EVE_RISE = 0.1, 2
 
 Align = Annotated[
     DateLike | None, Option("Day 0: one date, the file's, or each page's busiest day.", "DATE|given|peak")
@@ -36,13 +39,18 @@ def aligned_pages(
     align: DateLike | None,
     before: int,
     after: int,
+    *,
+    weeks: int = WEEKS,
+    history: int = 0,
+    from_eve: bool = False,
 ) -> "Aligned":
     """Align pages on their events.
 
     `align` is a date, `given`, or `peak` for each page's busiest day from `start` to `end`. None means the given
-    dates if there are any, and else the peaks.
+    dates if there are any, and else the peaks. `from_eve` moves day 0 to the eve of a peak that began then. `weeks`
+    and `history` are as for `Aligned`.
     """
-    if max(before, after) > MAX_OFFSET:
+    if max(before, after, 7 * weeks) > MAX_OFFSET:
         raise UsageError(f"the days before and after an event must each be from 0 to {MAX_OFFSET:,}")
     entries = pages.read(wiki.reporter, dated=align in (None, "given"), latest=lambda: latest_day(wiki))
     given = [entry.day for entry in entries if entry.day]
@@ -59,11 +67,16 @@ def aligned_pages(
     if align == "peak":
         days = range_days(wiki, start, end)
         events, origin = _peak_days(wiki, chosen.selection, days), f"its busiest day from {days[0]} to {days[-1]}"
+        if from_eve:
+            events = _first_days(wiki, chosen.selection, events)
+            origin += (
+                f", or the day before if views rose {_EVE_RISE}-fold on that, to {_EVE_SHARE:.0%} of the peak or more"
+            )
     else:
         events, origin = (
             ([day] * len(chosen.entries), str(day)) if day else (_given_days(chosen), "the date given for it")
         )
-    return Aligned(wiki, chosen, events, before, after, origin)
+    return Aligned(wiki, chosen, events, before, after, origin, weeks, history)
 
 
 def _given_days(chosen: ChosenPages) -> list[date | None]:
@@ -78,24 +91,47 @@ def _peak_days(wiki: Wiki, selection: Selection, days: list[date]) -> list[date 
     return [day if seen else None for day, seen in zip(peaks.tolist(), views, strict=True)]
 
 
+def _first_days(wiki: Wiki, selection: Selection, peaks: Sequence[date | None]) -> list[date | None]:
+    """Move each peak back to its eve if the rise began then, as when news breaks late in a UTC day."""
+    runs = [[peak - timedelta(back) for back in range(3)] if peak else [] for peak in peaks]
+    days = sorted({day for run in runs for day in run if wiki.views.status(day) != DayStatus.MISSING})
+    columns, views = dict(zip(days, itertools.count())), selection.counts.views(days)
+
+    def first_day(page: int, run: list[date]) -> date:
+        peak, eve, earlier = (views[page, columns[day]] if day in columns else np.nan for day in run)
+        return run[int(eve >= _EVE_SHARE * peak and eve >= _EVE_RISE * earlier)]
+
+    return [first_day(page, run) if run else None for page, run in zip(selection.page_numbers, runs, strict=True)]
+
+
 class Aligned:
     """Arrays by requested title and day, from `before` days before its event to `after` days after.
 
-    A page that `is_new` was made too late to have a baseline. All of its views are excess.
+    A page that `is_new` was made too late to have a baseline. All of its views are excess. The baseline is of so
+    many `weeks`. `history` has the views of that many days before the event, which are NaN unless they are complete.
     """
 
     def __init__(
-        self, wiki: Wiki, chosen: ChosenPages, events: Sequence[date | None], before: int, after: int, origin: str
+        self,
+        wiki: Wiki,
+        chosen: ChosenPages,
+        events: Sequence[date | None],
+        before: int,
+        after: int,
+        origin: str,
+        weeks: int,
+        history: int,
     ) -> None:
         self._method = [
             *chosen.method,
             f"Each article's event was {origin}.",
-            f"Its baseline is {RULE} the event, and its excess is its views above that.",
+            f"Its baseline is {RULE_OF_WEEKS.format(weeks)} the event, and its excess is its views above that.",
         ]
         self.chosen, selection, coverage = chosen, chosen.selection, wiki.views
         known = sorted(set(filter(None, events))) or coverage.days[:1]
         days_asked(wiki, known[0], known[-1])
-        lead = max(before, REACH)
+        back = reach(weeks)
+        lead = max(before, back, history)
         days = days_between(known[0] - timedelta(lead), known[-1] + timedelta(after))
         periods, self.offsets = Periods(coverage, days, "day"), np.arange(-before, after + 1)
         self.has_event = np.array([day is not None for day in events])
@@ -112,23 +148,26 @@ class Aligned:
         created = selection.by_title((selection.counts.creation_days(read) - np.datetime64(days[0])).astype(np.int64))
         self.views, self.baseline = np.take_along_axis(views, cells, axis=1), np.empty(cells.shape)
         for zero in np.unique(zeros).tolist():
-            rows, earlier = np.flatnonzero(zeros == zero), np.arange(zero - REACH, zero)
+            rows, earlier = np.flatnonzero(zeros == zero), np.arange(zero - back, zero)
             counts = np.where(earlier[:, None] < created[rows], np.nan, views[rows][:, earlier].T)
-            by_weekday = frozen_baseline(counts, periods.is_complete[earlier], REACH + np.arange(7))
+            by_weekday = frozen_baseline(counts, periods.is_complete[earlier], back + np.arange(7), weeks)
             self.baseline[rows] = by_weekday[self.offsets % 7].T
 
+        past = zeros[:, None] + np.arange(-history, 0)
+        is_known = periods.is_complete[past] & (past >= created[:, None])
+        self.history = np.where(is_known, np.take_along_axis(views, past, axis=1), np.nan)
         self.dates = np.datetime64(days[0]) + cells
         self.totals = np.array([coverage.total(day) for day in days])[cells]
         no_count = has_fault(self.faults) | periods.is_missing[cells]
         self.not_created = (cells < created[:, None]) & ~no_count
         self.statuses = np.where(self.not_created, NOT_CREATED, np.array(periods.statuses)[cells])
         self.absent = no_count | self.not_created
-        self.is_new = np.isnan(self.baseline).all(axis=1) & (created > needed[:1].sum()) & (created > zeros - REACH)
+        self.is_new = np.isnan(self.baseline).all(axis=1) & (created > needed[:1].sum()) & (created > zeros - back)
         usual = np.where(self.is_new[:, None], 0, self.baseline)
         self.excess = np.where(periods.is_complete[cells] & ~self.absent, self.views - usual, np.nan)
         shown = np.unique(zeros[self.has_event & (selection.page_numbers != NO_PAGE)])
         self._days = [days[day] for day in np.unique(shown[:, None] + self.offsets)] or known
-        self._windows = [days[zero - max(before, 7 * WEEKS) : zero + after + 1] for zero in shown]
+        self._windows = [days[zero - max(before, 7 * weeks) : zero + after + 1] for zero in shown]
 
     def answer(self, table: pa.Table, method: Sequence[str], warnings: Sequence[str] = ()) -> Answer:
         """Make the answer of a table about these events. `method` says what was done after aligning them."""

@@ -19,7 +19,8 @@ LEAST_DAYS = 4  # With fewer days to go by there is no baseline.
 NO_DAY = -1
 THRESHOLD = 4.0  # The z that makes a day unusual.
 
-RULE = f"the median of the same weekday in the {WEEKS} weeks before"
+RULE_OF_WEEKS = "the median of the same weekday in the {} weeks before"
+RULE = RULE_OF_WEEKS.format(WEEKS)
 RESIDUAL_COLUMNS = ("baseline", "excess", "ratio", "z")
 
 _SPREAD_DAYS = 91
@@ -49,25 +50,30 @@ def reference_days(complete: Array, *, centred: bool = False) -> Array:
     return _choose(complete, days, days, centred)
 
 
-def frozen_reference_days(complete: Array, days: Array) -> Array:
+def reach(weeks: int) -> int:
+    """Count the days that a baseline of so many weeks may go back, when nearer ones are missing."""
+    return REACH + 7 * (weeks - WEEKS)
+
+
+def frozen_reference_days(complete: Array, days: Array, weeks: int = WEEKS) -> Array:
     """Give the days of one span references from before its first, so that an event cannot raise its own baseline."""
-    return _choose(complete, days[0] + (days - days[0]) % 7, np.full(len(days), days[0]), False)
+    return _choose(complete, days[0] + (days - days[0]) % 7, np.full(len(days), days[0]), False, weeks)
 
 
-def _choose(complete: Array, days: Array, edges: Array, centred: bool) -> Array:
+def _choose(complete: Array, days: Array, edges: Array, centred: bool, weeks: int = WEEKS) -> Array:
     """Take the weekday of `days` from the nearest weeks or, if it is in none, the days nearest to `edges`."""
 
     def usable(origins: Array, distances: Array) -> Array:
         found = origins[:, None] + (np.column_stack([-distances, distances]).ravel() if centred else -distances)
         return np.where((found >= 0) & (found < len(complete)) & complete.take(found, mode="clip"), found, NO_DAY)
 
-    chosen = np.full((len(days), WEEKS + 1), NO_DAY)
-    weekdays = _first_usable(usable(days, np.arange(7, REACH + 1, 7)), _weeks(centred))
-    chosen[:, : _weeks(centred)] = weekdays
+    chosen = np.full((len(days), weeks + 1), NO_DAY)
+    weekdays = _first_usable(usable(days, np.arange(7, reach(weeks) + 1, 7)), weeks + centred)
+    chosen[:, : weeks + centred] = weekdays
     scarce = np.flatnonzero(weekdays[:, LEAST_DAYS - 1] == NO_DAY)
     if not len(scarce):
         return chosen
-    near = _first_usable(usable(edges[scarce], np.arange(1, REACH + 1)), WEEKS + 1)
+    near = _first_usable(usable(edges[scarce], np.arange(1, reach(weeks) + 1)), weeks + 1)
     chosen[scarce] = np.where(chosen[scarce, :1] == NO_DAY, near, chosen[scarce])
     chosen[scarce[near[:, LEAST_DAYS - 1] == NO_DAY]] = NO_DAY
     return chosen
@@ -90,6 +96,8 @@ def baseline(views: Array, references: Array) -> Array:
 
 def _median(layers: list[Array]) -> Array:
     """Take the median of a few arrays, cell by cell. Of two it is the lower, since either may hold a spike."""
+    if len(layers) > WEEKS + 1:
+        return np.median(layers, axis=0)
     # A bubble sort of whole arrays is many times quicker than sorting each cell's values.
     for done in range(len(layers) // 2 + 1):
         for at in range(len(layers) - 1 - done):
@@ -99,9 +107,9 @@ def _median(layers: list[Array]) -> Array:
     return (layers[upper].astype(np.float64) + layers[(len(layers) - 1) // 2]) / 2
 
 
-def frozen_baseline(views: Array, complete: Array, days: Array) -> Array:
+def frozen_baseline(views: Array, complete: Array, days: Array, weeks: int = WEEKS) -> Array:
     """Give the baselines of `days`, one span, from before its first. Each series passes over its own NaN days."""
-    return _by_series(views, complete, lambda usable: frozen_reference_days(usable, days))
+    return _by_series(views, complete, lambda usable: frozen_reference_days(usable, days, weeks))
 
 
 def _by_series(views: Array, complete: Array, references: Callable[[Array], Array]) -> Array:

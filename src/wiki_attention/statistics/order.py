@@ -1,4 +1,4 @@
-"""Picking the highest of many scores."""
+"""Order statistics: the highest of many scores, and medians."""
 
 import numpy as np
 import pyarrow as pa
@@ -22,3 +22,9 @@ def highest(scores: Array, count: int, titles: pa.ChunkedArray, articles: Array 
         chosen = chosen[positive >= np.partition(positive, -count)[-count]]
     table = pa.table({"score": scores[chosen], "title": titles.take(chosen if articles is None else articles[chosen])})
     return chosen[numbers(pc.sort_indices(table, [("score", "descending"), ("title", "ascending")]))[:count]]
+
+
+def known_median(values: Array, axis: int) -> Array:
+    """Take the median of the values that are not NaN. Of two middle ones it is the lower, which holds no spike."""
+    middles = (np.isfinite(values).sum(axis=axis, keepdims=True) - 1) // 2
+    return np.take_along_axis(np.sort(values, axis=axis), middles, axis=axis).squeeze(axis)
