@@ -23,6 +23,13 @@ def edition_name(project: str) -> str:
     return language_name(project) or project
 
 
+def country_name(code: str) -> str:
+    """Give the English name of a country's ISO code, or the code if it has none."""
+    from babel import Locale
+
+    return Locale("en").territories.get(code.strip().upper(), code)
+
+
 def long_date(day: date | str) -> str:
     """Write an ISO date as in `29 April 2020`, in any locale."""
     parsed = date.fromisoformat(str(day))

@@ -17,12 +17,13 @@ _MOST_REARRANGED = 3  # Moving more names than this for one newcomer takes long 
 _POLES: dict[str, dict[str, Any]] = {
     "mark": {"color": INK, "linewidth": 0.7},
     "break": {"color": MUTED, "linewidth": 0.7, "linestyle": (0, (4, 3))},
+    "step": {"color": INK, "linewidth": 0.4},
     "story": {"color": MUTED, "linewidth": 0.4},
 }
 
 
 class Flag(NamedTuple):
-    kind: Literal["mark", "break", "story"]
+    kind: Literal["mark", "break", "story", "step"]  # A step has no name.
     text: str
     first: np.datetime64
     last: np.datetime64
@@ -43,7 +44,7 @@ def place_flags(flags: Sequence[Flag], pole_of: Callable[[Flag], float], room: f
     """Name as many flags as fit, the first ones first. A name may shift its neighbours, but never push one out."""
     placed: list[Placed] = []
     places = {flag: _places(flag, pole_of(flag), room, lanes) for flag in flags}
-    for flag in flags:
+    for flag in (flag for flag in flags if flag.text):
         near = sorted(placed, key=lambda other: abs(other.pole - pole_of(flag)))
         is_repeated = any(other.flag.text == flag.text and abs(other.pole - pole_of(flag)) < 1 for other in near)
         if not (is_repeated and flag.kind == "story"):

@@ -10,13 +10,14 @@ from matplotlib.lines import Line2D
 
 from wiki_attention.base.arrays import Array
 from wiki_attention.publish.charts.flags import LANE_HEIGHT, Flag, Placed, draw_flags, place_flags
-from wiki_attention.publish.charts.page import CROWD, INK, PALETTE, Page, Sheet, strong
+from wiki_attention.publish.charts.page import CROWD, INK, MUTED, PALETTE, Page, Sheet, strong
 from wiki_attention.publish.charts.scales import Scales, in_common_year, set_x, set_y, x_limits, x_number
 from wiki_attention.publish.charts.text import LINE, SMALL_TYPE, fitted, line_count, text_width
 
 MOST_PANELS = 24
 _PANEL_WIDTH, _PANEL_HEIGHT, _LEAST_HEIGHT = 2.3, 0.95, 0.5  # The heights are those of the axes alone.
-_TICK_ROOM, _LABEL_TYPE, _KEY_SAMPLE, _KEY_ROW = 0.5, 8.5, 0.42, 0.17
+_LABEL_TYPE, _REMARK_TYPE = 8.5, 7
+_TICK_ROOM, _KEY_SAMPLE, _KEY_ROW = 0.5, 0.42, 0.17
 # The latest year is black. Neighbouring years get unlike hues, which a gradient would not give them.
 _YEAR_COLOURS = [INK, *PALETTE["lines"], *(PALETTE["bands"][at] for at in (6, 8, 7, 10, 9))]
 
@@ -50,6 +51,7 @@ class Panel:
     name: str
     lines: list[Line]
     stories: Sequence[Flag] = ()  # The largest first.
+    remarks: Sequence[str] = ()  # Lines of small type below the name.
 
 
 def line_page(sheet: Sheet, panels: Sequence[Panel], scales: Scales, key: Sequence[Line] = ()) -> Page:
@@ -76,9 +78,13 @@ def line_page(sheet: Sheet, panels: Sequence[Panel], scales: Scales, key: Sequen
     shared, lanes = ([], 2) if is_grid else (scales.flags, 3)
     placed = [place_flags([*shared, *panel.stories], pole_of, width + 0.1, lanes) for panel in panels]
     sheet = sheet.noting(*_unnamed(scales.flags, placed[0]))
-    headings = [fitted(panel.name, cell - 0.2, 8, "bold") * is_grid for panel in panels]
+    headings = [fitted(panel.name, cell - 0.2, 8, "bold") * bool(is_grid or panel.remarks) for panel in panels]
+    remarks = ["\n".join(fitted(each, cell - 0.1, _REMARK_TYPE) for each in panel.remarks) for panel in panels]
     flag_room = LANE_HEIGHT * max((each.lane + 1 for flags in placed for each in flags), default=0)
-    above, below = 0.08 + LINE * 8 * line_count(headings) + flag_room, 0.3 + 0.16 * (lines[0].x.dtype.kind != "M")
+    above, below = (
+        0.08 + LINE * 8 * line_count(headings) + LINE * _REMARK_TYPE * line_count(remarks) + flag_room,
+        0.3 + 0.16 * (lines[0].x.dtype.kind != "M"),
+    )
     key_rows = _key_rows(key, sheet.width)
     around = _KEY_ROW * len(key_rows) + rows * (above + below)
     height = max(_PANEL_HEIGHT, (0.4 * sheet.width + 0.3 * sheet.options.is_narrow) / max(rows, columns))
@@ -96,6 +102,8 @@ def line_page(sheet: Sheet, panels: Sequence[Panel], scales: Scales, key: Sequen
         draw_flags(axes, scales.flags, placed[number], width, height)
         _label_ends(axes, ends, height)
         page.figure.text(*page.place(start, top), heading, size=8, weight="bold", va="top")
+        below_heading = page.place(start, top + LINE * 8 * line_count([heading]) + 0.01)
+        page.figure.text(*below_heading, remarks[number], size=_REMARK_TYPE, color=MUTED, va="top")
     return page
 
 

@@ -81,8 +81,11 @@ def chart_options(
     has_no_dates = question.get("align") or isinstance(question.get("titles"), Mapping)
     if chart_style == "years" and (has_no_dates or question.get("by") in ("year", "hour")):
         raise UsageError("the chart style `years` needs views by day, week or month, not aligned on events")
-    if mark and (has_no_dates or ("control" in question and not question.get("trend"))):
+    has_rows = question.get("split") not in (None, "device") or question.get("movers") or question.get("trend") is False
+    if mark and (has_no_dates or has_rows):
         raise UsageError("a mark needs a chart with dates along its axis, and this one has none")
+    if chart_style and has_rows:
+        raise UsageError("this split is drawn as bars, which take no chart style")
     if stories and (chart_style == "years" or question.get("languages")):
         raise UsageError("stories are named on one wiki's timeline, so not with other languages or the style `years`")
     heading = None if chart_title is None else str(chart_title)

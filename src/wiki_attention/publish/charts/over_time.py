@@ -34,7 +34,11 @@ class TimeChart(Chart):
         columns = self._table.column_names
         key, value = "title" if "title" in columns else "group", "per_million" if "per_million" in columns else "views"
         key = "subject" if "subject" in columns else key  # Other editions' titles may be in scripts the reader lacks.
-        lines = self._lines(key, value)
+        if self._step == "hour" and self._table["period"].null_count:
+            unplaced = pc.sum(self._table.filter(self._table["period"].is_null())["views"]).as_py()
+            self._remarks.append(f"Left out, as their hour is not known: {counted(unplaced, 'view')}.")
+            self._table = self._table.filter(self._table["period"].is_valid())
+        lines = self._lines(self._by_device(key) if "part" in columns else key, value)
         with_counts = self._table.filter(self._table["views"].is_valid())
         names = [f"“{label(name)}”" for name in text_column(with_counts, key).unique().to_pylist()]
         subject = joined(names) if len(names) <= 3 else counted(len(names), "article" if key == "title" else key)
@@ -43,7 +47,8 @@ class TimeChart(Chart):
         title = f"{_PERIODS[self._step]} views of {subject}"
         if pa.types.is_integer(self._table["period"].type):
             title += " around its event" if len(names) == 1 else " around their events"
-        return self._over_time(title, lines, "per million views of the wiki" * (value != "views"))
+        unit = "per million views of the wiki" if value != "views" else "hours in UTC" * (self._step == "hour")
+        return self._over_time(title + ", by device" * ("part" in columns), lines, unit)
 
     def series(self) -> Page:
         lines = self._lines("theme", "views")
@@ -115,10 +120,12 @@ class TimeChart(Chart):
         if self._step in ("month", "year"):  # A point stands at its period's start, so what happened in it does too.
             unit_of = f"datetime64[{self._step[0].upper()}]"
             flags = [flag._replace(first=flag.first.astype(unit_of), last=flag.last.astype(unit_of)) for flag in flags]
-        unit = ", ".join(filter(None, [unit, "logarithmic scale" * is_log])).capitalize()
+        unit = ", ".join(filter(None, [unit, "logarithmic scale" * is_log]))
         title += ", by language" * self._has_editions + ", year over year" * is_years
         scales = Scales(log=is_log, flags=flags, step=self._step, is_year=is_years)
-        return line_page(self._sheet(title, unit, name_breaks=not has_breaks), panels, scales, key)
+        return line_page(
+            self._sheet(title, unit[:1].upper() + unit[1:], name_breaks=not has_breaks), panels, scales, key
+        )
 
     def _stories(self, lines: list[Line]) -> list[Flag]:
         """Put each story on its theme's line, or else the first, at the period in which it peaked."""
@@ -131,6 +138,26 @@ class TimeChart(Chart):
                     is_drawn
                 )
         return flags
+
+    def _by_device(self, key: str) -> str:
+        """Give the table a line for each device of each page, with a row for every period, and name its column."""
+        table = self._table.set_column(self._table.column_names.index(key), key, text_column(self._table, key))
+        pages = [name for name in ("project", key) if name in table.column_names]
+        cells = table.group_by([*pages, "period"]).aggregate([("views", "sum")])
+        lines, is_one_page = [], len(table[key].unique()) == 1
+        for part, device in (("desktop", "Desktop"), ("mobile", "Mobile")):
+            own = (
+                table.filter(pc.equal(table["part"], part))
+                .group_by([*pages, "period", "status"])
+                .aggregate([("views", "max")])
+            )
+            own = cells.join(own, [*pages, "period"]).sort_by([(name, "ascending") for name in (*pages, "period")])
+            names = [device if is_one_page else f"{name}, {part}" for name in own[key].to_pylist()]
+            # A period without any views has no parts.
+            views = pc.if_else(pc.equal(own["views_sum"], 0), 0, own["views_max"])
+            lines.append(own.append_column("device", pa.array(names)).append_column("views", views))
+        self._table = pa.concat_tables(lines)
+        return "device"
 
     def _keys(self, key: str) -> pa.DictionaryArray:
         """Name each row's line. Among editions, that takes the language, and the `key` only if it varies."""
@@ -168,7 +195,9 @@ class TimeChart(Chart):
                 Line(
                     label(name),
                     INK if (key, name) == ("device", "All") else colour,
-                    x[rows].astype("datetime64[D]") if x.dtype.kind == "O" else x[rows],
+                    x[rows].astype("datetime64[m]" if self._step == "hour" else "datetime64[D]")
+                    if x.dtype.kind == "O"
+                    else x[rows],
                     y[rows],
                     None if partial is None else partial.take(rows).to_numpy(zero_copy_only=False),
                 )

@@ -2,25 +2,22 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-import pyarrow.compute as pc
 
-from wiki_attention.base.errors import UsageError
-from wiki_attention.base.wording import counted, date_span, edition_name, long_date, rounded
+from wiki_attention.base.wording import counted, country_name, edition_name, long_date
 from wiki_attention.publish.charts.chart import Chart, float_column
-from wiki_attention.publish.charts.page import PALETTE, Page, strong, theme_colour
-from wiki_attention.publish.charts.rows import MOST_ROWS, Bar, Dot, bar_page, dot_page
-from wiki_attention.publish.charts.text import label
-from wiki_attention.series.membership import OTHER_PAGES
-from wiki_attention.statistics.intervals import LEVEL
+from wiki_attention.publish.charts.page import PALETTE, Page, theme_colour
+from wiki_attention.publish.charts.rows import MOST_ROWS, Bar, bar_page
+from wiki_attention.publish.charts.text import change, label, short_number
 from wiki_attention.themes.theme_file import OTHER, spelling
 
-_RISE, _FALL = PALETTE["lines"][:2]
+RISE, FALL = PALETTE["lines"][:2]
 _MOST_CAUSES, _LEAST_PAGES = 15, 3
 _BOTS, _SHIFT, _REST = "likely bots", "A broad shift", "(the rest)"
+_OF_BASELINE = ("lift", "lasting")
 
 
 def _lack(row: dict[str, Any]) -> str:
@@ -28,16 +25,62 @@ def _lack(row: dict[str, Any]) -> str:
     return "" if row.get("status", "complete") == "complete" else row["status"]
 
 
-class ListChart(Chart):
+def _signed(value: float | None) -> str:
+    return f"+{short_number(value)}" if value and value > 0 else ""
+
+
+class RowChart(Chart):
+    """What the charts with a row or a panel for each item share."""
+
+    def _changes(self, title: str, unit: str, rows: list[dict[str, Any]], value: str) -> Page:
+        bars = [
+            Bar(
+                row[value],
+                colour,
+                _BOTS if row.get("flag") else label(_lack(row)),
+                _signed(row[value]) * (value != "weighted_views"),
+            )
+            for row in rows
+            for colour in [PALETTE["other"] if row["title"] == _REST else FALL if (row[value] or 0) < 0 else RISE]
+        ]
+        return bar_page(self._sheet(title, unit), list(map(self._row_name, rows)), {"": bars})
+
+    def _rows(self, most: int = MOST_ROWS, which: str = "first") -> list[dict[str, Any]]:
+        if len(self._table) > most:
+            self._remarks.append(f"The {which} {most} of {len(self._table):,} rows are shown.")
+        return self._table.slice(0, most).to_pylist()
+
+    def _row_name(self, row: dict[str, Any], key: str = "title") -> str:
+        return f"{edition_name(row['project'])}: {label(row[key])}" if row.get("project") else label(row[key])
+
+    def _colour(self, row: dict[str, Any]) -> str:
+        return theme_colour(row["theme"], self._themes) if row.get("theme") else RISE
+
+    def _theme(self, typed: str) -> str:
+        """Spell out a theme of which only the start was typed."""
+        start = spelling(typed)
+        return label(
+            min((name for name in [*self._themes, OTHER] if spelling(name).startswith(start)), key=len, default=typed)
+        )
+
+    @property
+    def _within(self) -> str:
+        theme, seed = self._asked.get("theme"), self._asked.get("seed")
+        return f" in {label(seed) if seed else self._theme(theme)}" if seed or theme else ""
+
+
+class ListChart(RowChart):
     def top(self) -> Page:
         value, unit = "views", "Views"
         if is_named := "share" in self._table.column_names:
             self._require_counts("views")
         if self._within:
             value, unit = "weighted_views", "Views, weighted by each article's share in it"
-        elif self._has_editions and not is_named:
+        elif "per_million" in self._table.column_names and not is_named:
             value, unit = "per_million", "Views per million of each edition's"
             self._table = self._table.sort_by([(value, "descending")])
+        if country := f": {country_name(self._asked['country'])}" if self._asked["country"] else "":
+            self._remarks.append("Only the days on which an article was in the country's list of the most read count.")
         rows = self._rows()
         bars = [
             Bar(
@@ -47,7 +90,7 @@ class ListChart(Chart):
             )
             for row in rows
         ]
-        sheet = self._sheet(f"The most-read {'of the chosen ' * is_named}articles{self._within}", unit)
+        sheet = self._sheet(f"The most-read {'of the chosen ' * is_named}articles{self._within}{country}", unit)
         return bar_page(sheet, list(map(self._row_name, rows)), {"": bars})
 
     def trending(self) -> Page:
@@ -122,75 +165,36 @@ class ListChart(Chart):
     def decay(self) -> Page:
         self._require_counts("peak_views")
         rows = self._rows()
-        lifts = [Bar(row["lift"], _RISE, "no baseline" * (row["lift"] is None)) for row in rows]
-        peaks = [Bar(row["peak_views"], _RISE, label(row["status"]) * (row["status"] != "complete")) for row in rows]
+
+        def column(name: str, colour: str, spell: Callable[[float], str] = short_number, zero: int = 0) -> list[Bar]:
+            """Give a measure's bars. Those that are multiples of a doubtful baseline get a star."""
+            return [
+                Bar(
+                    None,
+                    colour,
+                    "no baseline" if name in _OF_BASELINE and row["peak_views"] and not row["baseline"] else "–",
+                )
+                if row[name] is None
+                else Bar(
+                    row[name] - zero,
+                    colour,
+                    "",
+                    spell(row[name]) + "*" * (name in _OF_BASELINE and bool(row["baseline_flag"])),
+                )
+                for row in rows
+            ]
+
         columns: dict[str, Sequence[Bar]] = {
-            "Peak views a day": peaks,
-            "Times the baseline": lifts,
-            "Half-life in days": [Bar(row["half_life"], _FALL) for row in rows],
+            "Peak views a day": [Bar(row["peak_views"], RISE, label(_lack(row))) for row in rows],
+            "Times the baseline": column("lift", RISE),
+            "Half-life in days": column("half_life", FALL, lambda days: f"{days:.1f}"),
+            "Excess in the first week": column("first_week", FALL, lambda share: f"{share:.0%}"),
+            "Lasting change": column("lasting", PALETTE["lines"][2], change, zero=1),
         }
+        if self._options.is_narrow:
+            columns = {key: columns[key] for key in ("Peak views a day", "Half-life in days")}
+        elif any(row["baseline_flag"] for row in rows):
+            self._remarks.append("* The baseline rests on few weeks, or was already raised.")
         after = f"In the {counted(self._asked['after'], 'day')} after each event"
         sheet = self._sheet("How high attention rose, and how fast it faded", after)
         return bar_page(sheet, list(map(self._row_name, rows)), columns)
-
-    def compare(self) -> Page:
-        periods = " against ".join(date_span(each["first"], each["last"]) for each in self._record["periods"][::-1])
-        self._dates = ""
-        self._require_counts("recent")
-        if "title" in self._table.column_names:
-            return self._movers(periods)
-        key, control = self._table.column_names[0], self._record.get("control")
-        value = "effect" if "effect" in self._table.column_names else "ratio"
-        self._table = self._table.filter(pc.not_equal(self._table[key], control or "")).sort_by([(value, "descending")])
-        rows, title = self._rows(), f"Change in daily views, by {key}"
-        if value == "effect":
-            title = f"Change in daily views, beyond that of {f'“{label(control)}”' if control else 'the year before'}"
-            self._remarks.append(f"Dots are differences in differences; lines are {LEVEL:.0%} intervals.")
-        colours = [strong(theme_colour(row[key], self._themes)) if key == "theme" else _RISE for row in rows]
-        dots = [Dot(row[value], hue, row.get("low"), row.get("high")) for row, hue in zip(rows, colours, strict=True)]
-        return dot_page(self._sheet(title, periods), [self._row_name(row, key) for row in rows], dots)
-
-    def _movers(self, periods: str) -> Page:
-        """Draw the pages that changed most. The sum of all others would dwarf them, so it is a remark."""
-        is_rest = pc.equal(self._table["title"], OTHER_PAGES)
-        rest, listed = self._table.filter(is_rest)["change"].to_pylist(), self._table.filter(pc.invert(is_rest))
-        if not len(listed):
-            raise UsageError("no page rose or fell, so there is no chart to draw")
-        self._table = listed.take(np.argsort(-np.abs(float_column(listed, "change")), kind="stable"))
-        rows = sorted(self._rows(2 * MOST_ROWS, "largest"), key=lambda row: -row["change"])
-        if len(rest) == 1:
-            verb = "lost" if rest[0] < 0 else "gained"
-            self._remarks.append(f"The pages that the table does not list {verb} {rounded(abs(rest[0]))} views a day.")
-        unit = f"Change in {'weighted ' * bool(self._within)}views a day, {periods}"
-        return self._changes(f"The articles that rose and fell most{self._within}", unit, rows, "change")
-
-    def _changes(self, title: str, unit: str, rows: list[dict[str, Any]], value: str) -> Page:
-        bars = [
-            Bar(row[value], colour, _BOTS if row.get("flag") else label(_lack(row)), value != "weighted_views")
-            for row in rows
-            for colour in [PALETTE["other"] if row["title"] == _REST else _FALL if (row[value] or 0) < 0 else _RISE]
-        ]
-        return bar_page(self._sheet(title, unit), list(map(self._row_name, rows)), {"": bars})
-
-    def _rows(self, most: int = MOST_ROWS, which: str = "first") -> list[dict[str, Any]]:
-        if len(self._table) > most:
-            self._remarks.append(f"The {which} {most} of {len(self._table):,} rows are shown.")
-        return self._table.slice(0, most).to_pylist()
-
-    def _row_name(self, row: dict[str, Any], key: str = "title") -> str:
-        return f"{edition_name(row['project'])}: {label(row[key])}" if row.get("project") else label(row[key])
-
-    def _colour(self, row: dict[str, Any]) -> str:
-        return theme_colour(row["theme"], self._themes) if row.get("theme") else _RISE
-
-    def _theme(self, typed: str) -> str:
-        """Spell out a theme of which only the start was typed."""
-        start = spelling(typed)
-        return label(
-            min((name for name in [*self._themes, OTHER] if spelling(name).startswith(start)), key=len, default=typed)
-        )
-
-    @property
-    def _within(self) -> str:
-        theme, seed = self._asked.get("theme"), self._asked.get("seed")
-        return f" in {label(seed) if seed else self._theme(theme)}" if seed or theme else ""

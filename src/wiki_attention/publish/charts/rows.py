@@ -17,19 +17,19 @@ class Bar(NamedTuple):
     value: float | None
     colour: str
     remark: str = ""
-    is_change: bool = False  # A gain is then written with its sign.
+    number: str = ""  # How the value is written, if not as a plain number.
 
     @property
     def text(self) -> str:
-        number = "" if self.value is None else "+" * (self.is_change and self.value > 0) + short_number(self.value)
+        number = "" if self.value is None else self.number or short_number(self.value)
         return f"{number}  {self.remark}".strip() or "none"
 
 
 class Dot(NamedTuple):
     """A ratio, in which 1 is no change."""
 
-    value: float | None
     colour: str
+    value: float | None
     low: float | None = None
     high: float | None = None
 
@@ -62,7 +62,7 @@ class _Rows:
 
 def bar_page(sheet: Sheet, names: Sequence[str], columns: dict[str, Sequence[Bar]]) -> Page:
     """Draw columns of bars side by side, each under its key and with its values written beside it."""
-    share = 0.42 if len(columns) == 1 else 0.3
+    share = 0.42 if len(columns) == 1 else 0.3 if len(columns) < 4 else 0.25
     least_width = ((1 - share) * sheet.width - _GAP) / len(columns)
     keys = [fitted(key, least_width - 0.05, 7 if sheet.options.is_narrow else 8, "bold", 3) for key in columns]
     top = LINE * 8 * line_count(keys) + 0.06 * any(keys)

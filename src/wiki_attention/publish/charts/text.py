@@ -94,6 +94,10 @@ def percent(share: float, _: object = None) -> str:
     return f"{short_number(100 * share)}%"
 
 
+def factor(ratio: float, _: object = None) -> str:
+    return f"{short_number(ratio)}×"
+
+
 def change(ratio: float, _: object = None) -> str:
     """Write a ratio as a change, as in +25%."""
     points = round(100 * (ratio - 1))
