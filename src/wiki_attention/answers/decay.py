@@ -67,10 +67,10 @@ def decay(
     if not curves and not wiki.is_one_of_several:
         raise UsageError(f"no page reached {_LEAST_LIFT} times its baseline after its event, so there is no curve")
     left_out = [f"left out of the curve, with no peak of {_LEAST_LIFT} times a baseline: {some_of(flat)}"] * bool(flat)
-    method = (
+    scaling = (
         f"Mean curves scale each event to its own peak, and omit articles under {_LEAST_LIFT} times their baseline."
     )
-    return aligned.answer(pa.concat_tables(curves) if curves else pa.table({}), [method], doubts + left_out)
+    return aligned.answer(pa.concat_tables(curves) if curves else pa.table({}), [scaling], doubts + left_out)
 
 
 def _peaks(aligned: Aligned) -> tuple[Array, Array]:

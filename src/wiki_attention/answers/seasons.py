@@ -7,7 +7,7 @@ factor of the trend and of any control's swing, or None without a count.
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, timedelta
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pyarrow as pa
@@ -89,7 +89,7 @@ def seasons(
     note = f"Seasons of {describe_span(used)}. Of {measured}, {strong:,} reached a strength of {_STRONG}."
     lacking = [names[row] for row in np.flatnonzero(np.isnan(strength))]
     warnings = [f"without two years of views, and so without a season: {some_of(lacking)}"] * bool(lacking)
-    about = "themes" if by_theme or theme else "pages"
+    about: Literal["pages", "themes"] = "themes" if by_theme or theme else "pages"
     return Answer(table, days, about, [*method, *seasonal.METHOD], [note], warnings, plots={"profiles": profiles})
 
 
