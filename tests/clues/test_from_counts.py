@@ -35,6 +35,8 @@ def planted(tmp_path_factory):
     curves.add("Band", 1000 + curves.news("2021-03-10", 100_000, 1))
     curves.add("Hometown", 30 + on(["2021-03-10"], 90))
     curves.add("Elsewhere", 30 + on(["2021-03-10"], 90))
+    curves.add("Virus", 1000)
+    curves.add("Bug", on(["2022-06-06"], 3000), to="Virus")
     curves.add("Scraped", 1000)
     curves.add("Scraped", on(["2022-07-07"], 50_000), desktop=1)
     curves.add("Restless", 1000 * rng.lognormal(0, 0.1, 1461) * (1 + 4 * (rng.random(1461) < 0.1)))
@@ -107,6 +109,11 @@ def test_a_rise_too_small_for_a_story_is_traced_to_the_news_that_links_to_it(pro
     found = clues(project, "Hometown")
     assert "story" not in found and found["links"].endswith("link to it: “Singer” (+400,000).")
     assert "links" not in clues(project, "Elsewhere")
+
+
+def test_the_redirect_that_carried_a_rise_is_named(project):
+    assert clues(project, "Virus")["redirect"].startswith("75% of its views came through “Bug”")
+    assert "redirect" not in clues(project, "Virus", "2022-06-07")
 
 
 def test_a_bot_gets_the_flag_of_the_rankings(project):

@@ -6,7 +6,10 @@ import pytest
 
 from tests.clues.test_from_counts import clues
 from tests.kit.api_server import Reply
+from tests.kit.breakdowns import clickstream, countries
 from tests.kit.curves import Curves
+from tests.kit.source import row
+from wiki_attention.breakdowns import files
 
 DAY = "2024-03-05"
 NEWS = """{{Current events|year=2024|month=03|day=4|content=
@@ -73,6 +76,55 @@ def test_what_was_not_found_is_told_from_what_cannot_be_had(online, otter, enwik
     assert "Not found (current_events): Current events does not link to it on 5 March 2024." in said
     assert "Not known (main_page): No copy" in said
     assert "Not known (edits)" in said and "readapidenied" in said
+
+
+@pytest.fixture
+def origins(source):
+    hours = dict.fromkeys(range(1, 20), 10) | {20: 1000, 21: 2000, 22: 1000, 23: 500, 24: 410}
+    source.views(DAY, [row("Otter", 2, hours)])
+    rows = [("Namibia", "NA", 1000), ("Peru", "PE", 3000)]
+    countries(source, DAY, [(name, code, "en.wikipedia", 2, "Otter", "", views) for name, code, views in rows])
+    clickstream(source, "2024-03", [("other-search", "Otter", 900), ("River_Thames", "Otter", 100), ("A", "B", 50)])
+    return source
+
+
+def test_the_hour_countries_and_referrers_come_with_their_limits(api, otter, origins, tmp_path):
+    project = api.project(origins.home / "data", source=str(origins.root))
+    found = clues(project, "Otter", DAY, online=True, chart=tmp_path / "otter.svg")
+    assert found["hour"] == (
+        "Views leapt in the hour from 19:00 UTC, to 1,000 from 10. The busiest hour was from 20:00 UTC, with 2,000."
+    )
+    assert "Peru (75%) and Namibia (25%). Counts have noise (±36" in found["countries"]
+    assert "search engines (90%) and “River Thames” (10%). The day had 61% of that month's" in found["referrers"]
+    assert "North Korea" in project.reporter.text
+    assert "Views an hour" in (tmp_path / "otter.svg").read_text("utf-8")
+
+
+@pytest.fixture
+def server(source):
+    with serve(source.root) as running:
+        yield running
+
+
+def test_a_large_file_is_fetched_only_if_allowed(api, otter, origins, server, monkeypatch):
+    monkeypatch.setattr(files, "LARGE_BYTES", 20)
+    project = api.project(origins.home / "data", source=server.url)
+    assert "referrers" not in clues(project, "Otter", DAY, online=True)
+    assert "Not known (referrers): this needs about" in project.reporter.text
+    assert not [each for each in server.requests if each.method == "GET" and "clickstream" in each.path]
+    assert "referrers" in clues(project, "Otter", DAY, online=True, download=True)
+
+
+def test_a_damaged_file_costs_only_its_clue(api, otter, origins):
+    clickstream(origins, "2024-03", []).write_bytes(b"junk")
+    project = api.project(origins.home / "data", source=str(origins.root))
+    found = clues(project, "Otter", DAY, online=True)
+    assert "countries" in found and "referrers" not in found and "not a gzip file" in project.reporter.text
+
+
+def test_a_day_that_is_not_counted_yet_has_its_edits(online, otter):
+    otter.edit("2024-04-01T09:00:00", "news", user="A", size=10)
+    assert list(clues(online, "Otter", "2024-04-01", online=True)) == ["size", "edits", "summaries"]
 
 
 def test_asking_again_takes_no_request_of_the_wiki(online, otter, api):

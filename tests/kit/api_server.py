@@ -13,6 +13,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 from tests.kit.source import Messages
@@ -22,6 +23,7 @@ CONTACT = "reader@example.org"
 NAMESPACES = {-1: "Special", 1: "Talk", 2: "User", 4: "Wikipedia", 14: "Category", 104: "Annex", 118: "Draft"}
 NAMESPACES |= {10: "Template", 100: "Portal"}
 CONTENT_NAMESPACES = (0, 104)
+_NO_DUMPS = str(Path(__file__).parent)  # The default source is Wikimedia's server, which no test may ask.
 LINK_CODES = {"no": "nb", "zh-yue": "yue"}
 NO_ROWS = (
     "The date(s) you used are valid, but we either do not have data for those date(s), or the project you asked for "
@@ -165,7 +167,7 @@ class ApiServer(ThreadingHTTPServer):
     def project(self, folder, **settings):
         """Open a project without a config that asks this server. Its reporter keeps what it says in `text`."""
         retry = {"wait": 0.01, "timeout": 5, "give_up_after": 20}
-        given = {"api": self.api, "contact": CONTACT, "retry": retry, **settings}
+        given = {"api": self.api, "contact": CONTACT, "retry": retry, "source": _NO_DUMPS, **settings}
         return Project(None, folder, reporter=Messages(), **given)
 
     @property

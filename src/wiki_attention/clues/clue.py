@@ -1,8 +1,9 @@
 """One piece of evidence, and the phrases that clues share."""
 
-from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Literal, NamedTuple
 
+from wiki_attention.base.errors import StoreChangedError, WikiAttentionError
 from wiki_attention.base.wording import quoted
 
 
@@ -13,6 +14,19 @@ class Clue(NamedTuple):
     finding: str  # Plain text, which may quote titles and editors.
     state: Literal["holds", "absent", "unknown"] = "holds"
     method: Sequence[str] = ()  # Sentences for a paper.
+    caveats: Sequence[str] = ()  # Those that belong wherever its numbers are shown.
+    facts: Mapping[str, Any] | None = None  # For the provenance record.
+
+
+def or_unknown(name: str, clues: Iterator[Clue]) -> Iterator[Clue]:
+    """Yield a generator's clues. If its source fails, the error is the reason why the named clue is unknown."""
+    try:
+        yield from clues
+    except StoreChangedError:
+        raise  # The whole question is asked again.
+    except WikiAttentionError as error:
+        reason = str(error).rstrip(".")
+        yield Clue(name, f"{reason}.", "unknown")
 
 
 def named(title: str) -> str:

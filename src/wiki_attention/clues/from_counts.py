@@ -1,16 +1,19 @@
 """The clues that a wiki's daily counts give."""
 
+from collections import Counter
 from collections.abc import Iterator
 from datetime import timedelta
 
 import numpy as np
+import pyarrow as pa
 
 from wiki_attention.base.wording import counted, joined, long_date, on_days
-from wiki_attention.clues.clue import Clue, named, percent, times
+from wiki_attention.clues.clue import Clue, named, or_unknown, percent, times
 from wiki_attention.clues.recurrence import recurs, returns
 from wiki_attention.clues.spike import Spike
 from wiki_attention.clues.story import story_clues
 from wiki_attention.counts.wiki import Wiki, wiki_split
+from wiki_attention.formats.hourly_codes import namespaces_of
 from wiki_attention.statistics.baselines import LEAST_DAYS
 from wiki_attention.statistics.rises import RAISED
 from wiki_attention.store.view_file import BUSY_VIEWS
@@ -31,7 +34,8 @@ def count_clues(spike: Spike, stories_from: Wiki | None = None) -> list[Clue]:
         *_course(spike),
         earlier,
         *([] if earlier.state == "holds" else [*_anniversary(spike), returns(spike)]),
-        *story_clues(spike, stories_from or spike.wiki),
+        *or_unknown("story", story_clues(spike, stories_from or spike.wiki)),
+        _redirect(spike),
         _device(spike),
         _bots(spike),
     ]
@@ -112,6 +116,21 @@ def _anniversary(spike: Spike) -> Iterator[Clue]:
         if (day.month, day.day) == (spike.day.month, spike.day.day) and day.year < spike.day.year and spike.rose[best]:
             when = f"{counted(spike.day.year - day.year, 'year')} earlier{', but for a day' * (day != then)}"
             yield Clue("anniversary", f"Its busiest day until then was {when}, on {long_date(then)}.")
+
+
+def _redirect(spike: Spike) -> Clue:
+    """Name another title that had most of the views. The search for titles ends once half of them are found."""
+    if not spike.page_id:
+        return Clue("redirect", "Only a snapshot or --online tells a page's redirects.", "unknown")
+    titled, total, by_title = spike.counts.by_title([spike.day], 0.5), spike.views[spike.at], Counter[str]()
+    titles = namespaces_of(spike.wiki.project).capitalise(pa.array(titled.titles, pa.string()))
+    for title, views in zip(titles.to_pylist(), titled.views[:, 0].tolist(), strict=True):
+        by_title[title] += views
+    for title, views in by_title.most_common(1):
+        if title != spike.title and views > total / 2:
+            finding = f"{percent(views / total)} of its views came through {named(title)}, a redirect or former title."
+            return Clue("redirect", finding[0].upper() + finding[1:])
+    return Clue("redirect", "No redirect had most of its views.", "absent")
 
 
 def _device(spike: Spike) -> Clue:

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from wiki_attention.base.errors import StoreChangedError, WikiAttentionError
 from wiki_attention.base.wording import date_span, joined
 from wiki_attention.clues.clue import Clue, named
 from wiki_attention.clues.spike import Spike
@@ -26,13 +25,7 @@ def story_clues(spike: Spike, wiki: Wiki) -> Iterator[Clue]:
     if wiki.views.status(spike.day) != DayStatus.COMPLETE:
         yield Clue("story", "Stories need a complete day.", "unknown")
         return
-    try:
-        stories = wiki.stories([spike.day])
-    except StoreChangedError:
-        raise  # The whole question is asked again.
-    except WikiAttentionError as error:  # A store may lack a snapshot or themes, and a server may fail.
-        yield Clue("story", f"Stories could not be found: {error}", "unknown")
-        return
+    stories = wiki.stories([spike.day])
     yield (clue := _story(spike, stories)._replace(method=stories.method))
     if clue.state != "holds" and spike.rose[spike.at]:
         yield _links(spike, wiki, stories)

@@ -43,7 +43,7 @@ class SpikeChart(Chart):
         top, height = has_days * (_HEADING + _PANEL + _BELOW_PANEL), sum(_LINE * len(text) + _GAP for _, text in rows)
         title = f"{label(facts['title'], 80)} on {long_date(facts['day'])}"
         page = Page(title, f"Clues to why it was read. {self._wiki}", self._notes(), top + height)
-        hours = facts.get("hours")
+        hours = facts.get("hour", {}).get("views")
         if has_days:
             _days(page.axes(_TICK_ROOM, _HEADING, _BODY - _TICK_ROOM - _HOURS_WIDTH * bool(hours), _PANEL), facts)
         if has_days and hours:
