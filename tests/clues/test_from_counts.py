@@ -84,7 +84,7 @@ def test_a_page_that_rises_at_random_seldom_recurs(project):
 def test_without_a_date_the_largest_spike_is_taken(project):
     found = clues(project, "Singer")
     assert found["size"] == "“Singer” had 402,000 views on 10 March 2021, 201 times its normal 2,000."
-    assert "busiest day since 1 January 2020" in found["past"]
+    assert "No earlier day since 1 January 2020" in found["past"]
     assert "2,000 the day before and 202,000 the day after" in found["course"]
     assert "400,000 of the story's 500,000 extra views that day. With it rose “Band” (+100,000)." in found["story"]
     assert "recurs" not in found

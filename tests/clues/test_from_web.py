@@ -8,6 +8,7 @@ from tests.clues.test_from_counts import clues
 from tests.kit.api_server import Reply
 from tests.kit.breakdowns import clickstream, countries
 from tests.kit.curves import Curves
+from tests.kit.server import DumpServer
 from tests.kit.source import row
 from wiki_attention.breakdowns import files
 
@@ -102,8 +103,9 @@ def test_the_hour_countries_and_referrers_come_with_their_limits(api, otter, ori
 
 @pytest.fixture
 def server(source):
-    with serve(source.root) as running:
-        yield running
+    server = DumpServer(source.root)
+    yield server
+    server.stop()
 
 
 def test_a_large_file_is_fetched_only_if_allowed(api, otter, origins, server, monkeypatch):

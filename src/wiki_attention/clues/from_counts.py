@@ -74,7 +74,7 @@ def _past(spike: Spike) -> Iterator[Clue]:
     record = f"{long_date(spike.days[best])}, with {before[best]:,.0f}"
     if not len(higher := np.flatnonzero(before >= views)):
         yield Clue(
-            "past", f"It was the page's busiest day {since}, when the counts begin. The record had been {record}."
+            "past", f"No earlier day {since}, when the counts begin, had as many views. The most was on {record}."
         )
         return
     yield Clue(

@@ -35,7 +35,7 @@ class _Rule(NamedTuple):
 class _Match(NamedTuple):
     rule: _Rule
     years: int  # Those in which the page could be judged.
-    rises: list[int]  # Positions among the days.
+    rises: dict[int, int]  # For each year that had one, its position among the days.
     chance: float
 
 
@@ -60,10 +60,10 @@ def _clue(spike: Spike, name: str, side: str, shifts: range) -> Clue:
         finding = f"It rose on this date in {len(matches[0].rises)} of {counted(years, f'{side} year')}"
         return Clue(name, f"{finding}. No date or moving holiday shows a yearly pattern.", "absent", [_METHOD])
     rule, years, rises, _ = min(held, key=lambda each: each.chance)
-    ratios = (spike.views[rises] + 1) / (spike.baseline[rises] + 1)
+    ratios = ((spike.views + 1) / (spike.baseline + 1))[list(rises.values())]
     finding = (
         f"It also rose {rule.words} in {len(rises)} of {counted(years, f'{side} year')} "
-        f"({joined([str(spike.days[place].year) for place in rises])}), "
+        f"({joined(list(map(str, rises)))}), "
         f"typically to {times(float(np.median(ratios)))} normal."
     )
     if side == "earlier" and spike.is_counted and spike.ratio[spike.at] - 1 > _FAR_LARGER * (ratios.max() - 1):
@@ -72,13 +72,14 @@ def _clue(spike: Spike, name: str, side: str, shifts: range) -> Clue:
 
 
 def _match(spike: Spike, rule: _Rule, shifts: range) -> _Match:
-    is_judged, years, rises = np.isfinite(spike.z), 0, []
-    for centre in (spike.place(rule.shifted(shift)) for shift in shifts):
+    is_judged, years, rises = np.isfinite(spike.z), 0, {}
+    for shift in shifts:
+        centre = spike.place(rule.shifted(shift))
         if 0 <= centre < len(is_judged) and is_judged[centre]:
             years += 1
             near = np.arange(max(0, centre - rule.slack), min(len(is_judged), centre + rule.slack + 1))
             if len(risen := near[spike.rose[near]]):
-                rises.append(int(risen[spike.views[risen].argmax()]))
+                rises[spike.day.year + shift] = int(risen[spike.views[risen].argmax()])
     # The rate at which any window of that width holds a rise.
     windows = np.convolve(spike.rose, np.ones(2 * rule.slack + 1))[rule.slack :][: len(is_judged)] > 0
     rate = windows[is_judged].sum() / max(1, is_judged.sum())

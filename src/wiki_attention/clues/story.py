@@ -26,7 +26,12 @@ def story_clues(spike: Spike, wiki: Wiki) -> Iterator[Clue]:
         yield Clue("story", "Stories need a complete day.", "unknown")
         return
     stories = wiki.stories([spike.day])
-    yield (clue := _story(spike, stories)._replace(method=stories.method))
+    clue = _story(spike, stories)._replace(method=stories.method)
+    if clue.state == "holds" and isinstance(wiki, StoredWiki) and not wiki.workspace.snapshot.has_links:
+        clue = clue._replace(
+            finding=f"{clue.finding} The store has no page links, so some may have risen by coincidence."
+        )
+    yield clue
     if clue.state != "holds" and spike.rose[spike.at]:
         yield _links(spike, wiki, stories)
 

@@ -21,7 +21,7 @@ from wiki_attention.publish.charts.page import (
     wrapped,
 )
 
-_BODY, _TICK_ROOM, _HOURS_WIDTH, _NAME_WIDTH = WIDTH - 2 * MARGIN, 0.5, 2.6, 1.15
+_BODY, _TICK_ROOM, _HOURS_WIDTH, _NAME_WIDTH = WIDTH - 2 * MARGIN, 0.5, 2.6, 1.25
 _PANEL, _BELOW_PANEL, _HEADING = 1.9, 0.5, 0.25
 _LINE, _GAP = 0.16, 0.09
 _LONGEST_NOTE = 220
