@@ -11,7 +11,7 @@ from wiki_attention.publish.charts.chart import Chart
 from wiki_attention.publish.charts.page import INK, MUTED, PALETTE, Page
 from wiki_attention.publish.charts.text import SMALL_TYPE, TYPE_SIZE, fitted, label, short_number, wrapped
 
-_TICK_ROOM, _NAME_WIDTH, _HOURS_SHARE = 0.5, 1.15, 0.35
+_TICK_ROOM, _NAME_WIDTH, _HOURS_SHARE = 0.5, 1.25, 0.35
 _PANEL, _LEAST_PANEL, _BELOW_PANEL, _HEADING = 1.9, 0.6, 0.5, 0.25
 _LINE, _GAP = 0.16, 0.09
 _LONGEST_NOTE = 14  # In inches of small type.
@@ -28,26 +28,21 @@ class SpikeChart(Chart):
         self._dates = ""
         title = f"{label(facts['title'])} on {long_date(facts['day'])}"
         sheet = self._sheet(title, "Clues to why it was read")
-        width, hours = sheet.width, facts.get("hours")
+        width, hours = sheet.width, facts.get("hour", {}).get("views")
         rows = [
             (label(row["clue"]).capitalize(), wrapped(row["finding"], width - _NAME_WIDTH, TYPE_SIZE))
             for row in self._table.to_pylist()
         ]
-        has_days, height = (
-            any(views is not None for views in facts["views"]),
-            sum(_LINE * len(text) + _GAP for _, text in rows),
-        )
+        has_days = any(views is not None for views in facts["views"])
+        height = sum(_LINE * len(text) + _GAP for _, text in rows)
         # The hours lie beside the days, or on a narrow page below them.
         panels, around = has_days * (1 + bool(hours and self._options.is_narrow)), _HEADING + _BELOW_PANEL
         page = Page(sheet, panels * (around + _PANEL) + height, panels * (around + _LEAST_PANEL) + height)
         panel = (page.height - height) / max(1, panels) - around
         beside = _HOURS_SHARE * width * bool(hours and panels == 1)
         if has_days:
-            _days(
-                page.axes(_TICK_ROOM, _HEADING, width - _TICK_ROOM - beside, panel),
-                facts,
-                14 if width - beside > 4 else 28,
-            )
+            axes = page.axes(_TICK_ROOM, _HEADING, width - _TICK_ROOM - beside, panel)
+            _days(axes, facts, tick_days=14 if width - beside > 4 else 28)
         if has_days and hours:
             left = _TICK_ROOM + (width - beside + 0.1) * bool(beside)
             _hours(page.axes(left, _HEADING + (panels - 1) * (around + panel), width - left, panel), hours)
