@@ -1,8 +1,8 @@
 """The pages or themes that follow the year, with strength, peak and amplitude.
 
-For a chart, the record's `profiles` has an item for each of the first 30 rows that have a strength: its `name` and
-`project`, its `typical` year, and each of its calendar `years`. A year is a list of 52 weeks from 1 January, each as a
-factor of the trend and of any control's swing, or None without a count.
+For a chart, the record's `profiles` has an item for each of the first 30 rows that have a strength: its `name`,
+`project`, `strength`, `peak` and `amplitude`, its `typical` year, and each of its calendar `years`. A year is a list of
+52 weeks from 1 January, each as a factor of the trend and of any control's swing, or None without a count.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -167,13 +167,15 @@ def _profiles(
     wiki: Wiki, days: list[date], names: Sequence[str], daily: Array, control: Array | None
 ) -> list[dict[str, Any]]:
     found = seasonal.seasons(daily, control)
+    rows = pa.table(_columns({name: getattr(found, name) for name in ("strength", "peak", "amplitude")})).to_pylist()
     return [
         {
             "name": name,
             "project": wiki.project,
+            **measures,
             "typical": plotted(typical),
             "years": dict(enumerate(map(plotted, factors), days[0].year)),
         }
-        for name, strength, typical, factors in zip(names, found.strength, found.typical, found.factors, strict=True)
-        if np.isfinite(strength)
+        for name, measures, typical, factors in zip(names, rows, found.typical, found.factors, strict=True)
+        if measures["strength"] is not None
     ]
