@@ -76,7 +76,8 @@ def test_command_line(otters, source):
     lines = cli(*asked, "--split", "title").stdout.splitlines()
     assert lines[0] == "period,title,part,views,share,status"
     assert lines[2].startswith("2024-01-05,Otter,Otters,100,0.09")
-    assert "no chart" in cli(*asked, "--split", "title", "--chart", source.home / "a.png", status=2).stderr
+    cli(*asked, "--split", "title", "--chart", source.home / "a.svg")
+    assert ">Otters<" in (source.home / "a.svg").read_text("utf-8")
 
 
 @pytest.mark.parametrize(

@@ -105,6 +105,6 @@ def test_changes_and_exclusions_in_several_editions(online, tmp_path):
     ]
     assert records(online.trending(titles="Heron", **asked), "recent") == [(0,), (15 * 989,), (None,)]
     compared = online.compare("2024-01", "2024-02", titles="Otter", chart=tmp_path / "compare.svg", **asked)
-    assert list(compared.recent) == [110, 11, 21] and "de.wikipedia" in (tmp_path / "compare.svg").read_text()
+    assert list(compared.recent) == [110, 11, 21] and "German" in (tmp_path / "compare.svg").read_text("utf-8")
     with pytest.raises(UsageError, match="name languages"):
         online.top(exclude_title="Heron", languages="all", online=True)

@@ -1,4 +1,4 @@
-"""Charts are read back from SVG, in which text is text and a line is a path."""
+"""Charts are read back from their figures, or from SVG, in which text is text and a line is a path."""
 
 import inspect
 import json
@@ -6,16 +6,20 @@ import re
 from xml.etree import ElementTree
 
 import matplotlib
+import numpy as np
 import pytest
 
 from tests.kit import cli_process
 from tests.kit.api_fixtures import daily
 from tests.publish.conftest import AWKWARD
+from tests.publish.pictures import drawn, words
 from wiki_attention import Project, WikiAttentionError
 from wiki_attention.publish.charts import CHARTED
 from wiki_attention.publish.charts.page import PALETTE
 
 EVENTS = {"Strelsau Cathedral fire": "2019-11-12", "Titanic": "2020-01-01", "Yeti 3": "2020-01-01"}
+GROUPS = {"birds": ["Osprey", "Redwing"], "films": ["Titanic", "Baking"]}
+STUDY = {"period": "2020-07..2020-12", "later": "2021-01..2021-06", "groups": GROUPS, "control": "films"}
 QUESTIONS = [
     ("views", {"titles": ["Osprey", "Redwing"], "by": "month"}, ["Monthly views of “", "Osprey", "Logs lost"]),
     ("views", {"titles": EVENTS, "chart_style": "log"}, ["Days since the event", "for want of counts: 1 title"]),
@@ -24,7 +28,7 @@ QUESTIONS = [
     ("series", {"themes": "health", "end": "2020"}, ["the theme Health and fitness", "Baseline"]),
     ("series", {"themes": "health", "by": "month", "chart_style": "years"}, ["year over year", "2021", "Dec"]),
     ("totals", {"by": "month"}, ["Mobile web", "Hollow dots"]),
-    ("decay", {"titles": EVENTS}, ["Half-life in days", "unknown"]),
+    ("decay", {"titles": EVENTS}, ["Half-life in days", "Lasting change", "unknown"]),
     ("decay", {"titles": EVENTS, "curve": True}, ["attention to 1 event faded"]),
     ("top", {"period": "2020", "theme": "tech", "n": 40}, ["in Technology and applied", "likely bots", "30 of 40"]),
     ("trending", {"date": "2019-11-15", "n": 3}, ["gained most", "Strelsau Cathedral fire"]),
@@ -33,6 +37,14 @@ QUESTIONS = [
     ("explain", {"theme": "Strelsau Cathedral fire", "date": "2019-11-12"}, ["story of", "Gothic architecture"]),
     ("compare", {"period": "2020-02", "later": "2020-04", "control": "math"}, ["beyond that of “Mathematics", "% to "]),
     ("compare", {"period": "2020-04", "theme": "human"}, ["Baking", "the table does not list"]),
+    ("compare", {"period": "2020-03", "later": "2020-04", "movers": True}, ["rose and fell most", "+"]),
+    ("compare", {**STUDY, "placebo": True}, ["(placebo)", "The placebo is the same for"]),
+    ("compare", {**STUDY, "trend": True, "mark": "2021-02-01=News"}, ["Step ", "Slope a year", "Fitted trend", "News"]),
+    ("compare", {**STUDY, "movers": True}, ["pages behind the change, against “films”", "Osprey", "%"]),
+    ("events", {"pages": True, "start": "2019-11", "end": "2019-11"}, ["Story 1: ", "Gothic architecture"]),
+    ("seasons", {"category": "Migratory birds"}, ["course of the year for 12 articles", "Typical year", "Peak on"]),
+    ("seasons", {"by_theme": True, "control": "wiki"}, ["Health and fitness", "swings of the whole wiki"]),
+    ("spike", {"title": "Strelsau Cathedral fire", "date": "2019-11-12"}, ["fire on 12 November 2019", "Size"]),
 ]
 
 
@@ -41,10 +53,28 @@ def text_of(path):
 
 
 @pytest.mark.parametrize(("command", "arguments", "phrases"), QUESTIONS)
-def test_each_chart_says_what_it_shows(demo, tmp_path, command, arguments, phrases):
-    getattr(demo, command)(**arguments, chart=tmp_path / "chart.svg")
-    text = text_of(tmp_path / "chart.svg")
+def test_each_chart_says_what_it_shows(demo, command, arguments, phrases):
+    text = words(drawn(getattr(demo, command), **arguments))
     assert [phrase for phrase in [*phrases, "Source: SYNTHETIC DATA"] if phrase not in text] == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("command", "arguments"), [question[:2] for question in QUESTIONS])
+def test_each_chart_fits_a_column_under_a_long_title(demo, command, arguments):
+    title = "A heading that is far too long for one line of so narrow a figure"
+    figure = drawn(getattr(demo, command), **arguments, chart_size="85mm", chart_title=title)
+    assert title in words(figure) and figure.get_figwidth() == pytest.approx(85 / 25.4)
+
+
+def test_a_trends_lines_show_the_tables_step_and_slope(demo):
+    (row,) = demo.compare(**STUDY, trend=True).dropna(subset="effect").itertuples()
+    lines = drawn(demo.compare, **STUDY, trend=True).axes[0].lines
+    later, earlier = (
+        np.polyfit((line.get_xdata() - np.datetime64("2021-01-01")).astype(float), np.log(line.get_ydata()), 1)
+        for line in lines
+        if line.get_label() == "Fitted trend"
+    )
+    assert np.exp((later - earlier) * [365.25, 1]) == pytest.approx([row.trend, row.effect], rel=0.01)
 
 
 def test_every_charted_answer_is_tried_and_shows_its_keyword():

@@ -14,7 +14,7 @@ from wiki_attention.publish.charts.page import INK, MUTED, PALETTE, Page, strong
 from wiki_attention.publish.charts.ranked import FALL, RISE, RowChart
 from wiki_attention.publish.charts.rows import MOST_ROWS, Bar, Dot, bar_page, dot_page
 from wiki_attention.publish.charts.scales import Scales
-from wiki_attention.publish.charts.text import change, factor, label, percent, short_number
+from wiki_attention.publish.charts.text import change, factor, label, short_number
 from wiki_attention.series.membership import OTHER_PAGES
 from wiki_attention.statistics.intervals import LEVEL
 
@@ -100,7 +100,7 @@ class ComparisonChart(RowChart):
 
         def bar(row: dict[str, Any], name: str, remark: str = "") -> Bar:
             share = row[name] or 0
-            return Bar(share, FALL if share < 0 else RISE, remark, "+" * (share > 0) + percent(round(share, 4)))
+            return Bar(share, FALL if share < 0 else RISE, remark, f"{share:+z.1%}".replace("-", "−"))
 
         columns = {"": [bar(row, "contribution", label(row["group"]) * has_groups) for row in rows]}
         if "trend_contribution" in self._table.column_names:

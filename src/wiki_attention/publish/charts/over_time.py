@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from wiki_attention.base.arrays import Array
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.wording import counted, edition_name, joined
+from wiki_attention.breakdowns.panel import REST
 from wiki_attention.publish.charts.chart import NO_COUNTS, Chart, float_column, text_column
 from wiki_attention.publish.charts.flags import Flag
 from wiki_attention.publish.charts.lines import MOST_PANELS, Line, Panel, by_year, line_page
@@ -21,6 +22,7 @@ _COLOURS = PALETTE["lines"]
 _MOST_LINES, _MOST_THEMES_TOGETHER = 100, 4
 _PERIODS = {"hour": "Hourly", "day": "Daily", "week": "Weekly", "month": "Monthly", "year": "Yearly"}
 _DEVICES = {"views": "All", "desktop": "Desktop", "mobile_web": "Mobile web", "mobile_app": "Mobile app"}
+_PARTS = {"desktop": "desktop", "mobile": "mobile", REST: "device not known"}
 
 
 class _Lines(NamedTuple):
@@ -34,10 +36,8 @@ class TimeChart(Chart):
         columns = self._table.column_names
         key, value = "title" if "title" in columns else "group", "per_million" if "per_million" in columns else "views"
         key = "subject" if "subject" in columns else key  # Other editions' titles may be in scripts the reader lacks.
-        if self._step == "hour" and self._table["period"].null_count:
-            unplaced = pc.sum(self._table.filter(self._table["period"].is_null())["views"]).as_py()
-            self._remarks.append(f"Left out, as their hour is not known: {counted(unplaced, 'view')}.")
-            self._table = self._table.filter(self._table["period"].is_valid())
+        if "breakdown" in self._record:
+            self._prepare_breakdown()
         lines = self._lines(self._by_device(key) if "part" in columns else key, value)
         with_counts = self._table.filter(self._table["views"].is_valid())
         names = [f"“{label(name)}”" for name in text_column(with_counts, key).unique().to_pylist()]
@@ -115,17 +115,23 @@ class TimeChart(Chart):
             self._remarks.append("The largest stories are named at their peaks." if has_any else "No story was found.")
 
         has_breaks = shown[0].x.dtype.kind == "M" and not is_years
-        flags = self._marks(*(np.datetime64(self._record["days"][edge]) for edge in ("first", "last")))
-        flags = _in_common_year(flags) if is_years else flags + self._breaks() * has_breaks
-        if self._step in ("month", "year"):  # A point stands at its period's start, so what happened in it does too.
-            unit_of = f"datetime64[{self._step[0].upper()}]"
-            flags = [flag._replace(first=flag.first.astype(unit_of), last=flag.last.astype(unit_of)) for flag in flags]
         unit = ", ".join(filter(None, [unit, "logarithmic scale" * is_log]))
         title += ", by language" * self._has_editions + ", year over year" * is_years
-        scales = Scales(log=is_log, flags=flags, step=self._step, is_year=is_years)
+        scales = Scales(log=is_log, flags=self._flags(has_breaks), step=self._step, is_year=is_years)
         return line_page(
             self._sheet(title, unit[:1].upper() + unit[1:], name_breaks=not has_breaks), panels, scales, key
         )
+
+    def _flags(self, has_breaks: bool) -> list[Flag]:
+        """Give the marks and breaks at their places along the axis."""
+        flags = self._marks(*(np.datetime64(self._record["days"][edge]) for edge in ("first", "last")))
+        flags = _in_common_year(flags) if self._options.style == "years" else flags + self._breaks() * has_breaks
+        if self._step == "hour":  # A day is a span here.
+            return [flag._replace(last=flag.last + np.timedelta64(23, "h")) for flag in flags]
+        if self._step in ("month", "year"):  # A point stands at its period's start, so what happened in it does too.
+            unit = f"datetime64[{self._step[0].upper()}]"
+            return [flag._replace(first=flag.first.astype(unit), last=flag.last.astype(unit)) for flag in flags]
+        return flags
 
     def _stories(self, lines: list[Line]) -> list[Flag]:
         """Put each story on its theme's line, or else the first, at the period in which it peaked."""
@@ -139,23 +145,32 @@ class TimeChart(Chart):
                 )
         return flags
 
+    def _prepare_breakdown(self) -> None:
+        """Leave out views without an hour. A rest makes a row partial, but is told apart here and lacks no days."""
+        table, days = self._table, self._record["days"]
+        if table["period"].null_count:
+            unplaced = pc.sum(table.filter(table["period"].is_null())["views"]).as_py()
+            self._remarks.append(f"Left out, as their hour is not known: {counted(unplaced, 'view')}.")
+        has_gaps = days["partial_count"] or (days["missing_count"] and self._step not in ("hour", "day"))
+        self._table = table.filter(table["period"].is_valid()).drop_columns([] if has_gaps else ["status"])
+
     def _by_device(self, key: str) -> str:
         """Give the table a line for each device of each page, with a row for every period, and name its column."""
         table = self._table.set_column(self._table.column_names.index(key), key, text_column(self._table, key))
-        pages = [name for name in ("project", key) if name in table.column_names]
-        cells = table.group_by([*pages, "period"]).aggregate([("views", "sum")])
+        keys = [name for name in ("project", key, "period", "status") if name in table.column_names]
+        cells = table.group_by(keys).aggregate([("views", "sum")])
         lines, is_one_page = [], len(table[key].unique()) == 1
-        for part, device in (("desktop", "Desktop"), ("mobile", "Mobile")):
-            own = (
-                table.filter(pc.equal(table["part"], part))
-                .group_by([*pages, "period", "status"])
-                .aggregate([("views", "max")])
-            )
-            own = cells.join(own, [*pages, "period"]).sort_by([(name, "ascending") for name in (*pages, "period")])
-            names = [device if is_one_page else f"{name}, {part}" for name in own[key].to_pylist()]
-            # A period without any views has no parts.
-            views = pc.if_else(pc.equal(own["views_sum"], 0), 0, own["views_max"])
-            lines.append(own.append_column("device", pa.array(names)).append_column("views", views))
+        for part, device in _PARTS.items():
+            own = table.filter(pc.equal(table["part"], part)).group_by(keys).aggregate([("views", "max")])
+            if len(own):
+                own = cells.join(own, keys).sort_by([(name, "ascending") for name in keys])
+                names = [device.capitalize() if is_one_page else f"{name}, {device}" for name in own[key].to_pylist()]
+                # A period without any views has no parts, and one that was wholly split has no rest.
+                is_zero = pc.equal(own["views_sum"], 0) if part != REST else own["views_sum"].is_valid()
+                views = pc.coalesce(own["views_max"], pc.if_else(is_zero, 0, None))
+                lines.append(own.append_column("device", pa.array(names)).append_column("views", views))
+        if not lines:
+            raise UsageError(NO_COUNTS)
         self._table = pa.concat_tables(lines)
         return "device"
 

@@ -51,7 +51,7 @@ class RowChart(Chart):
         return self._table.slice(0, most).to_pylist()
 
     def _row_name(self, row: dict[str, Any], key: str = "title") -> str:
-        return f"{edition_name(row['project'])}: {label(row[key])}" if row.get("project") else label(row[key])
+        return f"{edition_name(row['project'])}: {label(row[key])}" if self._has_editions else label(row[key])
 
     def _colour(self, row: dict[str, Any]) -> str:
         return theme_colour(row["theme"], self._themes) if row.get("theme") else RISE

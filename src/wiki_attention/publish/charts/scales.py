@@ -79,8 +79,8 @@ def set_x(axes: Axes, x: Array, limits: tuple[float, float], scales: Scales, wid
 def set_y(axes: Axes, values: Array, scales: Scales, height: float) -> None:
     if scales.log and (values > 0).any():
         axes.set_yscale("log", nonpositive="mask")
-        ticks = log_ticks(values[values > 0].min(), np.nanmax(values), max(3, int(height / 0.24)))
-        axes.set_ylim(ticks[0], ticks[-1])
+        ticks = log_ticks(values[values > 0].min(), np.nanmax(values), max(4, int(height / 0.24)))
+        axes.set_ylim(ticks[0], max(ticks[1], min(ticks[-1], 1.5 * np.nanmax(values))))
         axes.yaxis.set_major_locator(ticker.FixedLocator(ticks))
         axes.yaxis.set_minor_locator(ticker.NullLocator())
     else:
@@ -93,7 +93,7 @@ def set_y(axes: Axes, values: Array, scales: Scales, height: float) -> None:
 
 
 def log_ticks(low: float, high: float, most: int) -> list[float]:
-    """Give the finest round ticks that enclose two values, so that every line has one below it and one above."""
+    """Give the finest round ticks that enclose two values, so that even the lowest line has one below it."""
     powers = np.arange(np.floor(np.log10(low)) - 1, np.log10(high) + 4)
     for steps, stride in (((1, 1.5, 2, 3, 5, 7), 1), ((1, 2, 5), 1), ((1, 3), 1), ((1,), 1), ((1,), 2), ((1,), 3)):
         ticks = np.outer(10 ** powers[stride > 1 :: stride], steps).ravel()

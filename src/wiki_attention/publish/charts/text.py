@@ -99,6 +99,8 @@ def factor(ratio: float, _: object = None) -> str:
 
 
 def change(ratio: float, _: object = None) -> str:
-    """Write a ratio as a change, as in +25%."""
+    """Write a ratio as a change, as in +25%, or a vast one as a factor."""
+    if ratio >= 100:
+        return factor(ratio)
     points = round(100 * (ratio - 1))
-    return f"{'+' * (points > 0)}{short_number(points) if points >= 10_000 else f'{points:,}'}%".replace("-", "−")
+    return f"{points:+,}%".replace("-", "−") if points else "0%"
