@@ -19,7 +19,7 @@ from wiki_attention.publish.charts.scales import Scales, in_common_year
 from wiki_attention.publish.charts.text import label, percent
 
 _COLOURS = PALETTE["lines"]
-_MOST_LINES, _MOST_THEMES_TOGETHER = 100, 4
+_MOST_LINES, _MOST_THEMES_TOGETHER, _LONGEST_SUBJECT = 100, 4, 60
 _PERIODS = {"hour": "Hourly", "day": "Daily", "week": "Weekly", "month": "Monthly", "year": "Yearly"}
 _DEVICES = {"views": "All", "desktop": "Desktop", "mobile_web": "Mobile web", "mobile_app": "Mobile app"}
 _PARTS = {"desktop": "desktop", "mobile": "mobile", REST: "device not known"}
@@ -41,9 +41,9 @@ class TimeChart(Chart):
         lines = self._lines(self._by_device(key) if "part" in columns else key, value)
         with_counts = self._table.filter(self._table["views"].is_valid())
         names = [f"“{label(name)}”" for name in text_column(with_counts, key).unique().to_pylist()]
-        subject = joined(names) if len(names) <= 3 else counted(len(names), "article" if key == "title" else key)
-        if key == "group" and len(names) <= 3:
-            subject = f"the group{'s' * (len(names) > 1)} {subject}"
+        subject = f"the group{'s' * (len(names) > 1)} " * (key == "group") + joined(names)
+        if len(names) > 3 or (len(names) > 1 and len(subject) > _LONGEST_SUBJECT):
+            subject = counted(len(names), "article" if key == "title" else key)
         title = f"{_PERIODS[self._step]} views of {subject}"
         if pa.types.is_integer(self._table["period"].type):
             title += " around its event" if len(names) == 1 else " around their events"

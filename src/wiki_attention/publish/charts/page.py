@@ -24,9 +24,11 @@ from wiki_attention.publish.charts.text import LINE, SMALL_TYPE, TYPE_SIZE, font
 PALETTE = json.loads((Path(__file__).parents[1] / "palette.json").read_bytes())
 INK, MUTED, FAINT, CROWD = "#15171a", "#5f6368", "#e4e3df", "#c9c7c1"
 
+_DPI = 200
 _SETTINGS: dict[Any, Any] = {
     "font.size": TYPE_SIZE,
     "text.color": INK,
+    "text.hinting": "no_hinting",  # Hinted text is wider than it was measured.
     "text.parse_math": False,  # Titles hold dollar signs.
     "axes.axisbelow": True,
     "axes.edgecolor": MUTED,
@@ -49,7 +51,7 @@ _SETTINGS: dict[Any, Any] = {
 }
 # No time stamps, so that the same answer gives the same bytes.
 _SAVING: dict[str, dict[str, Any]] = {
-    "png": {"dpi": 200, "pil_kwargs": {"compress_level": 3}},
+    "png": {"dpi": _DPI, "pil_kwargs": {"compress_level": 3}},
     "svg": {"metadata": {"Date": None}},
     "pdf": {"metadata": {"CreationDate": None}},
 }
@@ -105,7 +107,7 @@ class Page:
         self._size = options.width, around + self.height
         self.figure = Figure() if isinstance(options.target, Path) else options.target
         self.figure.clear()
-        self.figure.set(size_inches=self._size, facecolor="white", layout_engine="none")
+        self.figure.set(size_inches=self._size, dpi=_DPI, facecolor="white", layout_engine="none")
         for lines, top, style in (
             (heading, self._margin, {"size": large, "weight": "bold"}),
             (below, under_heading, {"size": plain, "color": MUTED}),

@@ -51,7 +51,9 @@ class RowChart(Chart):
         return self._table.slice(0, most).to_pylist()
 
     def _row_name(self, row: dict[str, Any], key: str = "title") -> str:
-        return f"{edition_name(row['project'])}: {label(row[key])}" if self._has_editions else label(row[key])
+        """Name a row. Among editions, a page goes by the title that was asked for, whose script the reader knows."""
+        name = label(row.get("subject") or row[key])
+        return f"{edition_name(row['project'])}: {name}" if self._has_editions else name
 
     def _colour(self, row: dict[str, Any]) -> str:
         return theme_colour(row["theme"], self._themes) if row.get("theme") else RISE

@@ -19,10 +19,11 @@ class Bar(NamedTuple):
     remark: str = ""
     number: str = ""  # How the value is written, if not as a plain number.
 
-    @property
-    def text(self) -> str:
-        number = "" if self.value is None else self.number or short_number(self.value)
-        return f"{number}  {self.remark}".strip() or "none"
+    def text(self, width: float, size: float, *, stacked: bool) -> str:
+        """Write the value and the remark, beside or above each other, within a width."""
+        parts = filter(None, ["" if self.value is None else self.number or short_number(self.value), self.remark])
+        lines = list(parts) if stacked else ["  ".join(parts)]
+        return "\n".join(fitted(line, width, size, most=1) for line in lines) or "none"
 
 
 class Dot(NamedTuple):
@@ -66,8 +67,10 @@ def bar_page(sheet: Sheet, names: Sequence[str], columns: dict[str, Sequence[Bar
     least_width = ((1 - share) * sheet.width - _GAP) / len(columns)
     keys = [fitted(key, least_width - 0.05, 7 if sheet.options.is_narrow else 8, "bold", 3) for key in columns]
     top = LINE * 8 * line_count(keys) + 0.06 * any(keys)
-    has_remarks = any(bar.remark and bar.value for bars in columns.values() for bar in bars)
-    rows = _Rows(sheet, names, share, top + 0.1, lines=1 + (has_remarks and least_width < 2.5))
+    stacked = least_width < 2.5 and any(
+        bar.remark and bar.value is not None for bars in columns.values() for bar in bars
+    )
+    rows = _Rows(sheet, names, share, top + 0.1, lines=1 + stacked)
     width = (sheet.width - rows.left) / len(columns)
     style: dict[str, Any] = {"size": rows.size, "color": MUTED, "linespacing": 1}
     for place, (key, bars) in enumerate(zip(keys, columns.values(), strict=True)):
@@ -75,7 +78,7 @@ def bar_page(sheet: Sheet, names: Sequence[str], columns: dict[str, Sequence[Bar
         values = np.array([bar.value or 0 for bar in bars])
         values = np.abs(values) if values.max() <= 0 else values  # Losses alone read better beside their names.
         axes.barh(range(len(bars)), values, 0.72, color=[bar.colour for bar in bars])
-        texts = [fitted(bar.text, 0.65 * width, rows.size, most=1 + (least_width < 2.5)) for bar in bars]
+        texts = [bar.text(0.75 * width, rows.size, stacked=stacked) for bar in bars]
         for row, (value, text) in enumerate(zip(values.clip(min=0), texts, strict=True)):
             axes.annotate(text, (value, row), (4, 0), textcoords="offset points", va="center", **style)
         # The scale is the largest at which every bar leaves room for its text.

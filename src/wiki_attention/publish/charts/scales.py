@@ -67,8 +67,9 @@ def set_x(axes: Axes, x: Array, limits: tuple[float, float], scales: Scales, wid
         locator, form = dates.YearLocator(next((n for n in (1, 2, 5) if days / 365 / n <= 2.2 * width), 10)), "%Y"
     elif scales.step == "month" and days < 31 * most:
         locator, form = dates.MonthLocator(), "%b %Y" if days < 31 * width else ""
-    elif scales.step != "hour" and days <= most:
-        locator, form = dates.DayLocator(), "%d %b"
+    elif scales.step != "hour" and days < 14 * most:  # Ticks on set days of the month would crowd at its turn.
+        step = next(step for step in (1, 2, 3, 7, 14) if days <= step * most)
+        locator, form = dates.DayLocator(interval=step), "%d %b"
     else:
         locator, form = dates.AutoDateLocator(minticks=2 + (width > 4), maxticks=most + 2), ""
     axes.xaxis.set_major_locator(locator)

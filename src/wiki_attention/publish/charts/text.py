@@ -14,13 +14,8 @@ _FONT = "DejaVu Sans"  # It comes with Matplotlib.
 
 
 def fonts(text: str) -> list[str]:
-    """Name the usual font, then installed ones for the letters that it lacks.
-
-    Arabic letters join only within one font, so a font that has all of them comes first if the usual one does not.
-    """
-    names: list[str] = []
-    wanted = {ord(letter) for letter in set(text) if letter.isprintable()}
-    joining = {code for code in wanted if unicodedata.bidirectional(chr(code)) == "AL"}
+    """Name the usual font, then installed ones for the letters that it lacks."""
+    names, wanted = [], {ord(letter) for letter in set(text) if letter.isprintable()}
     installed = sorted(
         font_manager.fontManager.ttflist, key=lambda font: (font.name != _FONT, "Sans" not in font.name, font.name)
     )
@@ -30,14 +25,10 @@ def fonts(text: str) -> list[str]:
             face = font_manager.get_font(font.fname)
         except (OSError, RuntimeError):  # Removed since Matplotlib listed it, or not an outline font.
             continue
-        found = {code for code in wanted | joining if face.get_char_index(code)}
-        if joining and joining <= found:
-            names.insert(0, name)
-            joining = set()
-        elif found & wanted or name == _FONT:
+        if (found := {code for code in wanted if face.get_char_index(code)}) or name == _FONT:
             names.append(name)
-        wanted -= found
-        if not wanted and not joining:
+            wanted -= found
+        if not wanted:
             break
     return [*names, "sans-serif"]
 
