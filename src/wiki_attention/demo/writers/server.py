@@ -41,11 +41,12 @@ class ServerFolder:
         return self._dump_file(f"{name}.sql.gz")
 
     def finish_dump(self) -> None:
-        """Add the namespaces, dumpstatus.json and the mark of made-up data, once every table is written."""
+        """Add the namespaces, dumpstatus.json and the mark of made-up data, once the tables are written."""
         mark_synthetic(self.folder / self.name)
         siteinfo = self._dump_file("siteinfo-namespaces.json.gz")
         siteinfo.write_bytes(gzip.compress(json.dumps(_siteinfo()).encode(), mtime=0))
-        jobs = {f"{table.replace('_', '')}table": self._job(self.table(table)) for table in TABLES}
+        written = (table for table in TABLES if self.table(table).exists())
+        jobs = {f"{table.replace('_', '')}table": self._job(self.table(table)) for table in written}
         status = {"jobs": {**jobs, "namespaces": self._job(siteinfo)}, "version": "0.8"}
         siteinfo.with_name("dumpstatus.json").write_bytes(json.dumps(status).encode())
 
