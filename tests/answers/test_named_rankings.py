@@ -95,7 +95,7 @@ def test_a_page_is_excluded_by_any_of_its_titles(project):
         ("top", {"titles": []}, "name at least one title"),
         ("trending", {"titles": "Otter", "seed": "Arts"}, "either named pages, or within a theme"),
         ("compare", {"period": "2023", "exclude_title": "Otter"}, "list it in the theme file"),
-        ("compare", {"period": "2023", "titles": "Otter", "movers": True}, "neither chosen pages nor a control"),
+        ("compare", {"period": "2023", "titles": "Otter", "theme": "arts"}, "neither chosen pages nor a control"),
     ],
 )
 def test_refusals(project, answer, arguments, words):

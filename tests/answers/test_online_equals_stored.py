@@ -42,6 +42,7 @@ QUESTIONS = [
     ("trending", {"date": "2024-01-20", "window": 7, "titles": TITLES}),
     ("compare", {"period": "2024-01", "later": "2024-02", "movers": True, "pages": 2}),
     ("compare", {"period": "2024-01", "later": "2024-03", "groups": GROUPS, "control": "music"}),
+    ("compare", {"period": "2024-01", "later": "2024-03", "groups": GROUPS, "equal_weights": True, "movers": True}),
 ]
 
 

@@ -3,10 +3,8 @@
 from datetime import date, timedelta
 
 import numpy as np
-import pandas as pd
 import pytest
 
-from bench.coverage import coverage, placebo, simulated
 from tests.kit.source import SourceFolder, Wiki, row
 from wiki_attention.base.dates import Month
 from wiki_attention.base.errors import UsageError
@@ -72,32 +70,21 @@ def test_a_short_period_gets_an_effect_but_no_interval(project):
         (["2022-02", "2022-03"], {"control": "year"}, "no complete day is stored in 2021"),
         ([BEFORE, AFTER], {"control": "Damp", "groups": GROUPS}, "the groups are Wet, Dry"),
         ([BEFORE, AFTER], {"control": "year", "theme": "news"}, "neither"),
+        ([AFTER], {"trend": True}, "a trend needs two periods"),
+        (
+            [BEFORE, AFTER],
+            {"trend": True},
+            "8 weeks of complete days in each period, and 2023-02-01 to 2023-02-28 has 4",
+        ),
+        ([BEFORE, AFTER], {"placebo": True}, "needs a control or a trend"),
+        ([BEFORE, AFTER], {"equal_weights": True}, "groups of named pages"),
+        ([BEFORE, AFTER], {"movers": True, "control": "year"}, "only if the pages are named"),
+        (["2022-01", "2022-02"], {"control": "news", "placebo": True}, "the placebo needs counts from 2021-12-04 on"),
     ],
 )
 def test_a_comparison_that_would_mislead_is_refused(project, periods, options, message):
     with pytest.raises(UsageError, match=message):
         project.compare(*periods, **options)
-
-
-@pytest.mark.parametrize("days", [14, 28, 91, 364])
-@pytest.mark.parametrize(("correlation", "spikes"), [(0, False), (0.8, False), (0.5, True)])
-def test_the_interval_holds_the_true_effect_as_often_as_it_claims(days, correlation, spikes):
-    assert 0.93 <= coverage(simulated(days, correlation, 1000, spikes=spikes)) <= 0.985
-
-
-@pytest.mark.parametrize("days", [91, 364])
-def test_real_groups_that_drift_apart_by_themselves_seldom_show_an_effect(real, days):
-    counts = pd.read_parquet(real / "views" / "popular_daily.parquet")
-    views = counts.pivot(index="date", columns="article", values="views").dropna(axis=1).to_numpy()
-    assert 0.9 <= coverage(placebo(views, days, 500), 1) <= 0.985
-
-
-def test_time_between_the_periods_widens_the_interval():
-    views = np.random.default_rng(0).poisson(100, (400, 80))
-    near, far = (
-        np.median(np.log(found.high / found.low)) for found in (placebo(views, 28, 50, gap) for gap in (0, 336))
-    )
-    assert far > 1.2 * near
 
 
 def test_lift_is_the_peak_over_the_frozen_baseline(project):

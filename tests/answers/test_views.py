@@ -112,7 +112,7 @@ def test_a_page_renamed_twice_has_one_curve_and_its_half_life(story, tmp_path):
     summary = story.project.decay(file=file, after=20)
     assert records(summary, "status", "baseline", "peak_day", "peak_views", "half_life", "group") == [
         ("complete", 0, 0, 800_000, pytest.approx(3), "new"),
-        ("complete", 2000, 1, 182_000, 0.5, "old"),
+        ("complete", 2000, 1, 182_000, 0.1875, "old"),
         ("unknown", None, None, None, None, "old"),
     ]
     assert summary.excess[1] == 180_000

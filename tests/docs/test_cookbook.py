@@ -91,7 +91,9 @@ def test_a_panel_with_controls(cook):
     assert cook.printed(1).set_index(["period", "group"])["views"]["2019-01", "sensitive"] == first["views"][:2].sum()
     chill = cook.printed(2).set_index("group").loc["sensitive"]
     assert chill["low"] < 1 < chill["high"] and chill["pages"] == 2
-    assert is_published(cook, 3, "pages.csv", "the same ratio for “control”")
+    assert chill["trend_low"] < 1 < chill["trend_high"] and chill["placebo_low"] < 1 < chill["placebo_high"]
+    assert cook.printed(4)["contribution"].count() == 4
+    assert is_published(cook, 3, "pages.csv", "over those of “control”", "geometric mean", "placebo")
     crossing = cli("views", "--titles", "pages.csv", "--by", "year", "--start", "2014", cwd=cook.folder)
     assert "2015-05-01: The definition of a page view changed" in crossing.stderr
 
@@ -115,12 +117,12 @@ def test_fading(cook):
 
 def test_seasons(cook):
     cook.follow(SEASONS)
-    assert is_published(cook, 1, "“Migratory birds”", "per million")
-    birds = cook.names["birds"]
-    swallow = birds[birds["title"] == "Barn_swallow"].set_index(birds["period"][:48].astype(str))["per_million"]
-    assert [month[5:] for month in swallow.groupby(lambda month: month[:4]).idxmax()] == ["04"] * 4
-    assert cook.names["weekly"]["views"].sum() == birds["views"].sum()
-    assert (cook.folder / "migration.pdf").read_bytes().startswith(b"%PDF") and "birds.csv" in cook.names["paragraph"]
+    assert all(phrase in cook.done[1].stdout for phrase in ("“Migratory birds”", "concordance", "the whole wiki"))
+    birds = cook.saved("birds.csv").set_index("title")
+    assert birds["strength"].min() > 0.5 and "04-13" <= birds["peak"]["Barn_swallow"] <= "04-23"
+    assert birds["amplitude"]["Barn_swallow"] == pytest.approx(8, rel=0.3)
+    assert (cook.folder / "birds.png").read_bytes().startswith(b"\x89PNG")
+    assert len(cook.printed(3)) == 10 and cook.printed(3)["strength"].min() > 0.9
 
 
 def test_a_theme_of_30000_pages_reads_no_dump(source):

@@ -111,7 +111,8 @@ def _named(
 def _batches(named: NamedPages, pages: Sequence[int] | Array, days: list[date]) -> Iterator[Array]:
     """Yield some pages' views as `by_year` lays them out, a few at a time. Days before a page was made are NaN."""
     for numbers in np.array_split(np.array(pages, np.int64), 1 + len(pages) * len(days) // _BATCH_CELLS):
-        views = named.counts.take(numbers).views(days).astype(np.float32)
+        runs = named.counts.take(numbers).read(days, lambda _, daily: daily) if len(numbers) else ()
+        views = np.concatenate([daily for _, daily in runs] or [np.empty((len(days), 0))], dtype=np.float32).T
         views[np.arange(len(days)) < named.days_before[numbers, None]] = np.nan
         yield seasonal.by_year(views, days)
 
