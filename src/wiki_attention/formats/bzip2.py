@@ -92,8 +92,10 @@ class Bzip2File:
                 raise self._damaged(blocks[0].start)
 
     def _small_reads(self, offset: int) -> Iterator[bytes]:
-        for at in range(offset, self.file.size, _PROBE_BYTES):
-            yield self.file.read(at, min(at + _PROBE_BYTES, self.file.size))
+        """Read a first stretch that often holds a whole block, and then smaller ones."""
+        later = range(offset + _PROBE_BYTES, self.file.size, _PROBE_BYTES // 2)
+        for start, end in itertools.pairwise(itertools.chain([offset], later, [self.file.size])):
+            yield self.file.read(start, end)
 
     def _batches(self, chunks: Iterator[bytes], span: Block, size: int) -> Iterator[tuple[Window, list[Block]]]:
         """Yield batches of exactly `size` blocks, but for the last, however the bytes arrive."""
