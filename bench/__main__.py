@@ -61,6 +61,7 @@ def benchmarks(folder: Path, shrink: int) -> dict[str, Callable[[], None]]:
         "answers": lambda: python("bench.answers", *after_run("year")),
         "ten-years": ten_years,
         "stories": lambda: python("bench.stories.speed", "decade", folder / "stories"),
+        "clickstream": lambda: python("bench.breakdowns", "clickstream", folder / "clicks", str(34_000_000 // shrink)),
         "dashboard": dashboard,
         "network": lambda: python("bench.network", corpus("year"), "--end", "2023-04"),
         "older-tools": lambda: python("bench.older_tools", folder / "older"),

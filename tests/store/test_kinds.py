@@ -21,6 +21,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from tests.kit.api_fixtures import daily
+from tests.kit.breakdowns import clickstream, countries
 from tests.kit.source import Wiki, row
 from wiki_attention import Project
 from wiki_attention.dashboard.search import TitleSearch
@@ -129,11 +130,18 @@ def contents(source, api, enwiki, tmp_path):
     project.run(categories=True)
     project.views(["Otter", "Breaking_news"])
     TitleSearch(project.workspace())
+    source.views(
+        "2024-03-05", [row("River_mammal_0", 1, {1: 20, 24: 3}), row("River_mammal_0", None, {2: 9}, "mobile-web")]
+    )
+    countries(source, "2024-03-05", [("Namibia", "NA", "en.wikipedia", 1, "Otter", "", 95)])
+    clickstream(source, "2024-03", [("other-search", "River_mammal_0", 500), ("Bare", "Émile_(film)", 12)])
+    for options in ({"by": "hour"}, {"split": "country"}, {"split": "referrer"}):
+        project.views("Otter", "2024-03-05", "2024-03-05", **options)
     Project(source.config, method="examples", reporter=source.messages).themes()
     found = {kind: Content() for kind in KINDS}
     for folder in project.workspace().cache.entry_folders():
         for path in folder.iterdir():
-            if path.name not in ("checksums.json", "own"):
+            if path.name not in ("checksums.json", "own", "input.json"):
                 found[folder.parent.parent.name].add_file(f"{folder.parent.name}/{path.name}", path)
     for path in source.processed.rglob("*.*"):
         if path.name != "provenance.json":  # It is compared with the store at every export.

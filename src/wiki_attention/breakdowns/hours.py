@@ -33,10 +33,11 @@ def page_hours(wiki: Wiki, counts: PageCounts, days: Sequence[date], *, download
     if days[-1] < FIRST_DAY:
         raise UnavailableError(f"Wikimedia's daily files, which have the hours, begin on {FIRST_DAY}")
     titled, totals = counts.by_title(days), counts.views(days)
-    wanted, agents = {}, {day: [each for each in wiki.views.agents if day >= FIRST_DAYS[each]] for day in days}
+    wanted, agents = {}, {}
     for column, day in enumerate(days):
         read = sorted({titled.titles[row] for row in np.flatnonzero(titled.views[:, column])})
         sought = _most_read(titled, column)
+        agents[day] = [each for each in wiki.views.agents if sought and day >= FIRST_DAYS[each]]
         for agent in agents[day]:
             label = f"{wiki.project}.{agent}.{day}.{fingerprint(read, sought)}"
             work, cost = partial(_read, wiki, read, sought), partial(_cost, len(sought))

@@ -1,6 +1,6 @@
 """The panel of `views` with each row divided into its parts. What they leave of it is a row of its own."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
@@ -69,17 +69,18 @@ def divided_panel(
     )
     lacking, counted = np.tile(lacking, len(selection.titles)), np.tile(counted, len(selection.titles))
     # Countries and referrers always leave a rest. Elsewhere a rest means that the parts are short.
-    is_short = (lacking > 0) | ((parts.rest != 0) & (kind not in ("country", "referrer")))
+    is_whole = kind not in ("country", "referrer")
+    is_short = (lacking > 0) | ((parts.rest != 0) & is_whole)
     has_count = numbers(panel["views"].is_valid().cast(pa.uint8())) > 0
     status = pc.if_else(has_count & is_short, _PARTIAL, panel["status"].cast(pa.string()))
     status = pc.if_else(has_count & (lacking == counted), _MISSING, status)
     panel = panel.set_column(panel.column_names.index("status"), "status", status)
-    table = _by_hour(panel, parts) if kind == "hour" else _by_part(panel, parts, breakdown)
+    table = _by_hour(panel, parts) if kind == "hour" else _by_part(panel, parts, None if is_whole else breakdown.names)
     caveats = [*breakdown.caveats, *[_REST_IS[kind]] * bool(parts.rest.any())]
     if breakdown.lacking:
         caveats.append(f"The source has no such file for {describe_many_days(breakdown.lacking)}.")
     # Warnings are shown even where notes are not, as in Python and with --quiet.
-    is_exact = kind not in ("country", "referrer") and not is_short.any()
+    is_exact = is_whole and not is_short.any()
     said = [" ".join(caveats)] * bool(caveats)
     facts = {"breakdown": {"by": kind, "inputs": breakdown.inputs}}
     return Answer(table, method=caveats, facts=facts, notes=said * is_exact, warnings=said * (not is_exact))
@@ -104,7 +105,7 @@ def _parts(breakdown: Breakdown, selection: Selection, panel: pa.Table, periods:
     return _Parts(found, rest, np.isin(rows, numbers(found["row"])))
 
 
-def _by_part(panel: pa.Table, parts: _Parts, breakdown: Breakdown) -> pa.Table:
+def _by_part(panel: pa.Table, parts: _Parts, names: Mapping[str, str] | None) -> pa.Table:
     """Give each row's parts, the largest first, and then its rest. A row without any views stays as it is."""
     has_rest = parts.rest != 0
     rows = np.flatnonzero(has_rest | ~parts.is_divided)
@@ -115,9 +116,9 @@ def _by_part(panel: pa.Table, parts: _Parts, breakdown: Breakdown) -> pa.Table:
     whole = panel.take(found["row"])
     totals = pc.if_else(pc.equal(whole["views"], 0), None, whole["views"])
     columns = {"period": whole["period"], "title": whole["title"], "part": found["part"]}
-    if breakdown.names:
-        codes, names = pa.array(breakdown.names.keys(), pa.string()), pa.array(breakdown.names.values(), pa.string())
-        columns["name"] = names.take(pc.index_in(found["part"], codes))
+    if names is not None:
+        codes, words = pa.array(names.keys(), pa.string()), pa.array(names.values(), pa.string())
+        columns["name"] = words.take(pc.index_in(found["part"], codes))
     columns |= {"views": found["views"], "share": pc.divide(found["views"].cast(pa.float64()), totals)}
     return pa.table(columns | {name: whole[name] for name in whole.column_names if name not in columns})
 
