@@ -7,6 +7,7 @@ from tests.kit import cli
 from tests.kit.api_fixtures import daily
 from tests.kit.source import row
 from wiki_attention.base.errors import UsageError, WikiAttentionError
+from wiki_attention.stored import title_rows
 
 JANUARY = "2024-01", "2024-01"
 
@@ -15,7 +16,9 @@ def parts(frame):
     return list(zip(frame["part"], frame["views"], strict=True))
 
 
-def test_titles_include_redirects_and_rows_without_an_id(otters):
+@pytest.mark.parametrize("few_rows", [0, 100])
+def test_titles_include_redirects_and_rows_without_an_id(otters, monkeypatch, few_rows):
+    monkeypatch.setattr(title_rows, "_FEW_ROWS", few_rows)
     frame = otters.views("Otter", *JANUARY, by="month", split="title")
     assert parts(frame) == [("Otter", 31 * 1010), ("Otters", 3100)]
     assert frame["share"].tolist() == pytest.approx([1010 / 1110, 100 / 1110])

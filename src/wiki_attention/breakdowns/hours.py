@@ -32,7 +32,7 @@ def page_hours(wiki: Wiki, counts: PageCounts, days: Sequence[date], *, download
     """Give the parts `00` to `23` for each page and day that the source has. `days` are in order, and not missing."""
     if days[-1] < FIRST_DAY:
         raise UnavailableError(f"Wikimedia's daily files, which have the hours, begin on {FIRST_DAY}")
-    titled, totals = counts.by_title(days), counts.views(days)
+    titled, totals = counts.by_title(days, _LEAST_SHARE), counts.views(days)
     wanted, agents = {}, {}
     for column, day in enumerate(days):
         read = sorted({titled.titles[row] for row in np.flatnonzero(titled.views[:, column])})

@@ -14,6 +14,7 @@ from wiki_attention.fold.numbering import OtherPages
 from wiki_attention.store.view_file import RowGroups, ViewFile, day_column
 from wiki_attention.workspace import Workspace
 
+_FEW_ROWS = 50_000  # A file of so few is quickly read whole.
 _Key = tuple[int, str, int]  # A page's position, a title and the id that it was logged with.
 
 
@@ -42,7 +43,9 @@ def title_days(workspace: Workspace, pages: Array, page_ids: Array, days: Sequen
         for is_likely, file in itertools.product((True, False), files):
             if (lacking[:, columns] > 0).any():
                 holds_id = [((low <= page_ids) & (page_ids <= high)).any() for low, high, _ in file.info.row_groups]
-                chosen = [group for group, holds in enumerate(holds_id) if holds == is_likely]
+                chosen = [
+                    group for group, holds in enumerate(holds_id) if (holds or file.rows <= _FEW_ROWS) == is_likely
+                ]
                 for key, views in itertools.chain(*file.map_row_groups(partial(read, file, run), workers, chosen)):
                     found[key][columns] += views
                     lacking[key[0], columns] -= views
