@@ -66,6 +66,11 @@ class PageCounts(ABC):
     def by_title(self, days: Sequence[date], share: float = 1) -> TitleDays:
         """Give the views under each of the pages' titles, or under enough to hold a `share` of each page's days."""
 
+    def main_titles(self, day: date) -> tuple[Sequence[str], Array]:
+        """Give the titles under which the pages were read on a day, and their views. Quiet ones may be lacking."""
+        titled = self.by_title([day])
+        return titled.titles, titled.views[:, 0]
+
     def devices_by_period(self, days: Sequence[date], firsts: Array) -> Array:
         """Do as `devices` does for each run of days that starts at one of `firsts`, which are the last axis."""
         edges = itertools.pairwise([*firsts.tolist(), len(days)])

@@ -57,6 +57,10 @@ class FoldedCounts(PageCounts):
     def by_title(self, days: Sequence[date], share: float = 1) -> TitleDays:
         return title_days(self._workspace, self._numbers, self.page_ids, days, share * self.views(days))
 
+    def main_titles(self, day: date) -> tuple[Sequence[str], Array]:
+        busy = by_month(self._workspace, [day])[0][0].busy_titles([day], self._numbers)
+        return busy.titles.to_pylist(), busy.views[0]
+
     def suspects(self, days: Sequence[date]) -> Suspects:
         return stored_suspects(self._workspace, days).among(self._outcomes)
 
