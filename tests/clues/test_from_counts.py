@@ -114,6 +114,7 @@ def test_a_rise_too_small_for_a_story_is_traced_to_the_news_that_links_to_it(pro
 def test_the_redirect_that_carried_a_rise_is_named(project):
     assert clues(project, "Virus")["redirect"].startswith("75% of its views came through “Bug”")
     assert "redirect" not in clues(project, "Virus", "2022-06-07")
+    assert "redirect" not in clues(project, "Hometown") and "Not known (redirect)" in project.reporter.text
 
 
 def test_a_bot_gets_the_flag_of_the_rankings(project):

@@ -119,17 +119,21 @@ def _anniversary(spike: Spike) -> Iterator[Clue]:
 
 
 def _redirect(spike: Spike) -> Clue:
-    """Name another title that had most of the views. The search for titles ends once half of them are found."""
+    """Name another title that had most of the views."""
     if not spike.page_id:
         return Clue("redirect", "Only a snapshot or --online tells a page's redirects.", "unknown")
-    titled, total, by_title = spike.counts.by_title([spike.day], 0.5), spike.views[spike.at], Counter[str]()
-    titles = namespaces_of(spike.wiki.project).capitalise(pa.array(titled.titles, pa.string()))
-    for title, views in zip(titles.to_pylist(), titled.views[:, 0].tolist(), strict=True):
+    (logged, counts), total, by_title = spike.counts.main_titles(spike.day), spike.views[spike.at], Counter[str]()
+    titles = namespaces_of(spike.wiki.project).capitalise(pa.array(logged, pa.string()))
+    for title, views in zip(titles.to_pylist(), counts.tolist(), strict=True):
         by_title[title] += views
     for title, views in by_title.most_common(1):
         if title != spike.title and views > total / 2:
             finding = f"{percent(views / total)} of its views came through {named(title)}, a redirect or former title."
             return Clue("redirect", finding[0].upper() + finding[1:])
+    if by_title.total() < total / 2:
+        return Clue(
+            "redirect", "Its titles were too little read for a quick answer; see `views --split title`.", "unknown"
+        )
     return Clue("redirect", "No redirect had most of its views.", "absent")
 
 
