@@ -1,6 +1,6 @@
 """Charts with a named row for each item: bars, or dots with intervals."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -61,7 +61,7 @@ class _Rows:
         return axes
 
 
-def bar_page(sheet: Sheet, names: Sequence[str], columns: dict[str, Sequence[Bar]]) -> Page:
+def bar_page(sheet: Sheet, names: Sequence[str], columns: Mapping[str, Sequence[Bar]]) -> Page:
     """Draw columns of bars side by side, each under its key and with its values written beside it."""
     share = 0.42 if len(columns) == 1 else 0.3 if len(columns) < 4 else 0.25
     least_width = ((1 - share) * sheet.width - _GAP) / len(columns)
