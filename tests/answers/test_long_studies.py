@@ -11,7 +11,7 @@ from tests.kit.source import SourceFolder
 from wiki_attention.base.errors import UsageError
 
 NEWS, GAP = date(2023, 6, 1), date(2023, 2, 14)
-PERIODS = "2022-12..2023-05", "2023-06..2023-11"
+PERIODS = "2022-12..2023-05", "2023-06..2023-11-29"
 GROUPS = {"chilled": ["Bomb", "Plot"], "calm": ["Jazz"]}
 MIXED = {"mixed": ["Bomb", "Opera"], "calm": ["Jazz"]}
 TERMS = {"species": ["Swallow", "Frog"], "school": ["Algebra", "Syntax"]}
@@ -60,7 +60,7 @@ def test_the_record_of_a_trend_has_its_weeks_and_lines(project):
     assert weeks["first_days"][24:26] == ["2023-05-25", "2023-06-01"] and "2023-02-09" not in weeks["first_days"]
     assert weeks["expected"] == pytest.approx([0.6] * 51) and weeks["fitted"] == pytest.approx(weeks["observed"], 1e-3)
     assert found.loc[0, ["placebo", "placebo_trend"]].tolist() == pytest.approx([1, 1])
-    assert "left out: 8 days" in project.reporter.text
+    assert "left out: 7 days" in project.reporter.text
     assert all(words in project.methods(of=found) for words in ("interrupted time series", "placebo", "drift"))
 
 

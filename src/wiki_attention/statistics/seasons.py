@@ -29,6 +29,7 @@ METHOD = (
 _FIRST_DAYS = 7 * np.arange(WEEKS)  # The last week has eight days.
 _WEEK_OF_DAY = (np.arange(DAYS) // 7).clip(max=WEEKS - 1)
 _LEAST_WEEKS = 39  # That two years must share to be compared.
+_LEAST_SWING = 0.01  # Smaller swings lose strength, or a smooth trend's rounding errors would be a season.
 _PEAK_REACH = 42  # Days on each side of the highest week's middle.
 _PEAK_HEIGHT = 0.75  # Days count towards the peak above this part of the way from the lowest week to the highest.
 
@@ -113,8 +114,7 @@ def _strength(swings: Array) -> Array:
         shared = is_shared.sum(axis=1)
         one, other = (np.where(is_shared, each, 0) for each in (one, other))
         one, other = (is_shared * (each - (each.sum(axis=1) / shared.clip(min=1))[:, None]) for each in (one, other))
-        # The floor keeps the rounding errors of a flat series from agreeing with each other.
-        spread = (one**2 + other**2).sum(axis=1).clip(min=1e-6)
+        spread = (one**2 + other**2).sum(axis=1).clip(min=2 * WEEKS * _LEAST_SWING**2)
         pairs.append(np.where(shared >= _LEAST_WEEKS, 2 * (one * other).sum(axis=1) / spread, np.nan))
     return known_median(np.array(pairs), axis=0).clip(0, 1)
 

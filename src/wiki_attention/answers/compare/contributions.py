@@ -13,7 +13,7 @@ METHOD = "A page's contribution is the estimate with it over the estimate withou
 
 
 def contributions(groups: Groups, study: Study, count: int | None) -> pa.Table:
-    """Give a row for each page of each group, those that raise the effect most first.
+    """Give a row for each page of each group, those that raise the effect most first. Ties go by title.
 
     With a `count`, only so many are kept at either end of each group.
     """
@@ -30,11 +30,12 @@ def contributions(groups: Groups, study: Study, count: int | None) -> pa.Table:
                 [own[:, counted] for own in views], study, groups.equal
             )
         logs *= -1 if group == study.control else 1
-        order = np.argsort(-np.nan_to_num(logs[0]), kind="stable")
+        titles = groups.chosen.selection.counts.titles.take(pages)
+        order = np.lexsort((np.array(titles.to_pylist(), str), -np.nan_to_num(logs[0])))
         if count and 2 * count < len(order):
             order = np.append(order[:count], order[-count:])
         columns = {
-            "title": groups.chosen.selection.counts.titles.take(pages[order]),
+            "title": titles.take(order),
             "group": pa.array([group] * len(order), pa.string()),
             **changes(earlier[pages[order]], recent[pages[order]]),
         }
