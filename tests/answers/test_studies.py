@@ -117,10 +117,10 @@ def test_a_mean_curve_weighs_each_event_alike(project):
 
 def test_themes_by_month_sum_their_complete_days(project):
     months = project.series("Deserts", "2022-12", "2023-02", by="month")
-    assert months[["period", "status", "days"]].values.tolist() == [
-        ["2022-12", "missing", 0],
-        ["2023-01", "partial", 30],
-        ["2023-02", "complete", 28],
+    assert months.astype({"period": str})[["period", "status", "days"]].values.tolist() == [
+        ["2022-12-01", "missing", 0],
+        ["2023-01-01", "partial", 30],
+        ["2023-02-01", "complete", 28],
     ]
     assert np.isnan(months["views"][0]) and months["views"].tolist()[1:] == [3500, 3200]
     assert months["share"][2] == pytest.approx(3200 / (2 * 3200 + 3 * 64 * 28))

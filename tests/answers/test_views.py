@@ -53,11 +53,11 @@ def test_periods_that_are_cut_or_have_gaps_are_partial(story):
     assert records(
         story.project.views("Blue whale", "2019-12", "2020-04-02", by="month"), "period", "views", "status"
     ) == [
-        ("2019-12", None, "missing"),
-        ("2020-01", 3_100_000, "complete"),
-        ("2020-02", 2_800_000, "partial"),
-        ("2020-03", 3_100_000, "complete"),
-        ("2020-04", 200_000, "partial"),
+        ("2019-12-01", None, "missing"),
+        ("2020-01-01", 3_100_000, "complete"),
+        ("2020-02-01", 2_800_000, "partial"),
+        ("2020-03-01", 3_100_000, "complete"),
+        ("2020-04-01", 200_000, "partial"),
     ]
     assert "missing days, left out: 2019-12-01 to 2019-12-31, 2020-02-12" in story.said
     weeks = story.project.views("Blue whale", end="2020-01-12", by="week")
@@ -182,7 +182,7 @@ def test_a_main_page_that_the_snapshot_lacks(source):
     [
         ({}, "name at least one title"),
         ({"titles": [float("nan")]}, "nan is not text"),
-        ({"titles": "Jazz", "by": "decade"}, "not one of day, week"),
+        ({"titles": "Jazz", "by": "decade"}, "not one of hour, day, week"),
         ({"titles": "Jazz", "by": "week", "baseline": True}, "single days"),
         ({"titles": "Jazz", "start": "2031"}, "the store spans 2020-01-01 to 2020-05-31"),
         ({"titles": "Jazz", "start": "0001"}, "outside the years"),
