@@ -168,6 +168,7 @@ class Stories:
             themes=self._themes.of(number),
             pages=sorted(pages, key=lambda page: (-page.excess, page.title)),
             daily_excess=dict(zip(dates, daily.tolist(), strict=True)),
+            page_excess={page.article: excess[:, column] for column, page in enumerate(pages)},
         )
 
     def _flags(self, stretches: Array, columns: Array, views: Array, titles: pa.ChunkedArray) -> list[str | None]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
 
@@ -46,6 +46,7 @@ class Story:
     themes: dict[str, float]  # The excess in each that has a tenth of it or more, largest first.
     pages: list[StoryPage]  # Largest excess first. They add up to the story, unless it is a broad shift.
     daily_excess: dict[date, float]  # From its first burst's first day, without a gap.
+    page_excess: dict[int, Array] = field(default_factory=dict, compare=False)  # By article, on those same days.
 
     @property
     def title(self) -> str | None:
