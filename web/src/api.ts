@@ -25,9 +25,23 @@ export interface Overview extends Span {
   themes: Theme[];
   gaps: Span[];
   breaks: Break[];
+  /** The first day with enough days before it to say what is normal. */
+  firstWithNormal: Day | null;
+  /** Letters that search spells otherwise, such as ø. */
+  plainLetters: Record<string, string>;
   opening: { theme: number; day: Day };
-  /** What a static copy holds: articles by id, and rankings above normal. Null on the server, which has all. */
-  copy: { pages: number[]; explained: [theme: number, day: Day][] } | null;
+  /** Null on the server, which has everything. */
+  copy: Copy | null;
+}
+
+/** What a static copy holds. */
+export interface Copy {
+  pages: number[];
+  /** The rankings above normal. */
+  explained: [theme: number, day: Day][];
+  clues: [page: number, day: Day][];
+  /** The dates for which it has the server's own lists of stories. */
+  ranges: Span[];
 }
 
 export interface Theme {
@@ -40,19 +54,49 @@ export interface Break extends Span {
   note: string;
 }
 
-export interface Story extends Span {
-  id: number;
+/** A story goes by one of its pages and a day of that page's rise, which later days do not change. */
+export interface StoryKey {
+  page: number;
+  day: Day;
+}
+
+interface StorySummary extends Span {
+  /** A broad shift has no pages, and so no key and no title. */
+  key: StoryKey | null;
+  title: string | null;
   peak: Day;
-  /** Within the dates asked for. */
+  /** In a list, within the dates asked for. */
   excess: number;
-  /** Only in a static copy: the excess of each day up to the last. */
-  daily?: number[];
   /** The leading theme comes first. */
   themes: [number, ...number[]];
-  /** Of the page that names it. A broad shift has none. */
-  title: string | null;
-  /** The titles of its largest pages. A broad shift has none. */
+}
+
+export interface Story extends StorySummary {
+  /** For each of its themes, about how much it adds on its peak day. */
+  heights: number[];
+  /** Only in a static copy's list for any dates: the excess of each day up to the last. */
+  daily?: number[];
+  /** The titles of its largest pages. */
   pages: string[];
+}
+
+export interface StoryPage extends PageName, Span {
+  description: string | null;
+  peak: Day;
+  excess: number;
+  flag: Flag;
+  /** The positions of the story's pages that it links to. Null if links are not stored. */
+  links: number[] | null;
+}
+
+export interface WholeStory extends StorySummary {
+  views: number;
+  /** The excess of each day up to the last. It may begin with a run-up before `start`. */
+  daily: number[];
+  /** The same for the largest pages, and then for all others together if there are any. */
+  curves: number[][];
+  /** Largest first. */
+  pages: StoryPage[];
 }
 
 export interface Stories {
@@ -104,21 +148,23 @@ export interface Page extends PageName {
   views: Values;
   /** The first day on which it existed, if that is after the data begin. */
   created: Day | null;
-  /** Each path runs from one of the article's own categories up to the seed. */
-  reasons: { theme: string; weight: number; path: string[]; note: string | null }[];
+  /** Highest first. */
+  spikes: Day[];
+  /** Each path runs from one of the article's own categories up to a seed. */
+  themes: { name: string; weight: number; why: string; paths: string[][] }[];
 }
 
-export interface Match extends PageName {
-  /** The redirect that matched, if the article's own title did not. */
-  redirect?: string;
+export interface Clues {
+  clues: string[];
+  isInStory: boolean;
 }
 
-/** What a static copy searches. */
+/** What search ranks: all articles of a static copy, or those that the server found for a text. */
 export interface Titles {
-  /** Most read first. Each has its own title, then its redirects, with their page ids and search keys. */
-  articles: [id: number, title: string, key: string][][];
-  /** Letters that a search key spells otherwise, such as ø. */
-  plainLetters: Record<string, string>;
+  /** `views` are those of the last stored month. */
+  articles: (PageName & { views: number; redirects: [id: number, title: string][] })[];
+  /** The article that the server takes the text to name. */
+  named?: number | null;
 }
 
 export interface Coverage {
@@ -129,14 +175,27 @@ export interface Coverage {
 
 /** The server answered, and has no such thing. */
 export class NotFound extends Error {}
+/** Nothing answered, which may pass. */
+export class NoAnswer extends Error {}
+
+/** Announces "lost" when a request gets no answer, and "back" when the server answers again. */
+export const connection = new EventTarget();
 
 const CACHED_ANSWERS = 200;
 const answers = new Map<string, Promise<unknown>>();
 let shownVersion: string | undefined;
+let running = new AbortController();
+
+/** Ends every request that is waiting, as those to a suspended server would do for ever. */
+export function abandonRequests(): void {
+  running.abort();
+  running = new AbortController();
+}
 
 async function request(path: string, cache: RequestCache): Promise<{ version: string }> {
-  const response = await fetch(`api/${path}`, { cache }).catch(() => {
-    throw new Error("The server did not answer.");
+  const response = await fetch(`api/${path}`, { cache, signal: running.signal }).catch(() => {
+    connection.dispatchEvent(new Event("lost"));
+    throw new NoAnswer("The server did not answer.");
   });
   if (response.ok) return response.json();
   const explained = response.headers.get("content-type")?.startsWith("application/json");
@@ -180,11 +239,13 @@ export const api = {
     return overview as unknown as Overview;
   },
   coverage: () => get<Coverage>("coverage.json"),
-  /** The server gives the largest of the dates. A static copy takes no dates, and gives the largest of each month. */
-  stories: (theme: number | null, dates: [start: string, end: string] | null) =>
-    get<Stories>(
-      `${theme === null ? "" : `themes/${theme}/`}stories.json${dates ? `?start=${dates[0]}&end=${dates[1]}` : ""}`,
-    ),
+  /** `dates` is FIRST..LAST. A static copy has only some of those, and "any" for the rest. */
+  stories: (theme: number | null, dates: string) =>
+    get<Stories>(`${theme === null ? "" : `themes/${theme}/`}stories/${dates}.json`),
+  story: (page: number, date: string) => get<WholeStory>(`pages/${page}/story/${date}.json`),
+  /** For each page, its days in each story that a static copy holds, and that story's key. */
+  storyIndex: () =>
+    get<{ pages: Record<number, [start: Day, end: Day, page: number, day: Day][]> }>("story-index.json"),
   residuals: (theme: number) => get<Residuals>(`themes/${theme}/residuals.json`),
   /** A month of rankings by day. Days without data are left out. */
   mostRead: (theme: number, month: string) =>
@@ -192,7 +253,10 @@ export const api = {
   aboveNormal: (theme: number, date: string) => get<Ranking>(`themes/${theme}/excess/${date}.json`),
   page: (id: number) => get<Page>(`pages/${id}.json`),
   titles: () => get<Titles>("titles.json"),
-  /** `note` says why an address names no article here. */
-  search: (text: string) =>
-    get<{ matches: Match[]; note?: string }>(`search.json?q=${encodeURIComponent(text)}`),
+  clues: (page: number, date: string) => get<Clues>(`pages/${page}/clues/${date}.json`),
+  search: (text: string, spellings: string[]) =>
+    get<Titles>(`search.json?${new URLSearchParams({ q: text, words: spellings.join("|") })}`),
 };
+
+/** For `catch`: what is not there becomes null, and other failures stay failures. */
+export const unlessAbsent = (error: Error) => (error instanceof NotFound ? null : Promise.reject(error));

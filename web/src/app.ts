@@ -1,37 +1,39 @@
 /** Holds the one range and selection of all views, keeps them in the browser's history, and announces changes. */
+import { greatest } from "d3";
 import {
   api,
   type Day,
   type Overview,
+  type Page,
   type PageName,
   type Span,
   type Stories,
   type Story,
   type Theme,
+  unlessAbsent,
   type Values,
 } from "./api";
-import { around, clampDay, contains, isoDate, lengthOf, overlaps } from "./calendar";
+import { around, clampDay, contains, daysOf, isoDate, lengthOf, overlaps, sameSpan } from "./calendar";
 import { bandColour } from "./colours";
 import { spaced } from "./format";
 import { consistent, parseState, type State, stateHash, unmetRequests, zoomedSpan } from "./state";
+import { byId } from "./ui/dom";
 import { hideNotice, showNotice } from "./ui/notice";
 
 const DAYS_AROUND_A_STORY = 91;
 const MOST_STORIES = 100;
 
-/** The server has summed the span's days already, and a static copy leaves that to the page. */
-const excessWithin = ({ daily, end, excess }: Story, span: Span) =>
-  daily?.reduce((sum, value, at) => sum + (contains(span, end - daily.length + 1 + at) ? value : 0), 0) ??
-  excess;
 const KEY_REPEAT_PAUSE_MS = 250;
+
+export const excessWithin = ({ daily = [], end }: Pick<Story, "daily" | "end">, span: Span) =>
+  daily.reduce((sum, value, at) => sum + (contains(span, end - daily.length + 1 + at) ? value : 0), 0);
 
 export class App {
   state: State;
   /** The titles of the articles that were opened by a link, for those that a static copy does not hold. */
   readonly titles = new Map<number, string>();
   private readonly listeners: (() => void)[] = [];
-  private pendingRecord?: number;
-  private openedStory?: Story;
+  private pendingRecord: number | undefined;
   private isPrefetching = false;
 
   constructor(readonly overview: Overview) {
@@ -73,12 +75,37 @@ export class App {
     return this.overview.copy?.pages.includes(id) ?? true;
   }
 
+  /** The article, or null if the store or this copy lacks it. */
+  async page(id: number): Promise<Page | null> {
+    return this.holdsPage(id) ? api.page(id).catch(unlessAbsent) : null;
+  }
+
+  /** Gives the day of a span on which a page had most views, if it had any. */
+  peakOf({ views }: Page, span: Span): Day | undefined {
+    return greatest(daysOf(span), (day) => this.valueOn(views, day) || undefined);
+  }
+
+  /** Says why a span has no numbers, or none against normal. Null if it has. */
+  lackOf(span: Span, needsNormal = false): string | null {
+    const { gaps, firstWithNormal } = this.overview;
+    const [these, are] =
+      span.start === span.end ? ["this day", "This day is"] : ["these dates", "These days are"];
+    if (gaps.some((gap) => contains(gap, span.start) && contains(gap, span.end)))
+      return `${are} missing or incomplete at the source, and left out.`;
+    return needsNormal && span.end < (firstWithNormal ?? Infinity)
+      ? `Too few days are stored before ${these} to say what is normal.`
+      : null;
+  }
+
+  /** Whether the stories of a span come ready made. Otherwise the page ranks those that a static copy holds. */
+  listsStoriesOf(span: Span): boolean {
+    return this.overview.copy?.ranges.some((range) => sameSpan(range, span)) ?? true;
+  }
+
   /** The stories with most excess in a span, of one theme or of all. */
   async stories(span: Span, theme: number | null): Promise<Stories> {
-    const held = await api.stories(
-      theme,
-      this.overview.copy ? null : [isoDate(span.start), isoDate(span.end)],
-    );
+    if (this.listsStoriesOf(span)) return api.stories(theme, `${isoDate(span.start)}..${isoDate(span.end)}`);
+    const held = await api.stories(theme, "any");
     const stories = held.stories
       .map((story) => ({ ...story, excess: excessWithin(story, span) }))
       .filter(({ excess }) => excess > 0)
@@ -119,9 +146,20 @@ export class App {
   /** Shows a change without recording it. */
   preview(change: Partial<State> = {}): void {
     hideNotice();
-    this.state = consistent({ ...this.state, ...change });
-    if (!this.canRankByExcess) this.state = { ...this.state, rank: "read" };
-    for (const listener of this.listeners) listener();
+    this.apply(change);
+  }
+
+  /** Completes the last change, so that Back undoes both. */
+  amend(change: Partial<State>): void {
+    this.apply(change);
+    if (this.pendingRecord === undefined)
+      history.replaceState(null, "", stateHash(this.state, this.overview));
+  }
+
+  /** Sets the range. If that leaves the day out, it moves to the largest story of a theme, or of all. */
+  setRange(range: Span, theme: number | null, day = this.state.day): void {
+    this.set({ range, zoom: null, day });
+    if (!contains(range, day)) this.moveToLargestStory(theme);
   }
 
   /** The change that selects a day of the range, and moves the zoom to keep it in sight. */
@@ -136,28 +174,38 @@ export class App {
     };
   }
 
-  openStory(story: Story, theme = story.themes[0]): void {
-    const day = clampDay(this.state.range, story.peak);
-    this.openedStory = story;
-    this.set({
-      theme,
-      day,
-      zoom: around(day, DAYS_AROUND_A_STORY, this.state.range),
-      rank: "excess",
-      seed: null,
-    });
-    document.getElementById("one-theme")?.scrollIntoView();
+  /** The change that selects any stored day, with a zoom around a span. It widens the range if it must. */
+  visit(day: Day, span: Span): Partial<State> {
+    const range = contains(this.state.range, day) ? this.state.range : (this.allDates.range as Span);
+    const length = Math.max(DAYS_AROUND_A_STORY, Math.round(1.5 * lengthOf(span)));
+    return { range, day, zoom: around(Math.round((span.start + span.end) / 2), length, range), seed: null };
   }
 
-  /** Whether the selection lies in a story. Of several that it lies in, the one that was opened is meant. */
-  isSelected(story: Story): boolean {
-    const holds = (one: Story) => one.themes.includes(this.state.theme) && contains(one, this.state.day);
-    return this.openedStory && holds(this.openedStory) ? story.id === this.openedStory.id : holds(story);
+  /** A broad shift has no pages of its own, so the ranking of its theme tells it. */
+  openStory(story: Story, theme = story.themes[0]): void {
+    if (story.key) this.set({ ...this.moveTo(story.peak, theme), story: story.key });
+    else this.explainPeak(story, theme);
+  }
+
+  /** Shows what rose in a theme on a story's peak day. */
+  explainPeak(story: Span & { peak: Day }, theme: number): void {
+    this.set({ ...this.visit(story.peak, story), theme, rank: "excess", story: null });
+    byId("one-theme").scrollIntoView();
+  }
+
+  isSelected({ themes, peak }: Story): boolean {
+    return themes.includes(this.state.theme) && peak === this.state.day;
+  }
+
+  /** Opens an article on its peak within the range. */
+  openPage(id: number): void {
+    this.set({ pages: [id], zoom: null });
+    this.moveToPeak();
   }
 
   /** Makes a link open an article here on a plain click, and in a new tab on any other. */
-  linkToPage(link: HTMLElement | SVGElement, { id, title }: PageName): void {
-    const { theme, day } = this.state;
+  linkToPage(link: HTMLElement | SVGElement, { id, title }: PageName, change: Partial<State> = {}): void {
+    const { theme, day } = { ...this.state, ...change };
     link.setAttribute(
       "href",
       stateHash({ ...parseState("", this.overview), theme, day, pages: [id] }, this.overview),
@@ -167,7 +215,7 @@ export class App {
       if (event.ctrlKey || event.metaKey || event.shiftKey) return;
       event.preventDefault();
       this.titles.set(id, title);
-      this.set({ pages: [id] });
+      this.set({ ...change, pages: [id] });
     };
   }
 
@@ -181,13 +229,48 @@ export class App {
 
   private followAddress(): void {
     clearTimeout(this.pendingRecord);
+    this.pendingRecord = undefined;
     this.preview(parseState(location.hash, this.overview));
     const unmet = unmetRequests(location.hash, this.state, this.overview);
     if (unmet.length) showNotice(unmet.join(" "));
+    const given = new URLSearchParams(location.hash.slice(1));
+    if (given.has("day")) return;
+    if (this.state.pages.length) this.moveToPeak();
+    else if (this.state.day !== this.overview.opening.day)
+      this.moveToLargestStory(given.has("theme") ? this.state.theme : null);
+  }
+
+  private apply(change: Partial<State>): void {
+    this.state = consistent({ ...this.state, ...change });
+    for (const listener of this.listeners) listener();
+  }
+
+  /** Amends the state with what has to be loaded first, unless the reader has moved on. A view reports failures. */
+  private async amendLater(load: () => Promise<Partial<State> | undefined>): Promise<void> {
+    const before = this.state;
+    const change = await load().catch(() => null);
+    if (change && this.state === before) this.amend(change);
+  }
+
+  private moveToLargestStory(theme: number | null): void {
+    const span = zoomedSpan(this.state);
+    this.amendLater(async () => {
+      const story = (await this.stories(span, theme)).stories.find(({ peak }) => contains(span, peak));
+      return story && this.moveTo(story.peak, theme ?? story.themes[0]);
+    });
+  }
+
+  private moveToPeak(): void {
+    this.amendLater(async () => {
+      const page = await this.page(this.state.pages[0] as number);
+      const day = page ? this.peakOf(page, zoomedSpan(this.state)) : undefined;
+      return day === undefined ? undefined : { day };
+    });
   }
 
   private record(): void {
     clearTimeout(this.pendingRecord);
+    this.pendingRecord = undefined;
     const hash = stateHash(this.state, this.overview);
     if (hash !== location.hash) history.pushState(null, "", hash);
   }

@@ -26,6 +26,14 @@ export function parseDate(text: string | null | undefined): Day | null {
   return Number.isNaN(day) || isoDate(day) !== text ? null : day;
 }
 
+/** Reads 2020, 2020-03 or 2020-03-01. */
+export function parsePeriod(text: string): Span | null {
+  const start = parseDate(text + "-01-01".slice(Math.max(0, text.length - 4)));
+  if (start === null) return null;
+  if (text.length === 4) return yearSpan(yearOf(start));
+  return { start, end: text.length === 7 ? dayOf(yearOf(start), Number(text.slice(5)), 0) : start };
+}
+
 /** "8–11 Sep 2022": what both ends share is said once. */
 export function spanText({ start, end }: Span): string {
   if (start === end) return shortDate(end);

@@ -18,7 +18,7 @@ export const orMissing = (value: number | null | undefined, write: (value: numbe
 
 /** Titles, categories and themes are stored with underscores. */
 export const spaced = (name: string) => name.replaceAll("_", " ");
-export const storyName = ({ title }: Story) => (title ? spaced(title) : "A broad shift");
+export const storyName = ({ title }: Pick<Story, "title">) => (title ? spaced(title) : "A broad shift");
 
 export function credit({ synthetic, project }: Overview): string {
   const real = `Data: Wikimedia pageviews of ${project} (CC0); titles and categories by its editors (CC BY-SA).`;

@@ -1,7 +1,8 @@
-import { api, reloadIfOutdated } from "./api";
+import { api } from "./api";
 import { App } from "./app";
 import { FONT_FAMILY } from "./chart/text";
 import { button, byId } from "./ui/dom";
+import { followUpdates } from "./updates";
 import { coverageView } from "./views/coverage";
 import { dailyView } from "./views/daily";
 import { dayView } from "./views/day";
@@ -9,6 +10,7 @@ import { mastheadView, themePicker } from "./views/masthead";
 import { overviewView } from "./views/overview";
 import { pagesView } from "./views/pages";
 import { storiesView } from "./views/stories";
+import { storyView } from "./views/story";
 import { yearsView } from "./views/years";
 
 const VIEWS = [
@@ -20,20 +22,9 @@ const VIEWS = [
   dayView,
   yearsView,
   coverageView,
+  storyView,
   pagesView,
 ];
-
-const UPDATE_CHECK_MS = 5000;
-
-/** A page that is left open follows `run`, a restarted server and a republished copy. */
-function followUpdates({ overview }: App): void {
-  // While nothing answers, the page keeps what it has.
-  const check = () => document.hidden || reloadIfOutdated().catch(() => null);
-  addEventListener("focus", check);
-  document.addEventListener("visibilitychange", check);
-  const repeat = () => setTimeout(() => Promise.resolve(check()).then(repeat), UPDATE_CHECK_MS);
-  if (!overview.copy) repeat();
-}
 
 async function start(): Promise<void> {
   // Labels are measured as they are placed, which needs their font.
@@ -42,7 +33,7 @@ async function start(): Promise<void> {
   const app = new App(overview);
   document.querySelector("main")?.removeAttribute("hidden");
   for (const view of VIEWS) view(app);
-  followUpdates(app);
+  followUpdates(overview);
 }
 
 start().catch((error: Error) => {

@@ -1,6 +1,6 @@
 /** Everything the reader can choose, and its spelling in the address bar. */
-import type { Day, Overview, Span } from "./api";
-import { clampDay, isoDate, parseDate, sameSpan, spanText, within } from "./calendar";
+import type { Day, Overview, Span, StoryKey } from "./api";
+import { clampDay, isoDate, parseDate, parsePeriod, sameSpan, spanText, within } from "./calendar";
 
 export const MOST_COMPARED = 6;
 
@@ -26,6 +26,7 @@ export interface State extends Choices {
   zoom: Span | null;
   /** The seed whose pages are pinned open. */
   seed: string | null;
+  story: StoryKey | null;
   pages: number[];
 }
 
@@ -40,9 +41,24 @@ export function consistent(state: State): State {
 
 const spanParameter = (span: Span | null) => span && `${isoDate(span.start)}..${isoDate(span.end)}`;
 
+/** Reads a day, a month or a year, or two of those with ".." between them. */
+function parseDates(text: string | null): Span | null {
+  const periods = (text ?? "").split("..").map(parsePeriod);
+  const [first, last] = [periods[0], periods.at(-1)];
+  return first && last && periods.length <= 2 && first.start <= last.end
+    ? { start: first.start, end: last.end }
+    : null;
+}
+
 function parseSpan(text: string | null, bounds: Span): Span | null {
-  const [start, end] = (text ?? "").split("..").map(parseDate);
-  return start == null || end == null || start > end ? null : within({ start, end }, bounds);
+  const dates = parseDates(text);
+  return dates && within(dates, bounds);
+}
+
+function parseStory(text: string | null): StoryKey | null {
+  const [, page, date] = /^(\d{1,10})_(.*)$/.exec(text ?? "") ?? [];
+  const day = parseDate(date);
+  return day === null ? null : { page: Number(page), day };
 }
 
 /** Whatever is absent or senseless takes its default, so an old or mistyped link still opens. */
@@ -61,6 +77,7 @@ export function parseState(hash: string, overview: Overview): State {
     range: parseSpan(given.get("range"), overview) ?? { start: overview.start, end: overview.end },
     zoom: parseSpan(given.get("zoom"), overview),
     seed: given.get("seed"),
+    story: parseStory(given.get("story")),
     pages: [...new Set(ids.map(Number))].slice(0, MOST_COMPARED),
   });
 }
@@ -68,11 +85,19 @@ export function parseState(hash: string, overview: Overview): State {
 /** Says what an address asks for that `state`, its result, does not show. */
 export function unmetRequests(hash: string, state: State, overview: Overview): string[] {
   const given = new URLSearchParams(hash.slice(1));
-  const [theme, day, range] = ["theme", "day", "range"].map((name) => given.get(name));
+  const [theme, day, range, zoom, story] = ["theme", "day", "range", "zoom", "story"].map((name) =>
+    given.get(name),
+  );
+  const unmetDates = (text: string, bounds: Span) =>
+    parseDates(text)
+      ? !parseSpan(text, bounds) && `${text} lies outside ${spanText(bounds)}.`
+      : `${text} is not a range of dates, such as 2020 or 2020-03-01..2020-06-30.`;
   return [
     theme && theme !== overview.themes[state.theme]?.name && `There is no theme ${theme}.`,
-    range && !parseSpan(range, overview) && `There are no data for ${range}.`,
+    range && unmetDates(range, overview),
+    zoom && unmetDates(zoom, state.range),
     day && day !== isoDate(state.day) && `${day} is not a day of ${spanText(zoomedSpan(state))}.`,
+    story && !state.story && `${story} is not the address of a story.`,
   ].filter((text): text is string => Boolean(text));
 }
 
@@ -89,6 +114,7 @@ export function stateHash(state: State, overview: Overview): string {
     ["zoom", spanParameter(state.zoom)],
     ...choices,
     ["seed", state.seed],
+    ["story", state.story && `${state.story.page}_${isoDate(state.story.day)}`],
     ...state.pages.map((id) => ["page", String(id)]),
   ];
   return `#${new URLSearchParams(parameters.filter(([, value]) => value) as string[][])}`;

@@ -2,7 +2,7 @@
 
 import json
 import math
-from datetime import date
+from datetime import date, timedelta
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,10 @@ _LARGEST_WITH_DECIMALS = 10_000
 
 def day_number(day: date) -> int:
     return (day - _EPOCH).days
+
+
+def day_of(number: int) -> date:
+    return _EPOCH + timedelta(number)
 
 
 def span(start: date, end: date) -> Payload:

@@ -6,6 +6,7 @@ import numpy as np
 
 from wiki_attention.base.wikis import site_url
 from wiki_attention.dashboard.encoding import Payload, day_number, span, view_list
+from wiki_attention.dashboard.search_words import PLAIN_LETTERS
 from wiki_attention.series.theme_days import ThemeDays
 from wiki_attention.statistics.breaks import breaks_of
 from wiki_attention.stored.wiki import StoredWiki
@@ -30,6 +31,8 @@ def overview(themes: ThemeDays, stories: Stories) -> Payload:
             for known in breaks_of(StoredWiki(workspace).traits(days))
             if known.is_crossed_by(days) or (known.end and known.days_within(days))
         ],
+        "firstWithNormal": _first_with_normal(themes),
+        "plainLetters": PLAIN_LETTERS,
         "opening": _opening(themes, stories),
         "copy": None,
     }
@@ -38,6 +41,11 @@ def overview(themes: ThemeDays, stories: Stories) -> Payload:
 def _gaps(themes: ThemeDays) -> Iterator[Payload]:
     edges = np.flatnonzero(np.diff(themes.complete, prepend=True, append=True))
     return (span(themes.days[first], themes.days[end - 1]) for first, end in edges.reshape(-1, 2))
+
+
+def _first_with_normal(themes: ThemeDays) -> int | None:
+    judged = np.flatnonzero(np.isfinite(themes.residuals.excess[:, 0]))
+    return day_number(themes.days[judged[0]]) if len(judged) else None
 
 
 def _opening(themes: ThemeDays, stories: Stories) -> Payload:

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable, Mapping
-from datetime import date
 from functools import cached_property, lru_cache, partial
 from typing import TypeVar
 
@@ -13,12 +12,13 @@ from wiki_attention.base.errors import UsageError
 from wiki_attention.base.fingerprint import fingerprint
 from wiki_attention.dashboard import rankings
 from wiki_attention.dashboard.bundle import INDEX, bundle_files
+from wiki_attention.dashboard.clues import Clues
 from wiki_attention.dashboard.coverage import coverage
 from wiki_attention.dashboard.encoding import Payload, encode, number_list, view_list
 from wiki_attention.dashboard.overview import overview
 from wiki_attention.dashboard.pages import Pages
 from wiki_attention.dashboard.search import TitleSearch
-from wiki_attention.dashboard.stories import story_list
+from wiki_attention.dashboard.stories import story_list, whole_story
 from wiki_attention.series.sums import SeriesStore
 from wiki_attention.series.theme_days import ThemeDays
 from wiki_attention.stored.stories import stored_stories
@@ -27,7 +27,6 @@ from wiki_attention.workspace import Workspace
 Found = TypeVar("Found")
 
 _STORIES = 100
-_EXPLAINED_AHEAD = 12
 _RATIO_DIGITS = 3
 _LONGEST_SEARCH = 1000
 _LARGEST_ID = 2**32 - 1
@@ -50,28 +49,39 @@ class Payloads:
         self._days = {str(day): day for day in days}
         self._theme_numbers = {str(number): number for number in range(len(self.themes.themes))}
         self._above_normal = lru_cache(partial(rankings.above_normal, self.themes))
+        self._clues = Clues(workspace, self.all_stories)
         self._indexing = threading.Lock()
 
     def prepare(self, is_stopped: Callable[[], bool]) -> None:
-        """Work out what a reader is likely to ask for first: a search, an article, or one of the largest stories."""
-        list(self.pages.payloads(self.titles().most_read[:1].tolist()))  # It opens all that the first would wait for.
-        for story in self.all_stories.select(_EXPLAINED_AHEAD).stories:
-            if not is_stopped():
-                self._above_normal(self.themes.themes.index(next(iter(story.themes))), story.peak)
+        """Open all that the first story, article and search would wait for."""
+        for story in self.all_stories.select(1).stories:
+            if story.lead:
+                whole_story(story, self.themes.themes, self.workspace.snapshot)
+                self.page(str(story.lead.page_id))
+                self._clues.of(story.lead.page_id, story.peak)
+        if not is_stopped():
+            self.titles()
 
     def encode(self, payload: Payload) -> bytes:
         """Write a payload as JSON, with the version by which a page notices other data."""
         return encode({"version": self.version, **payload})
 
-    def stories(self, theme: str | None = None, start: str | None = None, end: str | None = None) -> Payload:
-        """List the largest stories, of one theme and of some dates if those are given."""
+    def stories(self, dates: str, theme: str | None = None) -> Payload:
+        """List the largest stories of some dates, and of one theme if that is given."""
         names = self.themes.themes
-        first = _find(self._days, "day", start) if start else date.min
-        last = _find(self._days, "day", end) if end else date.max
+        first, last = (_find(self._days, "day", day) for day in dates.partition("..")[::2])
         found, left_out = self.all_stories.select(
             _STORIES + 1, first, last, [names[self._theme(theme)]] if theme else []
         )
         return story_list(found[:_STORIES], names, left_out, is_cut=len(found) > _STORIES)
+
+    def story(self, page_id: str, day: str) -> Payload:
+        """Give the story that holds a page on a day, which is the one that `explain` gives for them."""
+        when = _find(self._days, "day", day)
+        story = self.all_stories.with_page(self._article(page_id), when, when)
+        if not story:
+            raise UsageError(f"Page {page_id} is in no story on {day}.")
+        return whole_story(story, self.themes.themes, self.workspace.snapshot)
 
     def residuals(self, theme: str) -> Payload:
         residuals, column = self.themes.residuals, self._theme(theme)
@@ -89,15 +99,14 @@ class Payloads:
         return self._above_normal(self._theme(theme), _find(self._days, "day", day))
 
     def page(self, page_id: str) -> Payload:
-        snapshot = self.workspace.snapshot
-        number = int(page_id) if page_id.isdecimal() and len(page_id) <= len(str(_LARGEST_ID)) else 0
-        article = int(snapshot.outcomes[np.array([number])][0]) if 0 < number <= _LARGEST_ID else -1
-        if article < 0 or snapshot.articles["page_id"][article].as_py() != number:
-            raise UsageError(f"No stored article has the page id {page_id}.")
-        return next(self.pages.payloads([article]))
+        return next(self.pages.payloads([self._article(page_id)]))
 
-    def search(self, q: str = "") -> Payload:
-        return self.titles().search(q[:_LONGEST_SEARCH])
+    def clues(self, page_id: str, day: str) -> Payload:
+        self._article(page_id)
+        return self._clues.of(int(page_id), _find(self._days, "day", day))
+
+    def search(self, q: str = "", words: str = "") -> Payload:
+        return self.titles().candidates(q[:_LONGEST_SEARCH], words[:_LONGEST_SEARCH].split("|"))
 
     def titles(self) -> TitleSearch:
         """Give the index of titles, which one thread builds while others wait."""
@@ -107,6 +116,14 @@ class Payloads:
     @cached_property
     def _titles(self) -> TitleSearch:
         return TitleSearch(self.workspace)
+
+    def _article(self, page_id: str) -> int:
+        snapshot = self.workspace.snapshot
+        number = int(page_id) if page_id.isdecimal() and len(page_id) <= len(str(_LARGEST_ID)) else 0
+        article = int(snapshot.outcomes[np.array([number])][0]) if 0 < number <= _LARGEST_ID else -1
+        if article < 0 or snapshot.articles["page_id"][article].as_py() != number:
+            raise UsageError(f"No stored article has the page id {page_id}.")
+        return article
 
     def _theme(self, number: str) -> int:
         return _find(self._theme_numbers, "theme", number)

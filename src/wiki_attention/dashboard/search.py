@@ -1,174 +1,207 @@
-"""Finding articles by a title, a redirect, a part of a title or a pasted address, typos allowed.
+"""Finding the titles and redirects that a typed text may mean.
 
-Titles are compared by their *search keys*: their letters and digits, without capitals or accents.
-`web/src/title-search.ts` does the same in the browser for a static copy.
+This only gathers candidates. The browser ranks them in `web/src/search/ranking.ts`, as it ranks the titles of a
+static copy. A *name* is an article's title or one of its redirects, and an article's own has the article's number.
 """
 
-import string
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from rapidfuzz import fuzz, process
 
-from wiki_attention.base.arrays import Array, expand_ranges, numbers, single_array, text_buffers, text_column
+from wiki_attention.base.arrays import Array, expand_ranges, numbers, single_array, text_buffers
 from wiki_attention.base.dates import Month
 from wiki_attention.dashboard.encoding import Payload
+from wiki_attention.dashboard.search_words import (
+    bytes_of,
+    key_hashes,
+    one_typo_away,
+    search_words,
+    typo_pattern,
+)
 from wiki_attention.fold.reading import window_totals
-from wiki_attention.formats.scanning import title_keys
 from wiki_attention.store.pasted_pages import find_pages
 from wiki_attention.store.views import DayStatus
 from wiki_attention.workspace import Workspace
 
-# Letters that Unicode does not split into a plain letter and an accent.
-PLAIN_LETTERS = dict(zip("łøđðħıŧəς", "loddhiteσ", strict=True)) | {"ß": "ss", "æ": "ae", "œ": "oe", "þ": "th"}
-
-_MATCHES = 10
-_OWN_TITLE = -1
-_BATCH_TITLES = 2**20
-_SHORTEST_WITH_TYPO, _LONGEST_WITH_TYPO = 3, 64
-_MOST_READ_TITLES = 20_000  # So many can be compared letter by letter while the reader types.
-_LEAST_SIMILARITY = 80
-_DROPPED_BYTES = bytes(byte for byte in range(128) if not chr(byte).isalnum() and byte != ord("\n"))
-
-# An article's number, and the row in `other_titles` of the redirect that matched.
-Hit = tuple[int, int]
+_LEADING_NAMES = 200_000  # So many can be compared word by word while the reader types.
+_ARTICLES_OF_A_KIND = 100  # For each way of matching.
+_FEW = 10
+_MOST_PLACES_TRIED = 5000
+_MOST_SPELLINGS, _MOST_WORDS = 2, 20
+_SHORTEST_WITH_TYPO, _LONGEST_WITH_TYPO = 3, 120
 
 
 class TitleSearch:
-    """A cached index. Articles are ranked by their views in the last stored month."""
+    """Searches all articles, which are weighed by their views in the last stored month."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._snapshot = workspace, workspace.snapshot
-        label, inputs = workspace.views.selection, (workspace.snapshot.key, workspace.state)
-        ranked = workspace.cache.entry("search-titles", label, *inputs).table(self._rank_titles)
-        self.most_read = numbers(ranked["article"])
-        self._keys = single_array(ranked["key"])
-        # All keys in one string, so that a search for a part stops at the first few that hold it.
-        text, self._offsets = text_buffers(self._keys)
-        self._text = text[: self._offsets[-1]].tobytes()
-        self._leading_keys = self._keys[:_MOST_READ_TITLES].to_pylist()
-        hashed = workspace.cache.entry("search-keys", label, *inputs).table(self._hash_keys)
-        self._hashes, self._ranks, self._redirects = map(numbers, hashed.columns)
-        title_keys(self._keys[:1])  # Loads the kernel before a reader waits for it.
+        stored, views, first_new = self._snapshot.stored, _recent_views(workspace), self._snapshot.first_new_article
+        self.most_read = _most_read(views)
 
-    def search(self, text: str) -> Payload:
-        """Find the page that the text names, then titles that differ only in spelling, then those that hold it."""
-        named = find_pages(self._snapshot, self._workspace.config.project, [text])
-        if named.other_wikis[0]:
-            return {"matches": [], "note": f"That address is of another wiki, {named.other_wikis[0]}."}
-        title, key = named.titles[0].as_py(), search_keys(named.titles)[0].as_py().strip()
-        hits = []
-        if key and not named.is_by_id[0]:
-            spelled = sorted(self._with_keys([key]), key=lambda hit: self._name(hit).lower() != title.lower())
-            hits = [*spelled, *islice(self._holding(key), _MATCHES)]
-        if (article := int(named.outcomes[0])) >= 0:
-            hits.insert(0, next((hit for hit in hits if hit[0] == article), (article, _OWN_TITLE)))
-        elif not hits and not named.is_by_id[0] and _SHORTEST_WITH_TYPO <= len(key) <= _LONGEST_WITH_TYPO:
-            hits = [*self._with_keys(_one_typo_away(key)), *self._resembling(key)]
-        distinct: dict[int, Hit] = {}
-        for hit in hits:
-            distinct.setdefault(hit[0], hit)
-        return {"matches": [self._match(hit) for hit in islice(distinct.values(), _MATCHES)]}
+        def cached(kind: str, make: Callable[[], pa.Table]) -> pa.Table:
+            return workspace.cache.entry(kind, workspace.views.selection, "words", stored.key).table(make)
+
+        # Articles made since the snapshot have an index of their own, so that a new day leaves the large one valid.
+        others, new = stored.other_titles, self._snapshot.articles[first_new:]
+        names = cached(
+            "search-titles", lambda: _list_names(stored.articles, others, stored.outcomes[numbers(others["page_id"])])
+        )
+        keys = cached("search-keys", lambda: _hash_keys(names))
+        self._indexes = {0: _Index(stored.articles, others, names, keys, views[:first_new])}
+        if len(new):
+            names = _list_names(new, others[:0], np.empty(0, np.int32))
+            self._indexes[first_new] = _Index(new, others, names, _hash_keys(names), views[first_new:])
+
+    def candidates(self, text: str, spellings: Sequence[str]) -> Payload:
+        """List the article that a text names, and those that match its words in one of their spellings."""
+        outcomes = find_pages(self._snapshot, self._workspace.config.project, [text]).outcomes
+        # What is left of a word means nothing in a regular expression.
+        typed = [re.findall(r"[0-9a-z\x80-\U0010ffff]+", each)[:_MOST_WORDS] for each in spellings[:_MOST_SPELLINGS]]
+        listed = []
+        for index, named in self._split(outcomes):
+            found = [names for words in typed if words for names in index.matching(words)]
+            listed += index.describe(np.concatenate([index.names_of(named), *found]))
+        page_id = self._snapshot.articles["page_id"][outcomes[0]].as_py() if outcomes[0] >= 0 else None
+        return {"articles": listed, "named": page_id}
 
     def listing(self, articles: Sequence[int]) -> Payload:
-        """List those articles with their redirects, most read first, for a static copy to search."""
-        ranked = self.most_read[np.isin(self.most_read, articles)]
-        others = self._snapshot.other_titles
-        targets = self._snapshot.outcomes[numbers(others["page_id"])]
-        redirects = np.flatnonzero(np.isin(targets, ranked))
-        names: dict[int, list[tuple[int, str, str]]] = {article: [] for article in ranked.tolist()}
-        for table, owners in (
-            (self._snapshot.articles.take(ranked), ranked),
-            (others.take(redirects), targets[redirects]),
-        ):
-            columns = (table["page_id"], table["title"], pc.utf8_rtrim_whitespace(search_keys(table["title"])))
-            for article, *name in zip(owners.tolist(), *(column.to_pylist() for column in columns), strict=True):
-                names[article].append(tuple(name))
-        return {"articles": list(names.values()), "plainLetters": PLAIN_LETTERS}
+        """List those articles with all their redirects, for a static copy to search."""
+        parts = self._split(np.array(articles, np.int64))
+        return {"articles": [each for index, own in parts for each in index.describe(index.names_of(own))]}
 
-    def _with_keys(self, keys: list[str]) -> list[Hit]:
-        wanted = title_keys(pa.array([f"{key}\n" for key in keys], pa.string()))
+    def _split(self, articles: Array) -> Iterator[tuple["_Index", Array]]:
+        """Yield each index with its own numbers for those of the articles that it holds."""
+        for first, index in self._indexes.items():
+            yield index, articles[(articles >= first) & (articles < first + len(index))] - first
+
+
+class _Index:
+    """The names of some articles."""
+
+    def __init__(self, pages: pa.Table, others: pa.Table, names: pa.Table, keys: pa.Table, views: Array) -> None:
+        self._pages, self._others, self._views = pages, others, views
+        self._words, self._articles, self._redirects = single_array(names["words"]), *map(numbers, names.columns[1:])
+        self._hashes, self._hashed_names = map(numbers, keys.columns)
+        self._leading = self._best_first(self.names_of(_most_read(views))[:_LEADING_NAMES])
+        self._leading_words = self._words.take(self._leading)
+        self._all_titles = bytes_of(self._words[: len(views)])
+        key_hashes(self._words[:1])  # Loads the kernel before a reader waits for it.
+
+    def __len__(self) -> int:
+        return len(self._views)
+
+    def matching(self, words: list[str]) -> Iterator[Array]:
+        """Yield, for each way of matching, the names of the most read articles that match."""
+        return map(self._first_articles, self._matching(sorted(words, key=len, reverse=True), "".join(words)))
+
+    def _matching(self, words: list[str], key: str) -> Iterator[Array]:
+        """Yield the names that match in each way, most read first. The longest word comes first."""
+        allows_typo = _SHORTEST_WITH_TYPO <= len(key) <= _LONGEST_WITH_TYPO
+        yield self._with_keys([key])
+        if allows_typo:
+            yield self._with_keys(one_typo_away(key))
+        names, lines = self._leading, self._leading_words
+        holding = _having(names, lines, words)
+        beginning = _having(*holding, [f" {word}" for word in words])
+        yield from (holding[0], beginning[0], _having(*beginning, [f" {word} " for word in words])[0])
+        if len(beginning[0]) >= _FEW:
+            return
+        if allows_typo:
+            yield _having(names, lines, [f" {word}|{typo_pattern(word)}" for word in words])[0]
+        if len(names) < len(self._words):
+            yield self._among_all_titles(words)
+
+    def _with_keys(self, keys: list[str]) -> Array:
+        wanted = key_hashes(pa.array([f"{key}\n" for key in keys], pa.string()))
         rows, _ = expand_ranges(self._hashes.searchsorted(wanted), self._hashes.searchsorted(wanted, "right"))
-        rows = rows[np.lexsort((self._redirects[rows], self._ranks[rows]))]
-        return list(zip(self.most_read[self._ranks[rows]].tolist(), self._redirects[rows].tolist(), strict=True))
+        return self._best_first(self._hashed_names[rows])
 
-    def _holding(self, key: str) -> Iterator[Hit]:
-        at = self._text.find(key.encode())
-        while at >= 0:
-            rank = int(self._offsets.searchsorted(np.int32(at), "right")) - 1
-            yield int(self.most_read[rank]), _OWN_TITLE
-            at = self._text.find(key.encode(), self._offsets[rank + 1])
+    def _among_all_titles(self, words: list[str]) -> Array:
+        """Find the little-read articles whose own titles have the words."""
 
-    def _resembling(self, key: str) -> list[Hit]:
-        """Find much-read titles with a part that is nearly the key."""
-        # A title that is much shorter would itself be taken for the part.
-        choices = [choice if len(choice) >= len(key) - 1 else None for choice in self._leading_keys]
-        found = process.extract(key, choices, scorer=fuzz.partial_ratio, score_cutoff=_LEAST_SIMILARITY, limit=_MATCHES)
-        return [(int(self.most_read[rank]), _OWN_TITLE) for _, _, rank in found]
+        def places(wanted: bytes) -> Iterator[int]:
+            at = -1
+            while (at := self._all_titles.find(wanted, at + 1)) >= 0:
+                yield at
 
-    def _name(self, hit: Hit) -> str:
-        article, redirect = hit
-        table, row = (self._snapshot.articles, article) if redirect < 0 else (self._snapshot.other_titles, redirect)
-        return table["title"][row].as_py()
+        found = np.fromiter(islice(places(f" {words[0]}".encode()), _MOST_PLACES_TRIED), np.int32)
+        names = np.unique(text_buffers(self._words)[1].searchsorted(found, "right") - 1)
+        return self._best_first(_having(names, self._words.take(names), [f" {word}" for word in words])[0])
 
-    def _match(self, hit: Hit) -> Payload:
-        article, redirect = hit
-        match = {"id": self._snapshot.articles["page_id"][article].as_py(), "title": self._name((article, _OWN_TITLE))}
-        return match if redirect == _OWN_TITLE else match | {"redirect": self._name(hit)}
+    def _best_first(self, names: Array) -> Array:
+        """Order names by their articles' views, and then shortest first."""
+        offsets = text_buffers(self._words)[1]
+        return names[np.lexsort((offsets[names + 1] - offsets[names], -self._views[self._articles[names]]))]
 
-    def _rank_titles(self) -> pa.Table:
-        store, titles = self._workspace.views, self._snapshot.articles["title"]
-        stored = [day for day in store.days if store.status(day) != DayStatus.MISSING]
-        recent = store.days_of(Month.of(stored[-1])) if stored else []
-        views = window_totals(self._workspace, recent)
-        order = np.argsort(-views, kind="stable").astype(np.int32)
-        return pa.table({"article": order, "key": search_keys(titles).take(order)})
+    def _first_articles(self, names: Array) -> Array:
+        """Keep the names of the first few articles."""
+        firsts = np.sort(np.unique(self._articles[names], return_index=True)[1])
+        return names[: firsts[_ARTICLES_OF_A_KIND]] if len(firsts) > _ARTICLES_OF_A_KIND else names
 
-    def _hash_keys(self) -> pa.Table:
-        others = self._snapshot.other_titles
-        targets = self._snapshot.outcomes[numbers(others["page_id"])]
-        redirects = np.flatnonzero(targets >= 0).astype(np.int32)
-        own = np.arange(len(self.most_read), dtype=np.int32)
-        ranks = np.empty_like(own)
-        ranks[self.most_read] = own
-        hashes = np.append(title_keys(self._keys), title_keys(search_keys(others["title"]))[redirects])
-        order = np.argsort(hashes)
-        return pa.table(
-            {
-                "hash": hashes[order],
-                "rank": np.append(own, ranks[targets[redirects]])[order],
-                "redirect": np.append(np.full_like(own, _OWN_TITLE), redirects)[order],
-            }
-        )
+    def names_of(self, articles: Array) -> Array:
+        """List the names of some articles in their order. The redirects are stored by article."""
+        count = len(self._views)
+        targets, wanted = self._articles[count:], articles.astype(self._articles.dtype)
+        rows, owners = expand_ranges(targets.searchsorted(wanted), targets.searchsorted(wanted, "right"))
+        order = np.argsort(np.append(np.arange(len(articles)), owners), kind="stable")
+        return np.append(articles, rows + count)[order]
+
+    def describe(self, names: Array) -> list[Payload]:
+        """List the articles that have those names, each with the redirects among them."""
+        articles, redirects = np.unique(self._articles[names]), np.unique(names[names >= len(self._views)])
+        own, others = self._pages.take(articles), self._others
+        listed = {
+            article: {"id": page["page_id"], "title": page["title"], "views": views, "redirects": []}
+            for article, page, views in zip(
+                articles.tolist(), own.to_pylist(), self._views[articles].tolist(), strict=True
+            )
+        }
+        for article, page in zip(
+            self._articles[redirects].tolist(), others.take(self._redirects[redirects]).to_pylist(), strict=True
+        ):
+            listed[article]["redirects"].append((page["page_id"], page["title"]))
+        return list(listed.values())
 
 
-def search_keys(titles: pa.Array | pa.ChunkedArray) -> pa.Array:
-    """Give each title's search key, followed by a line break."""
-    starts = range(0, max(1, len(titles)), _BATCH_TITLES)
-    return pa.concat_arrays([_search_keys(single_array(titles[start : start + _BATCH_TITLES])) for start in starts])
+def _list_names(pages: pa.Table, others: pa.Table, targets: Array) -> pa.Table:
+    """List the articles' own names, and then by article those of the other pages that lead to one."""
+    redirects = np.argsort(targets, kind="stable")[np.count_nonzero(targets < 0) :].astype(np.int32)
+    own = np.arange(len(pages), dtype=np.int32)
+    return pa.table(
+        {
+            "words": pa.concat_arrays([search_words(pages["title"]), search_words(others["title"]).take(redirects)]),
+            "article": np.append(own, targets[redirects]).astype(np.int32),
+            "redirect": np.append(np.full_like(own, -1), redirects),
+        }
+    )
 
 
-def _search_keys(titles: pa.Array) -> pa.Array:
-    # Most titles are ASCII, where a table of bytes does the work many times sooner than a pattern.
-    needs_unicode = pc.invert(pc.ascii_is_printable(titles))
-    plain = pc.utf8_lower(pc.utf8_normalize(titles.filter(needs_unicode), "NFKD"))
-    plain = pc.replace_substring_regex(plain, "[\u0300-\u036f]|[^\\pL\\pM\\pN]", "")
-    for letter, spelling in PLAIN_LETTERS.items():
-        plain = pc.replace_substring(plain, letter, spelling)
-    lines = pc.binary_join_element_wise(pc.replace_with_mask(titles, needs_unicode, plain), "", "\n")
-    text, offsets = text_buffers(lines)
-    kept: Array = np.frombuffer(text[: offsets[-1]].tobytes().translate(None, _DROPPED_BYTES).lower(), np.uint8)
-    return text_column(kept, np.append(0, np.flatnonzero(kept == ord("\n")) + 1))
+def _hash_keys(names: pa.Table) -> pa.Table:
+    hashes = key_hashes(single_array(names["words"]))
+    order = np.argsort(hashes).astype(np.int32)
+    return pa.table({"hash": hashes[order], "name": order})
 
 
-def _one_typo_away(key: str) -> list[str]:
-    """List the keys that differ by one letter added, dropped or changed, or by two swapped."""
-    letters, keys = {*string.ascii_lowercase, *key}, set()
-    for at in range(len(key) + 1):
-        head, tail = key[:at], key[at:]
-        keys |= {head + tail[1:], head + tail[1:2] + tail[:1] + tail[2:]}
-        keys |= {head + letter + rest for letter in letters for rest in (tail, tail[1:])}
-    return list(keys)
+def _most_read(views: Array) -> Array:
+    count = min(_LEADING_NAMES, len(views))
+    leading = np.sort(np.argpartition(-views, count - 1)[:count])
+    return leading[np.argsort(-views[leading], kind="stable")]
+
+
+def _having(names: Array, lines: pa.Array, patterns: list[str]) -> tuple[Array, pa.Array]:
+    """Keep the names, and their lines of words, that match every regular expression."""
+    for pattern in patterns:
+        rows = np.flatnonzero(pc.match_substring_regex(lines, pattern))
+        names, lines = names[rows], lines.take(rows)
+    return names, lines
+
+
+def _recent_views(workspace: Workspace) -> Array:
+    store = workspace.views
+    stored = [day for day in store.days if store.status(day) != DayStatus.MISSING]
+    return window_totals(workspace, store.days_of(Month.of(stored[-1])) if stored else [])

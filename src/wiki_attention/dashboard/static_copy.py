@@ -1,20 +1,22 @@
 """The payloads of a static copy: what the server would answer, as far as that can be listed."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import date
-from itertools import chain
+from itertools import chain, groupby
 
 import numpy as np
 
 from wiki_attention.dashboard import addresses
-from wiki_attention.dashboard.encoding import Payload, day_number
+from wiki_attention.dashboard.encoding import Payload, day_number, day_of, span
 from wiki_attention.dashboard.payloads import Payloads
-from wiki_attention.dashboard.stories import story_list
+from wiki_attention.dashboard.stories import PAGES_DRAWN, peak_of, story_list
 
 _ARTICLES = 2000
 _LISTED_STORIES = 2000  # In one file.
 _LARGEST_STORIES, _LARGEST_OF_A_THEME = 100, 5
+_WHOLE_STORIES = 3000
+_INDEXED_PAGES = 20  # Of one story.
 # Explaining a day weighs every article, so a larger wiki has fewer of its stories explained.
 _ARTICLES_WEIGHED, _MOST_EXPLAINED = 10**8, 500
 
@@ -27,6 +29,8 @@ class StaticCopy:
     def __init__(self, payloads: Payloads) -> None:
         self._payloads, self._task = payloads, payloads.workspace.reporter.task
         self._themes, self._stories = payloads.themes.themes, payloads.all_stories
+        self._largest = self._stories.select(_LARGEST_STORIES).stories
+        self._listed: dict[tuple[int, int], tuple[int, float]] = {}  # By key, its best rank and negated excess.
         self._leading: list[int] = []  # The ids of the pages that lead a seed on an explained day.
         self._ranked: Counter[int] = Counter()  # By page id, the views that a page has in the rankings.
 
@@ -34,10 +38,11 @@ class StaticCopy:
         payloads = self._payloads
         yield addresses.VERSION, {}
         yield addresses.COVERAGE, payloads.coverage
-        yield addresses.STORIES, self._story_list([])
-        for theme, name in enumerate(self._themes):
+        for theme in range(len(self._themes)):
             yield addresses.RESIDUALS.format(theme=theme), payloads.residuals(str(theme))
-            yield addresses.THEME_STORIES.format(theme=theme), self._story_list([name])
+        ranges = self._ranges()
+        yield from self._story_lists(ranges)
+        yield from self._whole_stories()
         yield from self._most_read()
         explained = self._peaks_to_explain()
         yield from self._above_normal(explained)
@@ -47,9 +52,57 @@ class StaticCopy:
                 page_ids.append(page["id"])
                 yield addresses.PAGE.format(page_id=page["id"]), page
                 advance(1)
+        spikes = [(story.lead.page_id, peak_of(story, story.lead)) for story in self._largest if story.lead]
+        for page_id, day in spikes:
+            yield addresses.CLUES.format(page_id=page_id, day=day), payloads.clues(str(page_id), str(day))
         yield addresses.TITLES, payloads.titles().listing(articles)
-        copy = {"pages": page_ids, "explained": [(theme, day_number(day)) for theme, day in explained]}
+        copy = {
+            "pages": page_ids,
+            "explained": [(theme, day_number(day)) for theme, day in explained],
+            "clues": [(page_id, day_number(day)) for page_id, day in spikes],
+            "ranges": [span(*dates) for dates in ranges],
+        }
         yield addresses.OVERVIEW, payloads.overview | {"copy": copy}
+
+    def _ranges(self) -> list[tuple[date, date]]:
+        """List the dates whose stories the copy holds just as the server gives them: all days, and each year."""
+        days = self._payloads.themes.days
+        years = [[*own] for _, own in groupby(days, lambda day: day.year)]
+        return list(dict.fromkeys((own[0], own[-1]) for own in (days, *years)))
+
+    def _story_lists(self, ranges: list[tuple[date, date]]) -> Files:
+        with self._task("Listing stories", len(self._themes) + 1) as advance:
+            for theme in (None, *range(len(self._themes))):
+                address = addresses.STORIES if theme is None else addresses.THEME_STORIES
+                lists = {
+                    dates: self._payloads.stories(dates, None if theme is None else str(theme))
+                    for dates in (f"{first}..{last}" for first, last in ranges)
+                }
+                lists[addresses.ANY_DATES] = self._story_list([] if theme is None else [self._themes[theme]])
+                for dates, listing in lists.items():
+                    for rank, story in enumerate(listing["stories"]):
+                        if story["key"]:
+                            key, order = (story["key"]["page"], story["key"]["day"]), (rank, -story["excess"])
+                            self._listed[key] = min(order, self._listed.get(key, order))
+                    yield address.format(theme=theme, dates=dates), listing
+                advance(1)
+
+    def _whole_stories(self) -> Files:
+        """Give the stories that stand highest in any list, and an index that finds each by a page and a day."""
+        index: dict[int, list[tuple[int, ...]]] = defaultdict(list)
+        written, keys = set(), sorted(self._listed, key=self._listed.__getitem__)[:_WHOLE_STORIES]
+        with self._task("Writing stories", len(keys)) as advance:
+            for page_id, day in keys:
+                story = self._payloads.story(str(page_id), str(day_of(day)))
+                key = story["key"]["page"], story["key"]["day"]
+                for at, page in enumerate(story["pages"]):
+                    if page["id"] == page_id or (at < _INDEXED_PAGES and key not in written):
+                        index[page["id"]].append((page["start"], page["end"], *key))
+                if key not in written:
+                    written.add(key)
+                    yield addresses.STORY.format(page_id=key[0], day=day_of(key[1])), story
+                advance(1)
+        yield addresses.STORY_INDEX, {"pages": {page_id: list(dict.fromkeys(own)) for page_id, own in index.items()}}
 
     def _story_list(self, themes: list[str]) -> Payload:
         """List all stories, or if they are too many the largest of all and of each month."""
@@ -94,7 +147,8 @@ class StaticCopy:
 
     def _articles_to_hold(self) -> list[int]:
         """Choose the articles of the largest stories and of the rankings, then the most read of the others."""
-        named = [story.lead.page_id for story in self._stories.select(_LARGEST_STORIES).stories if story.lead]
+        named = [story.lead.page_id for story in self._largest if story.lead]
+        named += [page.page_id for story in self._largest for page in story.pages[:PAGES_DRAWN]]
         ranked = [page_id for page_id, _ in self._ranked.most_common(_ARTICLES)]
         leading = list(dict.fromkeys(named + self._leading))[: _ARTICLES // 2]
         articles = self._payloads.workspace.snapshot.outcomes[np.array(leading + ranked, np.int64)].tolist()

@@ -1,12 +1,16 @@
-"""The stories that label the charts and fill the list."""
+"""The stories that label the charts and fill the list, and each one with its pages."""
 
 from collections.abc import Sequence
 from datetime import date
 
-from wiki_attention.dashboard.encoding import Payload, day_number, number, span
-from wiki_attention.stories.story import Story
+import numpy as np
+
+from wiki_attention.dashboard.encoding import Payload, day_number, number, number_list, span
+from wiki_attention.store.snapshot import Snapshot
+from wiki_attention.stories.story import Story, StoryPage
 
 PAGES_NAMED = 4
+PAGES_DRAWN = 7
 
 
 def story_list(
@@ -21,12 +25,8 @@ def story_list(
     return {
         "stories": [
             {
-                "id": story.number,
-                "title": story.title,
-                **span(story.start, story.end),
-                "peak": day_number(story.peak),
-                "excess": number(story.excess),
-                "themes": [themes.index(theme) for theme in story.themes],
+                **_summary(story, themes),
+                "heights": _heights(story),
                 "pages": [page.title for page in story.pages[:PAGES_NAMED] if page.views],
                 **({"daily": list(map(number, story.daily_excess.values()))} if by_day else {}),
             }
@@ -35,3 +35,53 @@ def story_list(
         "bots": [{"title": title, **span(start, end)} for title, start, end in left_out],
         "isCut": is_cut,
     }
+
+
+def whole_story(story: Story, themes: list[str], snapshot: Snapshot) -> Payload:
+    """Describe a story with all its pages, the curves of the largest, and the links among them."""
+    links = snapshot.links_among(np.array([page.article for page in story.pages]))
+    pages = [
+        {
+            "id": page.page_id,
+            "title": page.title,
+            "description": page.description or None,
+            **span(page.start, page.end),
+            "peak": day_number(peak_of(story, page)),
+            "excess": number(page.excess),
+            "flag": page.flag,
+            "links": None if links is None else np.sort(links.indices[slice(*links.indptr[at : at + 2])]).tolist(),
+        }
+        for at, page in enumerate(story.pages)
+    ]
+    daily, drawn = np.array([*story.daily_excess.values()]), story.pages[:PAGES_DRAWN]
+    curves = [story.page_excess[page.article] for page in drawn]
+    curves += [daily - np.sum(curves, axis=0)] * (len(drawn) < len(pages))
+    return _summary(story, themes) | {
+        "views": number(story.views),
+        "daily": number_list(daily, 1),
+        "curves": [number_list(curve, 1) for curve in curves],
+        "pages": pages,
+    }
+
+
+def peak_of(story: Story, page: StoryPage) -> date:
+    """Give the day of a page's most excess in a story."""
+    return [*story.daily_excess][int(story.page_excess[page.article].argmax())]
+
+
+def _summary(story: Story, themes: list[str]) -> Payload:
+    lead = story.lead
+    return {
+        "key": lead and {"page": lead.page_id, "day": day_number(peak_of(story, lead))},
+        "title": story.title,
+        **span(story.start, story.end),
+        "peak": day_number(story.peak),
+        "excess": number(story.excess),
+        "themes": [themes.index(theme) for theme in story.themes],
+    }
+
+
+def _heights(story: Story) -> list[float | None]:
+    """Share out the peak day's excess among the story's themes, in the proportions of the whole story."""
+    whole = sum(story.themes.values()) or 1
+    return [number(story.daily_excess[story.peak] * part / whole) for part in story.themes.values()]

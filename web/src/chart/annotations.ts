@@ -66,10 +66,17 @@ export function drawGaps(app: App, svg: Svg, frame: Frame): void {
   for (const gap of gapsIn(app, frame.span)) drawBlank(svg, frame, gap, "gap", "No data");
 }
 
-/** What a saved picture says of its gaps, since it has no tooltip. */
-export function gapNotes(app: App, span: Span): string[] {
+/** Where the gaps lie on the screen. */
+export const gapEdges = (app: App, frame: Frame) => gapsIn(app, frame.span).map((gap) => edges(frame, gap));
+
+/** What a saved picture says of its gaps and breaks, since it has no tooltip. */
+export function timeNotes(app: App, span: Span): string[] {
   const days = sum(gapsIn(app, span), (gap) => lengthOf(within(gap, span) as Span));
-  return days ? [`No data for ${count(days)} of ${count(lengthOf(span))} days.`] : [];
+  const breaks = app.overview.breaks.filter((known) => overlaps(known, span));
+  return [
+    ...(days ? [`No data for ${count(days)} of ${count(lengthOf(span))} days.`] : []),
+    ...breaks.map((known) => `${known.label}, ${spanText(known)}: ${known.note}`),
+  ];
 }
 
 export function markDay(layer: Group, frame: Frame, day: Day): void {

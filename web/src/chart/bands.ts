@@ -8,8 +8,16 @@ export interface Slice {
   high: number;
 }
 
-/** The middle of the roomiest place for a box `length` long and `thickness` thick, if there is any. */
-export function roomInside(slices: (Slice | null)[], length: number, thickness: number) {
+/**
+ * The middle of the roomiest place for a box `length` long and `thickness` thick, if there is any.
+ * It keeps clear of the `avoided` stretches of the stream.
+ */
+export function roomInside(
+  slices: (Slice | null)[],
+  length: number,
+  thickness: number,
+  avoided: [number, number][],
+) {
   const ends = slices.filter((slice) => slice !== null);
   const [first, last] = [ends[0]?.at ?? 0, ends.at(-1)?.at ?? 0];
   let best: { at: number; across: number; room: number; score: number } | null = null;
@@ -18,7 +26,7 @@ export function roomInside(slices: (Slice | null)[], length: number, thickness: 
     while ((slices[to]?.at ?? -Infinity) < start + length) to++;
     for (let i = from; i < to && (slices[i]?.at ?? -Infinity) <= start; i++) if (slices[i]) from = i;
     const covered = slices.slice(from, to + 1);
-    if (covered.includes(null)) continue;
+    if (covered.includes(null) || avoided.some(([a, b]) => a < start + length && start < b)) continue;
     const low = max(covered as Slice[], (slice) => slice.low) ?? 0;
     const room = (min(covered as Slice[], (slice) => slice.high) ?? 0) - low;
     const at = start + length / 2;

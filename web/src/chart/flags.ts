@@ -3,7 +3,7 @@ import type { Story } from "../api";
 import type { App } from "../app";
 import { contains, spanText } from "../calendar";
 import { signedCompact, spaced, storyName } from "../format";
-import type { Svg } from "../ui/dom";
+import type { Canvas } from "../ui/panel";
 import { hideTip, showTip, type Tip } from "../ui/tooltip";
 import { type Frame, segment } from "./frame";
 import { label, shorten, textWidth } from "./text";
@@ -27,8 +27,8 @@ interface Flag {
   right: number;
 }
 
-function placesFor(story: Story, frame: Frame): Flag[] {
-  const text = shorten(storyName(story), WIDEST_NAME, 12.5, 600);
+function placesFor(story: Story, frame: Frame, widest: number): Flag[] {
+  const text = shorten(storyName(story), widest, 12.5, 600);
   const [x, width] = [frame.x(story.peak), textWidth(text, 12.5, 600)];
   const lefts = [x - width / 2, x - 4, x - width + 4].filter(
     (left) => left >= 0 && left + width <= frame.right,
@@ -53,8 +53,8 @@ function arrange(taken: Flag[], [places, ...later]: Flag[][]): Flag[] | null {
 }
 
 /** Largest first. A name may shift its neighbours, but never push one out or repeat one. */
-function placeFlags(stories: Story[], frame: Frame): Flag[] {
-  const placesOf = new Map(stories.map((story) => [story, placesFor(story, frame)]));
+function placeFlags(stories: Story[], frame: Frame, widest: number): Flag[] {
+  const placesOf = new Map(stories.map((story) => [story, placesFor(story, frame, widest)]));
   return stories.reduce((flags: Flag[], story) => {
     const distance = ({ x }: Flag) => Math.abs(x - frame.x(story.peak));
     const name = storyName(story);
@@ -82,7 +82,7 @@ function storyTip(app: App, story: Story): Tip {
 /** Draws the largest stories that peak in the frame. Returns the function that highlights the selected ones. */
 export function drawStories(
   app: App,
-  svg: Svg,
+  { svg, isSaved }: Canvas,
   frame: Frame,
   all: Story[],
   yOf: (story: Story) => number,
@@ -93,7 +93,7 @@ export function drawStories(
   const stories = inFrame.filter(
     ({ excess }) => excess >= LEAST_SHARE_OF_LARGEST * (inFrame[0] as Story).excess,
   );
-  const flags = placeFlags(stories, frame);
+  const flags = placeFlags(stories, frame, isSaved ? Infinity : WIDEST_NAME);
   const marks = stories.toReversed().map((story) => {
     const flag = flags.find((one) => one.story === story);
     // A dot without a name says nothing where there is no tooltip.
@@ -108,6 +108,13 @@ export function drawStories(
       .attr("cx", frame.x(story.peak))
       .attr("cy", yOf(story))
       .attr("r", flag ? 3.2 : 2.2);
+    // The dot is too small to hit.
+    mark
+      .append("circle")
+      .attr("class", "hit screen-only")
+      .attr("cx", frame.x(story.peak))
+      .attr("cy", yOf(story))
+      .attr("r", 6);
     mark
       .on("click", () => app.openStory(story, theme))
       .on("pointermove", (event) => showTip(event, storyTip(app, story)))

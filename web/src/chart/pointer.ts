@@ -1,8 +1,15 @@
 import { brushX, type D3BrushEvent, pointer } from "d3";
 import type { Span } from "../api";
+import { around } from "../calendar";
 import type { Svg } from "../ui/dom";
 import { hideTip, holdTip, showTip, type Tip } from "../ui/tooltip";
 import { type Box, type Frame, rectangle, segment } from "./frame";
+
+/** A press that moves fewer pixels than this is a click. */
+export const SLIP = 6;
+/** How many pixels to each side a mouse and a finger may have meant. */
+export const MOUSE_REACH = 3;
+const FINGER_REACH = 10;
 
 /** What lies under the pointer. */
 export interface Target {
@@ -13,10 +20,15 @@ export interface Target {
 }
 
 /** Gives a chart its tooltip, hairline and click. Returns the layer that takes the pointer. */
-export function trackPointer(svg: Svg, box: Box, targetAt: (x: number, y: number) => Target | null) {
+export function trackPointer(
+  svg: Svg,
+  box: Box,
+  targetAt: (x: number, y: number, reach: number) => Target | null,
+) {
   const layer = svg.append("g").attr("class", "pointer screen-only");
   rectangle(layer, "hit", box);
-  const target = (event: MouseEvent) => targetAt(...pointer(event, svg.node()));
+  const target = (event: PointerEvent) =>
+    targetAt(...pointer(event, svg.node()), event.pointerType === "mouse" ? MOUSE_REACH : FINGER_REACH);
   const clear = () => {
     layer.select(".hairline").remove();
     hideTip();
@@ -35,17 +47,24 @@ export function trackPointer(svg: Svg, box: Box, targetAt: (x: number, y: number
   const press = (event: PointerEvent) => {
     pressed = event;
   };
-  const choose = (click: MouseEvent) => {
-    const event = pressed ?? click;
-    const found = target(event);
-    if (found && pressed?.pointerType === "touch") holdTip(event, found.tip);
+  const choose = () => {
+    const found = pressed && target(pressed);
+    if (found && pressed?.pointerType === "touch") holdTip(pressed, found.tip, svg.node() as Element);
     pressed = undefined;
     found?.choose();
+  };
+  // A brush swallows the click of a mouse that has moved at all.
+  const release = (event: PointerEvent) => {
+    if (!pressed || event.pointerType === "touch") return;
+    const moved = Math.hypot(event.clientX - pressed.clientX, event.clientY - pressed.clientY);
+    if (moved < SLIP && event.button === 0) choose();
+    pressed = undefined;
   };
   return layer
     .on("pointermove", hover)
     .on("pointerleave", clear)
     .on("pointerdown", press)
+    .on("pointerup", release)
     .on("click", choose);
 }
 
@@ -66,8 +85,10 @@ export function dragToZoom(
     .on("end", ({ selection, sourceEvent }: D3BrushEvent<unknown>) => {
       if (!selection || !sourceEvent) return;
       const [start, end] = (selection as [number, number]).map(frame.dayAt) as [number, number];
-      if (end - start + 1 >= LEAST_ZOOM_DAYS) zoom({ start, end });
-      else layer.call(brush.clear);
+      const [left, right] = selection as [number, number];
+      const length = Math.max(LEAST_ZOOM_DAYS, end - start + 1);
+      layer.call(brush.clear);
+      if (right - left >= SLIP) zoom(around(Math.ceil((start + end) / 2), length, frame.span));
     });
   layer.call(brush);
 }

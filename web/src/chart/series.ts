@@ -4,9 +4,7 @@ import type { App } from "../app";
 import { daysOf } from "../calendar";
 import type { Group, Svg } from "../ui/dom";
 import type { Frame } from "./frame";
-
-/** How many pixels to each side a pointer may have meant. */
-const POINTER_REACH = 3;
+import { MOUSE_REACH } from "./pointer";
 
 /** Draws daily values in a frame. A day for which `y` gives no number is a gap. */
 export function seriesPen(app: App, svg: Svg, frame: Frame, y: (value: number) => number) {
@@ -45,9 +43,9 @@ export function seriesPen(app: App, svg: Svg, frame: Frame, y: (value: number) =
         .attr("stroke-width", Math.max(1, dayWidth * 0.75));
     },
     /** Where days are narrower than a pointer is precise, the nearest point is meant: a peak or a dip. */
-    dayNear(columns: Values[], atX: number, atY: number): Day {
-      if (dayWidth >= 2 * POINTER_REACH) return frame.dayAt(atX);
-      const near = daysOf({ start: frame.dayAt(atX - POINTER_REACH), end: frame.dayAt(atX + POINTER_REACH) });
+    dayNear(columns: Values[], atX: number, atY: number, reach: number): Day {
+      if (dayWidth >= 2 * MOUSE_REACH) return frame.dayAt(atX);
+      const near = daysOf({ start: frame.dayAt(atX - reach), end: frame.dayAt(atX + reach) });
       const points = columns.flatMap((values) =>
         near.filter(isDrawn(values)).map((day) => ({ day, y: yOn(values)(day) })),
       );

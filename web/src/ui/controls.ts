@@ -1,9 +1,10 @@
 import type { Day } from "../api";
 import type { App } from "../app";
-import { around, isoDate, lengthOf, parseDate, sameSpan, yearOf } from "../calendar";
+import { around, contains, isoDate, lengthOf, parseDate, sameSpan, shortDate, spanText } from "../calendar";
 import type { Choices } from "../state";
 import { button, h } from "./dom";
 import { oneTabStop } from "./keys";
+import { hideNotice, showNotice } from "./notice";
 
 interface Option {
   label: string;
@@ -69,30 +70,46 @@ export function zoomButtons(app: App): HTMLElement {
   ]);
 }
 
-/** A field for a date of the data. `choose` hears of each whole date that is typed or picked. */
+/** A field for a date of the data. `choose` hears of a picked date at once, and of a typed one when it is done. */
 export function dateField(app: App, name: string, shown: () => Day, choose: (day: Day) => void) {
   const [min, max] = [app.overview.start, app.overview.end].map(isoDate);
   const input = h("input", { type: "date", ariaLabel: name, min, max, required: true });
+  let isTyping = false;
   const restore = () => {
-    if (input.value !== isoDate(shown())) input.value = isoDate(shown());
+    if (!isTyping && input.value !== isoDate(shown())) input.value = isoDate(shown());
   };
-  let isChoosing = false;
-  input.onchange = () => {
+  const finish = () => {
     const day = parseDate(input.value);
-    // A year that is being typed passes through 2, 20 and 202.
-    if (day === null || yearOf(day) < 1000) return;
-    isChoosing = true;
-    choose(day);
-    isChoosing = false;
+    isTyping = false;
+    hideNotice();
+    if (day === null) showNotice("That is not a date of the calendar, so nothing has changed.");
+    else if (!contains(app.overview, day))
+      showNotice(`${shortDate(day)} is outside the data: ${spanText(app.overview)}.`);
+    else if (day !== shown()) choose(day);
+    restore();
   };
-  input.onblur = restore;
-  app.watch(shown, () => isChoosing || restore());
+  // On its way to 31 October, a field holds 31 January and 3 October, and reports each as a change.
+  input.onkeydown = ({ key }) => {
+    if (key === "Enter" && isTyping) finish();
+    if (isTyping || !/^(\d|Backspace|Delete|ArrowUp|ArrowDown)$/.test(key)) return;
+    isTyping = true;
+    showNotice("Press Enter when the date is whole.");
+  };
+  input.onchange = () => isTyping || finish();
+  input.onblur = () => isTyping && finish();
+  app.watch(shown, restore);
   return input;
 }
 
+const DAYS_PER_PAGE = 28;
+export const PAGE_HELP = "Page Up and Page Down move by four weeks.";
+export const pageKeys = (app: App) => (direction: number) =>
+  app.nudge(app.moveTo(app.state.day + direction * DAYS_PER_PAGE));
+
 export const dayKeys = (app: App) => ({
-  help: "Left and right move by a day, up and down by a week.",
+  help: `Left and right move by a day, up and down by a week. ${PAGE_HELP}`,
   move: (right: number, down: number) => app.nudge(app.moveTo(app.state.day + right + 7 * down)),
+  page: pageKeys(app),
 });
 
 export const ZOOM_HINT = matchMedia("(pointer: fine)").matches ? " Drag across the chart to zoom." : "";

@@ -93,7 +93,7 @@ async function svgFile(figure: Figure, overview: Overview): Promise<Blob> {
   const plot = sheet.append("g").attr("transform", `translate(${PADDING},${y + 16})`);
   plot.node()?.append(...paintedParts(figure.svg));
   y += figure.height + 24;
-  if (figure.notes.length) write(figure.notes.join(" "), 12, 400);
+  for (const note of figure.notes) write(note, 12, 400);
   write(credit(overview), 12, 400);
   const [width, height] = [figure.width + 2 * PADDING, Math.ceil(y + PADDING)];
   sheet.attr("width", width).attr("height", height).attr("viewBox", `0 0 ${width} ${height}`);

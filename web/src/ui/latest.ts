@@ -1,4 +1,5 @@
 /** Loading for a view whose question may change before the answer comes. */
+import { connection } from "../api";
 
 interface Steps<Data> {
   load: () => Promise<Data> | Data;
@@ -14,7 +15,7 @@ export interface Loader {
 
 /** Runs one load at a time, so that a held key cannot pile up slow requests, and shows only the latest. */
 export function latestOnly<Data>(root: HTMLElement, { load, done, failed }: Steps<Data>): Loader {
-  let isOutdated = false;
+  let [isOutdated, hasFailed] = [false, false];
   const attempt = async () => load();
   const run = async () => {
     root.ariaBusy = "true";
@@ -25,6 +26,7 @@ export function latestOnly<Data>(root: HTMLElement, { load, done, failed }: Step
     } while (isOutdated);
     loader.pending = undefined;
     root.ariaBusy = "false";
+    hasFailed = result.status === "rejected";
     if (result.status === "fulfilled") done(result.value);
     else failed(`This could not be loaded. ${result.reason.message}`);
   };
@@ -34,5 +36,6 @@ export function latestOnly<Data>(root: HTMLElement, { load, done, failed }: Step
       loader.pending ??= run();
     },
   };
+  connection.addEventListener("back", () => hasFailed && loader.refresh());
   return loader;
 }

@@ -38,12 +38,13 @@ export interface Chart<Data> {
   /** A saved picture has this width, whatever the screen's. */
   savedWidth?: number;
   /** What the arrow keys do, and how to say so. Without it the chart's own parts take the focus. */
-  keys?: { help: string; move: (right: number, down: number) => void };
+  keys?: { help: string; move: (right: number, down: number) => void; page?: (direction: number) => void };
   load: () => Promise<Data> | Data;
   draw: (canvas: Canvas, data: Data) => Drawn;
 }
 
 const SAVED_WIDTH = 960;
+const WIDEST_SAVED = 2400;
 
 export class Panel<Data> {
   readonly body = h("div", "plot");
@@ -103,9 +104,11 @@ export class Panel<Data> {
     this.svg.attr("role", keys ? "application" : "group").attr("tabindex", keys ? 0 : null);
     this.svg.on("keydown", (event: KeyboardEvent) => {
       const arrow = arrowOf(event);
-      if (!keys || !arrow) return;
+      const direction = { PageUp: -1, PageDown: 1 }[event.key];
+      if (keys && arrow) keys.move(...arrow);
+      else if (keys?.page && direction) keys.page(direction);
+      else return;
       event.preventDefault();
-      keys.move(...arrow);
     });
   }
 
@@ -148,18 +151,17 @@ export class Panel<Data> {
     while (this.loader.pending) await this.loader.pending;
     if (!this.shown || "empty" in this.shown.drawn)
       throw new Error(this.message.firstChild?.textContent ?? "");
-    const { data } = this.shown;
-    const width = this.chart.savedWidth ?? SAVED_WIDTH;
+    return this.savedPicture(this.shown.data, this.chart.savedWidth ?? SAVED_WIDTH);
+  }
+
+  /** A picture has no tooltip, so it is made wider until no name is cut short. */
+  private savedPicture(data: Data, width: number): Figure {
     const svg = select(h("div", "off-screen")).append("svg").attr("width", width);
     const { height, table, notes = [] } = this.chart.draw({ svg, width, isSaved: true }, data) as Picture;
-    return {
-      ...this.chart.heading(data),
-      svg: svg.node() as SVGSVGElement,
-      width,
-      height,
-      notes,
-      table: table(),
-    };
+    const node = svg.node() as SVGSVGElement;
+    const isCut = [...node.querySelectorAll("text")].some((text) => text.textContent?.includes("…"));
+    if (isCut && width < WIDEST_SAVED) return this.savedPicture(data, width + SAVED_WIDTH / 4);
+    return { ...this.chart.heading(data), svg: node, width, height, notes, table: table() };
   }
 
   private show(status: "loading" | "ready" | "empty" | "error", text: string, action?: HTMLElement): void {

@@ -18,15 +18,20 @@ const MARGIN = 8;
 const box = document.body.appendChild(
   h("div", { className: "card tooltip", popover: "manual", ariaHidden: "true" }),
 );
-/** A finger cannot hover, so the tip of a tap stays until the next touch or scroll. */
-let isHeld = false;
-for (const type of ["scroll", "pointerdown", "keydown", "popstate"]) {
+/** A finger cannot hover, so the tip of a tap stays until the reader does something else. */
+let held: { chart: Element; top: number } | null = null;
+for (const type of ["wheel", "pointerdown", "keydown", "popstate"]) {
   const release = () => {
-    isHeld = false;
+    held = null;
     hideTip();
   };
-  addEventListener(type, release, true);
+  addEventListener(type, release, { capture: true, passive: true });
 }
+addEventListener("scroll", hideTip, true);
+// The answer to a tap can change the height of what lies above the chart, which has to stay under the finger.
+new ResizeObserver(() => {
+  if (held) scrollBy({ top: held.chart.getBoundingClientRect().top - held.top, behavior: "instant" });
+}).observe(document.body);
 
 function tipRow({ label, value, colour, stressed }: Row): HTMLElement {
   const name = h("span", "name", colour && swatch(colour), h("bdi", {}, label));
@@ -46,14 +51,14 @@ export function showTip({ clientX, clientY }: MouseEvent, { heading, rows, notes
   box.style.top = `${Math.max(MARGIN, Math.min(clientY - height / 2, innerHeight - height - MARGIN))}px`;
 }
 
-/** Shows a tip above a finger, and keeps it there. */
-export function holdTip(event: MouseEvent, tip: Tip): void {
+/** Shows a tip above a finger, and keeps it and the chart there. */
+export function holdTip(event: MouseEvent, tip: Tip, chart: Element): void {
   showTip(event, tip);
   const above = event.clientY - box.offsetHeight - 2 * OFFSET;
   box.style.top = `${above > MARGIN ? above : event.clientY + 2 * OFFSET}px`;
-  isHeld = true;
+  held = { chart, top: chart.getBoundingClientRect().top };
 }
 
 export function hideTip(): void {
-  if (!isHeld) box.togglePopover(false);
+  if (!held) box.togglePopover(false);
 }

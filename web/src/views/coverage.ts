@@ -1,10 +1,11 @@
 /** Where every view went, what is missing, and where the numbers came from. */
 import { sum } from "d3";
-import { api, type Coverage } from "../api";
+import { api, type Copy, type Coverage } from "../api";
 import type { App } from "../app";
 import { lengthOf, spanText } from "../calendar";
 import { count, credit, percent } from "../format";
 import { button, byId, h } from "../ui/dom";
+import { latestOnly } from "../ui/latest";
 
 const MOST_GAPS_LISTED = 12;
 const BUCKETS: Record<string, string> = {
@@ -40,7 +41,14 @@ function gapsText({ overview }: App): string {
   return `Missing or partial, and left out: ${count(sum(gaps, lengthOf))} of ${count(lengthOf(overview))} days (${listed}${more}).`;
 }
 
+const lacks = ({ pages, explained, clues }: Copy) => [
+  `It holds ${count(pages.length)} articles, the clues to ${count(clues.length)} spikes, and ${count(explained.length)} rankings above normal. They belong to the largest stories and the most read articles.`,
+  "Its lists of stories are whole for all dates and for each year. For other dates, small stories may be lacking.",
+  "The command “wiki-attention serve” shows everything.",
+];
+
 function columns(app: App, coverage: Coverage): HTMLElement[] {
+  const { copy } = app.overview;
   const breaks = app.overview.breaks.map((known) =>
     h("p", "known-break", h("strong", {}, `${known.label}, ${spanText(known)}. `), known.note),
   );
@@ -48,30 +56,22 @@ function columns(app: App, coverage: Coverage): HTMLElement[] {
     column(`Where every view went, ${spanText(app.overview)}`, ledger(coverage)),
     column("Gaps and known breaks", h("p", {}, gapsText(app)), ...breaks),
     column("Provenance", terms(coverage.provenance)),
+    ...(copy ? [column("What this copy lacks", ...lacks(copy).map((text) => h("p", "lack", text)))] : []),
   ];
 }
 
 export function coverageView(app: App): void {
-  const body = h("div", "columns");
-  const load = async () => {
-    body.replaceChildren(h("p", "muted", "Loading…"));
-    try {
-      body.replaceChildren(...columns(app, await api.coverage()));
-    } catch (error) {
-      body.replaceChildren(
-        h(
-          "p",
-          { role: "alert" },
-          `This could not be loaded. ${(error as Error).message} `,
-          button("Try again", load),
-        ),
-      );
-    }
-  };
+  const body = h("div", "columns", h("p", "muted", "Loading…"));
+  const { refresh } = latestOnly(body, {
+    load: api.coverage,
+    done: (coverage) => body.replaceChildren(...columns(app, coverage)),
+    failed: (message) =>
+      body.replaceChildren(h("p", { role: "alert" }, `${message} `, button("Try again", refresh))),
+  });
   byId("coverage").append(
     h("h2", {}, "What these numbers cover"),
     body,
     h("p", "credit", credit(app.overview)),
   );
-  load();
+  refresh();
 }

@@ -1,9 +1,9 @@
 /** One theme day by day: as it was, beside its baseline, or as the difference. */
-import { extent, scaleLinear } from "d3";
+import { extent, max, scaleLinear } from "d3";
 import { api, type Day, type Residuals, type Story, type Values } from "../api";
 import type { App } from "../app";
 import { daysOf, isoDate, longDate } from "../calendar";
-import { breakNotes, breaksHeight, drawBreaks, drawGaps, gapNotes, markDay } from "../chart/annotations";
+import { breakNotes, breaksHeight, drawBreaks, drawGaps, markDay, timeNotes } from "../chart/annotations";
 import { drawStories, FLAGS_HEIGHT } from "../chart/flags";
 import { AXIS_HEIGHT, AXIS_WIDTH, drawTimeAxis, drawValueAxis, type Frame, timeFrame } from "../chart/frame";
 import { dragToZoom, type Target, trackPointer } from "../chart/pointer";
@@ -17,6 +17,8 @@ import type { Table } from "../ui/download";
 import { type Canvas, type Drawn, Panel } from "../ui/panel";
 
 const PLOT_HEIGHT = 180;
+const DOT_REACH = 4;
+const LEAST_SHARE_OF_SPIKE = 0.5;
 const SUBTITLES = {
   raw: "Views per day",
   baseline: "Views, and normal in grey",
@@ -67,7 +69,20 @@ function drawSeries(app: App, pen: ReturnType<typeof seriesPen>, series: ThemeSe
   if (app.state.mode === "baseline") pen.line(series.baseline, "baseline");
 }
 
-function draw(app: App, { svg, width, isSaved }: Canvas, series: ThemeSeries): Drawn {
+/** Keeps the stories that make the spike on which their name would stand. */
+function ownersOfSpikes(app: App, frame: Frame, { stories, excess }: ThemeSeries): Story[] {
+  return stories.filter(({ peak, themes, heights }) => {
+    const near = daysOf({
+      start: frame.dayAt(frame.x(peak) - DOT_REACH),
+      end: frame.dayAt(frame.x(peak) + DOT_REACH),
+    });
+    const spike = max(near, (day) => app.valueOn(excess, day)) ?? 0;
+    return (heights[themes.indexOf(app.state.theme)] ?? 0) >= LEAST_SHARE_OF_SPIKE * spike;
+  });
+}
+
+function draw(app: App, canvas: Canvas, series: ThemeSeries): Drawn {
+  const { svg, width, isSaved } = canvas;
   const { mode, theme } = app.state;
   const span = zoomedSpan(app.state);
   const values = mode === "residual" ? series.excess : series.views;
@@ -76,10 +91,7 @@ function draw(app: App, { svg, width, isSaved }: Canvas, series: ThemeSeries): D
     plotted.flatMap((column) => daysOf(span).map((one) => app.valueOn(column, one) ?? undefined)),
     (value) => value,
   );
-  if (low === undefined)
-    return {
-      empty: `There are no ${mode === "residual" ? "differences from normal" : "views"} for these dates.`,
-    };
+  if (low === undefined) return { empty: app.lackOf(span, true) ?? "These days have no normal level." };
   const top = FLAGS_HEIGHT;
   const frame = timeFrame(span, { left: AXIS_WIDTH, right: width, top, bottom: top + PLOT_HEIGHT });
   const y = scaleLinear([Math.min(0, low), Math.max(1, high ?? 0)], [frame.bottom, frame.top]);
@@ -95,15 +107,15 @@ function draw(app: App, { svg, width, isSaved }: Canvas, series: ThemeSeries): D
   drawSeries(app, pen, series);
   drawTimeAxis(svg, frame);
   drawBreaks(app, svg, frame);
-  const layer = trackPointer(svg, frame, (atX, atY) =>
-    target(app, frame, series, pen.dayNear([values], atX, atY)),
+  const layer = trackPointer(svg, frame, (atX, atY, reach) =>
+    target(app, frame, series, pen.dayNear([values], atX, atY, reach)),
   );
   dragToZoom(layer, frame, (zoom) => app.set({ zoom }));
   const markStories = drawStories(
     app,
-    svg,
+    canvas,
     frame,
-    series.stories,
+    ownersOfSpikes(app, frame, series),
     ({ peak }) => y(app.valueOn(values, peak) ?? 0),
     theme,
   );
@@ -116,7 +128,7 @@ function draw(app: App, { svg, width, isSaved }: Canvas, series: ThemeSeries): D
   return {
     height: frame.bottom + AXIS_HEIGHT + breaksHeight(app, isSaved ? span : app.overview),
     mark,
-    notes: gapNotes(app, span),
+    notes: timeNotes(app, span),
     table: () => table(app, series),
   };
 }

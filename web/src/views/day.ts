@@ -44,13 +44,13 @@ function summary(app: App, series: Residuals): string {
 
 async function loadRanking(app: App, series: Promise<Residuals>): Promise<Ranking | string> {
   const { theme, day, rank } = app.state;
-  const { gaps } = app.overview;
-  if (gaps.some((gap) => contains(gap, day)))
-    return "This day is missing or incomplete at the source, so it is left out.";
+  const lack = app.lackOf({ start: day, end: day }, rank === "excess");
+  if (lack) return lack;
   if (rank === "read")
     return (await api.mostRead(theme, isoMonth(day))).days[day] ?? { seeds: [], value: 0, rest: 0 };
-  if (app.valueOn((await series).baseline, day) === null)
-    return "Too few days are stored before this one to say what is normal.";
+  if (app.valueOn((await series).baseline, day) === null) return "This day has no normal level.";
+  if (!app.canRankByExcess)
+    return "This copy ranks against normal only on the peak days of the largest stories. Most read has every day.";
   return api.aboveNormal(theme, isoDate(day));
 }
 
@@ -208,10 +208,10 @@ function draw(app: App, canvas: Canvas, card: SeedCard | null, { ranking, fell }
 }
 
 /** Selects a day, or says why that cannot be done. */
-function goTo(app: App, day: Day, change: "set" | "nudge"): void {
+function goTo(app: App, day: Day): void {
   const { overview, state } = app;
   if (contains(state.range, day)) {
-    app[change](app.moveTo(day));
+    app.set(app.moveTo(day));
   } else if (contains(overview, day)) {
     const widen = button("Show all dates", () => app.set({ ...app.allDates, day, seed: null }));
     showNotice(`${shortDate(day)} is outside the chosen dates: ${spanText(state.range)}.`, widen);
@@ -221,12 +221,12 @@ function goTo(app: App, day: Day, change: "set" | "nudge"): void {
 }
 
 function dayPicker(app: App): HTMLElement {
-  const step = (by: number) => () => goTo(app, app.state.day + by, "set");
+  const step = (by: number) => () => goTo(app, app.state.day + by);
   const field = dateField(
     app,
     "Day",
     () => app.state.day,
-    (day) => goTo(app, day, "nudge"),
+    (day) => goTo(app, day),
   );
   return h(
     "div",
@@ -237,24 +237,9 @@ function dayPicker(app: App): HTMLElement {
   );
 }
 
-function rankChoice(app: App) {
-  const buttons = choice(app, "rank", "Rank by", { read: "Most read", excess: "Above normal" });
-  const excess = buttons.lastElementChild as HTMLButtonElement;
-  app.watch(
-    () => app.canRankByExcess,
-    () => {
-      excess.disabled = !app.canRankByExcess;
-      excess.title = excess.disabled
-        ? "This copy has that ranking only for the peak days of the largest stories."
-        : "";
-    },
-  );
-  return { buttons, excess };
-}
-
 export function dayView(app: App): void {
   const card = new SeedCard(app);
-  const rank = rankChoice(app);
+  const rank = choice(app, "rank", "Rank by", { read: "Most read", excess: "Above normal" });
   const panel = new Panel<Answer>(app, byId("day"), {
     depends: ({ theme, day, rank }) => [theme, day, rank],
     heading: (answer) => ({
@@ -262,7 +247,7 @@ export function dayView(app: App): void {
       subject: app.themeName(),
       subtitle: answer?.summary ?? "\u00a0",
     }),
-    controls: [rank.buttons, dayPicker(app)],
+    controls: [rank, dayPicker(app)],
     hint: "Pick a row to pin its top pages, or a page to open it.",
     load: async () => {
       const series = api.residuals(app.state.theme);
@@ -275,7 +260,7 @@ export function dayView(app: App): void {
     },
     draw: (canvas, answer) => {
       if (canvas.isSaved) return draw(app, canvas, null, answer);
-      rank.excess.textContent = answer.fell ? "Below normal" : "Above normal";
+      (rank.lastElementChild as Element).textContent = answer.fell ? "Below normal" : "Above normal";
       const drawn = draw(app, canvas, card, answer);
       placeTabStop();
       return drawn;

@@ -22,9 +22,7 @@ function schemeSwitch(app: App): HTMLElement {
 
 export function mastheadView(app: App): void {
   const { project, synthetic } = app.overview;
-  const search = new SearchBox(app, "matches", "Search for an article", ({ id }) =>
-    app.set({ pages: [id], zoom: null }),
-  );
+  const search = new SearchBox(app, "matches", "Search for an article", ({ id }) => app.openPage(id));
   byId("standfirst").replaceChildren(
     synthetic ? h("strong", "synthetic", "Synthetic data: every number here is made up") : "",
     `Daily views of ${project}, ${spanText(app.overview)}, sorted into themes.`,

@@ -3,7 +3,15 @@ import { area, bisector, cumsum, curveLinear, curveMonotoneX, max, mean, scaleLi
 import type { Day, Story } from "../api";
 import type { App } from "../app";
 import { isoDate, lengthOf, spanText } from "../calendar";
-import { breakNotes, breaksHeight, drawBreaks, drawGaps, gapNotes, markDay } from "../chart/annotations";
+import {
+  breakNotes,
+  breaksHeight,
+  drawBreaks,
+  drawGaps,
+  gapEdges,
+  markDay,
+  timeNotes,
+} from "../chart/annotations";
 import { roomInside, type Slice } from "../chart/bands";
 import { drawStories, FLAGS_HEIGHT } from "../chart/flags";
 import {
@@ -64,13 +72,16 @@ function layOut(app: App, periods: Period[], frame: Frame) {
   const highest = scale === "share" ? 1 : max(periods, (_, index) => fromBelow(0, index)) || 1;
   const y = scaleLinear([0, highest], [frame.bottom, frame.top]);
   const places = anchorPoints(periods, frame);
+  const gaps = gapEdges(app, frame);
   const bands = themes.flatMap((one, theme): Band[] => {
     if (!periods.some(({ share }) => share[theme])) return [];
     const slices = places.map(
       (p) => p && { at: p.at, low: y(fromBelow(theme, p.index)), high: y(fromBelow(theme + 1, p.index)) },
     );
     const name = spaced(one.name);
-    return [{ theme, name, slices, room: roomInside(slices, textWidth(name, 13, 600) + 8, NAME_HEIGHT - 2) }];
+    return [
+      { theme, name, slices, room: roomInside(slices, textWidth(name, 13, 600) + 8, NAME_HEIGHT - 2, gaps) },
+    ];
   });
   return { frame, y, bands, outside: bands.filter(({ room }) => !room) };
 }
@@ -98,9 +109,9 @@ function outline({ slices }: Band): string | null {
     .digits(1)(slices);
 }
 
-function nameInside(app: App, svg: Svg, { theme, name, slices, room }: Band): void {
+function nameInside(app: App, svg: Svg, frame: Frame, { theme, name, slices, room }: Band): void {
   if (!room) return;
-  const large = roomInside(slices, textWidth(name, 17, 600) + 12, 40);
+  const large = roomInside(slices, textWidth(name, 17, 600) + 12, 40, gapEdges(app, frame));
   const { at, across } = large ?? room;
   label(svg, name, at, across, "band-name middle")
     .attr("font-size", large ? 17 : 13)
@@ -197,7 +208,7 @@ function draw(app: App, canvas: Canvas, stories: Story[]): Drawn {
   const periods = periodsOf(app.overview, app.state.range);
   const { frame, y, bands, outside } = fit(app, periods, width);
   const [topBand] = bands;
-  if (!topBand) return { empty: "No views are stored for these dates." };
+  if (!topBand) return { empty: app.lackOf(frame.span) ?? "No article had views in these dates." };
   const share = app.state.scale === "share";
   drawValueAxis(svg, frame, share ? [0, 0.25, 0.5, 0.75, 1] : y.ticks(5), y, share ? wholePercent : compact);
   for (const band of bands) {
@@ -209,8 +220,8 @@ function draw(app: App, canvas: Canvas, stories: Story[]): Drawn {
   drawBreaks(app, svg, frame);
   trackPointer(svg, frame, (atX, atY) => target(app, frame, periods, bands, atX, atY));
   const yOf = ({ peak }: Story) => sliceAt(topBand, frame.x(peak))?.low ?? frame.top;
-  const markStories = drawStories(app, svg, frame, stories, yOf);
-  for (const band of bands) nameInside(app, svg, band);
+  const markStories = drawStories(app, canvas, frame, stories, yOf);
+  for (const band of bands) nameInside(app, svg, frame, band);
   let height = frame.bottom + AXIS_HEIGHT + breaksHeight(app, canvas.isSaved ? frame.span : app.overview);
   if (width < NARROW) height += namesBelow(app, canvas, height, outside);
   else namesBeside(app, canvas, frame, outside);
@@ -226,7 +237,7 @@ function draw(app: App, canvas: Canvas, stories: Story[]): Drawn {
     const period = periods[periodIndex(periods, day)] as Period;
     return `${app.themeName()}, ${spanText(period)}: ${valueText(app, period, theme)}`;
   };
-  return { height, mark, notes: gapNotes(app, frame.span), table: () => table(app, periods) };
+  return { height, mark, notes: timeNotes(app, frame.span), table: () => table(app, periods) };
 }
 
 function move(app: App, right: number, down: number): void {

@@ -1,5 +1,5 @@
 /** One article's figures, its link to Wikipedia, and why it is in its themes. */
-import { greatest, sum } from "d3";
+import { sum } from "d3";
 import type { Day, Page } from "../api";
 import type { App } from "../app";
 import { daysOf, shortDate } from "../calendar";
@@ -7,7 +7,7 @@ import { count, orMissing, spaced, weightText } from "../format";
 import { zoomedSpan } from "../state";
 import { button, h, swatch } from "../ui/dom";
 
-const OPEN_REASONS = 4;
+const PATHS_SHOWN = 3;
 
 function wikipediaLink(href: string): HTMLElement {
   const link = h("a", { href, target: "_blank", rel: "noreferrer" }, "Read on Wikipedia ↗");
@@ -15,36 +15,32 @@ function wikipediaLink(href: string): HTMLElement {
   return link;
 }
 
-function reason(app: App, { theme, weight, path, note }: Page["reasons"][0]): HTMLElement {
-  const index = app.overview.themes.findIndex(({ name }) => name === theme);
-  const steps = path.flatMap((category, i) => [i ? " › " : "", h("bdi", {}, spaced(category))]);
+function themeItem(app: App, { name, weight, why, paths }: Page["themes"][0]): HTMLElement {
+  const index = app.overview.themes.findIndex((theme) => theme.name === name);
+  const steps = (path: string[]) =>
+    h("span", "muted", ...path.flatMap((category, i) => [i ? " › " : "", h("bdi", {}, spaced(category))]));
+  const share = weight > 0.9999 ? "All" : weightText(weight);
   return h(
     "li",
     {},
-    h("span", "number", weightText(weight)),
-    h("strong", {}, index >= 0 && swatch(app.colour(index)), h("bdi", {}, spaced(theme))),
-    note && h("span", "note", note),
-    path.length > 0 && h("span", "muted", ...steps),
+    index >= 0
+      ? h(
+          "span",
+          {},
+          `${share} of its views count under `,
+          h("strong", {}, swatch(app.colour(index)), h("bdi", {}, spaced(name))),
+          ". ",
+        )
+      : "Its views count under no theme. ",
+    h("span", "note", why),
+    ...paths.slice(0, PATHS_SHOWN).map(steps),
+    paths.length > PATHS_SHOWN && h("span", "muted", `and ${paths.length - PATHS_SHOWN} more`),
   );
 }
 
-function reasons(app: App, page: Page): HTMLElement {
-  // The seeds of one theme often share their note, which is then said once.
-  const all = page.reasons.map((one, index) => {
-    const isRepeat = page.reasons
-      .slice(0, index)
-      .some(({ theme, note }) => theme === one.theme && note === one.note);
-    return reason(app, isRepeat ? { ...one, note: null } : one);
-  });
-  const list = (items: HTMLElement[]) => h("ul", "reasons", ...items);
-  const folded = all.slice(OPEN_REASONS);
-  return h(
-    "div",
-    {},
-    h("h3", "label", "Its themes, and why"),
-    list(all.slice(0, OPEN_REASONS)),
-    folded.length > 0 && h("details", {}, h("summary", {}, `${folded.length} more`), list(folded)),
-  );
+function reasons(app: App, { themes }: Page): HTMLElement {
+  const list = h("ul", "reasons", ...themes.map((theme) => themeItem(app, theme)));
+  return h("div", {}, h("h3", "label", "Its themes, and why"), list);
 }
 
 export const viewsText = (app: App, { views, created }: Page, day: Day) =>
@@ -63,7 +59,7 @@ export function pageCard(app: App, page: Page, colour: string): HTMLElement {
   const fact = (name: string, value: string) => h("div", {}, h("dt", {}, name), h("dd", {}, value));
   const viewsOn = (day: Day) => app.valueOn(page.views, day) ?? 0;
   const days = daysOf(zoomedSpan(state)).filter((day) => app.valueOn(page.views, day) !== null);
-  const peak = greatest(days.filter(viewsOn), viewsOn);
+  const peak = app.peakOf(page, zoomedSpan(state));
   const compared = state.pages.length > 1;
   const link =
     !overview.synthetic && wikipediaLink(`${overview.site}/wiki/${encodeURIComponent(page.title)}`);

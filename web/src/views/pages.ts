@@ -1,16 +1,16 @@
 /** The dialog that shows one article's views, or compares several. */
-import { max, min, scaleLinear, scaleLog } from "d3";
-import { api, type Day, NotFound, type Page } from "../api";
+import { least, max, min, scaleLinear, scaleLog } from "d3";
+import type { Day, Page } from "../api";
 import type { App } from "../app";
-import { daysOf, isoDate, longDate, within } from "../calendar";
+import { contains, daysOf, isoDate, longDate, within } from "../calendar";
 import {
   breakNotes,
   breaksHeight,
   drawBlank,
   drawBreaks,
   drawGaps,
-  gapNotes,
   markDay,
+  timeNotes,
 } from "../chart/annotations";
 import {
   AXIS_HEIGHT,
@@ -19,21 +19,26 @@ import {
   drawValueAxis,
   type Frame,
   NARROW,
-  rectangle,
   timeFrame,
 } from "../chart/frame";
+import { drawKey } from "../chart/key";
 import { dragToZoom, type Target, trackPointer } from "../chart/pointer";
 import { seriesPen } from "../chart/series";
-import { label, shorten, textWidth } from "../chart/text";
 import { lineColour } from "../colours";
 import { compact, spaced } from "../format";
 import { MOST_COMPARED, zoomedSpan } from "../state";
 import { choice, dayKeys, ZOOM_HINT, zoomButtons } from "../ui/controls";
-import { button, byId, type Group, h, keepingFocus } from "../ui/dom";
+import { stateDialog } from "../ui/dialog";
+import { byId, type Group, h, keepingFocus, type Svg } from "../ui/dom";
 import type { Table } from "../ui/download";
+import { showNotice } from "../ui/notice";
 import { type Canvas, type Drawn, Panel } from "../ui/panel";
+import { cluesSection } from "./clues";
 import { absentPageCard, pageCard, viewsText } from "./page-card";
 import { SearchBox } from "./search";
+
+const SPIKES_APART = 8;
+const LOWEST_SPIKE = 6;
 
 /** The articles asked for: those that were found, and the ids of the others. */
 interface Found {
@@ -43,29 +48,27 @@ interface Found {
 
 async function load(app: App): Promise<Found> {
   const ids = app.state.pages;
-  const unlessAbsent = (error: Error) => (error instanceof NotFound ? null : Promise.reject(error));
-  const pages = await Promise.all(
-    ids.map((id) => (app.holdsPage(id) ? api.page(id).catch(unlessAbsent) : null)),
-  );
+  const pages = await Promise.all(ids.map((id) => app.page(id)));
   return { pages: pages.filter((page) => page !== null), absent: ids.filter((_, index) => !pages[index]) };
 }
 
-/** Names the lines above the chart, and returns the height that took. */
-function drawKey({ svg, width }: Canvas, pages: Page[]): number {
-  let [x, y] = [0, 8];
-  pages.forEach(({ title }, index) => {
-    const text = shorten(spaced(title), width - 20, 12.5, 600);
-    const length = textWidth(text, 12.5, 600) + 18;
-    if (x + length > width) [x, y] = [0, y + 18];
-    const entry = svg.append("g").attr("class", "key");
-    rectangle(entry, "", { left: x, right: x + 14, top: y - 1.5, bottom: y + 1.5 }).attr(
-      "fill",
-      lineColour(index),
-    );
-    label(entry, text, x + 18, y);
-    x += length + 14;
-  });
-  return y + 18;
+/** Rings the highest spikes of the dates shown, as far as they stand apart. Returns their days. */
+function drawSpikes(
+  app: App,
+  svg: Svg,
+  frame: Frame,
+  { spikes, views }: Page,
+  y: (views: number) => number,
+): Day[] {
+  const ringed: Day[] = [];
+  for (const day of spikes.filter((one) => contains(frame.span, one))) {
+    const [x, top] = [frame.x(day), y(app.valueOn(views, day) ?? 0)];
+    const isApart = ringed.every((other) => Math.abs(frame.x(other) - x) > SPIKES_APART);
+    if (!isApart || frame.bottom - top < LOWEST_SPIKE) continue;
+    ringed.push(day);
+    svg.append("circle").attr("class", "spike screen-only").attr("cx", x).attr("cy", top).attr("r", 3.5);
+  }
+  return ringed;
 }
 
 function valueScale(app: App, frame: Frame, values: number[]) {
@@ -105,12 +108,15 @@ function draw(app: App, canvas: Canvas, pages: Page[]): Drawn {
   const { svg, width } = canvas;
   if (!pages.length) return { empty: "There are no views to draw." };
   const span = zoomedSpan(app.state);
-  const top = pages.length > 1 ? drawKey(canvas, pages) : 10;
+  const lack = app.lackOf(span);
+  if (lack) return { empty: lack };
+  const names = pages.map(({ title }, index) => ({ name: spaced(title), colour: lineColour(index) }));
+  const top = pages.length > 1 ? drawKey(canvas, names, 3) : 10;
   const frame = timeFrame(span, {
     left: AXIS_WIDTH,
     right: width,
     top,
-    bottom: top + (width < NARROW ? 200 : 270),
+    bottom: top + (width < NARROW ? 200 : 240),
   });
   const values = pages.flatMap(({ views }) => daysOf(span).map((day) => app.valueOn(views, day) ?? 0));
   const { y, ticks } = valueScale(app, frame, values);
@@ -127,9 +133,17 @@ function draw(app: App, canvas: Canvas, pages: Page[]): Drawn {
   drawTimeAxis(svg, frame);
   drawBreaks(app, svg, frame);
   const columns = pages.map(({ views }) => views);
-  const layer = trackPointer(svg, frame, (atX, atY) =>
-    target(app, frame, pages, pen.dayNear(columns, atX, atY)),
-  );
+  const [only] = pages.length === 1 ? pages : [];
+  const spikes = only ? drawSpikes(app, svg, frame, only, y) : [];
+  const layer = trackPointer(svg, frame, (atX, atY, reach) => {
+    const distance = (day: Day) =>
+      Math.hypot(frame.x(day) - atX, y(app.valueOn(only?.views ?? [], day) ?? 0) - atY);
+    const spike = least(
+      spikes.filter((day) => distance(day) <= reach + SPIKES_APART),
+      distance,
+    );
+    return target(app, frame, pages, spike ?? pen.dayNear(columns, atX, atY, reach));
+  });
   dragToZoom(layer, frame, (zoom) => app.set({ zoom }));
   const mark = (marks: Group) => {
     markDay(marks, frame, app.state.day);
@@ -137,7 +151,7 @@ function draw(app: App, canvas: Canvas, pages: Page[]): Drawn {
     return undefined;
   };
   const height = frame.bottom + AXIS_HEIGHT + breaksHeight(app, span);
-  return { height, mark, notes: gapNotes(app, span), table: () => table(app, pages) };
+  return { height, mark, notes: timeNotes(app, span), table: () => table(app, pages) };
 }
 
 function drawCards(app: App, cards: HTMLElement, { pages, absent }: Found): void {
@@ -150,25 +164,25 @@ function drawCards(app: App, cards: HTMLElement, { pages, absent }: Found): void
 }
 
 export function pagesView(app: App): void {
-  const dialog = byId("pages") as HTMLDialogElement;
-  const close = () => app.state.pages.length && app.set({ pages: [] });
-  const search = new SearchBox(app, "comparisons", "Compare with another article", ({ id }) =>
-    app.set({ pages: [...new Set([...app.state.pages, id])] }),
-  );
+  const search = new SearchBox(app, "comparisons", "Compare with another article", ({ id }) => {
+    const pages = [...new Set([...app.state.pages, id])];
+    if (pages.length <= MOST_COMPARED) app.set({ pages });
+    else showNotice(`At most ${MOST_COMPARED} articles can be compared. Remove one first.`);
+  });
   const [chart, cards] = [h("section"), h("div", "page-cards")];
-  const closer = Object.assign(button("Close", close), { autofocus: true });
-  dialog.append(h("div", {}, h("div", "bar", search.element, closer), chart, cards));
-  dialog.onclose = () => dialog.open || close();
-  dialog.onmousedown = (event) => event.target === dialog && close();
+  const place = { isOpen: () => app.state.pages.length > 0, close: () => app.set({ pages: [] }) };
+  stateDialog(
+    app,
+    byId("pages") as HTMLDialogElement,
+    place,
+    search.element,
+    chart,
+    cluesSection(app),
+    cards,
+  );
   app.watch(
     ({ pages }) => pages,
-    () => {
-      const { length } = app.state.pages;
-      search.input.disabled = length >= MOST_COMPARED;
-      cards.replaceChildren();
-      if (length && !dialog.open) dialog.showModal();
-      if (!length) dialog.close();
-    },
+    () => cards.replaceChildren(),
   );
   new Panel<Found>(app, chart, {
     depends: (state) => state.pages.length && [state.pages, state.axis, zoomedSpan(state)],
@@ -181,7 +195,7 @@ export function pagesView(app: App): void {
       span: zoomedSpan(app.state),
     }),
     controls: [choice(app, "axis", "Axis", { linear: "Linear", log: "Log" }), zoomButtons(app)],
-    hint: `Pick a day.${ZOOM_HINT}`,
+    hint: `Pick a ringed spike, or any day.${ZOOM_HINT}`,
     keys: dayKeys(app),
     load: () => load(app),
     draw: (canvas, found) => {

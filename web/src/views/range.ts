@@ -12,12 +12,12 @@ import {
 } from "d3";
 import type { Day, Span } from "../api";
 import type { App } from "../app";
-import { clampDay, contains, sameSpan, shortDate, spanText, within, yearOf, yearSpan } from "../calendar";
+import { clampDay, sameSpan, shortDate, within, yearOf, yearSpan } from "../calendar";
 import { edges, type Frame, rectangle, timeFrame } from "../chart/frame";
+import { SLIP } from "../chart/pointer";
 import { type Period, periodsOf } from "../periods";
 import { dateField } from "../ui/controls";
 import { type Group, h, onWidthChange, type Svg } from "../ui/dom";
-import { showNotice } from "../ui/notice";
 
 const HEIGHT = 34;
 const HANDLE = 10;
@@ -38,6 +38,7 @@ function drawTotals({ overview }: App, svg: Svg, frame: Frame): void {
 function makeBrush(app: App, frame: Frame): BrushBehavior<unknown> {
   // A handle that passes over the selected day and comes back leaves it where it was.
   let day: Day;
+  let startedEmpty = false;
   const dayAt = (x: number) => clampDay(frame.span, Math.round(frame.x.invert(x) + 0.5));
   return brushX<unknown>()
     .extent([
@@ -45,15 +46,19 @@ function makeBrush(app: App, frame: Frame): BrushBehavior<unknown> {
       [frame.right, HEIGHT],
     ])
     .handleSize(HANDLE)
-    .on("start", () => {
+    .on("start", ({ selection }: D3BrushEvent<unknown>) => {
       day = app.state.day;
+      startedEmpty = selection?.[0] === selection?.[1];
     })
     .on("brush end", ({ type, selection, sourceEvent }: D3BrushEvent<unknown>) => {
       if (!sourceEvent) return;
-      const [left, right] = (selection as [number, number] | null) ?? [frame.left, frame.right];
+      const [from, to] = (selection as [number, number] | null) ?? [0, 0];
+      const isClick = !selection || (startedEmpty && to - from < SLIP);
+      if (isClick && type !== "end") return;
+      const [left, right] = isClick ? [frame.left, frame.right] : [from, to];
       const start = dayAt(left);
       const range = { start, end: Math.max(start, dayAt(right - (frame.x(1) - frame.x(0)))) };
-      if (type === "end") app.set({ range, zoom: null, day });
+      if (type === "end") app.setRange(range, app.state.theme, day);
       else app.preview({ range, zoom: null, day });
     });
 }
@@ -111,6 +116,10 @@ function drawBrush(app: App, strip: HTMLElement): void {
     });
     follow = () => {
       if (!dragging) layer.call(brush.move, edges(frame, app.state.range));
+      // A selection of everything cannot be moved, so a drag across it draws a new one.
+      layer
+        .select(".selection")
+        .attr("pointer-events", sameSpan(app.state.range, app.overview) ? "none" : null);
       describeHandles(app, layer);
     };
     follow();
@@ -134,7 +143,8 @@ function yearPicker(app: App): HTMLElement {
     ...options,
     h("option", { hidden: true, disabled: true }, "Custom"),
   );
-  picker.onchange = () => app.set({ range: spans[picker.selectedIndex] as Span, zoom: null });
+  picker.onchange = () =>
+    app.setRange(spans[picker.selectedIndex] as Span, app.state.events === "theme" ? app.state.theme : null);
   app.watch(
     ({ range }) => range,
     () => {
@@ -152,9 +162,7 @@ function dateFields(app: App): HTMLElement {
     const wanted = { ...app.state.range, [side]: day };
     // A date past the other end frees that end, so the two can be typed in either order.
     if (wanted.start > wanted.end) wanted[other] = overview[other];
-    const cut = wanted.start <= wanted.end && within(wanted, overview);
-    if (cut) app.nudge({ range: cut, zoom: null });
-    if (!contains(overview, day)) showNotice(`${shortDate(day)} is outside the data: ${spanText(overview)}.`);
+    app.setRange(wanted, app.state.theme);
   };
   const from = dateField(app, "From", () => app.state.range.start, choose("start"));
   const to = dateField(app, "To", () => app.state.range.end, choose("end"));

@@ -1,18 +1,15 @@
 /** A box that finds articles by title. */
-import { api, type Match } from "../api";
+import { connection } from "../api";
 import type { App } from "../app";
-import { spaced } from "../format";
-import { searchTitles } from "../title-search";
+import { count, spaced } from "../format";
+import { type Match, search } from "../search/ranking";
 import { h, statusLine } from "../ui/dom";
-
-const find = async ({ overview }: App, text: string) =>
-  overview.copy ? searchTitles(await api.titles(), overview.site, text) : api.search(text);
 
 export class SearchBox {
   readonly element: HTMLElement;
   readonly input: HTMLInputElement;
   private readonly list: HTMLElement;
-  private readonly status = statusLine("");
+  private readonly status = statusLine("muted");
   private readonly popup = h("div", { className: "card results", hidden: true });
   private results: Match[] = [];
   private active = 0;
@@ -45,6 +42,7 @@ export class SearchBox {
     this.input.onblur = () => this.show([], "");
     // The box keeps the focus, or its blur would remove a result before the click lands.
     this.popup.onmousedown = (event) => event.preventDefault();
+    connection.addEventListener("back", () => document.activeElement === this.input && this.keepUp());
     this.popup.append(this.list, this.status);
     this.element = h("div", "search", this.input, this.popup);
   }
@@ -63,17 +61,22 @@ export class SearchBox {
     const isCurrent = () => text === this.input.value.trim() && document.activeElement === this.input;
     if (!text) return this.show([], "");
     if (!this.results.length) this.show([], "Searching…");
-    const none = this.app.overview.copy ? "No article in this copy matches." : "No stored article matches.";
     try {
-      const { matches, note } = await find(this.app, text);
+      const { matches, note } = await search(this.app.overview, text);
       if (!isCurrent()) return;
-      this.show(matches, matches.length ? "" : (note ?? none));
+      this.show(matches, matches.length ? this.caveat(matches) : note);
       this.answered = text;
-      if (this.submitted === text && matches[0]) this.pick(matches[0]);
+      if (this.submitted === text && matches[0] && !matches[0].isGuess) this.pick(matches[0]);
       this.submitted = null;
     } catch (error) {
       if (isCurrent()) this.show([], `The search failed. ${(error as Error).message}`);
     }
+  }
+
+  private caveat([first]: Match[]): string {
+    const { copy } = this.app.overview;
+    const guess = first?.isGuess ? "The first is a guess, so pick one. " : "";
+    return guess + (copy ? `This copy holds only ${count(copy.pages.length)} articles.` : "");
   }
 
   private show(results: Match[], status: string): void {
@@ -89,9 +92,11 @@ export class SearchBox {
         { id: `${this.list.id}-${index}`, role: "option", dir: "auto", onclick: () => this.pick(page) },
         spaced(page.title),
         page.redirect && h("small", "muted", " from ", h("bdi", {}, spaced(page.redirect))),
+        page.isGuess && h("small", "muted", " (a guess)"),
       );
     this.list.replaceChildren(...results.map(option));
-    this.activate(0);
+    // Enter takes no guess that the reader has not moved to.
+    this.activate(results[0]?.isGuess ? -1 : 0);
   }
 
   private activate(index: number): void {
@@ -116,10 +121,10 @@ export class SearchBox {
     if (event.key === "Enter" && text !== this.answered) {
       this.submitted = text;
       this.keepUp();
-    } else if (!page) return;
-    else if (event.key === "Enter") this.pick(page);
+    } else if (!length) return;
+    else if (event.key === "Enter" && page) this.pick(page);
     else if (event.key === "ArrowDown") this.activate((this.active + 1) % length);
-    else if (event.key === "ArrowUp") this.activate((this.active + length - 1) % length);
+    else if (event.key === "ArrowUp") this.activate((Math.max(0, this.active) + length - 1) % length);
     else if (event.key === "Escape") this.show([], "");
     else return;
     event.preventDefault();

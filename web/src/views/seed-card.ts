@@ -23,7 +23,7 @@ export class SeedCard {
       () => this.show(app.state.seed),
     );
     addEventListener("keydown", ({ key }) => {
-      if (key === "Escape" && !this.element.hidden && !app.state.pages.length) this.unpin();
+      if (key === "Escape" && !this.element.hidden && !document.querySelector("dialog[open]")) this.unpin();
     });
   }
 
@@ -31,7 +31,11 @@ export class SeedCard {
     this.rows.clear();
     this.element.hidden = true;
     // By then the new rows are drawn and can be measured.
-    queueMicrotask(() => this.show(this.app.state.seed));
+    queueMicrotask(() => {
+      const { seed } = this.app.state;
+      if (seed !== null && !this.rows.has(seed)) this.app.amend({ seed: null });
+      this.show(this.app.state.seed);
+    });
   }
 
   attach(row: Group, seed: RankedSeed): void {

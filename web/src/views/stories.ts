@@ -10,6 +10,7 @@ import { oneTabStop } from "../ui/keys";
 import { latestOnly } from "../ui/latest";
 
 const BOTS_NAMED = 3;
+const PARTIAL = "For dates other than a year, this copy may lack small stories, and names each as a whole.";
 
 function entry(app: App, story: Story, theme = story.themes[0]): HTMLElement {
   const others = story.pages
@@ -24,13 +25,16 @@ function entry(app: App, story: Story, theme = story.themes[0]): HTMLElement {
     h("span", "detail", swatch(app.colour(story.themes[0])), `${spanText(story)} · `, h("bdi", {}, themes)),
   );
   element.title = story.pages.map((title) => spaced(title)).join(" · ");
-  element.onpointerenter = () => app.prefetch(() => api.aboveNormal(theme, isoDate(story.peak)));
-  element.dataset.key = String(story.id);
+  if (!story.key)
+    element.onpointerenter = () => app.prefetch(() => api.aboveNormal(theme, isoDate(story.peak)));
+  element.dataset.key = `${story.title} ${story.peak}`;
   return element;
 }
 
-function emptyText({ overview }: App, { isCut }: Stories): string {
-  return overview.copy && isCut
+function emptyText(app: App, { isCut }: Stories): string {
+  const lack = app.lackOf(app.state.range, true);
+  if (lack) return lack;
+  return isCut
     ? "This copy holds only the largest stories of each month, and none of them lies here."
     : "Nothing stood out from the normal level here.";
 }
@@ -65,7 +69,11 @@ export function storiesView(app: App): void {
   const show = (stories: Story[], ...words: (string | HTMLElement)[]) => {
     status.replaceChildren(...words);
     // Most steps of the brush leave the list as it is.
-    const content = JSON.stringify([stories.map(({ id, excess }) => [id, excess]), onlyTheme(), isDark()]);
+    const content = JSON.stringify([
+      stories.map(({ title, start, excess }) => [title, start, excess]),
+      onlyTheme(),
+      isDark(),
+    ]);
     if (content === listed) return;
     listed = content;
     list.scrollTop = 0;
@@ -77,7 +85,8 @@ export function storiesView(app: App): void {
     load: () => app.stories(app.state.range, onlyTheme()),
     done: (found) => {
       show(found.stories, found.stories.length ? "" : emptyText(app, found));
-      leftOut.replaceChildren(botsText(found));
+      const isPartial = found.stories.length > 0 && !app.listsStoriesOf(app.state.range);
+      leftOut.replaceChildren([botsText(found), isPartial ? PARTIAL : ""].join(" ").trim());
     },
     failed: (message) => show([], `${message} `, button("Try again", refresh)),
   });

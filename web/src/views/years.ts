@@ -1,15 +1,26 @@
 /** One theme's years side by side, in a stream that runs from January down to December. */
-import { area, bisectCenter, least, max, range, type ScaleLinear, scaleLinear, sum, tickStep } from "d3";
+import {
+  area,
+  bisectCenter,
+  greatest,
+  least,
+  max,
+  range,
+  type ScaleLinear,
+  scaleLinear,
+  sum,
+  tickStep,
+} from "d3";
 import type { Day, Span } from "../api";
 import type { App } from "../app";
 import { contains, dayFormat, dayOf, daysOf, isoDate, toDate, within, yearOf, yearSpan } from "../calendar";
-import { gapNotes } from "../chart/annotations";
+import { timeNotes } from "../chart/annotations";
 import { type Box, segment } from "../chart/frame";
 import { type Target, trackPointer } from "../chart/pointer";
 import { label, spread, textWidth } from "../chart/text";
 import { pale, strong } from "../colours";
 import { compact, count, orMissing } from "../format";
-import { choice } from "../ui/controls";
+import { choice, PAGE_HELP, pageKeys } from "../ui/controls";
 import { byId, type Group, type Svg } from "../ui/dom";
 import type { Table } from "../ui/download";
 import { type Canvas, type Drawn, Panel } from "../ui/panel";
@@ -19,6 +30,8 @@ const LEAP_YEAR = 2000;
 /** By weekday, a year shifts by up to this many days, so there are as many more rows at each end. */
 const LARGEST_SHIFT = 3;
 const SAVED_WIDTH = 560;
+/** A day with this many times the views of the one pointed at is a peak. */
+const PEAK_RATIO = 1.5;
 
 /** One day of the range. */
 interface Cell {
@@ -136,11 +149,22 @@ function drawScale(svg: Svg, box: Box, perView: number): void {
   label(svg.append("g").attr("class", "axis"), `${compact(views)} views a day`, right + 6, y);
 }
 
-/** Of the days in a row, the one under the pointer, or else the nearest. */
-function target(app: App, layers: Layer[], row: number, x: number, y: number): Target | null {
-  const cells = layers.flatMap((layer) => layer.cells.filter((cell) => cell.row === row));
-  const under = least(cells, ({ left, right }) => Math.max(left - x, x - right));
-  if (!under) return null;
+/** Of the days in a row, the one under the pointer or else the nearest, unless a peak lies within `reach` rows. */
+function cellNear(layers: Layer[], row: number, x: number, reach: number): Cell | undefined {
+  const near = layers.flatMap(({ cells }) => cells.filter((cell) => Math.abs(cell.row - row) <= reach));
+  const distance = ({ left, right }: Cell) => Math.max(left - x, x - right);
+  const under = least(
+    near.filter((cell) => cell.row === row),
+    distance,
+  );
+  if (!under) return undefined;
+  const meant = near.filter((cell) => distance(cell) <= 0 || yearOf(cell.day) === yearOf(under.day));
+  const peak = greatest(meant, ({ views }) => views ?? 0) ?? under;
+  return (peak.views ?? 0) > PEAK_RATIO * (under.views ?? Infinity) ? peak : under;
+}
+
+function target(app: App, layers: Layer[], under: Cell, y: number): Target {
+  const cells = layers.flatMap((layer) => layer.cells.filter(({ row }) => row === under.row));
   const rows = cells.map((cell) => ({
     label: weekdayDate(cell.day),
     value: orMissing(cell.views, count),
@@ -161,7 +185,8 @@ function draw(app: App, { svg, width, isSaved }: Canvas): Drawn {
   const height = isSaved ? 2 * rows : Math.max(480, Math.min(2 * rows, innerHeight - 150));
   const box = { left: 30, right: width, top: 36, bottom: 36 + height };
   const { layers, perView } = layOut(app, box);
-  if (!layers.length) return { empty: "This theme has no views in these dates." };
+  if (!layers.length)
+    return { empty: app.lackOf(app.state.range) ?? "This theme has no views in these dates." };
   const y = scaleLinear([-0.5, rows - 0.5], [box.top, box.bottom]);
   drawMonths(app, svg, box, y);
   for (const layer of layers) {
@@ -170,9 +195,10 @@ function draw(app: App, { svg, width, isSaved }: Canvas): Drawn {
   }
   nameYears(svg, layers, box);
   drawScale(svg, box, perView);
-  trackPointer(svg, box, (atX, atY) => {
+  trackPointer(svg, box, (atX, atY, reach) => {
     const row = Math.max(0, Math.min(rows - 1, Math.round(y.invert(atY))));
-    return target(app, layers, row, atX, y(row));
+    const cell = cellNear(layers, row, atX, reach / (y(1) - y(0)));
+    return cell ? target(app, layers, cell, y(cell.row)) : null;
   });
 
   const mark = (marks: Group) => {
@@ -191,7 +217,7 @@ function draw(app: App, { svg, width, isSaved }: Canvas): Drawn {
   return {
     height: box.bottom + 28,
     mark,
-    notes: gapNotes(app, app.state.range),
+    notes: timeNotes(app, app.state.range),
     table: () => table(app, layers),
   };
 }
@@ -218,7 +244,11 @@ export function yearsView(app: App): void {
     controls: [choice(app, "align", "Align years by", { date: "Date", weekday: "Weekday" })],
     hint: "Pick a day.",
     savedWidth: SAVED_WIDTH,
-    keys: { help: "Up and down change the day, left and right the year.", move: (...by) => move(app, ...by) },
+    keys: {
+      help: `Up and down change the day, left and right the year. ${PAGE_HELP}`,
+      move: (...by) => move(app, ...by),
+      page: pageKeys(app),
+    },
     load: () => null,
     draw: (canvas) => draw(app, canvas),
   });
