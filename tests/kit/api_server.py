@@ -13,6 +13,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 from tests.kit.source import Messages
@@ -20,7 +21,9 @@ from wiki_attention import Project
 
 CONTACT = "reader@example.org"
 NAMESPACES = {-1: "Special", 1: "Talk", 2: "User", 4: "Wikipedia", 14: "Category", 104: "Annex", 118: "Draft"}
+NAMESPACES |= {10: "Template", 100: "Portal"}
 CONTENT_NAMESPACES = (0, 104)
+_NO_DUMPS = str(Path(__file__).parent)  # The default source is Wikimedia's server, which no test may ask.
 LINK_CODES = {"no": "nb", "zh-yue": "yue"}
 NO_ROWS = (
     "The date(s) you used are valid, but we either do not have data for those date(s), or the project you asked for "
@@ -45,13 +48,17 @@ def _stamp(moment):
 class Page:
     id: int
     title: str
-    revisions: list  # (timestamp, comment), the oldest first
+    revisions: list  # (timestamp, comment) and perhaps the reply's other fields, the oldest first
     target: str | None = None
     categories: list = field(default_factory=list)
     languages: dict = field(default_factory=dict)  # subdomain -> title
     properties: dict = field(default_factory=dict)
     description: str | None = None
     links: list = field(default_factory=list)  # The titles that it links to.
+    text: str = ""
+
+    def edit(self, moment, comment="", **fields):
+        self.revisions.append((_stamp(moment), comment, fields))
 
     def link(self):
         return {"pageid": self.id, "ns": namespace_of(self.title), "title": self.title}
@@ -160,7 +167,7 @@ class ApiServer(ThreadingHTTPServer):
     def project(self, folder, **settings):
         """Open a project without a config that asks this server. Its reporter keeps what it says in `text`."""
         retry = {"wait": 0.01, "timeout": 5, "give_up_after": 20}
-        given = {"api": self.api, "contact": CONTACT, "retry": retry, **settings}
+        given = {"api": self.api, "contact": CONTACT, "retry": retry, "source": _NO_DUMPS, **settings}
         return Project(None, folder, reporter=Messages(), **given)
 
     @property
@@ -367,11 +374,15 @@ class _Query:
         return {"lang": LINK_CODES.get(subdomain, subdomain), "url": url, "title": title}
 
     def _revisions(self, page):
-        first, last = self.asked.get("rvstart", ""), self.asked.get("rvend", "9")
         revisions = [
-            {"parentid": number, "timestamp": when, "comment": text}
-            for number, (when, text) in enumerate(sorted(page.revisions))
+            {"parentid": number, "timestamp": when, "comment": text, **dict(*fields)}
+            for number, (when, text, *fields) in enumerate(sorted(page.revisions, key=lambda each: each[:2]))
         ]
+        if "content" in self.asked.get("rvprop", ""):
+            return [{"timestamp": revisions[-1]["timestamp"], "slots": {"main": {"content": page.text}}}]
+        if self.asked.get("rvdir") == "older":
+            return [each for each in reversed(revisions) if each["timestamp"] <= self.asked["rvstart"]]
+        first, last = self.asked.get("rvstart", ""), self.asked.get("rvend", "9")
         return [each for each in revisions if first <= each["timestamp"] <= last]
 
     def _resolve(self, name):
