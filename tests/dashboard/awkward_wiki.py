@@ -1,7 +1,7 @@
 """A small wiki with what breaks dashboards: 30 themes in many scripts, markup in titles, gaps, a leap day."""
 
 import random
-from datetime import date
+from datetime import date, timedelta
 
 from tests.kit.source import SourceFolder, Wiki, row
 from wiki_attention.base.dates import months_between
@@ -11,6 +11,10 @@ MISSING = [date(2023, 8, day) for day in range(5, 24)]
 SPIKE_DAY, SPIKE_VIEWS = date(2023, 11, 15), 900_000
 DIP_DAY = date(2023, 6, 14)  # Every page has a fifth of its usual views.
 LATE, LATE_DAY = "Late_arrival", date(2023, 10, 2)
+
+STORY_DAY = date(2023, 4, 18)
+STORY = {"Particle_0": 90_000, "Particle_1": 50_000, "Particle_2": 30_000}  # Their views on that day.
+LINKS = {"Particle_0": ["Particle_1", "Particle_2"], "Particle_1": ["Particle_0", "Particle_2"]}
 
 MARKUP = "<img_src=x_onerror=alert(1)>&amp;"
 FORMULA = "=1+1"
@@ -43,6 +47,10 @@ def _wiki():
     for title in ("Łódź", "Tromsø", "Spider-Man:_No_Way_Home", "Mercury", "Mercury_poisoning", "Listed", "Excluded"):
         wiki.page(title, "Seed_2")
     wiki.redirect("Quicksilver_(metal)", "Mercury")
+    for source, targets in LINKS.items():
+        wiki.link(source, *targets)
+    wiki.page("World_War_II", "Seed_2")
+    wiki.page("World_War_I", "Seed_2")
     wiki.page(LATE, "Seed_2", id=max(wiki.ids.values()) + 100)
     return wiki
 
@@ -55,6 +63,7 @@ def write(home, themes=SEEDS, last=LAST):
     levels = {title: chance.randint(500, 4000) for title, _ in articles} | {MARKUP: 9000, FORMULA: 8000}
     levels |= {"Mercury": 600, "Mercury_poisoning": 5000}
     spikes = {(MARKUP, SPIKE_DAY): SPIKE_VIEWS, ("Tromsø", date(2023, 2, 21)): 60_000}
+    spikes |= {(title, STORY_DAY + timedelta(age)): peak // 2**age for title, peak in STORY.items() for age in range(3)}
 
     def views(title, day):
         usual = round(levels[title] * (1.2 if day.weekday() > 4 else 1) * chance.uniform(0.95, 1.05))

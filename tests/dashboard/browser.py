@@ -13,7 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 from wiki_attention.dashboard.payloads import Payloads
 from wiki_attention.dashboard.server import serving
 
-PATIENCE_MS = 60_000  # For a busy machine; nothing here is timed.
+PATIENCE_MS = 20_000  # For a busy machine; nothing here is timed.
 expect.set_options(timeout=PATIENCE_MS)
 
 
@@ -82,7 +82,13 @@ class Reader:
         return ",".join(values)
 
     def type_date(self, name, day):
-        self.page.get_by_label(name, exact=True).fill(str(day))
+        self.type_keys(name, f"{day[5:7]}{day[8:]}{day[:4]}", "Enter")
+
+    def type_keys(self, name, digits, last):
+        """Type into a date field from its first part, which is the month."""
+        self.page.get_by_label(name, exact=True).click(position={"x": 14, "y": 14})
+        self.page.keyboard.type(digits)
+        self.page.keyboard.press(last)
         self.settle()
 
     def point(self, selector, across, down=0.5):
@@ -90,6 +96,10 @@ class Reader:
         self[selector].scroll_into_view_if_needed()
         box = self[selector].bounding_box()
         return box["x"] + box["width"] * across, box["y"] + box["height"] * down
+
+    def slip(self, place, pixels):
+        """Click as a hand does, which moves a little while the button is down."""
+        self.drag(place, (place[0] + pixels, place[1]))
 
     def drag(self, start, end):
         self.page.mouse.move(*start)

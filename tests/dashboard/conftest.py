@@ -45,7 +45,9 @@ def visit(browser):
     readers = []
 
     def make(address, width=1440, **options):
-        page = browser.new_page(viewport={"width": width, "height": 900}, reduced_motion="reduce", **options)
+        page = browser.new_page(
+            viewport={"width": width, "height": 900}, reduced_motion="reduce", locale="en-US", **options
+        )
         readers.append(Reader(page, address))
         return readers[-1]
 

@@ -47,7 +47,10 @@ def test_every_answer_carries_a_strict_policy(live_address, path):
         "/api/themes/0/read/soon.json",
         "/api/themes/0/excess/2023-08-10.json",
         "/api/themes/0/excess/0001-01-01.json",
-        "/api/stories.json?start=soon",
+        "/api/stories/soon.json",
+        "/api/pages/424242/story/2023-11-15.json",
+        "/api/pages/424242/clues/2023-11-15.json",
+        "/api/themes/0/shift/2023-11-15.json",
         "/api/pages/424242.json",
         f"/api/pages/{10**30}.json",
     ],
@@ -72,6 +75,11 @@ def test_without_data_both_say_what_to_run(source, tmp_path):
 
 def test_a_site_holds_the_servers_own_bytes(live_address, static_address):
     names = ["coverage", "version", "themes/0/residuals", "themes/0/read/2023-08", "themes/0/excess/2023-11-15"]
+    names += [
+        "stories/2023-01-01..2024-03-31",
+        "stories/2024-01-01..2024-03-31",
+        "themes/0/stories/2023-01-01..2023-12-31",
+    ]
     with httpx.Client(trust_env=False) as client:
         assert "default-src 'none'" in client.get(static_address).text
         held = client.get(f"{static_address}api/overview.json").json()["copy"]["pages"]

@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 import pytest
 from playwright.sync_api import expect
 
+from tests.dashboard.awkward_wiki import SPIKE_DAY, THEMES
 from tests.dashboard.browser import live, read_csv
 
 AXE = Path(__file__).parents[2] / "web" / "node_modules" / "axe-core" / "axe.min.js"
@@ -88,6 +89,25 @@ def test_a_picture_shows_neither_the_selection_nor_the_screens_width(visit, live
     assert pictures(1440, "2023-11-15") == pictures(375, "2024-02-01")
 
 
+def test_a_picture_cuts_no_name_and_keeps_names_off_gaps(live_reader):
+    reader = live_reader.open()
+    assert "…" in reader["#overview .plot"].text_content()
+    words = list(ElementTree.parse(reader.download("#overview", "SVG")).getroot().itertext())
+    assert THEMES[5].replace("_", " ") in words and "…" not in "".join(words)
+    reader.open(range="2023-07-01..2023-09-30")
+    gap = reader["#overview .gap"].bounding_box()
+    boxes = [name.bounding_box() for name in reader["#overview .band-name"].all()]
+    assert boxes and all(box["x"] > gap["x"] + gap["width"] or box["x"] + box["width"] < gap["x"] for box in boxes)
+
+
+def test_a_picture_explains_the_breaks_that_it_marks(mirror, visit):
+    with live(mirror) as address:
+        reader = visit(address).open()
+        words = " ".join(ElementTree.parse(reader.download("#overview", "SVG")).getroot().itertext())
+        breaks = reader[".known-break"].all_inner_texts()
+        assert breaks and all(text.split(". ", 1)[1] in words for text in breaks)
+
+
 def test_a_download_waits_for_its_chart_or_says_why_there_is_none(live_reader):
     reader, held = live_reader.open(), []
     reader.page.route("**/residuals.json", lambda route: held.append(route))
@@ -155,6 +175,9 @@ def test_nothing_overlaps_or_overflows_and_axe_finds_nothing_serious(visit, live
     assert serious_violations(reader) == []
     reader[".seed-card a"].first.click()
     assert serious_violations(reader.settle()) == []
+    reader.open()[".event"].nth(1).click()
+    assert serious_violations(reader.settle()) == []
+    assert reader["#story"].evaluate("(dialog) => dialog.scrollWidth <= dialog.clientWidth")
 
 
 def test_a_finger_picks_a_day_and_pins_a_seed(visit, live_address):
@@ -169,6 +192,20 @@ def test_a_finger_picks_a_day_and_pins_a_seed(visit, live_address):
     expect(reader[".tooltip .stressed"]).to_be_visible()
     views = reader[".tooltip .stressed .number"].inner_text()
     expect(reader["#years .readout"]).to_have_text(f"Wed 11 Jan 2023: {views} views")
+
+
+def test_a_tapped_chart_stays_still_keeps_its_values_and_snaps_to_a_peak(visit, live_address):
+    reader = visit(live_address, 375, has_touch=True, is_mobile=True).open(theme="Science", rank="excess")
+    for row in (2, 100, 200, 225, 322):
+        x, y = reader.point("#years .pointer", 0.5, row / 366)
+        top = reader["#years svg"].bounding_box()["y"]
+        reader.page.touchscreen.tap(x, y)
+        reader.settle().page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        assert reader[".tooltip"].is_visible()
+        assert reader["#years svg"].bounding_box()["y"] == pytest.approx(top, abs=1)
+    assert reader.state("day") == str(SPIKE_DAY)
+    reader["#years svg"].press("PageUp")
+    expect(reader["#years .readout"]).to_contain_text("18 Oct 2023")
 
 
 def test_two_themes_and_a_few_days(brief, visit):

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.dashboard.awkward_wiki import DIP_DAY, FIRST, FORMULA, MARKUP, MISSING, SPIKE_DAY, THEMES
+from tests.dashboard.browser import live
 
 MARKUP_TEXT = MARKUP.replace("_", " ")
 
@@ -179,9 +180,9 @@ def test_a_seeds_pages_show_on_hover_and_can_be_pinned(reader, exported):
     expect(card).to_be_hidden()
 
 
-def test_an_event_shows_what_drove_it(reader):
+def test_a_story_leads_on_to_its_themes_day(reader):
     reader.open(theme="Theme_9", day="2023-02-01")[".event"].first.click()
-    reader.settle()
+    reader.settle().press("#story", "Science")
     assert [reader.state(name) for name in ("theme", "day", "rank")] == ["Science", str(SPIKE_DAY), "excess"]
     expect(reader["#day .seed a"].first).to_contain_text(MARKUP_TEXT[:20])
     expect(reader["#day h2"]).to_be_in_viewport()
@@ -210,6 +211,40 @@ def test_the_remainder_above_normal_is_what_the_other_seeds_did(live_reader, awk
 def test_an_events_name_on_the_timeline_opens_it(reader):
     reader.open(theme="Theme_9", day="2023-02-01")["#overview .flag text"].last.click()
     assert (reader.state("theme"), reader.state("day")) == ("Science", str(SPIKE_DAY))
+    expect(reader["#story h2"]).to_have_text(MARKUP_TEXT)
+
+
+@pytest.mark.parametrize("pixels", [1, 3])
+def test_a_click_that_slips_picks_a_day_and_does_not_zoom(visit, live_address, pixels):
+    reader = visit(live_address, 500).open(theme="Science", day="2023-02-01")
+    reader.slip(reader.point("#daily .pointer", ((DIP_DAY - FIRST).days + 0.5) / 456, 0.999), pixels)
+    assert (reader.state("day"), reader.state("zoom")) == (str(DIP_DAY), "")
+    reader.slip(reader.point(".range .overlay", 0.5), pixels)
+    assert reader.state("range") == ""
+
+
+def test_a_storys_dot_keeps_the_zoom(live_reader):
+    reader = live_reader.open(theme="Science", zoom="2023-11-01..2023-11-30")
+    reader.slip(reader.point("#daily .flag .hit", 0.5), 2)
+    expect(reader["#story h2"]).to_have_text(MARKUP_TEXT)
+    assert reader.state("zoom") == "2023-11-01..2023-11-30"
+
+
+def test_a_pinned_seed_that_leaves_the_ranking_is_unpinned(live_reader):
+    reader = live_reader.open(theme="Theme_9", seed="Field_3")
+    assert reader.state("seed") == ""
+    reader[".seed [role=button]"].first.hover()
+    expect(reader[".seed-card"]).to_be_visible()
+
+
+def test_a_name_stands_only_on_a_spike_that_its_story_made(mirror, visit):
+    with live(mirror) as address:
+        reader = visit(address).open(theme="People_and_self", day="2016-11-09")
+        left = reader["#daily .marks .dot"].bounding_box()["x"]
+        flags = [
+            flag for flag in reader["#daily .flag"].all() if abs(flag.locator(".hit").bounding_box()["x"] - left) < 5
+        ]
+        assert [flag.text_content() for flag in flags] == ["Donald Trump"]
 
 
 def test_a_missing_day_says_so(reader):

@@ -40,6 +40,7 @@ export interface Copy {
   /** The rankings above normal. */
   explained: [theme: number, day: Day][];
   clues: [page: number, day: Day][];
+  shifts: (Span & { theme: number; peak: Day })[];
   /** The dates for which it has the server's own lists of stories. */
   ranges: Span[];
 }
@@ -56,13 +57,14 @@ export interface Break extends Span {
 
 /** A story goes by one of its pages and a day of that page's rise, which later days do not change. */
 export interface StoryKey {
-  page: number;
+  /** Null for a broad shift, which goes by the selected theme instead. */
+  page: number | null;
   day: Day;
 }
 
 interface StorySummary extends Span {
-  /** A broad shift has no pages, and so no key and no title. */
-  key: StoryKey | null;
+  key: StoryKey;
+  /** Of the page that names it. A broad shift has none. */
   title: string | null;
   peak: Day;
   /** In a list, within the dates asked for. */
@@ -95,7 +97,7 @@ export interface WholeStory extends StorySummary {
   daily: number[];
   /** The same for the largest pages, and then for all others together if there are any. */
   curves: number[][];
-  /** Largest first. */
+  /** Largest first. A broad shift has one curve, and here the pages that rose most in the theme. */
   pages: StoryPage[];
 }
 
@@ -243,6 +245,7 @@ export const api = {
   stories: (theme: number | null, dates: string) =>
     get<Stories>(`${theme === null ? "" : `themes/${theme}/`}stories/${dates}.json`),
   story: (page: number, date: string) => get<WholeStory>(`pages/${page}/story/${date}.json`),
+  shift: (theme: number, date: string) => get<WholeStory>(`themes/${theme}/shift/${date}.json`),
   /** For each page, its days in each story that a static copy holds, and that story's key. */
   storyIndex: () =>
     get<{ pages: Record<number, [start: Day, end: Day, page: number, day: Day][]> }>("story-index.json"),

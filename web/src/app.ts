@@ -181,10 +181,8 @@ export class App {
     return { range, day, zoom: around(Math.round((span.start + span.end) / 2), length, range), seed: null };
   }
 
-  /** A broad shift has no pages of its own, so the ranking of its theme tells it. */
   openStory(story: Story, theme = story.themes[0]): void {
-    if (story.key) this.set({ ...this.moveTo(story.peak, theme), story: story.key });
-    else this.explainPeak(story, theme);
+    this.set({ ...this.moveTo(story.peak, theme), story: story.key });
   }
 
   /** Shows what rose in a theme on a story's peak day. */

@@ -56,9 +56,9 @@ function parseSpan(text: string | null, bounds: Span): Span | null {
 }
 
 function parseStory(text: string | null): StoryKey | null {
-  const [, page, date] = /^(\d{1,10})_(.*)$/.exec(text ?? "") ?? [];
+  const [, page, date] = /^(\d{1,10}|shift)_(.*)$/.exec(text ?? "") ?? [];
   const day = parseDate(date);
-  return day === null ? null : { page: Number(page), day };
+  return day === null ? null : { page: page === "shift" ? null : Number(page), day };
 }
 
 /** Whatever is absent or senseless takes its default, so an old or mistyped link still opens. */
@@ -114,7 +114,7 @@ export function stateHash(state: State, overview: Overview): string {
     ["zoom", spanParameter(state.zoom)],
     ...choices,
     ["seed", state.seed],
-    ["story", state.story && `${state.story.page}_${isoDate(state.story.day)}`],
+    ["story", state.story && `${state.story.page ?? "shift"}_${isoDate(state.story.day)}`],
     ...state.pages.map((id) => ["page", String(id)]),
   ];
   return `#${new URLSearchParams(parameters.filter(([, value]) => value) as string[][])}`;

@@ -13,6 +13,7 @@ MOST_READ = "api/themes/{theme}/read/{month}.json"
 ABOVE_NORMAL = "api/themes/{theme}/excess/{day}.json"
 PAGE = "api/pages/{page_id}.json"
 STORY = "api/pages/{page_id}/story/{day}.json"
+SHIFT = "api/themes/{theme}/shift/{day}.json"
 CLUES = "api/pages/{page_id}/clues/{day}.json"
 SEARCH = "api/search.json"  # Only on the server.
 TITLES = "api/titles.json"  # Only in a static copy.

@@ -18,7 +18,7 @@ from wiki_attention.dashboard.encoding import Payload, encode, number_list, view
 from wiki_attention.dashboard.overview import overview
 from wiki_attention.dashboard.pages import Pages
 from wiki_attention.dashboard.search import TitleSearch
-from wiki_attention.dashboard.stories import story_list, whole_story
+from wiki_attention.dashboard.stories import broad_shift, story_list, whole_story
 from wiki_attention.series.sums import SeriesStore
 from wiki_attention.series.theme_days import ThemeDays
 from wiki_attention.stored.stories import stored_stories
@@ -82,6 +82,14 @@ class Payloads:
         if not story:
             raise UsageError(f"Page {page_id} is in no story on {day}.")
         return whole_story(story, self.themes.themes, self.workspace.snapshot)
+
+    def shift(self, theme: str, day: str) -> Payload:
+        """Give the broad shift that holds a theme on a day."""
+        name, when = self.themes.themes[self._theme(theme)], _find(self._days, "day", day)
+        for story in self.all_stories.select(_STORIES, when, when, [name]).stories:
+            if not story.lead:
+                return broad_shift(self.all_stories.whole(story.number), self.themes, name)
+        raise UsageError(f"{name} is in no broad shift on {day}.")
 
     def residuals(self, theme: str) -> Payload:
         residuals, column = self.themes.residuals, self._theme(theme)

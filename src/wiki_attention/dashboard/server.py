@@ -109,6 +109,7 @@ def _application(data: _LiveData) -> Starlette:
             route(addresses.ABOVE_NORMAL, Payloads.above_normal),
             route(addresses.PAGE, Payloads.page),
             route(addresses.STORY, Payloads.story),
+            route(addresses.SHIFT, Payloads.shift),
             route(addresses.CLUES, Payloads.clues),
             route(addresses.SEARCH, Payloads.search, "q", "words"),
             Route("/{name:path}", file),

@@ -11,6 +11,7 @@ from wiki_attention.dashboard import addresses
 from wiki_attention.dashboard.encoding import Payload, day_number, day_of, span
 from wiki_attention.dashboard.payloads import Payloads
 from wiki_attention.dashboard.stories import PAGES_DRAWN, peak_of, story_list
+from wiki_attention.stories.story import Story
 
 _ARTICLES = 2000
 _LISTED_STORIES = 2000  # In one file.
@@ -44,8 +45,12 @@ class StaticCopy:
         yield from self._story_lists(ranges)
         yield from self._whole_stories()
         yield from self._most_read()
-        explained = self._peaks_to_explain()
+        chosen = self._stories_to_explain()
+        explained = list(dict.fromkeys((theme, story.peak) for theme, story in chosen))
         yield from self._above_normal(explained)
+        shifts = {(theme, story.peak): story for theme, story in chosen if not story.lead}
+        for theme, day in shifts:
+            yield addresses.SHIFT.format(theme=theme, day=day), payloads.shift(str(theme), str(day))
         articles, page_ids = self._articles_to_hold(), []
         with self._task("Writing articles", len(articles)) as advance:
             for page in payloads.pages.payloads(articles):
@@ -60,6 +65,10 @@ class StaticCopy:
             "pages": page_ids,
             "explained": [(theme, day_number(day)) for theme, day in explained],
             "clues": [(page_id, day_number(day)) for page_id, day in spikes],
+            "shifts": [
+                {"theme": theme, "peak": day_number(day), **span(story.start, story.end)}
+                for (theme, day), story in shifts.items()
+            ],
             "ranges": [span(*dates) for dates in ranges],
         }
         yield addresses.OVERVIEW, payloads.overview | {"copy": copy}
@@ -81,7 +90,7 @@ class StaticCopy:
                 lists[addresses.ANY_DATES] = self._story_list([] if theme is None else [self._themes[theme]])
                 for dates, listing in lists.items():
                     for rank, story in enumerate(listing["stories"]):
-                        if story["key"]:
+                        if story["title"]:
                             key, order = (story["key"]["page"], story["key"]["day"]), (rank, -story["excess"])
                             self._listed[key] = min(order, self._listed.get(key, order))
                     yield address.format(theme=theme, dates=dates), listing
@@ -127,15 +136,14 @@ class StaticCopy:
                     yield addresses.MOST_READ.format(theme=theme, month=month), payload
                 advance(1)
 
-    def _peaks_to_explain(self) -> list[tuple[int, date]]:
+    def _stories_to_explain(self) -> list[tuple[int, Story]]:
+        """Choose the largest stories in each of their themes, and each theme's own largest."""
         affordable = _ARTICLES_WEIGHED // max(1, len(self._payloads.workspace.snapshot.articles))
         largest = self._stories.select(min(_MOST_EXPLAINED, max(_LARGEST_STORIES, affordable))).stories
-        peaks = [(theme, story.peak) for story in largest for theme in story.themes]
-        for theme in self._themes:
-            peaks += [
-                (theme, story.peak) for story in self._stories.select(_LARGEST_OF_A_THEME, themes=[theme]).stories
-            ]
-        return [(self._themes.index(theme), day) for theme, day in dict.fromkeys(peaks)]
+        chosen = [(self._themes.index(theme), story) for story in largest for theme in story.themes]
+        for number, theme in enumerate(self._themes):
+            chosen += [(number, story) for story in self._stories.select(_LARGEST_OF_A_THEME, themes=[theme]).stories]
+        return chosen
 
     def _above_normal(self, peaks: list[tuple[int, date]]) -> Files:
         with self._task("Explaining stories", len(peaks)) as advance:

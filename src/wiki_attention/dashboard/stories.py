@@ -5,12 +5,16 @@ from datetime import date
 
 import numpy as np
 
+from wiki_attention.base.dates import days_between
 from wiki_attention.dashboard.encoding import Payload, day_number, number, number_list, span
+from wiki_attention.series.explanation import Explanation
+from wiki_attention.series.theme_days import ThemeDays
 from wiki_attention.store.snapshot import Snapshot
 from wiki_attention.stories.story import Story, StoryPage
 
 PAGES_NAMED = 4
 PAGES_DRAWN = 7
+_PAGES_OF_A_SHIFT = 15
 
 
 def story_list(
@@ -64,6 +68,27 @@ def whole_story(story: Story, themes: list[str], snapshot: Snapshot) -> Payload:
     }
 
 
+def broad_shift(story: Story, themes: ThemeDays, theme: str) -> Payload:
+    """Describe a story that no page leads, with the pages that `explain` ranks for a theme over its days."""
+    days = [day for day in days_between(story.start, story.end) if themes.complete[(day - themes.days[0]).days]]
+    pages = [
+        {
+            "id": page.page_id,
+            "title": page.title,
+            "description": None,
+            **span(story.start, story.end),
+            "peak": day_number(story.peak),
+            "excess": number(page.part.excess),
+            "flag": page.flag,
+            "links": None,
+        }
+        for page in Explanation(themes.workspace, theme, days).pages(_PAGES_OF_A_SHIFT)[0]
+    ]
+    daily = number_list(np.array([*story.daily_excess.values()]), 1)
+    whole = {"views": number(story.views), "daily": daily, "curves": [daily], "pages": pages}
+    return _summary(story, themes.themes) | whole
+
+
 def peak_of(story: Story, page: StoryPage) -> date:
     """Give the day of a page's most excess in a story."""
     return [*story.daily_excess][int(story.page_excess[page.article].argmax())]
@@ -72,7 +97,7 @@ def peak_of(story: Story, page: StoryPage) -> date:
 def _summary(story: Story, themes: list[str]) -> Payload:
     lead = story.lead
     return {
-        "key": lead and {"page": lead.page_id, "day": day_number(peak_of(story, lead))},
+        "key": {"page": lead and lead.page_id, "day": day_number(peak_of(story, lead) if lead else story.peak)},
         "title": story.title,
         **span(story.start, story.end),
         "peak": day_number(story.peak),

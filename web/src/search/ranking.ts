@@ -9,7 +9,7 @@ const SHORTEST_WITH_TYPO = 3;
 /** One typo in so long a text hardly ever makes another text that the reader could mean. */
 const SURE_LENGTH = 8;
 
-/** Points for each way of matching. A hundred times the views earn one more, and so does half of the title. */
+/** Points for each way of matching. A hundred times the views earn one more. */
 const POINTS = {
   named: 40,
   sameTitle: 30,
@@ -17,13 +17,14 @@ const POINTS = {
   longTypo: 7.5,
   wholeWords: 5,
   shortTypo: 4.5,
-  beginnings: 2.5,
+  beginnings: 3,
   wordTypo: 1,
   inside: -4,
 };
 type Way = keyof typeof POINTS;
 const GUESSES: Way[] = ["longTypo", "shortTypo", "wordTypo"];
-const PARTS: Way[] = ["wholeWords", "beginnings", "wordTypo", "inside"];
+/** Further points, in proportion to how much of the title was typed. */
+const PART_POINTS: Partial<Record<Way, number>> = { wholeWords: 2, beginnings: 0.5, wordTypo: 1 };
 
 export interface Match extends PageName {
   /** The redirect that matched, if the article's own title matched less well. */
@@ -83,7 +84,7 @@ function rank(titles: Titles, overview: Overview, pasted: Pasted, spellings: str
   const lower = pasted.title.toLowerCase();
   const fits = namesOf(titles, overview).flatMap((name) => {
     const fit = (way: Way, key = "") => {
-      const part = PARTS.includes(way) ? (2 * key.length) / Math.max(key.length, name.key.length) : 0;
+      const part = ((PART_POINTS[way] ?? 0) * key.length) / Math.max(1, key.length, name.key.length);
       return { name, way, score: POINTS[way] + part + Math.log10(name.article.views + 1) / 2 };
     };
     const title = spaced(name.title);

@@ -25,8 +25,7 @@ function entry(app: App, story: Story, theme = story.themes[0]): HTMLElement {
     h("span", "detail", swatch(app.colour(story.themes[0])), `${spanText(story)} · `, h("bdi", {}, themes)),
   );
   element.title = story.pages.map((title) => spaced(title)).join(" · ");
-  if (!story.key)
-    element.onpointerenter = () => app.prefetch(() => api.aboveNormal(theme, isoDate(story.peak)));
+  if (!story.title) element.onpointerenter = () => app.prefetch(() => api.shift(theme, isoDate(story.peak)));
   element.dataset.key = `${story.title} ${story.peak}`;
   return element;
 }

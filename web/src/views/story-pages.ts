@@ -17,8 +17,9 @@ export interface Curve {
   values: number[];
 }
 
-export function curvesOf({ curves, pages }: WholeStory): Curve[] {
+export function curvesOf({ curves, pages, title: lead }: WholeStory): Curve[] {
   return curves.map((values, at) => {
+    if (!lead) return { title: "(all pages)", name: "All pages", colour: bandColour(at, "Other"), values };
     const others = pages.length - at;
     if (at === curves.length - 1 && others > 1)
       return {
@@ -54,7 +55,11 @@ export function pageList(app: App, story: WholeStory): HTMLElement {
       swatch((curves[at] ?? curves.at(-1))?.colour ?? ""),
       h("span", "name", link, page.description && h("bdi", "muted", page.description)),
       h("span", "days muted", spanText(page)),
-      h("span", "share number muted", page.excess > 0 && percent(page.excess / story.excess)),
+      h(
+        "span",
+        "share number muted",
+        story.title !== null && page.excess > 0 && percent(page.excess / story.excess),
+      ),
       h("span", "excess number", signedCount(page.excess)),
       page.flag && h("small", "flag", page.flag),
       links && h("small", "links muted", links),
@@ -66,7 +71,7 @@ export function pageList(app: App, story: WholeStory): HTMLElement {
   const restExcess = signedCount(rest.reduce((sum, { excess }) => sum + excess, 0));
   const folded = h("details", {}, h("summary", {}, `${count(rest.length)} more, with ${restExcess}`));
   folded.addEventListener("toggle", () => folded.append(list(OPEN_PAGES)), { once: true });
-  const lacksLinks = pages.length > 1 && pages[0]?.links === null;
+  const lacksLinks = story.title !== null && pages.length > 1 && pages[0]?.links === null;
   return h(
     "div",
     {},

@@ -27,7 +27,14 @@ const WIDEST_JOINED_BARS = 5;
 async function load({ state, overview }: App): Promise<WholeStory | null> {
   if (!state.story || !contains(overview, state.story.day)) return null;
   const { page, day } = state.story;
-  if (!overview.copy) return api.story(page, isoDate(day)).catch(unlessAbsent);
+  if (!overview.copy)
+    return (page === null ? api.shift(state.theme, isoDate(day)) : api.story(page, isoDate(day))).catch(
+      unlessAbsent,
+    );
+  if (page === null) {
+    const shift = overview.copy.shifts.find((one) => one.theme === state.theme && contains(one, day));
+    return shift ? api.shift(shift.theme, isoDate(shift.peak)) : null;
+  }
   const held = (await api.storyIndex()).pages[page]?.find(([start, end]) => contains({ start, end }, day));
   return held ? api.story(held[2], isoDate(held[3])) : null;
 }
@@ -101,16 +108,18 @@ function draw(app: App, canvas: Canvas, story: WholeStory): Drawn {
 
 function summary(app: App, story: WholeStory): HTMLElement[] {
   const { range } = app.state;
-  const [span, pages] = [
-    daysSpanned(story),
-    `${count(story.pages.length)} page${story.pages.length > 1 ? "s" : ""}`,
-  ];
+  const span = daysSpanned(story);
+  const subject = story.title
+    ? `${count(story.pages.length)} page${story.pages.length > 1 ? "s" : ""}`
+    : story.themes.map((theme) => app.themeName(theme)).join(" together with ");
   const isCut = span.start < range.start || span.end > range.end;
   const text = [
-    `${pages} had ${count(story.excess)} views above normal, of ${count(story.views)} in all.`,
+    `${subject} had ${count(story.excess)} views above normal, of ${count(story.views)} in all.`,
     `The peak was on ${shortDate(story.peak)}, with ${compact(story.daily[story.peak - span.start] ?? 0)}.`,
     span.start < story.start && `The sum includes a run-up from ${shortDate(span.start)}.`,
     isCut && `${compact(excessWithin(story, range))} fall within the chosen dates, ${spanText(range)}.`,
+    !story.title &&
+      `No page leads it. The pages of ${app.themeName()} that rose most on these days follow, with their own stories included.`,
   ];
   const themes = story.themes.map((theme) => {
     const open = button(app.themeName(theme), () => app.explainPeak(story, theme));
@@ -134,12 +143,12 @@ export function storyView(app: App): void {
   );
   const absent = app.overview.copy
     ? "This copy does not hold that story. It has only the largest."
-    : "That page is in no story on that day.";
+    : "No story holds that page or theme on that day.";
   new Panel<WholeStory | null>(app, chart, {
-    depends: ({ story, range }) => story && [story, range],
+    depends: ({ story, range, theme }) => story && [story, range, theme],
     heading: (story) => ({
       title: story ? storyName(story) : "\u00a0",
-      subtitle: "Views above normal, by page",
+      subtitle: story?.title ? "Views above normal, by page" : "Views above normal",
       ...(story && { span: story }),
     }),
     controls: [],
