@@ -44,7 +44,8 @@ class Stories:
     ) -> None:
         self.method = [*method, bursts.METHOD, merge.METHOD, build_ups.METHOD, bots.METHOD]
         self.method += [f"A story's largest article needed a robust z of {threshold:g}."] if threshold else []
-        self.notes, self._pages, self._threshold = notes, pages, threshold
+        # Taking rows from a column in several chunks would copy all of it for each story.
+        self.notes, self._pages, self._threshold = notes, pages.combine_chunks(), threshold
         stretches = curves.holding(suspects.pages, suspects.days.astype(np.int64) + _EPOCH)
         self._suspects = suspects._replace(pages=stretches).take(np.flatnonzero(stretches >= 0))
 
