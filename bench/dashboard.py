@@ -6,6 +6,7 @@ other themes, days and pages. The first round begins when the server has finishe
 """
 
 import argparse
+import random
 import statistics
 import tempfile
 import time
@@ -18,7 +19,9 @@ from playwright.sync_api import Browser
 
 from bench.timing import hardware
 from tests.dashboard.browser import Reader, chromium, live, static
+from tests.dashboard.typos import missed_typos
 from wiki_attention import Project
+from wiki_attention.dashboard.search import TitleSearch
 
 # `window.answered` resolves, once nothing is loading and a frame has been painted, to the time that took.
 _STOPWATCH = """
@@ -58,12 +61,13 @@ def interactions(reader: Reader, number: int) -> Iterator[tuple[str, Callable[[]
     yield "back to all dates", lambda: reader[".dates select"].press("Home")
     yield "move the brush", lambda: reader[".range .handle--w"].press("ArrowRight")
     if events := reader[".event"].count():
-        yield "open an event", reader[".event"].nth(number % events).click
+        yield "open a story", reader[".event"].nth(number % events).click
+        yield "close it", press("#story", "Close")
     yield "zoom", press("#daily", "Year")
     yield "pin a seed", reader[".seed [role=button]"].first.click
     title = reader[".seed-card a"].first.inner_text()
     # By key, because a pointer would have started to fetch it on its way.
-    yield "open a page", lambda: reader[".seed-card a"].first.press("Enter")
+    yield "open a page, with its clues", lambda: reader[".seed-card a"].first.press("Enter")
     yield "search", lambda: reader["#pages input"].fill(title[:4])
     yield "search with a typo", lambda: reader["#pages input"].fill(title[:2] + title[3:])
 
@@ -94,6 +98,21 @@ def measure(browser: Browser, address: str, rounds: int) -> dict[str, list[float
     return results
 
 
+def score_search(project: Project, count: int, seed: int) -> None:
+    """Print how often the article comes first for a title with one typo, among much-read titles and among all."""
+    chance, workspace = random.Random(seed), project.workspace()
+    titles = workspace.snapshot.articles["title"]
+    pools = {
+        "most read": TitleSearch(workspace).most_read[:count].tolist(),
+        "any": chance.sample(range(len(titles)), count),
+    }
+    with chromium() as browser, live(project) as address:
+        reader = Reader(browser.new_page(), address).open()
+        for name, articles in pools.items():
+            missed = missed_typos(reader, titles.take(articles).to_pylist(), chance)
+            print(f"{name}: first for {count - len(missed):,} of {count:,} typos; missed, for example: {missed[:5]}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser("python -m bench.dashboard", description=__doc__.split("\n\n")[1])
     parser.add_argument("--config", type=Path)
@@ -103,8 +122,13 @@ def main() -> None:
     parser.add_argument(
         "--live-only", action="store_true", help="skip the static copy, which is slow to write at full size"
     )
+    parser.add_argument("--typos", type=int, help="score search on so many titles, and time nothing")
+    parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
     project, columns = Project(args.config, args.data, themes=args.themes), []
+    if args.typos:
+        score_search(project, args.typos, args.seed)
+        return
     with chromium() as browser, tempfile.TemporaryDirectory() as folder:
         hosts = {"Live": lambda: live(project), "Static": lambda: static(project, Path(folder))}
         if args.live_only:

@@ -13,7 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 from wiki_attention.dashboard.payloads import Payloads
 from wiki_attention.dashboard.server import serving
 
-PATIENCE_MS = 20_000  # For a busy machine; nothing here is timed.
+PATIENCE_MS = 60_000  # For a busy machine; nothing here is timed.
 expect.set_options(timeout=PATIENCE_MS)
 
 

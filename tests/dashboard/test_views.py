@@ -5,7 +5,7 @@ from datetime import date, timedelta
 import pytest
 from playwright.sync_api import expect
 
-from tests.dashboard.awkward_wiki import DIP_DAY, FIRST, FORMULA, MARKUP, MISSING, SPIKE_DAY, THEMES
+from tests.dashboard.awkward_wiki import DIP_DAY, FIRST, FORMULA, MARKUP, MISSING, SPIKE_DAY, STORY_DAY, THEMES
 from tests.dashboard.browser import live
 
 MARKUP_TEXT = MARKUP.replace("_", " ")
@@ -57,7 +57,7 @@ def test_the_brush_narrows_every_view(reader):
     assert reader.table("#daily")[-1]["date"] == last
     assert {row["year"] for row in reader.table("#years")} == {"2023"}
     expect(reader["#events"]).not_to_contain_text(MARKUP_TEXT)
-    assert reader.state("day") == last
+    assert reader.state("day") == str(STORY_DAY)
     reader.page.get_by_label("Year", exact=True).select_option("All dates")
     expect(reader[".event"].first).to_contain_text(MARKUP_TEXT)
 

@@ -58,7 +58,7 @@ class Payloads:
             if story.lead:
                 whole_story(story, self.themes.themes, self.workspace.snapshot)
                 self.page(str(story.lead.page_id))
-                self._clues.of(story.lead.page_id, story.peak)
+                self._clues.of(story.lead.title, story.peak)
         if not is_stopped():
             self.titles()
 
@@ -110,8 +110,8 @@ class Payloads:
         return next(self.pages.payloads([self._article(page_id)]))
 
     def clues(self, page_id: str, day: str) -> Payload:
-        self._article(page_id)
-        return self._clues.of(int(page_id), _find(self._days, "day", day))
+        title = self.workspace.snapshot.articles["title"][self._article(page_id)].as_py()
+        return self._clues.of(title, _find(self._days, "day", day))
 
     def search(self, q: str = "", words: str = "") -> Payload:
         return self.titles().candidates(q[:_LONGEST_SEARCH], words[:_LONGEST_SEARCH].split("|"))
