@@ -53,11 +53,11 @@ def test_periods_that_are_cut_or_have_gaps_are_partial(story):
     assert records(
         story.project.views("Blue whale", "2019-12", "2020-04-02", by="month"), "period", "views", "status"
     ) == [
-        ("2019-12", None, "missing"),
-        ("2020-01", 3_100_000, "complete"),
-        ("2020-02", 2_800_000, "partial"),
-        ("2020-03", 3_100_000, "complete"),
-        ("2020-04", 200_000, "partial"),
+        ("2019-12-01", None, "missing"),
+        ("2020-01-01", 3_100_000, "complete"),
+        ("2020-02-01", 2_800_000, "partial"),
+        ("2020-03-01", 3_100_000, "complete"),
+        ("2020-04-01", 200_000, "partial"),
     ]
     assert "missing days, left out: 2019-12-01 to 2019-12-31, 2020-02-12" in story.said
     weeks = story.project.views("Blue whale", end="2020-01-12", by="week")
@@ -112,7 +112,7 @@ def test_a_page_renamed_twice_has_one_curve_and_its_half_life(story, tmp_path):
     summary = story.project.decay(file=file, after=20)
     assert records(summary, "status", "baseline", "peak_day", "peak_views", "half_life", "group") == [
         ("complete", 0, 0, 800_000, pytest.approx(3), "new"),
-        ("complete", 2000, 1, 182_000, 0.5, "old"),
+        ("complete", 2000, 1, 182_000, 0.1875, "old"),
         ("unknown", None, None, None, None, "old"),
     ]
     assert summary.excess[1] == 180_000
@@ -182,7 +182,7 @@ def test_a_main_page_that_the_snapshot_lacks(source):
     [
         ({}, "name at least one title"),
         ({"titles": [float("nan")]}, "nan is not text"),
-        ({"titles": "Jazz", "by": "decade"}, "not one of day, week"),
+        ({"titles": "Jazz", "by": "decade"}, "not one of hour, day, week"),
         ({"titles": "Jazz", "by": "week", "baseline": True}, "single days"),
         ({"titles": "Jazz", "start": "2031"}, "the store spans 2020-01-01 to 2020-05-31"),
         ({"titles": "Jazz", "start": "0001"}, "outside the years"),

@@ -84,7 +84,7 @@ def test_a_page_that_rises_at_random_seldom_recurs(project):
 def test_without_a_date_the_largest_spike_is_taken(project):
     found = clues(project, "Singer")
     assert found["size"] == "“Singer” had 402,000 views on 10 March 2021, 201 times its normal 2,000."
-    assert "busiest day since 1 January 2020" in found["past"]
+    assert "No earlier day since 1 January 2020" in found["past"]
     assert "2,000 the day before and 202,000 the day after" in found["course"]
     assert "400,000 of the story's 500,000 extra views that day. With it rose “Band” (+100,000)." in found["story"]
     assert "recurs" not in found
@@ -114,6 +114,7 @@ def test_a_rise_too_small_for_a_story_is_traced_to_the_news_that_links_to_it(pro
 def test_the_redirect_that_carried_a_rise_is_named(project):
     assert clues(project, "Virus")["redirect"].startswith("75% of its views came through “Bug”")
     assert "redirect" not in clues(project, "Virus", "2022-06-07")
+    assert "redirect" not in clues(project, "Hometown") and "Not known (redirect)" in project.reporter.text
 
 
 def test_a_bot_gets_the_flag_of_the_rankings(project):
