@@ -63,7 +63,7 @@ def interactions(reader: Reader, number: int) -> Iterator[tuple[str, Callable[[]
     if events := reader[".event"].count():
         yield "open a story", reader[".event"].nth(number % events).click
         yield "close it", press("#story", "Close")
-    yield "zoom", press("#daily", "Year")
+    yield "zoom", press("#daily", "Month")
     yield "pin a seed", reader[".seed [role=button]"].first.click
     title = reader[".seed-card a"].first.inner_text()
     # By key, because a pointer would have started to fetch it on its way.
