@@ -48,7 +48,7 @@ def main() -> None:
     snapshot = project.workspace().snapshot.stored
     write_table(themes.with_suffix(".csv"), stand_in_examples(snapshot), "csv")
     # An excluded title of its own keeps each run from finding the weights of the last.
-    rules = BUILT_IN.read_text("utf-8").replace(f"examples: {BUILT_IN_NAME}", "examples: learnt.csv")
+    rules = BUILT_IN.read_text("utf-8").replace(f"examples: {BUILT_IN_NAME}", "examples: learnt.csv\nexhaustive: true")
     themes.write_text(f"{rules}exclude: Run {os.urandom(4).hex()}\n", "utf-8")
 
     print(f"{hardware()}; {len(snapshot.articles):,} articles, {len(snapshot.categories):,} categories\n")

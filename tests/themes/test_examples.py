@@ -13,6 +13,8 @@ from wiki_attention.base.errors import UsageError
 from wiki_attention.series.agreement import themes_record
 from wiki_attention.themes.examples import built_in_examples, is_held_out, title_hash
 from wiki_attention.themes.features import feature_keys
+from wiki_attention.themes.labels import read_themes
+from wiki_attention.themes.theme_file import ThemeFile
 from wiki_attention.themes.walk import WHOLE
 
 PLACES = ["Peru", "Chile", "Japan", "Kenya", "Norway"]
@@ -51,7 +53,7 @@ def taught(themed, wiki, source):
         rows = "".join(f"{title},{theme}\n" for title, theme in labels.items())
         (source.home / "examples.csv").write_text(f"title,theme\n{rows}{more}", "utf-8")
         views = {title: 10 for namespace, title in wiki.ids if namespace == 0} | {"Both": 500, "Quark": 70}
-        return themed(wiki, themes, views, **{"examples": "examples.csv"} | rules)
+        return themed(wiki, themes, views, **{"examples": "examples.csv", "exhaustive": True} | rules)
 
     return make
 
@@ -108,11 +110,9 @@ def test_a_theme_with_only_seeds_keeps_the_walk(taught, wiki):
     ]
 
 
-def test_two_themes_need_no_seeds(taught, source):
+def test_two_themes_need_no_seeds(taught):
     project = taught({title: theme for title, theme in EXAMPLES.items() if theme != "Other"}, themes={})
     assert [weights(project, title) for title in ("Tit", "Thriller")] == [{"Birds": 1}, {"Music": 1}]
-    project.themes()
-    assert "no example has the theme Other" in source.messages.text
 
 
 def test_too_few_examples_leave_it_to_the_walk(taught, source):
@@ -257,6 +257,44 @@ def test_phrases_teach_the_kinds_of_article_that_the_examples_lack(source):
         wiki.page(title, *categories)
     project = built_in_project(source, wiki, "en")
     assert {title: weights(project, title) for title in kinds} == {title: {kinds[title][0]: 1} for title in kinds}
+
+
+@pytest.mark.slow
+def test_phrases_reach_another_language_through_english_titles(source):
+    wiki = built_in_wiki(in_cyrillic)
+    for day in range(1, 20):
+        wiki.page(f"{day}_мая", "Дни_мая", english=f"May {day}" if day > 1 else None)
+    project = built_in_project(source, wiki, "ru")
+    assert [weights(project, f"{day}_мая") for day in (1, 2, 19)] == [{HISTORY: 1}] * 3
+
+
+def test_a_category_that_repeats_the_title_gives_way_to_its_parents(taught, wiki):
+    wiki.page("Peru_Songbirds", "Peru_Songbirds")
+    wiki.category("Peru_Songbirds", "Albums_of_Peru", "Albums_of_Chile")
+    wiki.page("Laos_Songbirds_United", "Laos_Songbirds_United")
+    project = taught()
+    note = "by the model, above all for the parents of its category"
+    assert reasons(project, "Peru_Songbirds")[0][::4] == ["Music", note]
+    assert weights(project, "Laos_Songbirds_United") == {"Other": 1}
+
+
+def test_a_subject_claims_the_editors_examples(source):
+    wiki = built_in_wiki()
+    titles = [title for (_, title), page_id in wiki.ids.items() if (page_id, "Songbirds_of_Peru") in wiki.links]
+    (source.home / "mine.csv").write_text("title\ttheme\n" + "".join(f"{t}\tBirds\n" for t in titles[1:13]), "utf-8")
+    source.themes({}, extends="built-in", examples="mine.csv")
+    project = built_in_project(source, wiki, "en", themes="themes.yaml")
+    assert weights(project, titles[0]) == {"Birds": 1}
+    assert weights(project, "New_Albums") == {CULTURE: 1}
+
+
+@pytest.mark.parametrize("name", ["Culture and arts", "culture"])
+def test_a_name_like_a_built_in_themes_is_refused(source, name):
+    (source.home / "mine.csv").write_text(f"title,theme\nHamlet,{name}\n")
+    for themes, rules in ({}, {"examples": "mine.csv"}), ({}, {"table": "mine.csv"}), ({name: ["Plays"]}, {}):
+        source.themes(themes, extends="built-in", **rules)
+        with pytest.raises(UsageError, match=f"line .*did you mean '{CULTURE}'"):
+            read_themes(ThemeFile(source.home / "themes.yaml"))
 
 
 def test_a_small_wiki_gets_the_walk_and_few_warnings(source):

@@ -15,6 +15,7 @@ _HEADINGS = {
     "unknown_titles": "Titles of the table or the examples that name no article",
     "pages": "Most-viewed pages (share of their theme)",
     "doubtful": "Most-viewed doubtful articles (save with --section doubtful --out FILE.csv, correct, and hand back)",
+    "to_label": "Articles whose labels would teach your themes most (save, correct and hand back likewise)",
     "depth": "Share of views by depth limit",
     "rules": "Share of views with one rule changed",
     "agreement": "Agreement with the labels, or else with the held-out examples",

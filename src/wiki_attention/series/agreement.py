@@ -48,6 +48,7 @@ def themes_record(workspace: Workspace) -> dict[str, Any]:
         "examples_listed": weights.examples_listed,
         "examples_source": "; and ".join(sources),
         "own_themes": [theme for theme in weights.themes if theme not in file.built_in_themes],
+        "subjects": weights.subjects,
         "definitions": _BUILT_IN_DEFINITIONS if file.has_built_in_examples else None,
         "agreement": _agreement(workspace),
     }

@@ -7,7 +7,11 @@ from wiki_attention.series.agreement import themes_record
 from wiki_attention.themes.weights import REMAINDER
 from wiki_attention.workspace import Workspace
 
-_FEW_HELD_OUT = 100
+_FEW_HELD_OUT, _TOO_FEW_TO_TELL = 100, 10
+_ABOUT_SUBJECTS = (
+    "The figure of a theme of your own says how much of it is found, and not how much of what it takes is right. "
+    "Read `audit --section pages -n 50`, and label what `audit --section to_label` lists."
+)
 
 
 def report_themes(workspace: Workspace) -> None:
@@ -23,13 +27,15 @@ def report_themes(workspace: Workspace) -> None:
         reporter.note(heading)
         return
     reporter.note(f"{heading} and {record['examples']:,} examples (of {record['examples_listed']:,} listed)")
-    for line in _agreement_lines(record["agreement"]):
+    for line in _agreement_lines(record["agreement"], record["own_themes"]):
         reporter.note(line)
+    if record["subjects"]:
+        reporter.note(_ABOUT_SUBJECTS)
     if record["definitions"]:
         reporter.note(record["definitions"])
 
 
-def _agreement_lines(agreement: dict[str, Any] | None) -> Iterator[str]:
+def _agreement_lines(agreement: dict[str, Any] | None, own_themes: list[str]) -> Iterator[str]:
     if agreement is None:
         yield "Agreement: the examples are too few to keep any out of the fit, so none is measured."
         return
@@ -39,6 +45,10 @@ def _agreement_lines(agreement: dict[str, Any] | None) -> Iterator[str]:
         f"articles, {by_views or 'no views to weigh them by'}, {agreement['mean_of_themes']:.1%} as the mean of the "
         f"themes{'. So few give only a rough idea' * (agreement['held_out'] < _FEW_HELD_OUT)}"
     )
-    width = max(map(len, agreement["by_theme"]))
-    for name, theme in agreement["by_theme"].items():
-        yield f"  {name:{width}} {theme['agreement']:6.1%} of {theme['held_out']:,}"
+    themes = agreement["by_theme"] | {name: {"held_out": 0} for name in own_themes if name not in agreement["by_theme"]}
+    width = max(map(len, themes))
+    for name, theme in themes.items():
+        if name in own_themes and theme["held_out"] < _TOO_FEW_TO_TELL:
+            yield f"  {name:{width}} too few examples to tell"
+        else:
+            yield f"  {name:{width}} {theme['agreement']:6.1%} of {theme['held_out']:,}"

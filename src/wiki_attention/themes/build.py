@@ -12,11 +12,12 @@ from wiki_attention.base.arrays import Array
 from wiki_attention.base.atomic import write_json
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.reporter import Advance, ignore_progress
+from wiki_attention.base.wording import counted
 from wiki_attention.store.arrow_files import save_arrow
 from wiki_attention.store.snapshot import Links, Snapshot
 from wiki_attention.themes.categories import Kind, category_kinds, walk_from
 from wiki_attention.themes.category_votes import Rank, votes_of_categories, whole_votes, with_virtual
-from wiki_attention.themes.examples import Examples, find_examples, shortage
+from wiki_attention.themes.examples import LEAST_PER_THEME, Examples, find_examples, shortage
 from wiki_attention.themes.exclusions import Exclusions
 from wiki_attention.themes.labels import Matches, absence, read_themes
 from wiki_attention.themes.seeds import find_seeds
@@ -94,6 +95,7 @@ class _Build:
             "warnings": self._warnings,
             "examples_found": len(self._examples.labels.articles) if self._examples else 0,
             "examples_listed": self._examples.listed if self._examples else 0,
+            "subjects": [self._themes[theme] for theme in self._examples.subjects] if self._examples else [],
         }
         write_json(folder / INFO_FILE, info)
         write_json(folder / "unknown_titles.json", self._unknown)
@@ -116,11 +118,7 @@ class _Build:
         if self._examples:
             taught = self._themes_of(self._examples.labels)
             seeds += [Seed(theme, REMAINDER) for theme in {*taught, *self._file.built_in_themes}]
-            if not self._file.has_built_in_examples and len(self._themes) not in self._examples.labels.themes.targets:
-                self._warnings.append(
-                    f"no example has the theme {OTHER}, so any article that is like the examples gets one of their "
-                    f"themes. If those do not cover every subject, add examples of {OTHER}."
-                )
+            self._warn_of_unlearnt(self._examples)
         elif self._shortage:
             self._warnings.append(self._shortage + (". The category walk gives the themes." if seeds else ""))
         served = {seed.theme for seed in seeds}
@@ -133,6 +131,15 @@ class _Build:
         if self._rules.people_theme:
             seeds.append(Seed(self._rules.people_theme, BIOGRAPHIES))
         return sorted(seeds, key=lambda seed: (self._themes.index(seed.theme), seed.title))
+
+    def _warn_of_unlearnt(self, examples: Examples) -> None:
+        sizes, learnt = np.bincount(examples.labels.themes.targets), {*examples.covering, *examples.subjects}
+        self._warnings += [
+            f"{theme} has {counted(int(sizes[number]), 'example')} and needs {LEAST_PER_THEME} to be learnt, so it "
+            f"holds only its examples{' and what the walk gives it' * (theme in self._rules.themes)}"
+            for number, theme in enumerate(self._themes[: len(sizes)])
+            if sizes[number] and number not in learnt
+        ]
 
     def _themes_of(self, matches: Matches) -> list[str]:
         return [self._themes[theme] for theme in np.unique(matches.themes.targets) if theme < len(self._themes)]
@@ -159,8 +166,8 @@ class _Build:
 
         themes, labels = self._themes, examples.labels
         remainders = self._numbers_of(REMAINDER)
-        is_taught = remainders[:-1] < len(self._seeds)
-        seeds = [(seed, themes.index(seed.theme)) for seed in self._found.usable if is_taught[themes.index(seed.theme)]]
+        is_taught = np.isin(np.arange(len(themes)), np.append(examples.covering, examples.subjects))
+        seeds = [(seed, themes.index(seed.theme)) for seed in self._found.usable]
         left_to_walk = self._left_to_walk(is_taught)
         left_to_walk[labels.articles[examples.is_own]] = False
         chosen = learn_themes(
@@ -169,8 +176,10 @@ class _Build:
 
         self._basis[:] = np.where(chosen == NO_THEME, Basis.NO_EVIDENCE, Basis.MODEL)
         self._chosen[:] = np.where(chosen == NO_THEME, len(themes), chosen)
-        bases = np.where(examples.is_own, Basis.OWN_EXAMPLE, Basis.EDITORS)
-        self._basis[labels.articles] = bases
+        # A subject is narrower than a built-in theme, so it may claim the editors' examples too.
+        is_kept = examples.is_own | ~np.isin(chosen[labels.articles], examples.subjects)
+        labels = labels.only(is_kept)
+        self._basis[labels.articles] = np.where(examples.is_own[is_kept], Basis.OWN_EXAMPLE, Basis.EDITORS)
         self._chosen[labels.articles] = labels.themes.targets[labels.themes.offsets[:-1]]
         for_other = len(self._votes.ranks) - 1
         self._virtual[:] = len(self._votes.ranks) + self._chosen.astype(np.int32)

@@ -1,5 +1,6 @@
 """Finding the examples of a theme file in a snapshot: the editors' that the package ships, and the user's own."""
 
+import re
 import zlib
 from functools import cache
 from typing import Any, NamedTuple
@@ -16,7 +17,8 @@ from wiki_attention.themes.labels import Labels, Matches, theme_numbers
 from wiki_attention.themes.theme_file import BUILT_IN_EXAMPLES, BUILT_IN_PHRASES, ThemeFile
 from wiki_attention.themes.walk import WHOLE
 
-_LEAST_BUILT_IN, _LEAST_PER_THEME = 200, 5
+_LEAST_BUILT_IN, LEAST_PER_THEME = 200, 5
+_MOST_PER_PHRASE = 5
 _HELD_OUT_PART = 5
 
 
@@ -35,6 +37,10 @@ class Examples(NamedTuple):
     listed: int  # The rows of all tables, found or not.
     absent: Names  # The titles of the built-in examples that the snapshot lacks.
     phrases: Names
+    phrased: tuple[Array, Array]  # Articles that have no label and whose English title is a phrase, and their themes.
+    covering: Array  # The themes that between them cover every subject. Other may be one.
+    subjects: Array  # The user's other themes, if they have enough examples to be learnt.
+    other: int  # The number of Other.
 
 
 @cache
@@ -63,7 +69,39 @@ def find_examples(theme_file: ThemeFile, tables: list[Labels], snapshot: Snapsho
     is_own = np.isin(labels.articles, np.concatenate([np.empty(0, np.int64), *(found.articles for found in own)]))
     listed = len(table) + sum(len(own_table.titles) for own_table in tables)
     absent = Names(titles.filter(articles < 0), labelled[articles < 0])
-    return Examples(labels, is_own, listed, absent, _phrases(theme_file, themes))
+    phrases, other = _phrases(theme_file, themes), len(themes)
+
+    sizes = np.bincount(labels.themes.targets, minlength=other + 1)
+    is_covering = (sizes > 0) & theme_file.rules.exhaustive
+    if theme_file.has_built_in_examples:
+        is_covering[theme_numbers(themes, theme_file.built_in_themes)] = True
+    subjects = np.flatnonzero((~is_covering & (sizes >= LEAST_PER_THEME))[:other])
+    # Beside subjects, an example of Other only says that the article is in none of them.
+    is_covering[other] |= theme_file.has_built_in_examples and not len(subjects)
+    phrased = _phrased(snapshot, phrases, labels.articles)
+    return Examples(labels, is_own, listed, absent, phrases, phrased, np.flatnonzero(is_covering), subjects, other)
+
+
+def _phrased(snapshot: Snapshot, phrases: Names, labelled: Array) -> tuple[Array, Array]:
+    """Find a few articles for each phrase that is their English title, digits aside, and give their themes.
+
+    Their categories carry the phrases into the wiki's own words.
+    """
+    if not len(phrases.texts):
+        return np.empty(0, np.int64), phrases.themes
+    shapes = [re.sub(r"\d", "0", text).replace(" ", "_") for text in phrases.texts.to_pylist()]
+    titles, pattern = snapshot.english_titles.articles, "|".join(map(re.escape, shapes)).replace("0", r"\d")
+    articles = np.setdiff1d(np.flatnonzero(pc.match_substring_regex(titles, f"^({pattern})$")), labelled)
+    rows = np.array([shapes.index(re.sub(r"\d", "0", title)) for title in titles.take(articles).to_pylist()], np.int64)
+    is_kept = first_of_each(rows, title_hashes(snapshot, articles), _MOST_PER_PHRASE)
+    return articles[is_kept], phrases.themes[rows[is_kept]]
+
+
+def first_of_each(groups: Array, hashes: Array, count: int) -> Array:
+    """Mark the `count` items of each group that have the smallest hashes."""
+    order = np.lexsort((hashes, groups))
+    places = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
+    return places[np.argsort(order)] < count
 
 
 def _phrases(theme_file: ThemeFile, themes: list[str]) -> Names:
@@ -89,8 +127,10 @@ def shortage(theme_file: ThemeFile, examples: Examples, snapshot: Snapshot) -> s
     sizes, found = np.bincount(examples.labels.themes.targets), len(examples.labels.articles)
     said = f"too few examples to learn from: the snapshot has {found:,} of {examples.listed:,}"
     if not theme_file.has_built_in_examples:
-        enough = np.count_nonzero(sizes >= _LEAST_PER_THEME) >= 2
-        return None if enough else f"{said}, and at least two themes need {_LEAST_PER_THEME} each"
+        if not theme_file.rules.exhaustive:
+            return None if len(examples.subjects) else f"{said}, and a theme needs {LEAST_PER_THEME}"
+        enough = np.count_nonzero(sizes >= LEAST_PER_THEME) >= 2
+        return None if enough else f"{said}, and at least two themes need {LEAST_PER_THEME} each"
     if found >= _LEAST_BUILT_IN:
         return None
     if snapshot.namespaces.language != "en" and not snapshot.info.counts.get("english_articles"):

@@ -11,7 +11,7 @@ from wiki_attention.base.arrays import Array, run_starts
 from wiki_attention.formats.user_table import THEME_HEADINGS, TITLE_HEADINGS, TableSource, read_user_table
 from wiki_attention.store.pasted_pages import find_pages
 from wiki_attention.store.snapshot import Links, Snapshot
-from wiki_attention.themes.theme_file import MAX_THEMES, OTHER, ThemeFile, spelling, unfit_name
+from wiki_attention.themes.theme_file import MAX_THEMES, OTHER, ThemeFile, misspelt_name, spelling, unfit_name
 from wiki_attention.themes.walk import WHOLE
 from wiki_attention.themes.weights import UnknownTitle
 
@@ -153,7 +153,7 @@ def read_themes(theme_file: ThemeFile) -> ThemeTables:
     for labels in tables:
         for name, row in labels.new_themes(themes).items():
             too_many = f"more than the limit of {MAX_THEMES} themes" if len(themes) >= MAX_THEMES else None
-            if cause := unfit_name(name) or too_many:
+            if cause := unfit_name(name) or misspelt_name(name, theme_file.built_in_themes) or too_many:
                 raise labels.table.fault(row, cause)
             themes.append(name)
     if not themes:

@@ -17,14 +17,15 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
-from wiki_attention.base.arrays import Array, expand_ranges, numbers, offsets_of, read_only, run_starts, single_array
+from wiki_attention.base.arrays import Array, numbers, read_only, run_starts
 from wiki_attention.base.jit import kernel
 from wiki_attention.base.reporter import Advance, ignore_progress
 from wiki_attention.base.resources import ordered_map
 from wiki_attention.store.lookups import NOT_FOUND, KeyIndex
-from wiki_attention.store.snapshot import Links, Snapshot
+from wiki_attention.store.snapshot import Links
 from wiki_attention.themes.features import feature_keys
-from wiki_attention.themes.weights import NO_THEME, SCORE_UNIT
+from wiki_attention.themes.texts import Texts
+from wiki_attention.themes.weights import DOUBTFUL_LEAD, NO_THEME, SCORE_UNIT
 
 # These two were chosen by cross-validation among the examples that are not held out.
 _REGULARISATION = 1
@@ -33,25 +34,6 @@ _TITLE_WEIGHT = 0.5  # Beside 1 for the description, and 1 for the categories to
 _LEAST_KNOWN = 0.25  # A text is evidence if the examples have more than this part of its features.
 _TOLERANCE = 0.5  # A closer fit takes longer, and agrees no better.
 _BATCH = 2**15
-
-
-class Texts:
-    """What the model reads of a snapshot. Outside English, a page's English name follows its own."""
-
-    def __init__(self, snapshot: Snapshot, is_used: Array) -> None:
-        self._snapshot, self.is_used = snapshot, read_only(is_used)
-        self.descriptions, self.links = snapshot.descriptions, snapshot.article_categories
-
-    def titles(self, articles: Array) -> pa.Array:
-        return self._names(self._snapshot.articles["title"], self._snapshot.english_titles.articles, articles)
-
-    def categories(self, categories: Array) -> pa.Array:
-        return self._names(self._snapshot.categories["title"], self._snapshot.english_titles.categories, categories)
-
-    def _names(self, own: pa.ChunkedArray, english: pa.ChunkedArray, rows: Array) -> pa.Array:
-        if self._snapshot.namespaces.language == "en":
-            return _take(own, rows)
-        return pc.binary_join_element_wise(_take(own, rows), _take(english, rows), " ")
 
 
 class Samples(NamedTuple):
@@ -70,29 +52,16 @@ class Predictions(NamedTuple):
     lead: Array  # Of the theme over the runner-up.
     description: Array  # What the description adds to the theme's score.
     title: Array
+    is_namesake: Array  # See `Texts`.
 
 
-class Model:
-    """A support vector machine for each theme against the rest, fitted on articles and on bare names."""
+class Features:
+    """The features of some articles and bare names, numbered and weighed. `matrix` has a row for each."""
 
-    def __init__(self, texts: Texts, articles: Samples, names: Samples) -> None:
-        self._texts = texts
-        matrix = self._learn_features(articles.items, names.items)
-        machine = LinearSVC(C=_REGULARISATION, tol=_TOLERANCE, dual=True, fit_intercept=False, random_state=0)
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            machine.fit(matrix, np.append(articles.themes, names.themes), np.append(articles.weights, names.weights))
-        self.themes = machine.classes_
-        # Of two themes, scikit-learn keeps only the second's coefficients.
-        coefficients = machine.coef_ if len(self.themes) > 2 else np.vstack([-machine.coef_, machine.coef_])
-        self._coefficients = np.ascontiguousarray(np.rint(coefficients.T * SCORE_UNIT), np.int32)
-
-    def _learn_features(self, articles: Array, names: pa.Array) -> sparse.csr_array:
-        """Number and weigh the features of the samples, and return a row of them for each sample."""
-        texts, links = self._texts, self._texts.links
-        positions, owners = expand_ranges(links.offsets[articles], links.offsets[articles + 1])
-        used = texts.is_used[links.targets[positions]]
-        categories, columns = np.unique(links.targets[positions[used]], return_inverse=True)
-        owners, count = owners[used], len(articles)
+    def __init__(self, texts: Texts, articles: Array, names: pa.Array) -> None:
+        self.texts, count = texts, len(articles)
+        categories, owners = texts.read_categories(articles)
+        categories, columns = np.unique(categories, return_inverse=True)
         shares = np.bincount(owners)[owners] ** -0.5
         # An article's row is `mixing` times the rows of the texts.
         mixing = sparse.hstack(
@@ -105,22 +74,30 @@ class Model:
             ]
         )
         mixing = sparse.block_diag([mixing, sparse.eye_array(len(names))], format="csr")
-        parts = [texts.categories(categories), _take(texts.descriptions, articles), texts.titles(articles), names]
+        parts = [texts.categories(categories), texts.descriptions(articles), texts.titles(articles), names]
         keys = feature_keys(pa.concat_arrays(parts))
         ordered = np.sort(keys.targets)  # Far quicker than np.unique, which hashes.
         self._index = KeyIndex.build(ordered[run_starts(ordered)])
         self._idf = np.ones(len(self._index.keys) + 1, np.float32)  # The last is that of all unknown features.
-        frequencies = np.bincount((mixing[:count] @ self._vectors(keys)[0]).indices, minlength=len(self._idf))
+        frequencies = np.bincount((mixing[:count] @ self.vectors(keys)[0]).indices, minlength=len(self._idf))
         self._idf = (1 + np.log((1 + count) / (1 + frequencies))).astype(np.float32)
-        return normalize(mixing @ self._vectors(keys)[0], copy=False)
+        self.matrix = mixing @ self.vectors(keys)[0]
 
-    def _vectors(self, keys: Links) -> tuple[sparse.csr_array, Array]:
+    def vectors(self, keys: Links) -> tuple[sparse.csr_array, Array]:
         """Return each text's tf-idf vector in SCORE_UNITs, and whether the text is evidence."""
         columns, count = self._index.find(keys.targets), len(keys.offsets) - 1
         values, is_evidence = np.empty(len(columns), np.int32), np.empty(count, np.bool_)
         _weigh(keys.offsets, columns, self._idf, values, is_evidence)
         shape = count, len(self._index.keys)
         return sparse.csr_array((values, columns, keys.offsets.astype(np.int32)), shape=shape), is_evidence
+
+
+class Model:
+    """A linear score for each of some themes. The coefficients and intercepts are in SCORE_UNITs."""
+
+    def __init__(self, features: Features, themes: Array, coefficients: Array, intercepts: Array | int = 0) -> None:
+        self._texts, self._vectors, self.themes = features.texts, features.vectors, themes
+        self._coefficients, self._intercepts = coefficients, intercepts
 
     def _scores(self, texts: pa.Array) -> Array:
         """Return a row for each text: its score for each theme, and then whether it is evidence."""
@@ -144,37 +121,51 @@ class Model:
         offsets, targets = read_only(texts.links.offsets), read_only(texts.links.targets)
 
         def choose(batch: Array) -> Array:
-            descriptions = pc.dictionary_encode(_take(texts.descriptions, batch))  # Many are alike.
+            descriptions = pc.dictionary_encode(texts.descriptions(batch))  # Many are alike.
             described = self._scores(descriptions.dictionary)[numbers(descriptions.indices)]
             titled, totals = self._scores(texts.titles(batch)), np.empty(described.shape, np.int64)
             counts = np.empty(len(batch), np.int64)
             _sum_categories(batch.astype(np.int64), offsets, targets, texts.is_used, category_scores, totals, counts)
+            totals[texts.is_namesake[batch]] = 0
             titled = (titled[:, :-1] * _TITLE_WEIGHT).astype(np.int64)
             scores = (totals[:, :-1] / np.sqrt(counts.clip(min=1))[:, None]).astype(np.int64)
-            scores += described[:, :-1] + titled
+            scores += described[:, :-1] + titled + self._intercepts
             rows, first = np.arange(len(batch)), scores.argmax(axis=1)
             best, scores[rows, first] = scores[rows, first], np.iinfo(np.int32).min
             second = scores.argmax(axis=1)
-            themes = np.where(totals[:, -1] + described[:, -1] > 0, self.themes[first], NO_THEME)
-            lead = best - scores[rows, second]
-            return _to_int16(
-                np.stack([themes, self.themes[second], lead, described[rows, first], titled[rows, first]]).T
-            )
+            lead, is_namesake = best - scores[rows, second], texts.is_namesake[batch]
+            # A namesake may have nothing but its title, which must then leave no doubt.
+            has_evidence = (totals[:, -1] + described[:, -1] > 0) | is_namesake & (lead >= DOUBTFUL_LEAD)
+            themes = np.where(has_evidence, self.themes[first], NO_THEME)
+            parts = described[rows, first], titled[rows, first], is_namesake
+            return _to_int16(np.stack([themes, self.themes[second], lead, *parts]).T)
 
         return Predictions(*np.ascontiguousarray(_in_batches(choose, articles, threads, advance).T))
+
+
+def fit_themes(texts: Texts, articles: Samples, names: Samples) -> Model:
+    """Fit a support vector machine for each theme against the others, on articles and on bare names."""
+    features = Features(texts, articles.items, names.items)
+    themes, weights = np.append(articles.themes, names.themes), np.append(articles.weights, names.weights)
+    machine = fit_machine(normalize(features.matrix, copy=False), themes, weights, _REGULARISATION)
+    del features.matrix  # It is large, and the model has no use for it.
+    # Of two themes, scikit-learn keeps only the second's coefficients.
+    coefficients = machine.coef_ if len(machine.classes_) > 2 else np.vstack([-machine.coef_, machine.coef_])
+    return Model(features, machine.classes_, np.ascontiguousarray(np.rint(coefficients.T * SCORE_UNIT), np.int32))
+
+
+def fit_machine(
+    matrix: sparse.csr_array, labels: Array, weights: Array, regularisation: float, *, has_intercept: bool = False
+) -> LinearSVC:
+    machine = LinearSVC(C=regularisation, tol=_TOLERANCE, dual=True, fit_intercept=has_intercept, random_state=0)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return machine.fit(matrix, labels, weights)
 
 
 def balanced(themes: Array, weights: Array) -> Array:
     """Scale the weights of samples so that each theme counts as much as any other, and all as much as before."""
     totals = np.bincount(themes, weights)
     return weights * totals.sum() / np.count_nonzero(totals) / totals[themes]
-
-
-def _take(texts: pa.ChunkedArray, rows: Array) -> pa.Array:
-    """Take rows that are in order. Arrow would first join all of the column's chunks."""
-    bounds = offsets_of(np.array([len(chunk) for chunk in texts.chunks]))
-    parts = zip(texts.chunks, np.split(rows, np.searchsorted(rows, bounds[1:-1])), bounds, strict=False)
-    return single_array(pa.chunked_array([chunk.take(own - first) for chunk, own, first in parts], pa.string()))
 
 
 def _to_int16(scores: Array) -> Array:

@@ -71,7 +71,7 @@ class Reasons:
     def category_scores(self, article: int) -> dict[int, float]:
         """Give what each category adds to the score of the article's theme, if the model chose that."""
         weights = self._weights
-        if weights.basis[article] != Basis.MODEL:
+        if weights.basis[article] != Basis.MODEL or weights.predictions["is_namesake"][article]:
             return {}
         read = [category for category in self._categories(article) if weights.kinds[category] < Kind.BLOCKED]
         scores = weights.category_scores(int(weights.predictions["theme"][article]))
@@ -124,6 +124,8 @@ class Reasons:
                 return "English Wikipedia's editors list it under a topic of this theme"
             case Basis.MODEL:
                 return self._note_of_model(article)
+            case Basis.NO_EVIDENCE if self._weights.predictions["is_namesake"][article]:
+                return "its one category only repeats its title, and no parent of that is like the examples' categories"
             case Basis.NO_EVIDENCE:
                 is_read = [self._weights.kinds[category] < Kind.BLOCKED for category in self._categories(article)]
                 if any(is_read):
@@ -136,7 +138,10 @@ class Reasons:
     def _note_of_model(self, article: int) -> str:
         predicted = {name: int(column[article]) for name, column in self._weights.predictions.items()}
         parts = {self._title(category): score for category, score in self.category_scores(article).items()}
-        parts[f'its description "{self._snapshot.descriptions[article]}"'] = predicted["description"] / SCORE_UNIT
+        description = self._snapshot.descriptions[article].as_py()
+        described = [f'its description "{description}"'] * bool(description)
+        described += ["the parents of its category"] * predicted["is_namesake"]
+        parts[" and ".join(described)] = predicted["description"] / SCORE_UNIT
         parts["its title"] = predicted["title"] / SCORE_UNIT
         heaviest = [name for name in sorted(parts, key=lambda name: (-parts[name], name)) if parts[name] > 0]
         note = "by the model, " + (

@@ -35,6 +35,7 @@ _BIOGRAPHY_PATTERNS = (
 )
 _UNPORTABLE = re.compile(r'[<>:"/\\|?*\x00-\x1f]|[. ]$|^[.=+@-]|^$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.I)
 _MAX_NAME_BYTES = 100
+_MISSPELT_LIKENESS = 0.8
 TABLE_ENDINGS = (".csv", ".tsv")
 
 
@@ -63,6 +64,7 @@ class ThemeRules:
     extends: Annotated[str | None, choice(BUILT_IN_NAME)] = None
     themes: Annotated[dict[str, tuple[str, ...]], mapping_of(list_of(text))] = field(default_factory=dict)
     examples: Names = ()
+    exhaustive: Annotated[bool, BOOL] = False
     method: Annotated[str | None, choice("examples", "walk")] = None
     table: Annotated[str | None, text] = None
     depth: Annotated[int | None, IntRange(0, 1000)] = None
@@ -119,6 +121,9 @@ class ThemeFile:
         self.own_examples = [self._beside(name) for name in examples if name.lower() != BUILT_IN_NAME]
         self.table: Path | UserFrame | None = frame or (self._beside(own.table) if own.table else None)
         self.built_in_themes = self._built_in_themes() if own.extends or self.has_built_in_examples else []
+        for name in own.themes:
+            if cause := misspelt_name(name, self.built_in_themes):
+                raise self.fault(("themes", name), cause)
         self._check_rules()
         # The hash covers the parsed rules, so a new comment or line ending does not change it.
         self.hash = fingerprint(list(self.rules.themes), vars(self.rules), self.method, *self._digests())
@@ -228,6 +233,19 @@ def _built_in_rules() -> ThemeRules:
 def spelling(theme: str) -> str:
     """Reduce a theme's name to what all ways of writing it have in common."""
     return "_".join(theme.lower().split())
+
+
+def misspelt_name(theme: str, built_in: list[str]) -> str | None:
+    """Say which of the built-in themes in use a new theme's name seems meant for, or return None if none."""
+    names, spelled = {spelling(name): name for name in built_in}, spelling(theme)
+    if not names or spelled in names:
+        return None
+    import difflib
+
+    close = [name for name in names if name.startswith(f"{spelled}_")]
+    if not (close := close or difflib.get_close_matches(spelled, names, 1, _MISSPELT_LIKENESS)):
+        return None
+    return f"{theme!r} is not a built-in theme; did you mean {names[close[0]]!r}? A new theme needs a name less like it"
 
 
 def unfit_name(theme: str) -> str | None:

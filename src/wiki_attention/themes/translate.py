@@ -22,7 +22,7 @@ from wiki_attention.themes.walk import WHOLE
 CARRIED = "carried"
 
 _NONE = -1
-_PLAIN_RULES = ("depth", "biographies", "depth_decay", "winner_takes_all")
+_PLAIN_RULES = ("exhaustive", "depth", "biographies", "depth_decay", "winner_takes_all")
 # So many names that differ only in a number become one pattern, which also covers those without an item.
 _LEAST_FOR_PATTERN = 3
 _MAX_PATTERNS = 50

@@ -86,6 +86,7 @@ class Weights:
         self.unusable_seeds = [seed.title for seed in self.dead_seeds]
         self.examples_found: int = info["examples_found"]
         self.examples_listed: int = info["examples_listed"]
+        self.subjects: list[str] = info["subjects"]  # The themes that were learnt against the rest of the wiki.
         self.method = "examples" if self.examples_found else "walk"
         self.other, self.excluded = len(self.seeds), len(self.seeds) + 1
 
@@ -161,6 +162,11 @@ class Weights:
     def held_out(self) -> dict[str, Array]:
         """Each `label` of a held-out `article`, its `share`, and the `theme` and `lead` of a fit that never saw it."""
         return self._columns("held_out")
+
+    @cached_property
+    def margins(self) -> dict[str, Array]:
+        """Each article's nearest subject as `theme`, and its `margin`, above 0 if it is taken. It needs `subjects`."""
+        return self._columns("margins")
 
     def category_scores(self, theme: int) -> Array:
         """Give the model's score of each category for one theme."""

@@ -17,7 +17,18 @@ from wiki_attention.fold.reading import window_totals
 from wiki_attention.stored.wiki import StoredWiki
 from wiki_attention.themes.labels import Labels
 
-SECTIONS = ("coverage", "ties", "themes", "dead_seeds", "unknown_titles", "pages", "doubtful", "depth", "rules")
+SECTIONS = (
+    "coverage",
+    "ties",
+    "themes",
+    "dead_seeds",
+    "unknown_titles",
+    "pages",
+    "doubtful",
+    "to_label",
+    "depth",
+    "rules",
+)
 LABEL_SECTIONS = ("agreement", "disagreements")
 _WALK_SECTIONS = ("ties", "depth")  # Where the model picks the themes, these are given only if asked for.
 
@@ -41,7 +52,7 @@ def audit(
 ) -> Answer:
     """Check how sound the themes are, over the complete days of a range.
 
-    It shows coverage, dead seeds, top pages, doubtful articles, agreement with examples, and the effect of each rule.
+    It shows coverage, dead seeds, top pages, articles to check or label, agreement, and the effect of each rule.
     """
     workspace, days = wiki.workspace, range_days(wiki, start, end)
     is_learnt = workspace.weights.method == "examples"

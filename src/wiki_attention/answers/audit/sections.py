@@ -12,7 +12,7 @@ from wiki_attention.statistics.order import highest
 from wiki_attention.themes.reasons import Reasons
 from wiki_attention.themes.theme_file import OTHER
 from wiki_attention.themes.walk import WHOLE
-from wiki_attention.themes.weights import BIOGRAPHIES, DOUBTFUL_LEAD, REMAINDER, Basis
+from wiki_attention.themes.weights import BIOGRAPHIES, DOUBTFUL_LEAD, REMAINDER, SCORE_UNIT, Basis
 from wiki_attention.workspace import Workspace
 
 
@@ -39,6 +39,7 @@ class ThemeWeights(NamedTuple):
 
 _BATCH_ARTICLES = 2**18
 _LIMITS = (0, 1, 2, 3, 4, 6, 8, 10, 15)
+_NEAR_THE_EDGE = SCORE_UNIT // 3
 _BASES = {
     Basis.EDITORS: "by the editors' labels",
     Basis.OWN_EXAMPLE: "as examples",
@@ -123,6 +124,21 @@ class Audit:
                 note = f"split between {', '.join(themes)}" if len(themes) > 1 else found[0].note
                 findings.append(Finding(name, title, views=self.views[articles[row]], note=note))
         return iter(sorted(findings, key=lambda finding: -(finding.views or 0)))
+
+    def to_label(self) -> Iterator[Finding]:
+        """List the most-viewed articles on each side of the edge of each subject. The rows serve as examples."""
+        weights, pairs = self._weights, self.by_theme
+        if not weights.subjects:
+            return
+        margins = weights.margins["margin"]
+        near = np.flatnonzero(np.abs(margins) < _NEAR_THE_EDGE)
+        near = near[np.isin(weights.basis[near], (Basis.MODEL, Basis.EDITORS))]
+        for name in weights.subjects:
+            own = near[weights.margins["theme"][near] == self.names.index(name)]
+            for side, articles in (("inside", own[margins[own] > 0]), ("outside", own[margins[own] <= 0])):
+                for row, title in self.most_viewed(articles, self.views[articles]):
+                    theme = self.names[pairs.themes[pairs.offsets[articles[row]]]]
+                    yield Finding(theme, title, views=self.views[articles[row]], note=f"just {side} {name}")
 
     def pages(self) -> Iterator[Finding]:
         """List each theme's most-viewed pages. `views` is the theme's part of a page's, and `share` is of the theme."""
