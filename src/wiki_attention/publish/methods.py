@@ -128,6 +128,11 @@ def _themes(record: Record) -> Iterator[str]:
             "were classified from their categories, short description and title by a linear support vector machine "
             "fitted on those examples; an article without evidence counts as Other."
         )
+        if subjects := method.get("subjects"):
+            yield (
+                f"Some themes ({some_of(subjects)}) were each fitted against a sample of the wiki, so their "
+                "agreement says how much of them is found, and not how much of what they hold is right."
+            )
         yield from filter(None, [method["definitions"]])
     else:
         yield (
