@@ -37,6 +37,14 @@ def stand_in_examples(snapshot: Snapshot) -> pa.Table:
     return pa.table({"title": snapshot.articles["title"].take(articles), "theme": themes.take(rows)})
 
 
+def stand_in_subjects(snapshot: Snapshot) -> pa.Table:
+    """Take a dozen articles from each of the three largest categories."""
+    links, largest = snapshot.article_categories, np.argsort(numbers(snapshot.categories["members"]))[-3:]
+    members = np.concatenate([np.flatnonzero(links.targets == category)[:12] for category in largest])
+    titles = snapshot.articles["title"].take(np.searchsorted(links.offsets, members, "right") - 1)
+    return pa.table({"title": titles, "theme": [f"Subject_{category}" for category in links.targets[members]]})
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpus", type=Path)
@@ -54,8 +62,16 @@ def main() -> None:
     print(f"{hardware()}; {len(snapshot.articles):,} articles, {len(snapshot.categories):,} categories\n")
     print("| `themes` | Wall (s) | CPU (s) | Peak memory (MB) |\n|---|---:|---:|---:|")
     command = [sys.executable, "-m", "wiki_attention", "themes", "--config", config, "--data", arguments.data]
-    for name, method in (("the walk alone", "walk"), ("with the model", "examples"), ("when current", "examples")):
-        run = measure(name, [*command, "--themes", themes], env={"WIKI_ATTENTION_METHOD": method})
+    subjects = themes.with_name("subjects.yaml")
+    write_table(subjects.with_suffix(".csv"), stand_in_subjects(snapshot), "csv")
+    subjects.write_text(f"examples: subjects.csv\nexclude: Run {os.urandom(4).hex()}\n", "utf-8")
+    for name, file, method in (
+        ("the walk alone", themes, "walk"),
+        ("with the model", themes, "examples"),
+        ("when current", themes, "examples"),
+        ("three subjects alone", subjects, "examples"),
+    ):
+        run = measure(name, [*command, "--themes", file], env={"WIKI_ATTENTION_METHOD": method})
         print(f"| {name} | {run.wall:.1f} | {run.cpu:.1f} | {run.peak_bytes / 1e6:,.0f} |", flush=True)
 
 

@@ -268,16 +268,30 @@ def test_phrases_reach_another_language_through_english_titles(source):
     assert [weights(project, f"{day}_мая") for day in (1, 2, 19)] == [{HISTORY: 1}] * 3
 
 
+@pytest.mark.slow
+def test_hidden_categories_are_hints_outside_english(source):
+    wiki = built_in_wiki(in_cyrillic)
+    for theme in (CULTURE, SCIENCE):
+        wiki.category(in_cyrillic(theme), hiddencat="")
+        wiki.links += [(wiki.ids[0, f"{theme}_{number}"], in_cyrillic(theme)) for number in range(80)]
+    wiki.page("Hinted", in_cyrillic("Albums of Laos"), in_cyrillic(CULTURE))
+    wiki.page("Only_hinted", in_cyrillic(CULTURE))
+    project = built_in_project(source, wiki, "ru")
+    assert "its hidden categories" in reasons(project, "Hinted")[0][4]
+    assert weights(project, "Only_hinted") == {"Other": 1}
+
+
 def test_a_category_that_repeats_the_title_gives_way_to_its_parents(taught, wiki):
     wiki.page("Peru_Songbirds", "Peru_Songbirds")
     wiki.category("Peru_Songbirds", "Albums_of_Peru", "Albums_of_Chile")
-    wiki.page("Laos_Songbirds_United", "Laos_Songbirds_United")
+    wiki.page("Songbirds_Albums", "Songbirds_Albums")
     project = taught()
-    note = "by the model, above all for the parents of its category"
+    note = "by the model, above all for its one category or the parents of that"
     assert reasons(project, "Peru_Songbirds")[0][::4] == ["Music", note]
-    assert weights(project, "Laos_Songbirds_United") == {"Other": 1}
+    assert weights(project, "Songbirds_Albums") == {"Other": 1}
 
 
+@pytest.mark.slow
 def test_a_subject_claims_the_editors_examples(source):
     wiki = built_in_wiki()
     titles = [title for (_, title), page_id in wiki.ids.items() if (page_id, "Songbirds_of_Peru") in wiki.links]

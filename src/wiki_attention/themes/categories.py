@@ -17,7 +17,7 @@ from wiki_attention.themes.weights import NO_CATEGORY, Seed, number_themes
 
 
 class Kind(IntEnum):
-    """What a category is to the walk. The model reads all but the blocked and the hidden."""
+    """What a category is to the walk. The model takes all but the blocked and the hidden as evidence."""
 
     TOPIC = 0
     FALLBACK = 1  # Votes only for an article that no topic reaches.

@@ -95,7 +95,7 @@ def _learn_covering(
     held = np.unique(articles[is_held])
     if len(held) and len(np.unique(themes[is_fitted & ~is_held])) > 1:
         model = fit(is_fitted & ~is_held)
-        scores = model.category_scores(np.unique(texts.read_categories(held)[0]), threads)
+        scores = model.category_scores(np.unique(texts.categories_of(held, texts.is_used | texts.is_hint)[0]), threads)
         guessed, rows = model.predict(held, scores, threads, ignore_progress), np.searchsorted(held, articles[is_held])
         held_out = _HeldOut(
             articles[is_held], themes[is_held], shares[is_held], guessed.theme[rows], guessed.lead[rows]

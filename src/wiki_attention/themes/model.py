@@ -27,9 +27,10 @@ from wiki_attention.themes.features import feature_keys
 from wiki_attention.themes.texts import Texts
 from wiki_attention.themes.weights import DOUBTFUL_LEAD, NO_THEME, SCORE_UNIT
 
-# These two were chosen by cross-validation among the examples that are not held out.
+# These were chosen by cross-validation among the examples that are not held out.
 _REGULARISATION = 1
 _TITLE_WEIGHT = 0.5  # Beside 1 for the description, and 1 for the categories together.
+_HINTS_WEIGHT = 0.25
 
 _LEAST_KNOWN = 0.25  # A text is evidence if the examples have more than this part of its features.
 _TOLERANCE = 0.5  # A closer fit takes longer, and agrees no better.
@@ -52,17 +53,20 @@ class Predictions(NamedTuple):
     lead: Array  # Of the theme over the runner-up.
     description: Array  # What the description adds to the theme's score.
     title: Array
+    hints: Array
     is_namesake: Array  # See `Texts`.
 
 
 class Features:
     """The features of some articles and bare names, numbered and weighed. `matrix` has a row for each."""
 
-    def __init__(self, texts: Texts, articles: Array, names: pa.Array) -> None:
-        self.texts, count = texts, len(articles)
+    def __init__(self, texts: Texts, articles: Array, names: pa.Array, hints_weight: float = 0) -> None:
+        self.texts, self.hints_weight, count = texts, hints_weight, len(articles)
         categories, owners = texts.read_categories(articles)
-        categories, columns = np.unique(categories, return_inverse=True)
-        shares = np.bincount(owners)[owners] ** -0.5
+        hints, hinted = texts.categories_of(articles, texts.is_hint & bool(hints_weight))
+        shares = np.append(np.bincount(owners)[owners] ** -0.5, np.bincount(hinted)[hinted] ** -0.5 * hints_weight)
+        categories, columns = np.unique(np.append(categories, hints), return_inverse=True)
+        owners = np.append(owners, hinted)
         # An article's row is `mixing` times the rows of the texts.
         mixing = sparse.hstack(
             [
@@ -98,6 +102,7 @@ class Model:
     def __init__(self, features: Features, themes: Array, coefficients: Array, intercepts: Array | int = 0) -> None:
         self._texts, self._vectors, self.themes = features.texts, features.vectors, themes
         self._coefficients, self._intercepts = coefficients, intercepts
+        self._hints_weight = features.hints_weight
 
     def _scores(self, texts: pa.Array) -> Array:
         """Return a row for each text: its score for each theme, and then whether it is evidence."""
@@ -111,7 +116,7 @@ class Model:
         def score(batch: Array) -> Array:
             return self._scores(self._texts.categories(batch))
 
-        if len(used := categories[self._texts.is_used[categories]]):
+        if len(used := categories[(self._texts.is_used | self._texts.is_hint)[categories]]):
             scores[used] = _in_batches(score, used, threads, ignore_progress)
         return scores
 
@@ -120,24 +125,32 @@ class Model:
         texts = self._texts
         offsets, targets = read_only(texts.links.offsets), read_only(texts.links.targets)
 
+        def summed(batch: Array, is_read: Array) -> tuple[Array, Array]:
+            """Give what some of each article's categories add to its scores, and how many of them are evidence."""
+            totals, counts = np.empty((len(batch), len(self.themes) + 1), np.int64), np.empty(len(batch), np.int64)
+            _sum_categories(batch.astype(np.int64), offsets, targets, is_read, category_scores, totals, counts)
+            return (totals[:, :-1] / np.sqrt(counts.clip(min=1))[:, None]).astype(np.int64), totals[:, -1]
+
+        has_hints = bool(self._hints_weight and texts.is_hint.any())
+
         def choose(batch: Array) -> Array:
             descriptions = pc.dictionary_encode(texts.descriptions(batch))  # Many are alike.
             described = self._scores(descriptions.dictionary)[numbers(descriptions.indices)]
-            titled, totals = self._scores(texts.titles(batch)), np.empty(described.shape, np.int64)
-            counts = np.empty(len(batch), np.int64)
-            _sum_categories(batch.astype(np.int64), offsets, targets, texts.is_used, category_scores, totals, counts)
-            totals[texts.is_namesake[batch]] = 0
-            titled = (titled[:, :-1] * _TITLE_WEIGHT).astype(np.int64)
-            scores = (totals[:, :-1] / np.sqrt(counts.clip(min=1))[:, None]).astype(np.int64)
-            scores += described[:, :-1] + titled + self._intercepts
+            titled = (self._scores(texts.titles(batch))[:, :-1] * _TITLE_WEIGHT).astype(np.int64)
+            (scores, evidence), is_namesake = summed(batch, texts.is_used), texts.is_namesake[batch]
+            scores[is_namesake] = evidence[is_namesake] = 0
+            hints = np.zeros_like(scores)
+            if has_hints:
+                hints[:] = summed(batch, texts.is_hint)[0] * self._hints_weight
+            scores += described[:, :-1] + titled + hints + self._intercepts
             rows, first = np.arange(len(batch)), scores.argmax(axis=1)
             best, scores[rows, first] = scores[rows, first], np.iinfo(np.int32).min
             second = scores.argmax(axis=1)
-            lead, is_namesake = best - scores[rows, second], texts.is_namesake[batch]
-            # A namesake may have nothing but its title, which must then leave no doubt.
-            has_evidence = (totals[:, -1] + described[:, -1] > 0) | is_namesake & (lead >= DOUBTFUL_LEAD)
+            lead = best - scores[rows, second]
+            is_guess = np.isin(batch, texts.bare) & (lead < DOUBTFUL_LEAD)
+            has_evidence = (evidence + described[:, -1] > 0) & ~is_guess
             themes = np.where(has_evidence, self.themes[first], NO_THEME)
-            parts = described[rows, first], titled[rows, first], is_namesake
+            parts = described[rows, first], titled[rows, first], hints[rows, first], is_namesake
             return _to_int16(np.stack([themes, self.themes[second], lead, *parts]).T)
 
         return Predictions(*np.ascontiguousarray(_in_batches(choose, articles, threads, advance).T))
@@ -145,7 +158,7 @@ class Model:
 
 def fit_themes(texts: Texts, articles: Samples, names: Samples) -> Model:
     """Fit a support vector machine for each theme against the others, on articles and on bare names."""
-    features = Features(texts, articles.items, names.items)
+    features = Features(texts, articles.items, names.items, _HINTS_WEIGHT)
     themes, weights = np.append(articles.themes, names.themes), np.append(articles.weights, names.weights)
     machine = fit_machine(normalize(features.matrix, copy=False), themes, weights, _REGULARISATION)
     del features.matrix  # It is large, and the model has no use for it.

@@ -125,7 +125,7 @@ class Reasons:
             case Basis.MODEL:
                 return self._note_of_model(article)
             case Basis.NO_EVIDENCE if self._weights.predictions["is_namesake"][article]:
-                return "its one category only repeats its title, and no parent of that is like the examples' categories"
+                return "its one category only repeats its title, and neither that nor its parents tell its theme"
             case Basis.NO_EVIDENCE:
                 is_read = [self._weights.kinds[category] < Kind.BLOCKED for category in self._categories(article)]
                 if any(is_read):
@@ -140,9 +140,10 @@ class Reasons:
         parts = {self._title(category): score for category, score in self.category_scores(article).items()}
         description = self._snapshot.descriptions[article].as_py()
         described = [f'its description "{description}"'] * bool(description)
-        described += ["the parents of its category"] * predicted["is_namesake"]
+        described += ["its one category or the parents of that"] * predicted["is_namesake"]
         parts[" and ".join(described)] = predicted["description"] / SCORE_UNIT
         parts["its title"] = predicted["title"] / SCORE_UNIT
+        parts["its hidden categories"] = predicted["hints"] / SCORE_UNIT
         heaviest = [name for name in sorted(parts, key=lambda name: (-parts[name], name)) if parts[name] > 0]
         note = "by the model, " + (
             f"above all for {' | '.join(heaviest[:_MAX_NAMED])}" if heaviest else "as no theme fits better"
