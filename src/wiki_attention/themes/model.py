@@ -147,7 +147,7 @@ class Model:
             best, scores[rows, first] = scores[rows, first], np.iinfo(np.int32).min
             second = scores.argmax(axis=1)
             lead = best - scores[rows, second]
-            is_guess = np.isin(batch, texts.bare) & (lead < DOUBTFUL_LEAD)
+            is_guess = np.isin(batch, texts.bare) & ((lead < DOUBTFUL_LEAD) | (best <= 0))
             has_evidence = (evidence + described[:, -1] > 0) & ~is_guess
             themes = np.where(has_evidence, self.themes[first], NO_THEME)
             parts = described[rows, first], titled[rows, first], hints[rows, first], is_namesake

@@ -15,11 +15,11 @@ from wiki_attention.themes.texts import Texts
 from wiki_attention.themes.weights import SCORE_UNIT
 
 _CANDIDATES, _CONTRAST = 200_000, 20_000
-_FOLDS = 4
+_FOLDS, _DOZEN = 4, 12
 # Of the articles that are not examples of the theme, a fit takes so many that are most like those, and of the
 # others one in so many.
 _NEAREST, _THINNING = 2000, 20
-_MOST_SCALING = 10  # An article of a small wiki stands for at most so many of the contrast.
+_LEAST_CONTRAST = 800  # The articles of a smaller wiki are weighted to count for so many.
 
 # These were chosen on the tuning subjects of bench/examples/subjects.yaml.
 _REGULARISATION = 0.02
@@ -31,7 +31,7 @@ class Subjects:
     """The features of the user's examples and of the contrast, from which each theme is fitted by itself."""
 
     def __init__(self, texts: Texts, examples: Matches, themes: Array, other: int) -> None:
-        """`themes` are those to learn, and `other` is the number of Other. Every example is labelled with a theme."""
+        """`themes` are those to learn, and `other` is the number of Other."""
         self._themes, self._other = themes, other
         articles = np.union1d(examples.articles, _contrast(texts))
         self._features = Features(texts, articles, pa.array([], pa.string()))
@@ -70,14 +70,11 @@ class Subjects:
         """Fit one theme on the examples whose rows are `known`, and return its coefficients and intercept."""
         own = np.intersect1d(known, self._label_rows[self._labels == theme])
         examples, others = self._matrix[own], np.setdiff1d(known, own)
-        total = _EXAMPLES_WEIGHT * (len(own) / 12) ** 0.5
+        total = _EXAMPLES_WEIGHT * (len(own) / _DOZEN) ** 0.5
         rows = np.append(self._unlabelled, others)
         is_labelled = np.arange(len(rows)) >= len(self._unlabelled)
-        weights = np.where(
-            is_labelled,
-            total / max(len(own), len(others)),
-            min(_MOST_SCALING, _CONTRAST / max(1, len(self._unlabelled))),
-        )
+        unlabelled_weight = max(1, _LEAST_CONTRAST / max(1, len(self._unlabelled)))
+        weights = np.where(is_labelled, total / max(len(own), len(others)), unlabelled_weight)
         likeness, typical = self._likeness(examples)
         order = np.argsort(-likeness[rows], kind="stable")
         weights[order[_NEAREST:]] *= _THINNING
@@ -96,6 +93,7 @@ class Subjects:
             return machine.coef_[0], machine.intercept_[0]
 
         shares = np.full(len(own), total / len(own))
+        # The slack keeps rounding from telling apart articles that are just like the examples.
         slopes, intercept = fit(examples, shares, is_labelled | (likeness[rows] < typical * 0.999))
         scores = contrast @ slopes + intercept
         found = contrast[~is_labelled & (scores > 0)]
