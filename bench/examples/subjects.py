@@ -1,6 +1,6 @@
 """Measure themes that are taught from a few examples, on real articles and through the real pipeline.
 
-    python -m bench.examples.subjects REAL_DATA [--tuning] [--examples 12] [--draws 3] [--offered 10]
+    python -m bench.examples.subjects REAL_DATA [--tuning] [--examples 12] [--draws 3]
 
 Infoboxes stand in for labels, and the model never sees them. The articles that have one are halved by a hash of
 the title. Examples come from the first half. The tuning subjects are judged on the rest of that half, and the test
@@ -41,7 +41,6 @@ def main() -> None:
     parser.add_argument("--tuning", action="store_true", help="use the tuning subjects and articles")
     parser.add_argument("--examples", type=int, default=12, help="examples of each subject")
     parser.add_argument("--draws", type=int, default=3, help="random draws of them")
-    parser.add_argument("--offered", type=int, default=0, help="then label so many that `audit` offers on each side")
     arguments = parser.parse_args()
     articles = read_articles(arguments.real)
     subjects = yaml.safe_load(Path(__file__).with_name("subjects.yaml").read_bytes())
@@ -55,21 +54,12 @@ def main() -> None:
         themed_wiki(Path(scratch), articles)
         config = Path(scratch, "config.yaml")
         for subject, own in subjects["tuning" if arguments.tuning else "test"].items():
-            truth = first.isin(own).map({True: subject, False: "Other"})
+            members = pd.Series(subject, first.index[first.isin(own)])
             for draw in range(arguments.draws):
-                labels = truth[truth == subject].sample(frac=1, random_state=draw).head(arguments.examples)
+                labels = members.sample(frac=1, random_state=draw).head(arguments.examples)
                 project = teach(config, labels)
                 is_member = judged.drop(labels.index, errors="ignore").isin(own)
-                row = {"subject": subject, "articles": is_member.sum()}
-                if arguments.offered:
-                    # Only the first half can be labelled, so the offer is made long enough to hold so many of it.
-                    offer = project.audit(sections="to_label", pages=len(articles))
-                    offered = offer["item"][offer["item"].isin(truth.index)].groupby(offer.note).head(arguments.offered)
-                    is_member = is_member.drop(offered, errors="ignore")
-                    after = judge(teach(config, pd.concat([labels, truth[offered]])), subject, is_member)
-                    row |= {f"{name} after": value for name, value in after.items()}
-                    project = teach(config, labels)
-                rows.append(row | judge(project, subject, is_member))
+                rows.append({"subject": subject, "articles": is_member.sum()} | judge(project, subject, is_member))
     table = pd.DataFrame(rows).groupby("subject", sort=False).mean()
     table.loc["mean"] = table.mean()
     print(table.astype({"articles": int}).to_string(float_format="{:.1%}".format))

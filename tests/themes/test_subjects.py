@@ -39,11 +39,13 @@ def test_a_few_examples_take_their_subject_and_nothing_else(taught, counts):
 
 def test_each_theme_has_a_figure_or_too_few_examples(taught, source):
     """One example of Films is a village, which only a fit that saw it could take."""
-    project = taught("Page_200,Films\n", Films=11, Battles=6, Bridges=2)
+    project = taught("Page_200,Films\n", Films=11, Songbirds=12, Battles=6, Bridges=2)
     project.themes()
-    assert themes_record(project.workspace())["agreement"]["by_theme"]["Films"] == {"held_out": 12, "agreement": 0.9167}
-    assert "Films    91.7% of 12" in source.messages.text
-    assert "Battles too few examples to tell" in source.messages.text
+    assert "Page_200" in project.audit(sections="disagreements")["item"].tolist()
+    figures = themes_record(project.workspace())["agreement"]["by_theme"]
+    assert figures["Songbirds"]["agreement"] == 1 > figures["Films"]["agreement"] > 0.75
+    assert "Songbirds 100.0% of 12" in source.messages.text
+    assert "Battles   too few examples to tell" in source.messages.text
     assert "Bridges has 2 examples and needs 5 to be learnt" in source.messages.text
     assert [weights(project, title) for title in ("Page_100", "Page_110")] == [{"Bridges": 1}, {"Other": 1}]
 
