@@ -110,6 +110,7 @@ def write_source(folder: Path, graph: Graph, views: Counter[str]) -> Path:
         "linktarget": [(number, *page) for page, number in ids.items() if page[0] == _CATEGORY],
         "redirect": [],
         "page_props": [],
+        "pagelinks": [],
     }
     for name, rows in tables.items():
         write_table(server.table(name), name, WIKI, _DUMP_DATE, rows)
