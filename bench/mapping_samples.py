@@ -110,7 +110,7 @@ def write_source(folder: Path, graph: Graph, views: Counter[str]) -> Path:
         "linktarget": [(number, *page) for page, number in ids.items() if page[0] == _CATEGORY],
         "redirect": [],
         "page_props": [],
-        "pagelinks": [],
+        "pagelinks": [(1, 0, len(pages))],  # An empty table is taken for damaged. This link is to a category.
     }
     for name, rows in tables.items():
         write_table(server.table(name), name, WIKI, _DUMP_DATE, rows)
