@@ -52,8 +52,9 @@ def _look_up(workspace: Workspace, texts: Sequence[str]) -> Selection:
     cleaned, own_ids, outcomes, other_wikis, is_by_id, items = find_pages(snapshot, project, texts)
     foreign = np.array([wiki is not None for wiki in other_wikis], np.bool_)
     if is_by_id.any():  # Only an id can name a page, such as a talk page, whose title the snapshot does not keep.
-        titled = np.isin(own_ids, numbers(snapshot.other_titles["page_id"]))
-        own_ids[is_by_id & (outcomes == NOT_ARTICLE) & ~titled] = 0
+        titled = pc.is_in(snapshot.other_titles["page_id"], pa.array(own_ids))
+        rows = np.flatnonzero(is_by_id & (outcomes == NOT_ARTICLE))
+        own_ids[rows[~np.isin(own_ids[rows], numbers(snapshot.other_titles["page_id"].filter(titled)))]] = 0
     page_ids = snapshot.follow_redirects(own_ids)
     faults = np.select(
         [foreign, (page_ids != 0) | (outcomes == MAIN_PAGE), own_ids != 0, outcomes == NOT_ARTICLE, items != 0],
