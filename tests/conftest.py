@@ -23,7 +23,7 @@ def pytest_addoption(parser):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
     for item in items:
-        if "browser" in item.fixturenames and not item.get_closest_marker("quick"):
+        if {"browser", "mirror"}.intersection(item.fixturenames) and not item.get_closest_marker("quick"):
             item.add_marker("slow")
     if not config.getoption("--slow"):
         config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("slow")])

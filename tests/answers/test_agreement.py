@@ -128,7 +128,8 @@ def test_stories_and_what_they_leave_out(planted):
     ]
     [named] = [text for text in listed.attrs["provenance"]["messages"] if "left out as likely bot" in text]
     assert set(re.findall(r"Page_\d+", named)) == set(planted.bots)
-    shown = Payloads(project.workspace()).stories()
+    days = project.workspace().views.days
+    shown = Payloads(project.workspace()).stories(f"{days[0]}..{days[-1]}")
     assert [story["excess"] for story in shown["stories"]] == listed.excess.round().tolist()
     assert {burst["title"] for burst in shown["bots"]} == set(planted.bots)
 
