@@ -12,7 +12,8 @@ from wiki_attention.base.resources import available_cores
 
 ROOT = Path(__file__).parents[1]
 SCRIPTS = Path(sys.executable).parent
-WORKERS = min(available_cores(), 4)  # Each builds its own fixtures, so more would gain little.
+# Many tests wait for a server, which leaves room for one more worker. Each builds its own fixtures.
+WORKERS = min(available_cores() + 1, 4)
 
 
 def python(*arguments, **options):
