@@ -27,7 +27,6 @@ from wiki_attention.series.sums import SeriesStore
 from wiki_attention.statistics import seasons as seasonal
 from wiki_attention.statistics.order import known_median
 from wiki_attention.stored.wiki import StoredWiki
-from wiki_attention.themes.theme_file import OTHER
 
 _CANDIDATES = 10_000
 _PROFILES = 30
@@ -121,7 +120,7 @@ def _themes(wiki: Wiki, days: list[date]) -> tuple[list[str], Array]:
     assert isinstance(wiki, StoredWiki)
     weights = wiki.workspace.weights
     views = SeriesStore(wiki.workspace).read(days).theme_views(weights)
-    return [*weights.themes, OTHER], seasonal.by_year(views.T, days)
+    return weights.themes_and_other, seasonal.by_year(views.T, days)
 
 
 def _control(

@@ -17,7 +17,6 @@ from wiki_attention.series.theme_days import ThemeDays
 from wiki_attention.statistics.baselines import residuals_method
 from wiki_attention.store.views import DayStatus
 from wiki_attention.stored.wiki import StoredWiki
-from wiki_attention.themes.theme_file import OTHER
 from wiki_attention.workspace import Workspace
 
 
@@ -47,7 +46,7 @@ def series(
 
 def _summed(workspace: Workspace, names: list[str], days: list[date], periods: Periods) -> pa.Table:
     """Give a row for each period and theme, summed over the period's complete days."""
-    themes, daily = [*workspace.weights.themes, OTHER], SeriesStore(workspace).read(days)
+    themes, daily = workspace.weights.themes_and_other, SeriesStore(workspace).read(days)
     views = np.add.reduceat(np.nan_to_num(daily.theme_views(workspace.weights)), periods.firsts)
     counted, totals = periods.sum(daily.complete), views.sum(axis=1, keepdims=True)
     views[counted == 0] = np.nan

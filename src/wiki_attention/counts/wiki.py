@@ -51,6 +51,15 @@ def wiki_split(coverage: Coverage, days: Sequence[date]) -> Array:
     return np.array([list(map(coverage.total, days)), coverage.method_totals(days, "desktop")], np.int64)
 
 
+def complete_views(coverage: Coverage, counts: PageCounts, days: Sequence[date]) -> tuple[Array, Array]:
+    """Give the views by day and page, and the wiki's, on consecutive days. Those that are not complete are NaN."""
+    known = coverage.with_status(DayStatus.COMPLETE, days)
+    views, wiki_views = np.full((len(days), len(counts)), np.nan), np.full(len(days), np.nan)
+    rows = [(day - days[0]).days for day in known]
+    views[rows], wiki_views[rows] = counts.views(known).T, list(map(coverage.total, known))
+    return views, wiki_views
+
+
 class Leaders(NamedTuple):
     """The articles with the highest scores, in order."""
 

@@ -9,7 +9,7 @@ from wiki_attention.base.arrays import Array
 from wiki_attention.dashboard.encoding import Payload, number_list
 from wiki_attention.series.theme_days import ThemeDays
 from wiki_attention.statistics.baselines import baseline, reference_days
-from wiki_attention.statistics.rises import LEAST_EXCESS, RAISED
+from wiki_attention.statistics.rises import raised_level
 from wiki_attention.stored.folded_counts import FoldedCounts
 from wiki_attention.themes.reasons import Reason, Reasons
 from wiki_attention.themes.theme_file import OTHER
@@ -46,7 +46,7 @@ class Pages:
         """List the days that are far above normal and the highest of the days around them, highest first."""
         normal, known = baseline(views[:, None], self._references)[:, 0], np.nan_to_num(views)
         around = sliding_window_view(np.pad(known, _DAYS_APART), 2 * _DAYS_APART + 1)
-        is_raised = views >= np.maximum(RAISED * normal, normal + LEAST_EXCESS)
+        is_raised = views >= raised_level(normal)
         places = np.flatnonzero(is_raised & (around.argmax(axis=1) == _DAYS_APART))
         return list(self._days[places[np.argsort(-known[places], kind="stable")][:_SPIKES]].astype(np.int64).tolist())
 

@@ -11,7 +11,7 @@ from wiki_attention.base.arrays import Array
 from wiki_attention.base.dates import days_between
 from wiki_attention.base.reporter import Reporter
 from wiki_attention.counts.page_counts import PageCounts, Reduce, TitleDays
-from wiki_attention.counts.wiki import wiki_split
+from wiki_attention.counts.wiki import complete_views, wiki_split
 from wiki_attention.formats.titles import UNKNOWN_TITLE
 from wiki_attention.online.facts import OnlineFacts
 from wiki_attention.online.loaded_days import LoadedDays
@@ -21,7 +21,6 @@ from wiki_attention.sources import api_pace
 from wiki_attention.sources.api_wiki import Page
 from wiki_attention.statistics.bots import Suspects, TitleViews, judge
 from wiki_attention.statistics.shapes import DAYS_AFTER, DAYS_BEFORE, LONGEST_STEP, find_spells
-from wiki_attention.store.views import DayStatus
 
 # Up to this many pages, the extra requests that make sure of each take only seconds.
 _FEW_PAGES = 10
@@ -83,10 +82,7 @@ class OnlineCounts(PageCounts):
         self._loaded.expect(days[-1] + timedelta(DAYS_AFTER))
         split, loaded = self._split(tuple(days)), self._loaded
         around = days_between(days[0] - timedelta(LONGEST_STEP + DAYS_BEFORE), days[-1] + timedelta(DAYS_AFTER))
-        known = loaded.with_status(DayStatus.COMPLETE, around)
-        views, wiki = np.full((len(around), len(self)), np.nan), np.full(len(around), np.nan)
-        places = [(day - around[0]).days for day in known]
-        views[places], wiki[places] = self.views(known).T, list(map(loaded.total, known))
+        views, wiki = complete_views(loaded, self, around)
         rows = np.arange(DAYS_BEFORE, len(around) - DAYS_AFTER)
         spells = find_spells(views, wiki, rows)
         in_spells = spells.suspect_views(views[:, spells.pages], rows)[0][[(day - days[-1]).days - 1 for day in days]]

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from wiki_attention.base.dates import days_between
+from wiki_attention.counts.wiki import complete_views
 from wiki_attention.online.finder import OnlineFinder
 from wiki_attention.online.top_lists import METHOD, rising_articles
 from wiki_attention.store.views import DayStatus
@@ -22,10 +23,7 @@ def online_stories(finder: OnlineFinder, days: Sequence[date], threshold: float 
     """Find the stories of some days. They have no themes, and so there are no broad shifts."""
     counts, loaded = rising_articles(finder, days), finder.loaded
     around = days_between(days[0] - MARGIN - timedelta(DAYS_BEFORE), days[-1] + MARGIN)
-    known = loaded.with_status(DayStatus.COMPLETE, around)
-    views, wiki_views = np.full((len(around), len(counts)), np.nan), np.full(len(around), np.nan)
-    rows = [(day - around[0]).days for day in known]
-    views[rows], wiki_views[rows] = counts.views(known).T, list(map(loaded.total, known))
+    views, wiki_views = complete_views(loaded, counts, around)
     read = Counts(np.arange(len(counts)), around[0].toordinal(), views, wiki_views)
     curves, pairs, _ = find_bursts(
         read, range(DAYS_BEFORE, len(around)), NO_BURSTS, lambda pages: counts.take(pages).facts()
@@ -33,7 +31,7 @@ def online_stories(finder: OnlineFinder, days: Sequence[date], threshold: float 
     # Asking about the same pages again takes no request.
     numbers, descriptions = np.unique(curves.pages), np.full(len(counts), None)
     descriptions[numbers] = counts.take(numbers).facts().descriptions()
-    suspects = counts.take(numbers).suspects(known)
+    suspects = counts.take(numbers).suspects(loaded.with_status(DayStatus.COMPLETE, around))
     pages = {
         "page_id": [finder.pages[title].pageid for title in counts.titles.to_pylist()],
         "title": counts.titles,

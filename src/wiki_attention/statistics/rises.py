@@ -18,6 +18,11 @@ ONE_VIEW_IN = 20_000  # Of the wiki's views on a day: about 12,000 on English Wi
 _AFTER_RUN_UP = 5  # A leap of so many times the past week's peak is the news itself, and the day before its run-up.
 
 
+def raised_level(normal: Array) -> Array:
+    """Give the views from which a page is far above those baselines, whatever the size of its wiki."""
+    return np.maximum(RAISED * normal, normal + LEAST_EXCESS)
+
+
 def least_views(wiki_views: Array) -> Array:
     """Give the views that a page needs to count as raised, on days when the wiki had those."""
     return np.maximum(LEAST_EXCESS, wiki_views / ONE_VIEW_IN)
@@ -35,7 +40,7 @@ class Rises(NamedTuple):
     def on(cls, rows: Array, views: Array, wiki_views: Array) -> "Rises":
         """Judge some consecutive days, given as rows of `views`."""
         normal = baseline(views, reference_days(~np.isnan(wiki_views))[rows])
-        least = np.maximum(np.maximum(RAISED * normal, normal + LEAST_EXCESS), least_views(wiki_views[rows, None]))
+        least = np.maximum(raised_level(normal), least_views(wiki_views[rows, None]))
         own, week_before = views[rows], np.fmax.reduce([views[rows - back] for back in range(1, 8)])
         raised = own >= least
         leaps, soars = (raised & (own >= times * week_before) for times in (JUMP, _AFTER_RUN_UP))

@@ -14,13 +14,13 @@ METHOD = (
 )
 
 
-def with_build_ups(curves: Curves, bursts: Array, roots: Array, is_free: Array) -> Array:
+def with_build_ups(curves: Curves, bursts: Array, sizes: Array, roots: Array, is_free: Array) -> Array:
     """Give each burst its story's number once build-ups are added to their news.
 
-    `bursts` has each stretch's burst. `roots` has each burst's story so far, and `is_free` whether it may join one.
+    `bursts` has each stretch's burst. The others go by burst: its excess, its story so far, and whether it may join.
     """
     offsets, cells, count = offsets_of(curves.lengths), curves.excess, len(roots)
-    sizes, peaks = np.bincount(bursts, curves.sums(cells)), np.zeros(count)
+    peaks = np.zeros(count)
     np.maximum.at(peaks, bursts, np.maximum.reduceat(cells, offsets[:-1]))
     following = curves.holding(curves.pages, curves.firsts + curves.lengths)
     cut = np.flatnonzero(

@@ -56,7 +56,7 @@ class Stories:
         is_free = ~(is_bot | is_excluded)
         pairs = pairs._replace(later=keys.searchsorted(pairs.later), earlier=keys.searchsorted(pairs.earlier))
         merged = merge.merge(pairs.take(is_free[pairs.later] & is_free[pairs.earlier]), excess)
-        roots, shares = build_ups.with_build_ups(curves, owners, merged, is_free)[owners], None
+        roots, shares = build_ups.with_build_ups(curves, owners, excess, merged, is_free)[owners], None
         self._is_build_up = roots != merged[owners]
         if themes:
             curves, roots, shares = with_shifts(themes, curves, roots, threshold or THRESHOLD)

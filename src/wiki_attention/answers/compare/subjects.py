@@ -19,7 +19,6 @@ from wiki_attention.counts.wiki import Wiki
 from wiki_attention.series.sums import SeriesStore
 from wiki_attention.statistics.effects import level
 from wiki_attention.stored.wiki import StoredWiki
-from wiki_attention.themes.theme_file import OTHER
 
 YEAR_BEFORE = "year"  # The control that is each series' own past.
 
@@ -110,7 +109,7 @@ class Themes:
 
     def __init__(self, wiki: StoredWiki) -> None:
         self._wiki, self._workspace = wiki, wiki.workspace
-        self.names = [*wiki.workspace.weights.themes, OTHER]
+        self.names = wiki.workspace.weights.themes_and_other
 
     def named(self, control: str) -> str:
         return self._workspace.weights.theme_named(control)
