@@ -80,7 +80,7 @@ class MonthPass:
         self._origin = -(self._others.lowest // blocks.BLOCK) * blocks.BLOCK
         self._rest, self._slots = self._origin + NOT_ARTICLE, self._origin + len(workspace.snapshot.articles)
         self._desktop, self._busy = np.zeros(self._slots, np.int64), list[_Busy]()
-        self._daily_desktop: list[pa.Table] = []
+        self._daily_desktop: list[blocks.PackedDay] = []
 
     def fold(self) -> FoldedMonth:
         views, daily, much_read = np.zeros(self._slots, np.int64), [], []
@@ -141,7 +141,7 @@ class MonthPass:
             planned.append(group)
         return planned
 
-    def _sum(self, run: tuple[list[date], _Plans]) -> tuple[Array, list[pa.Table], list[Array]]:
+    def _sum(self, run: tuple[list[date], _Plans]) -> tuple[Array, list[blocks.PackedDay], list[Array]]:
         """Give some days' sums by slot, the same packed, and each day's much read slots."""
         days, plans = run
         totals = np.array(list(map(self._workspace.views.total, days)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date
+from typing import TypeVar
 
 import numpy as np
 
@@ -9,13 +10,16 @@ from wiki_attention.base.arrays import Array, run_starts
 from wiki_attention.base.dates import Month
 from wiki_attention.base.memory import memory_for_ranking
 from wiki_attention.base.resources import ordered_map
-from wiki_attention.fold.blocks import BLOCK
+from wiki_attention.fold.blocks import BLOCK, Blocks
 from wiki_attention.fold.months import ArticleMonth, folded_months
 from wiki_attention.workspace import Workspace
 
 MonthDays = tuple[ArticleMonth, list[date]]
+Articles = TypeVar("Articles", Array, range)
+Result = TypeVar("Result")
 
 _PART_CELLS = 2**20
+_STRETCH = 64  # The blocks of articles in a stretch. They take 16 MB of a month.
 _MANY = 0.25  # Of all articles. So many are picked out of the results sooner than out of every day.
 
 
@@ -27,10 +31,10 @@ def by_month(workspace: Workspace, days: Sequence[date]) -> list[MonthDays]:
 
 
 class ArticleDays:
-    """Some days that have views, in order. Their months stay mapped, so a long range is best read month by month."""
+    """Some days that have views, in order. To save memory, their months are mapped for one stretch at a time."""
 
     def __init__(self, months: Sequence[MonthDays], articles: int, threads: int) -> None:
-        self._months, self._count, self._threads = [month.blocks(own) for month, own in months], articles, threads
+        self._months, self._count, self._threads = months, articles, threads
         self._days = max(1, sum(len(own) for _, own in months))
 
     @classmethod
@@ -39,36 +43,64 @@ class ArticleDays:
 
     def parts(self) -> Iterator[tuple[int, Array]]:
         """Yield all articles, some at a time: the number of the first, and their views by day and article."""
-        return ((part[0], self._read(part)) for part in self._parts(None))
+        for stretch in self._all_stretches():
+            yield from ((part[0], views) for part, views in self._read(stretch, Blocks.read))
 
     def reduce(self, work: Callable[[Array], Array], articles: Array | None = None) -> Array:
         """Give what `work` makes of the views by day and article, for all articles or the pages of those numbers.
 
-        It is called on several threads, with some articles at a time, and keeps them as its last axis.
+        It is called on several threads, with some articles at a time, and keeps them as its last axis. The views may
+        be of any integer type, even bytes, so a sum needs a type of its own.
         """
-        if articles is not None and len(articles) > _MANY * self._count and articles.min() >= 0:
-            return self.reduce(work)[..., articles]
-        if articles is not None and (articles[1:] <= articles[:-1]).any():
+        if articles is None:
+            return self._reduce_all(work)
+        if len(articles) > _MANY * self._count and articles.min() >= 0:
+            return self._reduce_all(work)[..., articles]
+        if (articles[1:] <= articles[:-1]).any():
             distinct, places = np.unique(articles, return_inverse=True)
             return self.reduce(work, distinct)[..., places]
+        return self._reduce_some(work, articles)
 
-        def task(part: Array | range) -> Array:
-            return work(self._read(part))
+    def _reduce_all(self, work: Callable[[Array], Array]) -> Array:
+        """Work on bytes, which is several times quicker, and then again on the few articles that need more."""
+        large = np.sort(np.concatenate([np.arange(0), *(month.blocks(own).large for month, own in self._months)]))
+        large = large[run_starts(large)]
+        large = large[(large >= 0) & (large < self._count)]
+        exact = self._reduce_some(work, large)
+        results = np.empty((*exact.shape[:-1], self._count), exact.dtype)
 
-        parts = self._parts(articles) or [range(0)]
-        results = ordered_map(task, parts, self._threads) if min(len(parts), self._threads) > 1 else map(task, parts)
-        return np.concatenate(list(results), axis=-1)
+        def task(stretch: range) -> None:
+            for part, views in self._read(stretch, Blocks.read_bytes):
+                results[..., part.start : part.stop] = work(views)
 
-    def _parts(self, articles: Array | None) -> Sequence[Array | range]:
-        """Cut the articles between blocks, so that each part's views fit in the processor's cache."""
-        blocks = max(1, _PART_CELLS // (BLOCK * self._days))
-        if articles is None:
-            return [range(self._count)[at : at + blocks * BLOCK] for at in range(0, self._count, blocks * BLOCK)]
-        return np.split(articles, run_starts(articles // BLOCK)[blocks::blocks])
+        self._map(task, self._all_stretches())
+        results[..., large] = exact
+        return results
 
-    def _read(self, articles: Array | range) -> Array:
-        months = [month.read(articles) for month in self._months] or [np.zeros((0, len(articles)), np.uint32)]
-        return months[0] if len(months) == 1 else np.vstack(months)
+    def _reduce_some(self, work: Callable[[Array], Array], articles: Array) -> Array:
+        def task(stretch: Array) -> list[Array]:
+            return [work(views) for _, views in self._read(stretch, Blocks.read)]
+
+        stretches = np.split(articles, run_starts(articles // BLOCK)[_STRETCH::_STRETCH])
+        return np.concatenate([each for results in self._map(task, stretches) for each in results], axis=-1)
+
+    def _all_stretches(self) -> list[range]:
+        return _cut(range(self._count), _STRETCH * BLOCK)
+
+    def _map(self, task: Callable[[Articles], Result], stretches: Sequence[Articles]) -> list[Result]:
+        is_shared = min(len(stretches), self._threads) > 1
+        return list(ordered_map(task, stretches, self._threads) if is_shared else map(task, stretches))
+
+    def _read(self, stretch: Articles, read: Callable[[Blocks, Articles], Array]) -> Iterator[tuple[Articles, Array]]:
+        """Yield a stretch in parts that fit in the processor's cache, each with its views."""
+        months = [month.blocks(own) for month, own in self._months]
+        for part in _cut(stretch, BLOCK * max(1, _PART_CELLS // (BLOCK * self._days))):
+            views = [read(month, part) for month in months] or [np.zeros((0, len(part)), np.uint32)]
+            yield part, views[0] if len(views) == 1 else np.vstack(views)
+
+
+def _cut(articles: Articles, size: int) -> list[Articles]:
+    return [articles[at : at + size] for at in range(0, len(articles), size)] or [articles]
 
 
 def window_totals(workspace: Workspace, days: Sequence[date], articles: Array | None = None) -> Array:
