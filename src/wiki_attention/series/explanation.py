@@ -1,6 +1,6 @@
 """What a theme's views on some days are made of: seeds and pages, each against its own baseline.
 
-Every page of the theme is weighed, so the rankings are exact.
+Every page of the theme is weighed, since the rest of a ranking needs the sum of all their baselines.
 """
 
 from collections.abc import Sequence
@@ -13,10 +13,9 @@ import pyarrow as pa
 
 from wiki_attention.base.arrays import Array
 from wiki_attention.base.dates import days_between
-from wiki_attention.base.memory import memory_for_ranking
 from wiki_attention.fold.reading import ArticleDays, window_totals
 from wiki_attention.fold.suspects import stored_suspects
-from wiki_attention.series.membership import Members
+from wiki_attention.series.membership import Members, members_by_seed
 from wiki_attention.series.sums import SeriesStore
 from wiki_attention.statistics.baselines import NO_DAY, REACH, baseline, frozen_reference_days
 from wiki_attention.statistics.bots import Suspects
@@ -71,7 +70,7 @@ class Explanation:
     """A theme's seeds and pages on some complete days, against baselines frozen before the first."""
 
     def __init__(self, workspace: Workspace, theme: str, days: Sequence[date], order: str = "excess") -> None:
-        self._workspace, self._order = workspace, order
+        self._workspace, self._theme, self._order = workspace, theme, order
         self._seeds = workspace.weights.seeds_of(theme)
         self.days = list(days)
         self.reference_days, self._references, self._repeats = _references(workspace, self.days)
@@ -93,47 +92,54 @@ class Explanation:
 
     def pages(self, count: int, seed: SeedPart | None = None) -> tuple[list[PagePart], Remainder]:
         """Rank the pages of one seed, or of the whole theme."""
-        members, rows, views, baselines = self._pages
-        if seed is None:
-            members = members.merged()
-        else:
-            own = np.flatnonzero(members.seeds == seed.number)
-            members, views, baselines = members.take(own), views[rows[own]], baselines[rows[own]]
-        table, seed_titles = self._workspace.snapshot.articles, self._workspace.weights.seed_titles
-        shares = members.weights / WHOLE
-        best = highest(self._score(views, baselines) * shares, count, table["title"], members.articles)
-        articles, named = members.articles[best], table.take(members.articles[best])
-        flags = self._suspects.among(articles).flags(views[best], named["title"])
+        (articles, weights), (views, baselines, scores) = self._members(seed), self._articles
+        table, shares = self._workspace.snapshot.articles, weights / WHOLE
+        best = highest(scores.take(articles) * shares, count, table["title"], articles)
+        chosen, named = articles[best], table.take(articles[best])
+        flags = self._suspects.among(chosen).flags(views[chosen], named["title"])
+        seeds = [seed.title] * len(chosen) if seed else self._heaviest_seeds(chosen)
         listed = [
-            PagePart(
-                page["page_id"],
-                page["title"],
-                seed_titles[members.seeds[at]],
-                int(views[at]),
-                float(shares[at]),
-                Part(float(views[at] * shares[at]), float(baselines[at] * shares[at])),
-                flag,
+            PagePart(page["page_id"], page["title"], own, whole, share, Part(whole * share, usual * share), flag)
+            for page, own, whole, usual, share, flag in zip(
+                named.to_pylist(),
+                seeds,
+                *(each.tolist() for each in (views[chosen], baselines[chosen], shares[best], flags)),
+                strict=True,
             )
-            for at, page, flag in zip(best, named.to_pylist(), flags.to_pylist(), strict=True)
         ]
-        whole = seed.part if seed else self.whole
-        return listed, Remainder.of(whole, [page.part for page in listed], float((baselines * shares).sum()))
+        all_baselines = float((baselines.take(articles) * shares).sum())
+        return listed, Remainder.of(seed.part if seed else self.whole, [page.part for page in listed], all_baselines)
+
+    def _members(self, seed: SeedPart | None) -> tuple[Array, Array]:
+        """Give the articles of one seed or of the whole theme, in order, and their weights in it."""
+        if seed:
+            return self._by_seed[seed.number - self._seeds.start]
+        weights = np.zeros(len(self._workspace.snapshot.articles), np.int32)
+        for articles, own in self._by_seed:
+            np.add.at(weights, articles, own)
+        articles = np.flatnonzero(weights > 0)
+        return articles, weights[articles]
+
+    def _heaviest_seeds(self, articles: Array) -> list[str]:
+        weights = self._workspace.weights
+        return [
+            weights.seed_titles[seed] for seed in Members.among(weights, articles).within(self._seeds).merged().seeds
+        ]
+
+    @cached_property
+    def _by_seed(self) -> list[tuple[Array, Array]]:
+        return members_by_seed(self._workspace, self._theme)
 
     @cached_property
     def _suspects(self) -> Suspects:
         return stored_suspects(self._workspace, self.days)
 
     @cached_property
-    def _pages(self) -> tuple[Members, Array, Array, Array]:
-        """The theme's members; each one's row among its distinct articles; and those articles' views and baselines."""
-        workspace = self._workspace
-        needed = memory_for_ranking(len(workspace.snapshot.articles), len(workspace.weights.article_weights))
-        needed.require(workspace.resources)
-        members = Members.of(workspace.weights, self._seeds, workspace.resources.workers)
-        is_first = np.diff(members.articles, prepend=-1) != 0
-        articles, rows = members.articles[is_first], is_first.cumsum() - 1
-        views = window_totals(workspace, self.days, articles)
-        return members, rows, views, ArticleDays.of(workspace, self.reference_days).reduce(self._baseline, articles)
+    def _articles(self) -> tuple[Array, Array, Array]:
+        """Every article's views, baseline and score."""
+        views = window_totals(self._workspace, self.days)
+        baselines = ArticleDays.of(self._workspace, self.reference_days).reduce(self._baseline)
+        return views, baselines, self._score(views, baselines)
 
     def _baseline(self, on_reference_days: Array) -> Array:
         return (self._repeats[:, None] * baseline(on_reference_days, self._references)).sum(axis=0)

@@ -5,15 +5,16 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from wiki_attention.base.arrays import Array, expand_ranges, run_starts
+from wiki_attention.base.arrays import Array, expand_ranges, numbers, run_starts
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.near import near_matches
 from wiki_attention.base.resources import ordered_map
 from wiki_attention.formats.pasted import parse_categories
 from wiki_attention.statistics.order import highest
+from wiki_attention.themes.theme_file import OTHER
 from wiki_attention.themes.walk import WHOLE
 from wiki_attention.themes.weights import EXCLUDED, Weights
-from wiki_attention.workspace import Workspace
+from wiki_attention.workspace import THEME_FILES_KEPT, Workspace
 
 OTHER_PAGES = "(other pages)"
 
@@ -28,20 +29,6 @@ class Members(NamedTuple):
     weights: Array
 
     @classmethod
-    def of(cls, weights: Weights, seeds: slice, threads: int) -> "Members":
-        """Give every entry of those seeds."""
-        links, amounts = weights.article_seeds, weights.article_weights
-
-        def search(first: int) -> tuple[Array, Array, Array]:
-            offsets = links.offsets[first : first + _CHUNK + 1]
-            own = links.targets[offsets[0] : offsets[-1]]
-            entries = offsets[0] + np.flatnonzero((own >= seeds.start) & (own < seeds.stop))
-            return first - 1 + offsets.searchsorted(entries, "right"), links.targets[entries], amounts[entries]
-
-        found = ordered_map(search, range(0, len(links.offsets), _CHUNK), threads)
-        return cls(*map(np.concatenate, zip(*found, strict=True)))
-
-    @classmethod
     def among(cls, weights: Weights, articles: Array) -> "Members":
         """Give every entry of those articles."""
         links = weights.article_seeds
@@ -51,12 +38,46 @@ class Members(NamedTuple):
     def take(self, entries: Array) -> "Members":
         return Members(self.articles[entries], self.seeds[entries], self.weights[entries])
 
+    def within(self, seeds: slice) -> "Members":
+        return self.take((self.seeds >= seeds.start) & (self.seeds < seeds.stop))
+
     def merged(self) -> "Members":
         """Give one entry for each article, with its whole weight, under its heaviest seed."""
         firsts = run_starts(self.articles)
         keyed = self.weights.astype(np.int64) << 16 | (0xFFFF - self.seeds)
         heaviest = 0xFFFF - (np.maximum.reduceat(keyed, firsts) & 0xFFFF)
         return Members(self.articles[firsts], heaviest, np.add.reduceat(self.weights, firsts, dtype=np.int64))
+
+
+def members_by_seed(workspace: Workspace, theme: str) -> list[tuple[Array, Array]]:
+    """Give the articles of each of a theme's seeds, in order, with their weights. They are cached."""
+    weights = workspace.weights
+    number, seeds = weights.themes_and_other.index(theme), weights.seeds_of(theme)
+    # Only Other holds the articles that were made since the snapshot.
+    new = [len(workspace.snapshot.articles), sorted(workspace.exclusions.articles)] if theme == OTHER else []
+    entry = workspace.cache.entry("members", str(number), weights.key, new, keep=THEME_FILES_KEPT)
+    table = entry.table(lambda: _by_seed(weights, seeds, workspace.resources.workers))
+    return [(numbers(articles.values), numbers(own.values)) for articles, own in zip(*table.columns, strict=True)]
+
+
+def _by_seed(weights: Weights, seeds: slice, threads: int) -> pa.Table:
+    """Make a row for each seed, with the lists of its `articles` and their `weights`."""
+    links, amounts = weights.article_seeds, weights.article_weights
+
+    def search(first: int) -> Members:
+        offsets = links.offsets[first : first + _CHUNK + 1]
+        own = links.targets[offsets[0] : offsets[-1]]
+        entries = offsets[0] + np.flatnonzero((own >= seeds.start) & (own < seeds.stop))
+        articles = first - 1 + offsets.searchsorted(entries, "right")
+        return Members(articles.astype(np.int32), links.targets[entries], amounts[entries])
+
+    parts = ordered_map(search, range(0, len(links.offsets), _CHUNK), threads)
+    found = Members(*map(np.concatenate, zip(*parts, strict=True)))
+    found = found.take(np.argsort(found.seeds, kind="stable"))
+    offsets = found.seeds.searchsorted(np.arange(seeds.start, seeds.stop + 1, dtype=found.seeds.dtype))
+    return pa.table(
+        {name: pa.LargeListArray.from_arrays(offsets, getattr(found, name)) for name in ("articles", "weights")}
+    )
 
 
 def leading_members(workspace: Workspace, seeds: slice, scores: Array, count: int) -> Members:
@@ -68,8 +89,7 @@ def leading_members(workspace: Workspace, seeds: slice, scores: Array, count: in
     place = count
     while True:
         threshold = max(0, thresholds[place]) if place < len(thresholds) else 0
-        members = Members.among(workspace.weights, np.flatnonzero(scores > threshold))
-        members = members.take((members.seeds >= seeds.start) & (members.seeds < seeds.stop)).merged()
+        members = Members.among(workspace.weights, np.flatnonzero(scores > threshold)).within(seeds).merged()
         weighted = scores[members.articles] * (members.weights / WHOLE)
         best = highest(weighted, count, titles, members.articles)
         if threshold == 0 or (len(best) == count and weighted[best[-1]] > threshold):

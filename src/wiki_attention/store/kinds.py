@@ -24,6 +24,7 @@ KINDS = {
     "articles": Kind(2, ("new_articles", "new_titles", "other_pages")),
     "suspects": Kind(2, ("articles",)),
     "weights": Kind(2),
+    "members": Kind(1, ("weights",)),
     "held_out_views": Kind(1, ("articles", "weights")),
     "series": Kind(1, ("articles", "weights")),
     "top_pages": Kind(1, ("articles", "weights")),
