@@ -13,6 +13,7 @@ from wiki_attention.base.resources import Resources
 _MB = 10**6
 _LIBRARIES, _EACH_FURTHER_THREAD = 170 * _MB, 220 * _MB
 _BYTES_A_RANKED_ARTICLE, _BYTES_A_SEARCHED_WEIGHT, _BYTES_AN_AUDITED_WEIGHT = 110, 6, 15
+_BYTES_A_RANKED_ROW, _BYTES_A_NAMED_PAGE, _ARTICLES_MAPPED_WITH_A_PAGE = 500, 2000, 20_000
 _GZIP_RATIO = 4
 _LOOKUPS_PER_LINK_BYTE = 0.15  # Projected from a twentieth of full size.
 
@@ -80,10 +81,16 @@ def memory_for_folding(sql_inputs: list[dict[str, Any]]) -> Need:
     return _FOLDING.at(_gzip_bytes(sql_inputs))
 
 
-def memory_for_ranking(articles: int, weights: int = 0) -> Need:
-    """Estimate the memory for an answer that weighs every article, and searches so many weights."""
-    tables = articles * _BYTES_A_RANKED_ARTICLE + weights * _BYTES_A_SEARCHED_WEIGHT
+def memory_for_ranking(articles: int, weights: int = 0, rows: int = 0) -> Need:
+    """Estimate the memory for an answer that weighs every article, searches so many weights and lists so many rows."""
+    tables = articles * _BYTES_A_RANKED_ARTICLE + weights * _BYTES_A_SEARCHED_WEIGHT + rows * _BYTES_A_RANKED_ROW
     return Need(_LIBRARIES + tables, "weighing every article")
+
+
+def memory_for_answer(pages: int, articles: int, tables: int) -> Need:
+    """Estimate the memory for an answer about so many of a wiki's `articles`, whose own `tables` take so many bytes."""
+    mapped = min(articles, pages * _ARTICLES_MAPPED_WITH_A_PAGE) * _BYTES_A_RANKED_ARTICLE
+    return Need(_LIBRARIES + mapped + pages * _BYTES_A_NAMED_PAGE + tables, "this answer")
 
 
 def memory_for_audit(sql_inputs: list[dict[str, Any]], weights: int) -> Need:
