@@ -47,7 +47,7 @@ def test_a_reduction_over_months_sees_large_counts_whole(monkeypatch, chosen):
     views = (random.pareto(1, (6, BLOCK + count)) * 9).astype(np.uint32)
     views[:3, 4 * BLOCK :] = 0  # These articles were made after the first month.
     tables = [pack_month(list(map(pack_day, own))) for own in (views[:3, : 4 * BLOCK], views[3:])]
-    months = [SimpleNamespace(blocks=lambda _, table=table: Blocks(table, 3, np.arange(3), BLOCK)) for table in tables]
+    months = [SimpleNamespace(blocks=lambda *_, table=table: Blocks(table, 3, np.arange(3), BLOCK)) for table in tables]
     days = reading.ArticleDays([(month, [date.min] * 3) for month in months], count, 2)
     expected = views[:, BLOCK:] if chosen is None else views[:, BLOCK + chosen]
     assert np.array_equal(days.reduce(lambda views: views, chosen), expected)

@@ -27,23 +27,6 @@ class ArticleMonth:
         self._workspace, self.month = workspace, month
         self.days, self.entry = workspace.views.days_of(month), workspace.articles_entry(month)
 
-    def devices(self, days: Sequence[date], pages: Array) -> Array:
-        """Sum some distinct pages' views whose device is known, and below them those on desktops.
-
-        A stored file splits every row's total, but single days only for busy rows.
-        """
-        store = self._workspace.views
-        if list(days) == self.days and all(file.is_covered_by(days) for file in store.files_for(self.month.days)):
-            return np.array([self.totals(column, pages) for column in ("views", "desktop")])
-        daily = list(filter(store.has_daily_files, self.days))
-        sums = np.zeros((2, len(pages)), np.int64)
-        if others := [day for day in days if day not in daily]:
-            sums += self.busy_titles(others, pages).by_page(len(pages))
-        if own := [day for day in days if day in daily]:
-            order, readers = np.argsort(pages), (self.blocks(own), self._blocks("daily_desktop", daily, own))
-            sums[:, order] += [each.read(pages[order]).sum(axis=0, dtype=np.int64) for each in readers]
-        return sums
-
     def totals(self, column: str = "views", pages: Array | None = None) -> Array:
         """Give the month's `views` or `desktop` views of every article, or of some pages."""
         import pyarrow.parquet as pq
@@ -59,15 +42,19 @@ class ArticleMonth:
                 count = len(self._workspace.snapshot.articles)
                 return views[:count] if len(views) >= count else np.pad(views, (0, count - len(views)))
             slots, views = pages + origin, np.zeros(len(pages), np.int64)
-            groups = np.where(slots < file.metadata.num_rows, slots // _GROUP_ROWS, -1)
-            for group in set(np.unique(groups).tolist()) - {-1}:
-                inside, table = groups == group, file.read_row_group(group, [column], use_threads=False)
+            order = np.argsort(slots)
+            edges = slots[order].searchsorted([*range(0, file.metadata.num_rows, _GROUP_ROWS), file.metadata.num_rows])
+            for group in np.flatnonzero(np.diff(edges)).tolist():
+                inside = order[edges[group] : edges[group + 1]]
+                table = file.read_row_group(group, [column], use_threads=False)
                 views[inside] = numbers(table.column(0))[slots[inside] % _GROUP_ROWS]
             return views
 
-    def blocks(self, days: Sequence[date]) -> Blocks:
-        """Open the daily views of some of the month's `days`."""
-        return self._blocks("daily", self.days, days)
+    def blocks(self, days: Sequence[date], desktop: bool = False) -> Blocks:
+        """Open the daily views of some of the month's `days`, or the `desktop` views of some that daily files hold."""
+        stored = list(filter(self._workspace.views.has_daily_files, self.days)) if desktop else self.days
+        table, wanted = self._table("daily_desktop" if desktop else "daily"), np.array(list(map(stored.index, days)))
+        return Blocks(table, len(stored), wanted, int(table.schema.metadata[_ORIGIN]))
 
     def busy_titles(self, days: Sequence[date], pages: Array | None = None) -> TitleViews:
         """Give the busy titles of every article by its number, or those of some distinct pages by their positions."""
@@ -109,10 +96,6 @@ class ArticleMonth:
         )
         for name, table in tables.items():
             save_arrow(folder / f"{name}.arrow", table.replace_schema_metadata(described))
-
-    def _blocks(self, name: str, stored: list[date], days: Sequence[date]) -> Blocks:
-        table, wanted = self._table(name), np.array(list(map(stored.index, days)), np.int64)
-        return Blocks(table, len(stored), wanted, int(table.schema.metadata[_ORIGIN]))
 
     def _table(self, name: str) -> pa.Table:
         return map_arrow(self.entry.require() / f"{name}.arrow")

@@ -33,8 +33,8 @@ def by_month(workspace: Workspace, days: Sequence[date]) -> list[MonthDays]:
 class ArticleDays:
     """Some days that have views, in order. To save memory, their months are mapped for one stretch at a time."""
 
-    def __init__(self, months: Sequence[MonthDays], articles: int, threads: int) -> None:
-        self._months, self._count, self._threads = months, articles, threads
+    def __init__(self, months: Sequence[MonthDays], articles: int, threads: int, *, desktop: bool = False) -> None:
+        self._months, self._count, self._threads, self._desktop = months, articles, threads, desktop
         self._days = max(1, sum(len(own) for _, own in months))
 
     @classmethod
@@ -45,6 +45,10 @@ class ArticleDays:
         """Yield all articles, some at a time: the number of the first, and their views by day and article."""
         for stretch in self._all_stretches():
             yield from ((part[0], views) for part, views in self._read(stretch, Blocks.read))
+
+    def read(self, articles: range) -> Array:
+        """Give the views of a few consecutive articles, by day and article."""
+        return np.hstack([views for _, views in self._read(articles, Blocks.read)])
 
     def reduce(self, work: Callable[[Array], Array], articles: Array | None = None) -> Array:
         """Give what `work` makes of the views by day and article, for all articles or the pages of those numbers.
@@ -63,7 +67,7 @@ class ArticleDays:
 
     def _reduce_all(self, work: Callable[[Array], Array]) -> Array:
         """Work on bytes, which is several times quicker, and then again on the few articles that need more."""
-        large = np.sort(np.concatenate([np.arange(0), *(month.blocks(own).large for month, own in self._months)]))
+        large = np.sort(np.concatenate([np.arange(0), *(month.large for month in self._open())]))
         large = large[run_starts(large)]
         large = large[(large >= 0) & (large < self._count)]
         exact = self._reduce_some(work, large)
@@ -84,6 +88,9 @@ class ArticleDays:
         stretches = np.split(articles, run_starts(articles // BLOCK)[_STRETCH::_STRETCH])
         return np.concatenate([each for results in self._map(task, stretches) for each in results], axis=-1)
 
+    def _open(self) -> list[Blocks]:
+        return [month.blocks(own, self._desktop) for month, own in self._months]
+
     def _all_stretches(self) -> list[range]:
         return _cut(range(self._count), _STRETCH * BLOCK)
 
@@ -93,7 +100,7 @@ class ArticleDays:
 
     def _read(self, stretch: Articles, read: Callable[[Blocks, Articles], Array]) -> Iterator[tuple[Articles, Array]]:
         """Yield a stretch in parts that fit in the processor's cache, each with its views."""
-        months = [month.blocks(own) for month, own in self._months]
+        months = self._open()
         for part in _cut(stretch, BLOCK * max(1, _PART_CELLS // (BLOCK * self._days))):
             views = [read(month, part) for month in months] or [np.zeros((0, len(part)), np.uint32)]
             yield part, views[0] if len(views) == 1 else np.vstack(views)
@@ -101,6 +108,27 @@ class ArticleDays:
 
 def _cut(articles: Articles, size: int) -> list[Articles]:
     return [articles[at : at + size] for at in range(0, len(articles), size)] or [articles]
+
+
+def month_devices(workspace: Workspace, month: ArticleMonth, days: list[date], pages: Array) -> Array:
+    """Sum some distinct pages' views whose device is known, and below them those on desktops.
+
+    A stored file splits every row's total, but single days only for busy rows.
+    """
+
+    def summed(own: list[date], desktop: bool = False) -> Array:
+        reader = ArticleDays([(month, own)], len(workspace.snapshot.articles), 1, desktop=desktop)
+        return reader.reduce(lambda views: views.sum(axis=0, dtype=np.int64), pages)
+
+    store = workspace.views
+    if days == month.days and all(file.is_covered_by(days) for file in store.files_for(month.month.days)):
+        return np.array([summed(days), month.totals("desktop", pages)])
+    sums, daily = np.zeros((2, len(pages)), np.int64), list(filter(store.has_daily_files, days))
+    if others := [day for day in days if day not in daily]:
+        sums += month.busy_titles(others, pages).by_page(len(pages))
+    if daily:
+        sums += [summed(daily), summed(daily, desktop=True)]
+    return sums
 
 
 def window_totals(workspace: Workspace, days: Sequence[date], articles: Array | None = None) -> Array:

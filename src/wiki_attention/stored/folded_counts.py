@@ -13,7 +13,7 @@ from wiki_attention.counts.page_counts import PageCounts, Reduce, TitleDays
 from wiki_attention.fold.blocks import BLOCK
 from wiki_attention.fold.creation import creation_days
 from wiki_attention.fold.numbering import OtherPages
-from wiki_attention.fold.reading import ArticleDays, MonthDays, by_month
+from wiki_attention.fold.reading import ArticleDays, MonthDays, by_month, month_devices
 from wiki_attention.fold.suspects import stored_suspects
 from wiki_attention.statistics.bots import Suspects
 from wiki_attention.store.snapshot import NOT_ARTICLE
@@ -50,8 +50,9 @@ class FoldedCounts(PageCounts):
         return creation_days(self._workspace, self.page_ids, self._numbers, since=days[0] if days else date.max)
 
     def devices(self, days: Sequence[date]) -> Array:
-        pages, months = self._numbers, by_month(self._workspace, days)
-        sums = ordered_map(lambda month: month[0].devices(month[1], pages), months, self._workspace.resources.workers)
+        workspace, pages = self._workspace, self._numbers
+        months, workers = by_month(workspace, days), workspace.resources.workers
+        sums = ordered_map(lambda month: month_devices(workspace, *month, pages), months, workers)
         return sum(sums, np.zeros((2, len(self)), np.int64))
 
     def by_title(self, days: Sequence[date], share: float = 1) -> TitleDays:
