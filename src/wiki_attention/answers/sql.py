@@ -15,22 +15,25 @@ import pyarrow as pa
 
 from wiki_attention.base.arrays import numbers
 from wiki_attention.base.errors import StoreChangedError, UsageError
+from wiki_attention.base.memory import memory_for_ranking
 from wiki_attention.base.options import ARGUMENT, Option
 from wiki_attention.counts.answer import Answer, End, Start
 from wiki_attention.counts.days import range_days, require_days
 from wiki_attention.counts.wiki_totals import wiki_totals
+from wiki_attention.fold.blocks import BLOCK
 from wiki_attention.fold.reading import ArticleDays, by_month, window_totals
 from wiki_attention.series.sums import SeriesStore
 from wiki_attention.series.theme_days import ThemeDays
 from wiki_attention.statistics.breaks import known_breaks
 from wiki_attention.store.view_file import day_column
-from wiki_attention.stored.database import database
+from wiki_attention.stored.database import collect, database, memory_for_result
 from wiki_attention.stored.wiki import StoredWiki
 from wiki_attention.themes.walk import WHOLE
 from wiki_attention.themes.weights import EXCLUDED
 from wiki_attention.workspace import Workspace
 
 _PLAIN_TYPES = re.compile(r"BOOLEAN|U?(TINY|SMALL|BIG)INT|U?INTEGER|VARCHAR")
+_BYTES_A_WEIGHT, _BYTES_A_SEED_DAY = 16, 40
 
 
 def sql(
@@ -56,15 +59,20 @@ class _ArticleStream:
     def __init__(self, workspace: Workspace, days: list[date]) -> None:
         self._workspace, self._days = workspace, days
         self._names = workspace.snapshot.articles.select(["page_id", "title"])
-        self._schema = pa.schema([*self._names.schema, *((day_column(day), pa.int64()) for day in days)])
+        self._type = np.uint32 if max(map(workspace.views.total, days)) < 2**32 else np.int64
+        kind = pa.from_numpy_dtype(self._type)
+        self._schema = pa.schema([*self._names.schema, *((day_column(day), kind) for day in days)])
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return pa.RecordBatchReader.from_batches(self._schema, self._batches()).__arrow_c_stream__(requested_schema)
 
     def _batches(self) -> Iterator[pa.RecordBatch]:
-        for first, views in ArticleDays.of(self._workspace, self._days).parts():
-            names = self._names.slice(first, views.shape[1]).columns
-            yield from pa.table([*names, *views.astype(np.int64)], schema=self._schema).to_batches()
+        # Arrow reads ahead, and keeps every stream that a LIMIT has cut short. So batches are small, and share nothing.
+        days = ArticleDays.of(self._workspace, self._days)
+        for first in range(0, len(self._names), BLOCK):
+            names = self._names.slice(first, BLOCK)
+            views = days.read(range(first, first + len(names))).astype(self._type, copy=False)
+            yield from pa.table([*names.columns, *views], schema=self._schema).to_batches()
 
 
 class _Views:
@@ -167,7 +175,8 @@ def views_named(query: str) -> set[str]:
 
 def run_query(wiki: StoredWiki, query: str, days: list[date]) -> pa.Table:
     workspace = wiki.workspace
-    with database(workspace) as connection:
+    room = memory_for_result(workspace.resources, _memory_of_views(workspace, views_named(query), days))
+    with database(workspace, room) as connection:
         views = _Views(wiki, connection, days)
         state = workspace.state
         try:
@@ -179,12 +188,20 @@ def run_query(wiki: StoredWiki, query: str, days: list[date]) -> pa.Table:
             if repeated := [name for name in result.columns if result.columns.count(name) > 1]:
                 raise UsageError(f"two columns are called {repeated[0]}; rename one with AS")
             casts = (_plain(f"#{at}", str(kind)) for at, kind in enumerate(result.types, 1))
-            return result.project(", ".join(casts)).to_arrow_table().rename_columns(result.columns)
+            return collect(connection, result.project(", ".join(casts)), room).rename_columns(result.columns)
         except duckdb.Error as error:
             if workspace.state != state:
                 raise StoreChangedError(workspace.root) from None
             hint = f"\nThe views are {', '.join(VIEWS)}." if isinstance(error, duckdb.CatalogException) else ""
             raise UsageError(f"{error}{hint}") from None
+
+
+def _memory_of_views(workspace: Workspace, names: set[str], days: list[date]) -> int:
+    """Estimate the memory that some views take outside DuckDB."""
+    tables = len(workspace.weights.article_weights) * _BYTES_A_WEIGHT if "weights" in names else 0
+    tables += len(days) * len(workspace.weights.seed_titles) * _BYTES_A_SEED_DAY if "seeds" in names else 0
+    is_of_articles = names & {"pages", "redirects", "weights", "page_totals", "daily_views"}
+    return memory_for_ranking(len(workspace.snapshot.articles) if is_of_articles else 0).bytes + tables
 
 
 def _plain(column: str, kind: str) -> str:

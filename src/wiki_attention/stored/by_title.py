@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from wiki_attention.base.arrays import Array, numbers, single_array
 from wiki_attention.base.errors import Failures, UsageError
+from wiki_attention.base.memory import memory_for_ranking
 from wiki_attention.base.wording import some_of
 from wiki_attention.counts.page_counts import PageCounts, Reduce, TitleDays
 from wiki_attention.counts.selection import NO_PAGE, Selection
@@ -39,7 +40,7 @@ def select_titles(workspace: Workspace, texts: Sequence[str]) -> Selection:
 
 def leading_titles(workspace: Workspace, terms: Sequence[Term], count: int) -> Leaders:
     """Rank all titles in one query. The main page, `-` and prefixed titles take no part."""
-    from wiki_attention.stored.database import database
+    from wiki_attention.stored.database import collect, database, memory_for_result
 
     names, namespaces = [f"term{at}" for at in range(len(terms))], namespaces_of(workspace.config.project)
     schema, failures = pa.schema({"title": pa.string(), **dict.fromkeys(names, pa.int64())}), Failures()
@@ -61,13 +62,15 @@ def leading_titles(workspace: Workspace, terms: Sequence[Term], count: int) -> L
     files = workspace.views.files_for(day for days, _ in terms for day in days)
     sums = ", ".join(f"sum({name})::BIGINT AS {name}" for name in names)
     score = " + ".join(f"{factor:d} * {name}" for name, (_, factor) in zip(names, terms, strict=True))
-    with database(workspace) as connection:
+    room = memory_for_result(workspace.resources, memory_for_ranking(0).bytes)
+    with database(workspace, room) as connection:
         rows = itertools.chain.from_iterable(map(batches, files))
         connection.register("stored", pa.RecordBatchReader.from_batches(schema, rows))
-        table = connection.sql(
+        query = connection.sql(
             f"FROM (SELECT title, {sums} FROM stored GROUP BY title) WHERE {score} > 0 "
             f"ORDER BY {score} DESC, title LIMIT {min(count, 2**62):d}"
-        ).to_arrow_table()
+        )
+        table = collect(connection, query, room)
     failures.raise_any()
     titles = single_array(table["title"])
     return Leaders(titles, [numbers(table[name]) for name in names], TitleCounts(workspace, titles))
