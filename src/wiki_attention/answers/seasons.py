@@ -111,9 +111,9 @@ def _batches(named: NamedPages, pages: Sequence[int] | Array, days: list[date]) 
     """Yield some pages' views as `by_year` lays them out, a few at a time. Days before a page was made are NaN."""
     for numbers in np.array_split(np.array(pages, np.int64), 1 + len(pages) * len(days) // _BATCH_CELLS):
         runs = named.counts.take(numbers).read(days, lambda _, daily: daily) if len(numbers) else ()
-        views = np.concatenate([daily for _, daily in runs] or [np.empty((len(days), 0))], dtype=np.float32).T
-        views[np.arange(len(days)) < named.days_before[numbers, None]] = np.nan
-        yield seasonal.by_year(views, days)
+        views = np.concatenate([daily for _, daily in runs] or [np.empty((len(days), 0))], dtype=np.float32)
+        views[np.arange(len(days))[:, None] < named.days_before[numbers]] = np.nan
+        yield seasonal.by_year(views.T, days)
 
 
 def _themes(wiki: Wiki, days: list[date]) -> tuple[list[str], Array]:

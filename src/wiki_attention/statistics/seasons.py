@@ -52,12 +52,10 @@ def by_year(views: Array, dates: Sequence[date]) -> Array:
     of_year = (days - years).astype(np.int64)
     is_leap = (years + 1).astype(days.dtype) - years.astype(days.dtype) > np.timedelta64(DAYS, "D")
     cells = (years - years[0]).astype(np.int64) * DAYS + of_year - (is_leap & (of_year > 59))
-    laid, is_kept = (
-        np.full((len(views), (cells[-1] // DAYS + 1) * DAYS), np.nan, np.float32),
-        ~is_leap | (of_year != 59),
-    )
-    laid[:, cells[is_kept]] = views[:, is_kept]
-    return laid.reshape(len(views), cells[-1] // DAYS + 1, DAYS)
+    laid = np.full(((cells[-1] // DAYS + 1) * DAYS, len(views)), np.nan, np.float32)
+    is_kept = ~is_leap | (of_year != 59)
+    laid[cells[is_kept]] = views.T[is_kept]
+    return np.ascontiguousarray(laid.T).reshape(len(views), cells[-1] // DAYS + 1, DAYS)
 
 
 def swings_and_trend(daily: Array) -> tuple[Array, Array]:
