@@ -16,6 +16,8 @@ from wiki_attention.publish.declared import declared
 from wiki_attention.publish.question import Question
 from wiki_attention.publish.records import write_record
 
+_ALIGNED_CELL_BYTES = 180
+
 # In Python, `origin` is another project.
 _origin_options = [
     click.option("--from", "origin", type=FILE, required=True, help="The config of the project whose themes to carry."),
@@ -30,7 +32,9 @@ def answer_command(name: str) -> click.Command:
     def run(project: Project, form: str | None, out: Path | None, **given: Any) -> None:
         if "origin" in given:
             given["origin"] = Project(given["origin"], given.pop("from_data"))
-        table, record = Question(project.workspace(), answer, answer.bind(**given), out).ask(recorded=False)
+        cell_bytes = _ALIGNED_CELL_BYTES * (form == "table" or is_for_reading(form, out))
+        question = Question(project.workspace(), answer, answer.bind(**given), out)
+        table, record = question.ask(recorded=False, cell_bytes=cell_bytes)
         if name == "audit" and is_for_reading(form, out):
             print_audit(table)
         elif name in FITTED and is_for_reading(form, out):

@@ -12,6 +12,8 @@ import pyarrow as pa
 from wiki_attention.publish.declared import declared
 from wiki_attention.publish.question import Question
 
+_CELL_BYTES = 24
+
 
 @cache
 def frame_method(name: str) -> Callable[..., pd.DataFrame]:
@@ -19,7 +21,9 @@ def frame_method(name: str) -> Callable[..., pd.DataFrame]:
     answer = declared(name)
 
     def method(self: Any, *positional: Any, **named: Any) -> pd.DataFrame:
-        table, record = Question(self.workspace(), answer, answer.bind(*positional, **named)).ask()
+        table, record = Question(self.workspace(), answer, answer.bind(*positional, **named)).ask(
+            cell_bytes=_CELL_BYTES
+        )
         frame = _frame(_with_dated_periods(table) if "by" in answer.options else table)
         frame.attrs["provenance"] = _SharedRecord(record)
         return frame
@@ -50,7 +54,9 @@ def _with_dated_periods(table: pa.Table) -> pa.Table:
 
 def _frame(table: pa.Table) -> pd.DataFrame:
     """Convert a table. Counts stay whole numbers where some are missing, and dates become `datetime64`."""
-    plain = [column.cast(pa.string()) if pa.types.is_dictionary(column.type) else column for column in table.columns]
+    plain = [
+        column.cast(pa.large_string()) if pa.types.is_dictionary(column.type) else column for column in table.columns
+    ]
     return pa.table(plain, names=table.column_names).to_pandas(
         date_as_object=False, types_mapper=lambda kind: pd.Int64Dtype() if pa.types.is_integer(kind) else None
     )

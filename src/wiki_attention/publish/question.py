@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from wiki_attention.base.atomic import is_stream
 from wiki_attention.base.errors import UsageError
+from wiki_attention.base.memory import memory_for_answer
 from wiki_attention.base.reporter import Transcript
 from wiki_attention.base.retry import retry_if_store_changes
 from wiki_attention.counts.answer import Answer
@@ -51,12 +52,16 @@ class Question:
                 workspace.config, outputs, [*self._files.values(), *_files_in_query(arguments.get("query", ""))]
             )
 
-    def ask(self, *, recorded: bool = True) -> tuple[pa.Table, Record]:
+    def ask(self, *, recorded: bool = True, cell_bytes: int = 0) -> tuple[pa.Table, Record]:
         """Give the table and its record, and draw the chart if one was asked for.
 
-        The record is empty unless it is to be `recorded`, or a file needs it.
+        The record is empty unless it is to be `recorded`, or a file needs it. The caller needs `cell_bytes` of memory
+        for each cell of the table.
         """
         table, record = retry_if_store_changes(lambda: self._ask(recorded or bool(self._out or self._chart)))
+        if cell_bytes:
+            tables = table.nbytes + len(table) * table.num_columns * cell_bytes
+            memory_for_answer(0, 0, tables).require(self._workspace.resources)
         if self._chart:
             from wiki_attention.publish.charts.drawing import draw_chart
 
