@@ -17,6 +17,7 @@ def long_wiki(request, tmp_path_factory):
         patch.setattr(blocks, "BLOCK", 24)
         patch.setattr(reading, "BLOCK", 24)
         patch.setattr(reading, "_PART_CELLS", 200)
+        patch.setattr(reading, "_STRETCH", 2)
         patch.setattr(membership, "_CHUNK", 50)
         patch.setattr(membership, "_SAMPLE_STEP", 2)
         yield LongWiki(SourceFolder(tmp_path_factory.mktemp("long")), request.param)

@@ -25,14 +25,22 @@ from wiki_attention.counts.columns import (
     views_per_million,
 )
 from wiki_attention.counts.days import range_days, require_days
+from wiki_attention.counts.page_counts import sums_of
 from wiki_attention.counts.pages import ChosenPages, Pages
 from wiki_attention.counts.periods import STEPS, Periods
-from wiki_attention.counts.selection import Selection
 from wiki_attention.counts.wiki import Wiki
 from wiki_attention.statistics.baselines import RESIDUAL_COLUMNS, Residuals, days_for_residuals, residuals_method
 from wiki_attention.store.views import DayStatus
 
 SPLITS = ("device", "title", "country", "referrer")
+# The memory that dividing a page's views takes for each day and for each period, with the usual number of parts.
+_BYTES_OF_PARTS = {
+    "device": (16, 300),
+    "title": (300, 500),
+    "country": (16, 300),
+    "referrer": (0, 3000),
+    "hour": (0, 8000),
+}
 
 
 def views(
@@ -84,6 +92,11 @@ class _Options(NamedTuple):
     sum_groups: bool
     details: bool
 
+    @property
+    def row_bytes(self) -> int:
+        """The memory that making a row of the panel takes."""
+        return 24 + 26 * self.per_million + 82 * self.baseline + 32 * self.details
+
 
 def _divided(
     wiki: Wiki, pages: Pages, start: Start, end: End, options: _Options, split: str | None, download: bool
@@ -101,8 +114,10 @@ def _divided(
         days = range_days(wiki, Month.of(days[0]).first, Month.of(days[-1]).last)
     step = {"hour": "day", "day": "month" if split == "referrer" else "day"}.get(options.by, options.by)
     used, chosen = require_days(wiki, days, partial=True), wiki.choose(pages)
+    periods, titles = Periods(wiki.views, days, step), len(chosen.selection.titles)
+    a_day, a_period = _BYTES_OF_PARTS[split or "hour"]
+    wiki.require_memory(titles, titles * (a_day * len(days) + a_period * len(periods)))
     panel = _panel(wiki, chosen, days, options._replace(by=step))
-    periods = Periods(wiki.views, days, step)
     answer = divided_panel(wiki, chosen.selection, panel, periods, used, split or "hour", download=download)
     return replace(answer, days=days, method=[*chosen.method, *answer.method], counts_partial_days=True)
 
@@ -117,15 +132,19 @@ def _panel(wiki: Wiki, chosen: ChosenPages, days: list[date], options: _Options)
         len(around) - len(days),
         len(periods),
     )
-    of_pages, pages_created = _read(selection, around, steps)
+    counted = list(itertools.compress(around, steps.counted))
+    groups = chosen.groups if options.sum_groups else {}
+    wiki.require_memory(len(selection.titles), len(groups or selection.titles) * len(steps) * options.row_bytes)
+    rows = sums_of(groups.values()) if options.sum_groups else selection.by_title
+    read = selection.counts.views(counted, steps.of_day[steps.counted], len(steps), rows)
+    # These are positions among the days.
+    pages_created = selection.counts.creation_days(counted) - np.datetime64(around[0])
+    pages_created = pages_created.astype(np.int64).clip(0, len(around))
     if options.sum_groups:
-        groups = chosen.groups
         names, faults = list(groups), [None if pages else "unknown" for pages in groups.values()]
-        read = np.array([of_pages[pages].sum(axis=0) for pages in groups.values()])
         created = np.array([pages_created[pages].min(initial=len(around)) for pages in groups.values()])
     else:
-        names, faults = selection.titles, selection.faults
-        read, created = selection.by_title(of_pages), selection.by_title(pages_created)
+        names, faults, created = selection.titles, selection.faults, selection.by_title(pages_created)
 
     # A period in which the page was made is partial: it has fewer days than its neighbours.
     has_days, lacks_days = _existence(periods, created - lead)
@@ -145,21 +164,15 @@ def _panel(wiki: Wiki, chosen: ChosenPages, days: list[date], options: _Options)
         columns |= {name: floats(getattr(residuals, name)[lead:].T, absent) for name in RESIDUAL_COLUMNS}
     if options.sum_groups:
         # Pages that were not yet made are no members.
-        exists = np.append(periods.firsts[1:], len(days)) > (pages_created - lead)[:, None]
-        columns["pages"] = pa.array(np.concatenate([exists[pages].sum(axis=0) for pages in groups.values()]))
+        ends = np.append(periods.firsts[1:], len(days)) + lead
+        columns["pages"] = np.concatenate(
+            [np.sort(pages_created[pages]).searchsorted(ends) for pages in groups.values()]
+        )
     else:
         columns |= page_columns(chosen, width, details=options.details)
     if options.details:
         columns["hours"] = np.tile(periods.sum(np.array(list(map(wiki.hours, days)))), len(views))
     return pa.table(columns)
-
-
-def _read(selection: Selection, days: list[date], periods: Periods) -> tuple[Array, Array]:
-    """Give the views by page and period, and the position among `days` at which each page was made, or 0."""
-    counted = list(itertools.compress(days, periods.counted))
-    views = selection.counts.views(counted, periods.of_day[periods.counted], len(periods))
-    created = selection.counts.creation_days(counted) - np.datetime64(days[0])
-    return views, created.astype(np.int64).clip(0, len(days))
 
 
 def _existence(periods: Periods, created: Array) -> tuple[Array, Array]:
@@ -176,7 +189,7 @@ def _aligned_table(aligned: Aligned, options: _Options) -> pa.Table:
         "period": pa.array(np.tile(aligned.offsets, len(titles))),
         "title": repeated(titles, width),
         "views": pa.array(aligned.views.ravel(), mask=aligned.absent.ravel()),
-        "status": status_column(aligned.faults, aligned.statuses),
+        "status": aligned.status_column(),
         "date": pa.array(aligned.dates.ravel(), mask=~aligned.has_event.repeat(width)),
         "baseline": floats(aligned.baseline, aligned.absent),
         "excess": floats(aligned.excess, aligned.absent),

@@ -1,6 +1,5 @@
 """Pages around their own events, against baselines frozen before them."""
 
-import itertools
 from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import Annotated
@@ -12,7 +11,7 @@ from wiki_attention.base.dates import DateLike, days_between, parse_date
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.options import Option
 from wiki_attention.counts.answer import Answer
-from wiki_attention.counts.columns import NOT_CREATED, has_fault
+from wiki_attention.counts.columns import NOT_CREATED, has_fault, status_column
 from wiki_attention.counts.days import days_asked, furthest_day, latest_day, range_days, require_days
 from wiki_attention.counts.pages import ChosenPages, Pages
 from wiki_attention.counts.periods import Periods
@@ -24,6 +23,7 @@ from wiki_attention.store.views import DayStatus
 MAX_OFFSET = 3660
 # The eve of a peak belongs to the event if it had this share of the peak's views, and this many times its own eve's.
 _EVE_SHARE, _EVE_RISE = 0.1, 2
+_BYTES_AN_EARLIER_DAY, _BYTES_A_SHOWN_DAY = 24, 80  # For each title, with all that answers make of them.
 
 Align = Annotated[
     DateLike | None, Option("Day 0: one date, the file's, or each page's busiest day.", "DATE|given|peak")
@@ -93,15 +93,15 @@ def _peak_days(wiki: Wiki, selection: Selection, days: list[date]) -> list[date 
 
 def _first_days(wiki: Wiki, selection: Selection, peaks: Sequence[date | None]) -> list[date | None]:
     """Move each peak back to its eve if the rise began then, as when news breaks late in a UTC day."""
-    runs = [[peak - timedelta(back) for back in range(3)] if peak else [] for peak in peaks]
-    days = sorted({day for run in runs for day in run if wiki.views.status(day) != DayStatus.MISSING})
-    columns, views = dict(zip(days, itertools.count())), selection.counts.views(days)
-
-    def first_day(page: int, run: list[date]) -> date:
-        peak, eve, earlier = (views[page, columns[day]] if day in columns else np.nan for day in run)
-        return run[int(eve >= _EVE_SHARE * peak and eve >= _EVE_RISE * earlier)]
-
-    return [first_day(page, run) if run else None for page, run in zip(selection.page_numbers, runs, strict=True)]
+    runs = {peak: [peak - timedelta(back) for back in (2, 1, 0)] for peak in filter(None, set(peaks))}
+    days = {day for run in runs.values() for day in run if wiki.views.status(day) != DayStatus.MISSING}
+    views = selection.views_from(np.array([peak.toordinal() - 2 if peak else 0 for peak in peaks]), 3, sorted(days))
+    earlier, eve, highest = views.T
+    began = (eve >= _EVE_SHARE * highest) & (eve >= _EVE_RISE * earlier)
+    return [
+        runs[peak][1] if peak and has_begun and days.issuperset(runs[peak]) else peak
+        for peak, has_begun in zip(peaks, began.tolist(), strict=True)
+    ]
 
 
 class Aligned:
@@ -132,6 +132,8 @@ class Aligned:
         days_asked(wiki, known[0], known[-1])
         back = reach(weeks)
         lead = max(before, back, history)
+        title_bytes = _BYTES_AN_EARLIER_DAY * lead + _BYTES_A_SHOWN_DAY * (before + after + 1)
+        wiki.require_memory(len(events), len(events) * title_bytes)
         days = days_between(known[0] - timedelta(lead), known[-1] + timedelta(after))
         periods, self.offsets = Periods(coverage, days, "day"), np.arange(-before, after + 1)
         self.has_event = np.array([day is not None for day in events])
@@ -141,26 +143,33 @@ class Aligned:
         zeros = np.array([((day or known[0]) - days[0]).days for day in events])
         cells = zeros[:, None] + self.offsets
 
-        needed = np.unique(np.unique(zeros)[:, None] + np.arange(-lead, after + 1))
-        needed = needed[periods.counted[needed]]
+        is_needed = np.zeros(len(days), np.bool_)
+        for zero in set(zeros.tolist()):
+            is_needed[zero - lead : zero + after + 1] = True
+        needed = np.flatnonzero(is_needed & periods.counted)
         read = [days[day] for day in needed]
-        views = selection.by_title(selection.counts.views(read, needed, len(days)))
+        views = selection.views_from(days[0].toordinal() + zeros - lead, lead + after + 1, read)
         created = selection.by_title((selection.counts.creation_days(read) - np.datetime64(days[0])).astype(np.int64))
-        self.views, self.baseline = np.take_along_axis(views, cells, axis=1), np.empty(cells.shape)
-        for zero in np.unique(zeros).tolist():
-            rows, earlier = np.flatnonzero(zeros == zero), np.arange(zero - back, zero)
-            counts = np.where(earlier[:, None] < created[rows], np.nan, views[rows][:, earlier].T)
-            by_weekday = frozen_baseline(counts, periods.is_complete[earlier], back + np.arange(7), weeks)
+        self.views, self.baseline = views[:, lead - before :].copy(), np.empty(cells.shape)
+        self.history = np.empty((len(events), history))
+        for zero in set(zeros.tolist()):
+            rows, earlier = np.flatnonzero(zeros == zero), np.arange(zero - lead, zero)
+            counts, is_complete = views[rows, :lead].astype(np.float64), periods.is_complete[earlier]
+            counts[earlier < created[rows, None]] = np.nan
+            by_weekday = frozen_baseline(counts[:, -back:].T, is_complete[-back:], back + np.arange(7), weeks)
             self.baseline[rows] = by_weekday[self.offsets % 7].T
+            counts[:, ~is_complete] = np.nan
+            self.history[rows] = counts[:, lead - history :]
 
-        past = zeros[:, None] + np.arange(-history, 0)
-        is_known = periods.is_complete[past] & (past >= created[:, None])
-        self.history = np.where(is_known, np.take_along_axis(views, past, axis=1), np.nan)
         self.dates = np.datetime64(days[0]) + cells
         self.totals = np.array([coverage.total(day) for day in days])[cells]
         no_count = has_fault(self.faults) | periods.is_missing[cells]
         self.not_created = (cells < created[:, None]) & ~no_count
-        self.statuses = np.where(self.not_created, NOT_CREATED, np.array(periods.statuses)[cells])
+        self._statuses = {
+            DayStatus.PARTIAL.value: ~periods.is_complete[cells],
+            DayStatus.MISSING.value: periods.is_missing[cells],
+            NOT_CREATED: self.not_created,
+        }
         self.absent = no_count | self.not_created
         self.is_new = np.isnan(self.baseline).all(axis=1) & (created > needed[:1].sum()) & (created > zeros - back)
         usual = np.where(self.is_new[:, None], 0, self.baseline)
@@ -168,6 +177,10 @@ class Aligned:
         shown = np.unique(zeros[self.has_event & (selection.page_numbers != NO_PAGE)])
         self._days = [days[day] for day in np.unique(shown[:, None] + self.offsets)] or known
         self._windows = [days[zero - max(before, 7 * weeks) : zero + after + 1] for zero in shown]
+
+    def status_column(self) -> pa.Array:
+        """Give the status of each title and day."""
+        return status_column(self.faults, [DayStatus.COMPLETE.value], self._statuses)
 
     def answer(self, table: pa.Table, method: Sequence[str], warnings: Sequence[str] = ()) -> Answer:
         """Make the answer of a table about these events. `method` says what was done after aligning them."""

@@ -2,7 +2,7 @@
 
 import itertools
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
 
@@ -34,6 +34,12 @@ class TitleDays(NamedTuple):
     titles: list[str]  # As they were logged, so the first letter may be small.
     logged_ids: Array  # 0 where there was none, or it is not known.
     views: Array  # By title and day.
+
+
+def sums_of(groups: Iterable[Sequence[int] | Array]) -> Callable[[Array], Array]:
+    """Give the `rows` for `PageCounts.views` that are each the sum of a group of pages."""
+    members = [np.array(pages, np.int64) for pages in groups]
+    return lambda by_page: np.array([by_page[pages].sum(axis=0, dtype=np.int64) for pages in members])
 
 
 class PageCounts(ABC):
@@ -84,10 +90,17 @@ class PageCounts(ABC):
     def facts(self) -> PageFacts:
         """Give what else is known of the pages, which are articles."""
 
-    def views(self, days: Sequence[date], columns: Array | None = None, width: int = 0) -> Array:
+    def views(
+        self,
+        days: Sequence[date],
+        columns: Array | None = None,
+        width: int = 0,
+        rows: Callable[[Array], Array] = np.asarray,
+    ) -> Array:
         """Give views by page and day.
 
         `columns` rises with the days and gives each one's column instead, out of `width`. Days of one are summed.
+        `rows` makes other rows of the pages' own, such as sums of them, a few columns at a time.
         """
         column_of = dict(zip(days, range(len(days)) if columns is None else columns.tolist(), strict=True))
 
@@ -95,9 +108,9 @@ class PageCounts(ABC):
             firsts = run_starts(np.array([column_of[day] for day in run]))
             return daily if len(firsts) == len(run) else np.add.reduceat(daily, firsts, axis=0, dtype=np.int64)
 
-        views = np.zeros((len(self), width or len(days)), np.int64)
+        views = np.zeros((len(rows(np.zeros((len(self), 0)))), width or len(days)), np.int64)
         for run, sums in self.read(days, summed) if len(self) and days else ():
-            views[:, list(dict.fromkeys(column_of[day] for day in run))] += sums.T
+            views[:, list(dict.fromkeys(column_of[day] for day in run))] += rows(sums.T)
         return views
 
     def peaks(self, days: Sequence[date]) -> Peaks:

@@ -1,7 +1,8 @@
 """The pages that a user's titles mean."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 
 import numpy as np
 
@@ -35,7 +36,7 @@ class Selection:
     def take(self, kept: list[int]) -> "Selection":
         """Keep some of the titles, and only their pages."""
         numbers = self.page_numbers[kept]
-        distinct = np.unique(numbers[numbers != NO_PAGE])
+        distinct = np.flatnonzero(np.bincount(numbers[numbers != NO_PAGE]))
         return Selection(
             [self.titles[row] for row in kept],
             [self.faults[row] for row in kept],
@@ -51,6 +52,17 @@ class Selection:
         result, found = np.zeros((len(self.titles), *by_page.shape[1:]), by_page.dtype), self.page_numbers != NO_PAGE
         result[found] = by_page[self.page_numbers[found]]
         return result
+
+    def views_from(self, firsts: Array, width: int, days: Sequence[date]) -> Array:
+        """Give by title the views of `width` days from its own first, an ordinal. Those not among `days` are 0."""
+        views, rows = np.zeros((len(self.titles), width), np.int64), np.flatnonzero(self.page_numbers != NO_PAGE)
+        rows = rows[np.argsort(firsts[rows], kind="stable")]
+        firsts, pages = firsts[rows], self.page_numbers[rows]
+        for run, daily in self.counts.read(days, lambda _, daily: daily) if len(rows) and days else ():
+            for day, own in zip(map(date.toordinal, run), daily, strict=True):
+                inside = slice(*firsts.searchsorted([day - width, day], "right"))
+                views[rows[inside], day - firsts[inside]] = own[pages[inside]]
+        return views
 
 
 def report_selection(

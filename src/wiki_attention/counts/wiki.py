@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from wiki_attention.base.arrays import Array
 from wiki_attention.base.errors import UsageError
+from wiki_attention.base.memory import memory_for_answer
 from wiki_attention.base.reporter import Reporter
 from wiki_attention.counts.page_counts import PageCounts
 from wiki_attention.counts.pages import ChosenPages, PageFinder, Pages
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 
 # Some days, and what each view on them adds to a page's score.
 Term = tuple[Sequence[date], int]
+
+NO_THEMES_ONLINE = "the web APIs know nothing of themes and seeds; ask a store for those, without --online"
 
 
 class Coverage(Protocol):
@@ -111,7 +114,7 @@ class Wiki(ABC):
 
     def theme_named(self, text: str) -> str:
         """Give the theme that a user means by a text."""
-        raise UsageError("the web APIs know nothing of themes and seeds; ask for one from a store, without --online")
+        raise UsageError(NO_THEMES_ONLINE)
 
     def hours(self, day: date) -> int:
         """Count the hours that the counts of a day cover, if it is not missing."""
@@ -120,6 +123,10 @@ class Wiki(ABC):
     def traits(self, days: Sequence[date]) -> set[str]:
         """Give what decides the breaks that some days' counts have."""
         return {self.project, *self.views.agents}
+
+    def require_memory(self, pages: int, tables: int) -> None:
+        """Refuse an answer about so many pages if it would not fit in `--memory`. Its `tables` take so many bytes."""
+        memory_for_answer(pages, 0, tables).require(self.workspace.resources)
 
     def choose(self, pages: Pages) -> ChosenPages:
         """Look up named pages."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from wiki_attention.base.dates import today
 from wiki_attention.base.errors import UsageError
-from wiki_attention.counts.wiki import Leaders, Term, Wiki
+from wiki_attention.counts.wiki import NO_THEMES_ONLINE, Leaders, Term, Wiki
 from wiki_attention.online.finder import OnlineFinder
 from wiki_attention.online.loaded_days import LoadedDays
 from wiki_attention.online.replies import Replies
@@ -59,9 +59,7 @@ class OnlineWiki(Wiki):
 
     def leading(self, terms: Sequence[Term], count: int, theme: str | None = None, seed: str | None = None) -> Leaders:
         if theme or seed:
-            raise UsageError(
-                "the web APIs know nothing of themes and seeds; rank within one from a store, without --online"
-            )
+            raise UsageError(NO_THEMES_ONLINE)
         # The verdict on bots looks at the weeks after a rise.
         self.expect(max(days[-1] for days, _ in terms) + timedelta(DAYS_AFTER))
         return leading_articles(self.finder, terms, count)

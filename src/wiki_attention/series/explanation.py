@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from wiki_attention.base.arrays import Array
 from wiki_attention.base.dates import days_between
+from wiki_attention.base.memory import memory_for_ranking
 from wiki_attention.fold.reading import ArticleDays, window_totals
 from wiki_attention.fold.suspects import stored_suspects
 from wiki_attention.series.membership import Members, members_by_seed
@@ -92,7 +93,7 @@ class Explanation:
 
     def pages(self, count: int, seed: SeedPart | None = None) -> tuple[list[PagePart], Remainder]:
         """Rank the pages of one seed, or of the whole theme."""
-        (articles, weights), (views, baselines, scores) = self._members(seed), self._articles
+        (views, baselines, scores), (articles, weights) = self._articles, self._members(seed)
         table, shares = self._workspace.snapshot.articles, weights / WHOLE
         best = highest(scores.take(articles) * shares, count, table["title"], articles)
         chosen, named = articles[best], table.take(articles[best])
@@ -137,8 +138,11 @@ class Explanation:
     @cached_property
     def _articles(self) -> tuple[Array, Array, Array]:
         """Every article's views, baseline and score."""
-        views = window_totals(self._workspace, self.days)
-        baselines = ArticleDays.of(self._workspace, self.reference_days).reduce(self._baseline)
+        workspace = self._workspace
+        needed = memory_for_ranking(len(workspace.snapshot.articles), len(workspace.weights.article_weights))
+        needed.require(workspace.resources)
+        views = window_totals(workspace, self.days)
+        baselines = ArticleDays.of(workspace, self.reference_days).reduce(self._baseline)
         return views, baselines, self._score(views, baselines)
 
     def _baseline(self, on_reference_days: Array) -> Array:

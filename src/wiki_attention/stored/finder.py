@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wiki_attention.base.arrays import Array, numbers
+from wiki_attention.base.memory import memory_for_answer
 from wiki_attention.base.near import near_matches
 from wiki_attention.counts.pages import CategoryArticles
 from wiki_attention.counts.selection import FAULTS, NO_PAGE, Selection
@@ -27,7 +28,13 @@ class StoredFinder:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
 
+    def require_memory(self, pages: int, tables: int = 0) -> None:
+        """Do as `Wiki.require_memory` does, and count the parts of the snapshot that looking up the pages maps."""
+        articles = len(self._workspace.snapshot.articles) if self._workspace.has_snapshot else 0
+        memory_for_answer(pages, articles, tables).require(self._workspace.resources)
+
     def look_up(self, texts: Sequence[str]) -> Selection:
+        self.require_memory(len(texts))
         if self._workspace.has_snapshot:
             return _look_up(self._workspace, texts)
         from wiki_attention.stored.by_title import select_titles

@@ -10,6 +10,7 @@ import numpy as np
 
 from wiki_attention.base.arrays import Array
 from wiki_attention.base.errors import UsageError
+from wiki_attention.base.memory import memory_for_ranking
 from wiki_attention.base.wording import some_of
 from wiki_attention.counts.wiki import Leaders, Term
 from wiki_attention.fold.reading import by_month, window_totals
@@ -37,6 +38,8 @@ class Ranking:
         """Do as `Wiki.leading` says, exactly."""
         workspace, key = self._workspace, tuple((tuple(days), factor) for days, factor in terms)
         theme_weights = self._weights  # First, since making them takes most memory and may be refused.
+        known = len(workspace.snapshot.articles)
+        memory_for_ranking(known, rows=min(count, known)).require(workspace.resources)
         if seeds := seeds_named(workspace, theme, seed) if theme or seed else None:
             members = leading_members(workspace, seeds, self._scores(key), count)
             articles, weights = members.articles, members.weights / WHOLE

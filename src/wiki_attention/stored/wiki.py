@@ -82,6 +82,9 @@ class StoredWiki(Wiki):
                 "themes them."
             )
 
+    def require_memory(self, pages: int, tables: int) -> None:
+        self.finder.require_memory(pages, tables)
+
     def choose(self, pages: Pages) -> ChosenPages:
         self.workspace.require_views()
         chosen = super().choose(pages)

@@ -25,7 +25,7 @@ from wiki_attention.base.options import ARGUMENT, Option
 from wiki_attention.counts.answer import Answer, End, Start
 from wiki_attention.counts.days import period_days
 from wiki_attention.counts.pages import Pages
-from wiki_attention.counts.wiki import Wiki
+from wiki_attention.counts.wiki import NO_THEMES_ONLINE, Wiki
 from wiki_attention.stored.wiki import StoredWiki
 
 
@@ -66,11 +66,9 @@ def compare(
     """
     has_themes, is_study = isinstance(wiki, StoredWiki), bool(control or trend)
     if theme and not has_themes:
-        raise UsageError("the web APIs know nothing of themes; list a theme's pages from a store, without --online")
+        raise UsageError(NO_THEMES_ONLINE)
     if is_study and not (named or has_themes):
-        raise UsageError(
-            f"online, a {'control' if control else 'trend'} needs named pages, as the web APIs know nothing of themes"
-        )
+        raise UsageError(f"online, a {'control' if control else 'trend'} needs named pages: {NO_THEMES_ONLINE}")
     if theme and (named or is_study):
         raise UsageError("`theme` lists one theme's pages, and goes with neither chosen pages nor a control or trend")
     if movers and is_study and not named:

@@ -14,6 +14,7 @@ from wiki_attention.base.wording import some_of
 from wiki_attention.counts.columns import finite
 from wiki_attention.counts.movers import Movers
 from wiki_attention.counts.movers import movers as find_movers
+from wiki_attention.counts.page_counts import sums_of
 from wiki_attention.counts.pages import Pages
 from wiki_attention.counts.wiki import Wiki
 from wiki_attention.series.sums import SeriesStore
@@ -21,6 +22,7 @@ from wiki_attention.statistics.effects import level
 from wiki_attention.stored.wiki import StoredWiki
 
 YEAR_BEFORE = "year"  # The control that is each series' own past.
+_BYTES_A_DAY = 28  # For each page, where a study needs every page's own days.
 
 Views = list[list[Array]]  # By period and series: the views by day and part, as `statistics.effects` takes them.
 
@@ -45,7 +47,7 @@ class Groups:
     """Groups of named pages, each the sum of its pages unless they weigh `equal`ly."""
 
     def __init__(self, wiki: Wiki, pages: Pages, *, equal: bool, trend: bool) -> None:
-        self._reporter, self.chosen, self.equal = wiki.reporter, wiki.choose(pages), equal
+        self._wiki, self.chosen, self.equal = wiki, wiki.choose(pages), equal
         self._needs_all_days, self._groups = equal or trend, self.chosen.groups
         self.names, self.method = list(self._groups), list(self.chosen.method)
         if equal:
@@ -62,36 +64,45 @@ class Groups:
             )
         for other, pages in self._groups.items():
             if other != name and (shared := np.intersect1d(pages, self._groups[name])).size:
-                self._reporter.warn(f"in both {other} and its control: {self._titles(shared)}")
+                self._wiki.reporter.warn(f"in both {other} and its control: {self._titles(shared)}")
         return name
 
     def read(self, periods: Sequence[list[date]]) -> Views:
         """Read each group's parts. A group without a page that existed by a period's last day gets NaN."""
-        views, created, members = self.read_pages(periods)
+        if self.equal:
+            views, created, members = self.read_pages(periods)
+        else:
+            created, members = self._members(periods)
+            views = [self.chosen.selection.counts.views(days, rows=sums_of(members)).T for days in periods]
 
-        def parts(own: Array, pages: Array, last: date) -> Array:
-            if not (created[pages] <= np.datetime64(last)).any():
+        def parts(own: Array, group: int, last: date) -> Array:
+            if not (created[members[group]] <= np.datetime64(last)).any():
                 return np.full((len(own), 1), np.nan)
-            return own[:, pages] if self.equal else own[:, pages].sum(axis=1, keepdims=True)
+            return own[:, members[group] if self.equal else [group]]
 
-        return [[parts(own, pages, days[-1]) for pages in members] for own, days in zip(views, periods, strict=True)]
+        groups = range(len(members))
+        return [[parts(own, group, days[-1]) for group in groups] for own, days in zip(views, periods, strict=True)]
 
     def read_pages(self, periods: Sequence[list[date]]) -> tuple[list[Array], Array, list[Array]]:
         """Give each period's views by day and page, the pages' creation days, and those that count in each group."""
-        counts, days = self.chosen.selection.counts, sorted(set().union(*periods))
-        views, created = [counts.views(own).T for own in periods], counts.creation_days(days)
-        is_late, counts_in = created > np.datetime64(days[0]), np.ones(len(counts), bool)
-        if is_late.any():
+        pages = sum(map(len, self._groups.values()))
+        self._wiki.require_memory(pages, pages * sum(map(len, periods)) * _BYTES_A_DAY)
+        views = [self.chosen.selection.counts.views(days).T for days in periods]
+        is_read = np.all([own.any(axis=0) for own in views], axis=0) if self.equal else True
+        return views, *self._members(periods, is_read)
+
+    def _members(self, periods: Sequence[list[date]], is_read: Array | bool = True) -> tuple[Array, list[Array]]:
+        """Give the pages' creation days, and the pages that count in each group."""
+        days = sorted(set().union(*periods))
+        created = self.chosen.selection.counts.creation_days(days)
+        if (is_late := created > np.datetime64(days[0])).any():
             fate = "and so left out" if self._needs_all_days else "which inflates their group's rise"
-            self._reporter.warn(f"not yet created on {days[0]}, {fate}: {self._titles(np.flatnonzero(is_late))}")
-            counts_in = ~(is_late & self._needs_all_days)
-        if self.equal and (is_unread := counts_in & ~np.all([own.any(axis=0) for own in views], axis=0)).any():
-            self._reporter.warn(
-                f"without views in a period, and so left out: {self._titles(np.flatnonzero(is_unread))}"
-            )
-            counts_in &= ~is_unread
-        members = [np.array(pages, np.int64)[counts_in[pages]] for pages in self._groups.values()]
-        return views, created, members
+            self._wiki.reporter.warn(f"not yet created on {days[0]}, {fate}: {self._titles(np.flatnonzero(is_late))}")
+        is_early = ~(is_late & self._needs_all_days)
+        counts_in = is_early & is_read
+        if len(unread := np.flatnonzero(is_early & ~counts_in)):
+            self._wiki.reporter.warn(f"without views in a period, and so left out: {self._titles(unread)}")
+        return created, [np.array(pages, np.int64)[counts_in[pages]] for pages in self._groups.values()]
 
     def columns(self, views: Views, _windows: Windows, _pages: int) -> dict[str, Any]:
         sizes = [len(pages) for pages in self._groups.values()]
