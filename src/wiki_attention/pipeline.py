@@ -21,6 +21,7 @@ from wiki_attention.ingest.plan import Dates, plan_ingest
 from wiki_attention.ingest.snapshot import store_snapshot, unread_run, wanted_snapshot
 from wiki_attention.ingest.views import ingest_views
 from wiki_attention.publish.export import ExportOptions, write_exports
+from wiki_attention.series.membership import members_by_seed
 from wiki_attention.series.sums import SeriesStore
 from wiki_attention.series.theme_report import report_themes
 from wiki_attention.sources import open_sources
@@ -161,6 +162,8 @@ def _prepare_and_export(workspace: Workspace, options: ExportOptions) -> None:
     months = list(months_between(workspace.views.days[0], workspace.views.days[-1]))
     folded_months(workspace.reopened(), months)  # A separate workspace unmaps the index of titles afterwards.
     SeriesStore(workspace, options.top_pages).prepare(months)
+    for theme in workspace.weights.themes_and_other:
+        members_by_seed(workspace, theme)
     judged_months(workspace, months)
     burst_months(workspace)
     prepare_creation_days(workspace)
