@@ -146,7 +146,7 @@ class Explanation:
         return views, baselines, self._score(views, baselines)
 
     def _baseline(self, on_reference_days: Array) -> Array:
-        return (self._repeats[:, None] * baseline(on_reference_days, self._references)).sum(axis=0)
+        return np.einsum("i,ij", self._repeats.astype(np.float64), baseline(on_reference_days, self._references))
 
     def _score(self, views: Array, baselines: Array) -> Array:
         """Score by the chosen order. Without a baseline, volume is all there is to go by."""

@@ -103,8 +103,8 @@ def _median(layers: list[Array]) -> Array:
         for at in range(len(layers) - 1 - done):
             low, high = layers[at : at + 2]
             layers[at : at + 2] = np.minimum(low, high), np.maximum(low, high)
-    upper = 0 if len(layers) == 2 else len(layers) // 2
-    return (layers[upper].astype(np.float64) + layers[(len(layers) - 1) // 2]) / 2
+    lower = layers[(len(layers) - 1) // 2]
+    return lower if len(layers) % 2 or len(layers) == 2 else (layers[len(layers) // 2].astype(np.float64) + lower) / 2
 
 
 def frozen_baseline(views: Array, complete: Array, days: Array, weeks: int = WEEKS) -> Array:
