@@ -30,7 +30,8 @@ from wiki_attention.stored.wiki import StoredWiki
 
 _CANDIDATES = 10_000
 _PROFILES = 30
-_BATCH_CELLS = 2**22
+_BATCH_CELLS, _BYTES_A_CELL = 2**22, 40
+_BYTES_A_CELL_OF_A_CONTROL = 4  # Its pages' weekly swings are all held at once.
 _WHOLE_WIKI = "wiki"
 _STRONG = 0.5
 
@@ -74,6 +75,9 @@ def seasons(
         profiles = _profiles(wiki, used, [names[row] for row in shown], daily[shown], swings)
     else:
         named, method = _named(wiki, pages, theme, days, used)
+        cells = len(named.counts) * len(used)
+        tables = min(cells, _BATCH_CELLS) * _BYTES_A_CELL + cells * _BYTES_A_CELL_OF_A_CONTROL * bool(control)
+        wiki.require_memory(len(named.counts), tables)
         swings, of_control = _control(wiki, used, control, named)
         method, found = method + of_control, _measured(_batches(named, range(len(named.counts)), used), swings)
         names = named.counts.titles.to_pylist()

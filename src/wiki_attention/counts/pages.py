@@ -164,7 +164,8 @@ class Pages:
                 kept.setdefault((selection.titles[row], selection.faults[row], entry.group, entry.day), row)
         if not kept:
             raise UsageError("every page is excluded")
-        selection = selection.take(list(kept.values()))
+        if len(kept) < len(numbers):
+            selection = selection.take(list(kept.values()))
         suggested = finder.suggestions(selection)
         report_selection(reporter, selection, suggested, finder.faults)
         chosen = ChosenPages([entries[row] for row in kept.values()], selection, suggested)
