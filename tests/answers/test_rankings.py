@@ -1,6 +1,8 @@
+import numpy as np
 import pytest
 
 from tests.answers.wikis import BOT, records
+from tests.kit.curves import Curves
 from tests.kit.source import Wiki, row
 from wiki_attention import Project, WikiAttentionError
 
@@ -42,6 +44,20 @@ def test_mobile_only_traffic_is_flagged_but_not_where_one_device_is_all_there_is
         ("likely bot: far more mobile views than on the rest of the wiki",),
         (None,),
     ]
+
+
+@pytest.mark.parametrize("theme", [None, "Arts"])
+def test_a_page_that_is_never_much_read_can_lead_a_ranking(source, theme):
+    curves, day = Curves("2024-01-01", 20), np.arange(20)
+    curves.add("Steady", 254 * (day >= 10))
+    curves.add("Tied", 2540 * (day == 12))
+    curves.add("Brief", 2539 * (day == 12))
+    curves.add("Waning", 254 * (day < 10))
+    curves.add("Gone", 300 * (day == 3))
+    project = curves.stored(source)
+    assert list(project.top(1, "2024-01-11", "2024-01-20", theme=theme).title) == ["Steady"]
+    assert list(project.trending("2024-01-20", 2, window=10, theme=theme).title) == ["Steady", "Tied"]
+    assert list(project.trending("2024-01-20", 1, window=10, theme=theme, falling=True).title) == ["Waning"]
 
 
 @pytest.fixture

@@ -18,6 +18,7 @@ from wiki_attention.base.arrays import Array, numbers
 
 BLOCK = 8000  # Not a power of two, so that an article's days do not compete for one line of the processor's cache.
 _TOO_LARGE = 255
+MOST_IF_NOT_LARGE = _TOO_LARGE - 1
 _SPARSE = 1 / 3  # A month is compressed if at most this share of its counts are above zero.
 _CODEC = pa.Codec("zstd", 1)
 

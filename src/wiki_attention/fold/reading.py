@@ -50,6 +50,12 @@ class ArticleDays:
         """Give the views of a few consecutive articles, by day and article."""
         return np.hstack([views for _, views in self._read(articles, Blocks.read)])
 
+    def large(self) -> Array:
+        """List some articles in order. No other has more than MOST_IF_NOT_LARGE views on any of the days."""
+        large = np.sort(np.concatenate([np.arange(0), *(month.large for month in self._open())]))
+        large = large[run_starts(large)]
+        return large[(large >= 0) & (large < self._count)]
+
     def reduce(self, work: Callable[[Array], Array], articles: Array | None = None) -> Array:
         """Give what `work` makes of the views by day and article, for all articles or the pages of those numbers.
 
@@ -67,9 +73,7 @@ class ArticleDays:
 
     def _reduce_all(self, work: Callable[[Array], Array]) -> Array:
         """Work on bytes, which is several times quicker, and then again on the few articles that need more."""
-        large = np.sort(np.concatenate([np.arange(0), *(month.large for month in self._open())]))
-        large = large[run_starts(large)]
-        large = large[(large >= 0) & (large < self._count)]
+        large = self.large()
         exact = self._reduce_some(work, large)
         results = np.empty((*exact.shape[:-1], self._count), exact.dtype)
 

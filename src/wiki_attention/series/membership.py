@@ -80,20 +80,25 @@ def _by_seed(weights: Weights, seeds: slice, threads: int) -> pa.Table:
     )
 
 
-def leading_members(workspace: Workspace, seeds: slice, scores: Array, count: int) -> Members:
-    """Find the articles of those seeds with the highest weighted scores above zero, and give their merged entries.
+def leading_members(
+    workspace: Workspace, seeds: slice, scores: Array, count: int, articles: Array | None
+) -> tuple[Members, Array]:
+    """Find the articles of those seeds with the highest weighted scores above zero: their merged entries and scores.
 
-    A weight is at most 1, so only articles with high scores are looked at, and more until no other could win.
+    Scores are by article number, or beside `articles`. A weight is at most 1, so only articles with high scores are
+    looked at, and more until no other could win.
     """
     titles, thresholds = workspace.snapshot.articles["title"], np.sort(scores[::_SAMPLE_STEP])[::-1]
     place = count
     while True:
         threshold = max(0, thresholds[place]) if place < len(thresholds) else 0
-        members = Members.among(workspace.weights, np.flatnonzero(scores > threshold)).within(seeds).merged()
-        weighted = scores[members.articles] * (members.weights / WHOLE)
+        rows = np.flatnonzero(scores > threshold)
+        high = rows if articles is None else articles[rows]
+        members = Members.among(workspace.weights, high).within(seeds).merged()
+        weighted = scores[rows[high.searchsorted(members.articles)]] * (members.weights / WHOLE)
         best = highest(weighted, count, titles, members.articles)
         if threshold == 0 or (len(best) == count and weighted[best[-1]] > threshold):
-            return members.take(best)
+            return members.take(best), weighted[best]
         place *= 8
 
 
