@@ -25,7 +25,6 @@ import pyarrow as pa
 from bench.timing import Timing, hardware, in_turn, measure
 from wiki_attention import Project
 from wiki_attention.answers.sql import sql
-from wiki_attention.base.arrays import single_array
 from wiki_attention.base.dates import days_between
 from wiki_attention.store.resolution import resolve_rows
 from wiki_attention.store.snapshot import ABSENT
@@ -50,9 +49,9 @@ def rows_by_id(file: ViewFile) -> int:
 
 def rows_by_title(workspace: Workspace, file: ViewFile, groups: RowGroups, group: int) -> np.ndarray:
     """List the rows of articles that no range of ids leads to, and below them their articles."""
-    titles = single_array(groups.read(group, ["title"]).column(0))
-    articles = resolve_rows(workspace.snapshot, file, groups, group, lambda: titles)[1]
-    by_id = (workspace.snapshot.outcomes[groups.page_ids(group)] != ABSENT) & bool(file.info.row_groups[group][1])
+    stored = groups.rows(group)
+    articles = resolve_rows(workspace.snapshot, stored)[1]
+    by_id = (workspace.snapshot.outcomes[stored.page_ids] != ABSENT) & stored.by_id
     rows = np.flatnonzero((articles >= 0) & ~by_id)
     return np.array([file.row_group_bounds[group] + rows, articles[rows]])
 

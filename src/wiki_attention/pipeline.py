@@ -1,23 +1,23 @@
 """The stages that fill the store and export it, each under the store's lock."""
 
 import errno
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from wiki_attention.base.arguments import PathLike
-from wiki_attention.base.dates import DateLike, is_latest, months_between, parse_range
+from wiki_attention.base.dates import DateLike, Month, is_latest, months_between, parse_range
 from wiki_attention.base.errors import DamagedFileError, Failures, UsageError, WikiAttentionError
-from wiki_attention.base.memory import memory_for_themes
+from wiki_attention.base.memory import memory_for_themes, release_memory
 from wiki_attention.base.retry import retry_if_store_changes
 from wiki_attention.fold.creation import prepare_creation_days
 from wiki_attention.fold.months import folded_months
 from wiki_attention.fold.suspects import judged_months
 from wiki_attention.ingest import costs
 from wiki_attention.ingest.check import check_all
-from wiki_attention.ingest.plan import Dates, plan_ingest
+from wiki_attention.ingest.plan import Dates, IngestPlan, plan_ingest
 from wiki_attention.ingest.snapshot import store_snapshot, unread_run, wanted_snapshot
 from wiki_attention.ingest.views import ingest_views
 from wiki_attention.publish.export import ExportOptions, write_exports
@@ -32,6 +32,7 @@ from wiki_attention.workspace import Workspace
 
 if TYPE_CHECKING:
     from wiki_attention.ingest.cluster import Cluster
+    from wiki_attention.ingest.overlap import Follower
 
 _NO_ROOM = (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
 
@@ -60,7 +61,9 @@ def run(
         if _fill_store(workspace, dates, scheduler, failures):
             # Each step opens a new workspace, which also unmaps what the step before it read.
             with failures.collect():
+                release_memory()
                 retry_if_store_changes(lambda: report_themes(workspace.reopened()))
+                release_memory()
                 retry_if_store_changes(lambda: _prepare_and_export(workspace.reopened(), export_options))
     failures.errors = list(dict.fromkeys(failures.errors))  # A server that is down fails both stages alike.
     failures.raise_any()
@@ -146,12 +149,32 @@ def _fill_store(workspace: Workspace, dates: Dates, scheduler: str | None, failu
         plan = plan_ingest(workspace, view_source, dates)
         costs.require_room(costs.Work(workspace, sql_source, view_source, unread_run(wanted), plan, wanted))
         if wanted:
-            with failures.collect():
-                store_snapshot(workspace, sql_source, wanted)
+            with failures.collect(), _early_downloads(workspace, view_source, plan) as start:
+                store_snapshot(workspace, sql_source, wanted, start)
         has_snapshot = not failures.errors
+        release_memory()
         with failures.collect():
-            ingest_views(workspace, view_source, plan, cluster)
+            ingest_views(workspace, view_source, plan, cluster, _fold_in_passing if has_snapshot else None)
     return has_snapshot
+
+
+@contextmanager
+def _early_downloads(workspace: Workspace, source: Source, plan: IngestPlan) -> Iterator[Callable[[], None]]:
+    """Yield what starts the first view files' download, for the time in which a snapshot is built."""
+    with ExitStack() as stack:
+
+        def start() -> None:
+            from wiki_attention.ingest.prefetch import Prefetcher
+
+            stack.enter_context(closing(Prefetcher(source, plan.dumps, workspace.config.project))).start()
+
+        yield start
+
+
+def _fold_in_passing(workspace: Workspace, month: Month) -> "Follower":
+    from wiki_attention.fold.in_passing import FoldInPassing
+
+    return FoldInPassing(workspace, month)
 
 
 def _prepare_and_export(workspace: Workspace, options: ExportOptions) -> None:
@@ -160,6 +183,7 @@ def _prepare_and_export(workspace: Workspace, options: ExportOptions) -> None:
         return
     months = list(months_between(workspace.views.days[0], workspace.views.days[-1]))
     folded_months(workspace.reopened(), months)  # A separate workspace unmaps the index of titles afterwards.
+    release_memory()
     SeriesStore(workspace, options.top_pages).prepare(months)
     judged_months(workspace, months)
     burst_months(workspace)

@@ -9,7 +9,7 @@ from tests.kit import read_csv, tree_bytes
 from tests.kit.random_wiki import random_wiki, write
 from tests.kit.reference import Reference
 from tests.kit.source import LAYOUTS, SourceFolder
-from wiki_attention.fold import month_pass
+from wiki_attention.fold import day_sums
 from wiki_attention.formats import bzip2
 from wiki_attention.store import view_writer
 
@@ -90,7 +90,7 @@ def test_threads_and_memory_change_no_byte(source, monkeypatch):
     # Small pieces make this little wiki take the paths of a large one.
     monkeypatch.setattr(bzip2, "_BATCH_BLOCKS", 1)
     monkeypatch.setattr(view_writer, "_ROW_GROUP_RECORDS", 300)
-    monkeypatch.setattr(month_pass, "_RUN_CELLS", 1)
+    monkeypatch.setattr(day_sums, "_TILE", 50)
     made = random_wiki(5, articles=1500, new_articles=True)
     write(source, made)
     source.views("2024-01", made.lines(), level=1)

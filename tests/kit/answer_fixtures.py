@@ -2,7 +2,7 @@ import pytest
 
 from tests.answers.wikis import LongWiki, Story
 from tests.kit.source import SourceFolder
-from wiki_attention.fold import blocks, month_pass, months, reading
+from wiki_attention.fold import blocks, day_sums, months, reading
 from wiki_attention.series import membership
 from wiki_attention.store import view_writer
 
@@ -12,7 +12,7 @@ def long_wiki(request, tmp_path_factory):
     """Small pieces make this little wiki take the paths of a large one."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(view_writer, "_ROW_GROUP_RECORDS", 60)
-        patch.setattr(month_pass, "_RUN_CELLS", 1000)
+        patch.setattr(day_sums, "_TILE", 50)
         patch.setattr(months, "_GROUP_ROWS", 32)
         patch.setattr(blocks, "BLOCK", 24)
         patch.setattr(reading, "BLOCK", 24)

@@ -31,7 +31,7 @@ from wiki_attention.formats.sql_dump import SqlDump
 from wiki_attention.formats.title_spans import respell
 from wiki_attention.ingest.snapshot_build import build_snapshot
 from wiki_attention.ingest.snapshot_build.dumps import Dumps
-from wiki_attention.ingest.view_file import ingest_file
+from wiki_attention.ingest.view_file import ReadDump
 from wiki_attention.sources.folder import FolderSource
 from wiki_attention.sources.view_files import ViewDump
 from wiki_attention.store.snapshot import Snapshot
@@ -101,7 +101,7 @@ def ingest(folder, text, days):
         period=Month.of(days[0]) if days[1:] else days[0],
         file=found_in(folder, "views.bz2", bz2.compress(text)),
     )
-    ingest_file(dump, target, "en.wikipedia", (), Resources(1, tempdir=folder))
+    ReadDump(dump, "en.wikipedia", (), Resources(1, tempdir=folder)).write(target)
     with target.open("rb") as file:
         return ViewFile(target).info, pq.read_table(file)
 

@@ -3,6 +3,7 @@
 The figures are peaks measured on a synthetic English Wikipedia, rounded up.
 """
 
+import gc
 import math
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -11,7 +12,7 @@ from wiki_attention.base.errors import WikiAttentionError
 from wiki_attention.base.resources import Resources
 
 _MB = 10**6
-_LIBRARIES, _EACH_FURTHER_THREAD = 170 * _MB, 220 * _MB
+_LIBRARIES, _EACH_FURTHER_THREAD, _EACH_WRITING_THREAD = 170 * _MB, 220 * _MB, 120 * _MB
 _BYTES_A_RANKED_ARTICLE, _BYTES_A_SEARCHED_WEIGHT, _BYTES_AN_AUDITED_WEIGHT = 110, 6, 15
 _GZIP_RATIO = 4
 _LOOKUPS_PER_LINK_BYTE = 0.15  # Projected from a twentieth of full size.
@@ -35,6 +36,15 @@ class Need(NamedTuple):
     def require(self, resources: Resources) -> None:
         if shortage := self.shortage(resources):
             raise WikiAttentionError(f"{shortage} Nothing was started.")
+
+    def on_threads(self, resources: Resources) -> int:
+        """Give the bytes that it takes on as many threads as fit."""
+        return self.bytes + (self.fit_threads(resources).threads - 1) * _EACH_FURTHER_THREAD
+
+    @property
+    def beside_another(self) -> int:
+        """The bytes that it adds to another stage in the same process."""
+        return self.bytes - _LIBRARIES
 
     def fit_threads(self, resources: Resources) -> Resources:
         """Limit the threads to those that fit in memory."""
@@ -62,6 +72,15 @@ _FOLDING = _SNAPSHOT._replace(stage="summing the views by article")
 _DUMP = _Growth("reading the view files", 40, 300 * _MB)
 _DUMP_WITHOUT_IDS = _Growth("reading the view files", 40, 420 * _MB, 0.15)
 _HOURS = _Growth("reading the hourly files", 10, 400 * _MB)
+
+
+def release_memory() -> None:
+    """Give the system back what a finished stage has freed. The allocators would keep it, beside the next one's."""
+    import pyarrow as pa
+
+    gc.collect()
+    for pool in (pa.default_memory_pool(), pa.system_memory_pool()):
+        pool.release_unused()
 
 
 def memory_for_snapshot(sql_inputs: list[dict[str, Any]]) -> Need:
@@ -94,6 +113,11 @@ def memory_for_audit(sql_inputs: list[dict[str, Any]], weights: int) -> Need:
 def memory_for_dump(wiki_bytes: float, *, has_ids: bool) -> Need:
     """Estimate the memory for a view file, of which `wiki_bytes` are the wiki's."""
     return (_DUMP if has_ids else _DUMP_WITHOUT_IDS).at(wiki_bytes)
+
+
+def memory_for_writing(resources: Resources) -> int:
+    """Estimate the bytes that writing a month adds to the reading of the next."""
+    return _EACH_WRITING_THREAD * (resources.workers + 1)
 
 
 def memory_for_merge(stored_bytes: int) -> Need:

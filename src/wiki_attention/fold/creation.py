@@ -10,10 +10,10 @@ from datetime import date
 import numpy as np
 import pyarrow as pa
 
-from wiki_attention.base.arrays import Array, numbers, single_array
+from wiki_attention.base.arrays import Array, numbers
 from wiki_attention.base.dates import Month, months_between, parse_date
 from wiki_attention.fold.reading import ArticleDays
-from wiki_attention.store.view_file import ViewFile, day_column
+from wiki_attention.store.view_file import ViewFile
 from wiki_attention.workspace import Workspace
 
 _DOUBTFUL_IDS = 2
@@ -88,9 +88,8 @@ def _largest_in_file(workspace: Workspace, file: ViewFile) -> Array:
     is_viewed = np.array([bool(total) for total in file.daily_totals.values()])
     with file.open() as groups:
         for group in reversed([group for group, (_, highest, _) in enumerate(file.info.row_groups) if highest]):
-            table = groups.read(group, ["title", *map(day_column, file.days)])
-            page_ids, titles = groups.page_ids(group), single_array(table["title"])
-            viewed = np.array([numbers(column) > 0 for column in table.columns[1:]])
+            stored = groups.rows(group)
+            page_ids, titles, viewed = stored.page_ids, stored.titles, stored.counts(file.days) > 0
             due = np.flatnonzero(is_viewed & (largest == 0)).tolist()
             tops = {day: np.unique(page_ids[viewed[day]])[::-1][: _DOUBTFUL_IDS + 1] for day in due}
             rows = np.flatnonzero(np.isin(page_ids, np.concatenate([page_ids[:0], *tops.values()])))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from datetime import date
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +15,11 @@ from wiki_attention.base.memory import memory_for_folding
 from wiki_attention.fold.blocks import Blocks
 from wiki_attention.statistics.bots import TitleViews
 from wiki_attention.store.arrow_files import map_arrow, save_arrow
+from wiki_attention.store.view_file import ViewFile
 from wiki_attention.workspace import Workspace
+
+if TYPE_CHECKING:
+    from wiki_attention.fold.month_pass import MonthPass
 
 _TOTALS, _ORIGIN = "totals.parquet", b"origin"
 _GROUP_ROWS = 2**17
@@ -89,11 +94,28 @@ class ArticleMonth:
 
     def fill(self, folder: Path) -> None:
         """Fold the month's stored rows, and write the tables."""
-        import pyarrow.parquet as pq
-
         from wiki_attention.fold.month_pass import MonthPass
 
-        tables = MonthPass(self._workspace, self.days).fold()._asdict()
+        workspace, store = self._workspace, self._workspace.views
+        folding = MonthPass(workspace, workspace.snapshot.articles_by(self.month))
+
+        def add(files: list[ViewFile]) -> None:
+            for file in files:
+                workers = workspace.resources.workers
+                list(file.map_row_groups(lambda groups, group: folding.add(groups.rows(group)), workers))
+
+        daily = list(filter(store.has_daily_files, self.days))
+        for day in daily:
+            add([file for file in store.files_for([day]) if len(file.days) == 1])
+            folding.end_daily_files()
+        add([file for file in store.files_for(self.days) if len(file.days) > 1 or file.days[0] not in daily])
+        self.save(folding, folder)
+
+    def save(self, folding: "MonthPass", folder: Path) -> None:
+        """Write the tables of a pass that has taken in all of the month's rows."""
+        import pyarrow.parquet as pq
+
+        tables = folding.finish(self._workspace.views, self.days)._asdict()
         described = {_ORIGIN: str(tables.pop("origin"))}
         pq.write_table(
             tables.pop("totals").replace_schema_metadata(described),

@@ -4,8 +4,6 @@ An article has its number in the snapshot, and the main page its outcome. The ot
 as disambiguation pages, have numbers from FIRST_OTHER downwards. The numbers between hold views that reach no page.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,7 +11,7 @@ import pyarrow.compute as pc
 from wiki_attention.base.arrays import Array, numbers, positions_among
 from wiki_attention.store.resolution import resolve_rows
 from wiki_attention.store.snapshot import NOT_ARTICLE, Snapshot
-from wiki_attention.store.view_file import RowGroups, ViewFile
+from wiki_attention.store.view_file import Rows
 from wiki_attention.workspace import Workspace
 
 EXCLUDED_TITLE, FIRST_OTHER = -4, -5
@@ -37,16 +35,16 @@ class OtherPages:
         outcomes[rows] = self._numbers[self._page_ids.searchsorted(page_ids[rows])]
         return outcomes
 
-    def number_rows(self, file: ViewFile, groups: RowGroups, group: int, titles: Callable[[], pa.Array]) -> Array:
-        """Give the number under which each row of a row group counts. `titles` reads the group's titles."""
+    def number_rows(self, rows: Rows) -> Array:
+        """Give the number under which each row counts."""
         snapshot, excluded = self._snapshot, self._excluded
-        pages = self.number(*resolve_rows(snapshot, file, groups, group, titles))
+        pages = self.number(*resolve_rows(snapshot, rows))
         # A special page can carry the id of a disambiguation page, as it can that of an article.
-        if not file.info.row_groups[group][1] and len(rows := np.flatnonzero(pages <= FIRST_OTHER)):
-            pages[rows[snapshot.namespaces.prefixed(titles().take(rows))]] = NOT_ARTICLE
-        if excluded and len(rows := np.flatnonzero(np.isin(pages, list(excluded.values())))):
-            is_excluded = pc.is_in(snapshot.namespaces.canonical(titles().take(rows)), pa.array(list(excluded)))
-            pages[rows[np.flatnonzero(is_excluded)]] = EXCLUDED_TITLE
+        if not rows.by_id and len(found := np.flatnonzero(pages <= FIRST_OTHER)):
+            pages[found[snapshot.namespaces.prefixed(rows.titles.take(found))]] = NOT_ARTICLE
+        if excluded and len(found := np.flatnonzero(np.isin(pages, list(excluded.values())))):
+            is_excluded = pc.is_in(snapshot.namespaces.canonical(rows.titles.take(found)), pa.array(list(excluded)))
+            pages[found[np.flatnonzero(is_excluded)]] = EXCLUDED_TITLE
         return pages
 
 

@@ -19,7 +19,7 @@ from wiki_attention.base.errors import UsageError, WikiAttentionError
 from wiki_attention.base.reporter import Advance, Reporter
 from wiki_attention.base.resources import Resources, available_cores
 from wiki_attention.config import Config
-from wiki_attention.ingest.view_file import ingest_file
+from wiki_attention.ingest.view_file import ReadDump
 from wiki_attention.sources.errors import NotDownloadedError, StoppedError
 from wiki_attention.sources.view_files import ViewDump
 from wiki_attention.sources.waiting import POLL_SECONDS, in_background
@@ -146,4 +146,5 @@ def _on_worker(
     if version != __version__:
         raise WikiAttentionError(f"a worker has wiki-attention {__version__}, but this is {version}")
     require_lease()
-    ingest_file(dump, target, project, access, replace(resources, threads=threads or available_cores()), require_lease)
+    resources = replace(resources, threads=threads or available_cores())
+    ReadDump(dump, project, access, resources, require_lease).write(target)

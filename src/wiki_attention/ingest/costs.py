@@ -11,6 +11,7 @@ from wiki_attention.base.dates import describe_days
 from wiki_attention.base.errors import DamagedFileError, WikiAttentionError
 from wiki_attention.base.memory import Need, memory_for_dump, memory_for_hours, memory_for_snapshot, memory_for_themes
 from wiki_attention.config import Config
+from wiki_attention.ingest.downloads import FILES_AHEAD
 from wiki_attention.ingest.plan import IngestPlan
 from wiki_attention.ingest.snapshot import copy_folder
 from wiki_attention.sources.errors import NetworkError
@@ -153,10 +154,13 @@ class Costs:
         days = sum(len(dump.days) for dump in work.dumps)
         kept = stored + sum(self._hourly) * _STORED_PER_HOURLY_BYTE
         cached = kept * _CACHED_PER_STORED_BYTE + tables * _WEIGHTS_PER_SQL_BYTE
+        # Beside the files ahead, one is being decoded and another written.
+        downloads = sum(self._view_downloads[: None if config.keep_raw else FILES_AHEAD + 2])
+        early = paths.raw, sum(self._view_downloads[: FILES_AHEAD + 1]) if work.run else 0
         views = [
             (paths.intermediate, kept + (cached if work.themed else 0)),
-            (paths.raw, max(0, sum(self._view_downloads[: None if config.keep_raw else 2]) - held)),
-            (config.tempdir or paths.intermediate, max(self._read, default=0) * _TEMPORARY_PER_VIEW_BYTE),
+            (paths.raw, max(0, downloads - held)),
+            (config.tempdir or paths.intermediate, sum(sorted(self._read)[-2:]) * _TEMPORARY_PER_VIEW_BYTE),
             (paths.processed, min(days * _EXPORTED_BYTES_PER_DAY, 10 * stored)),
         ]
         # A file is joined from its byte ranges, so for a moment it is there twice.
@@ -165,7 +169,7 @@ class Costs:
         sorting = paths.intermediate, work.link_bytes * (_TEMPORARY_PER_LINK_BYTE - _STORED_PER_LINK_BYTE)
         return [
             [snapshot, sql, joining],
-            [snapshot, sql, sorting],
+            [snapshot, sql, sorting, early],
             [snapshot, *views, *([sql] if config.keep_raw else [])],
         ]
 

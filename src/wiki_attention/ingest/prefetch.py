@@ -1,4 +1,4 @@
-"""Keeping ingest fed from a server: the next file is searched and fetched while this one is decoded."""
+"""Keeping ingest fed from a server: the next files are searched and fetched while this one is decoded."""
 
 import threading
 from collections.abc import Callable
@@ -8,6 +8,7 @@ from typing import TypeVar
 from wiki_attention.base.errors import DamagedFileError
 from wiki_attention.formats.bzip2 import Bzip2File
 from wiki_attention.formats.pageview_seek import find_wiki
+from wiki_attention.ingest.downloads import FILES_AHEAD
 from wiki_attention.sources.errors import FileChangedError, NetworkError
 from wiki_attention.sources.source import Source
 from wiki_attention.sources.view_files import ViewDump, find_dump
@@ -38,10 +39,10 @@ def peek(source: Source, dump: ViewDump, look: Callable[[Bzip2File], Result]) ->
 
 
 class Prefetcher:
-    """Downloads view files ahead of their turn. The disk holds those being read, and one more."""
+    """Downloads view files ahead of their turn. Those of a folder are left where they are."""
 
-    def __init__(self, source: Source, dumps: list[ViewDump], project: str, *, keep: bool) -> None:
-        self._source, self._dumps, self._project, self._keep = source, dumps, project, keep
+    def __init__(self, source: Source, dumps: list[ViewDump], project: str, *, keep: bool = True) -> None:
+        self._source, self._dumps, self._project, self._keep = source, list(dumps), project, keep
         self._searcher = ThreadPoolExecutor(1)
         self._searches: list[Future[tuple[int, int]]] = []
         self._lock = threading.Lock()
@@ -50,26 +51,35 @@ class Prefetcher:
         # A search that is under way ends when the source is closed.
         self._searcher.shutdown(wait=False, cancel_futures=True)
 
-    def feed(self, number: int, store: Callable[[ViewDump, tuple[int, int]], None]) -> None:
-        """Call `store` with a dump and the range that is on its way, and again if it has to start over."""
-        with self._lock:
-            self._searches += map(self._search, self._dumps[len(self._searches) : number + 2])
-        dump, search = self._dumps[number], self._searches[number]
-        was_damaged = False
-        for restarts_left in range(_RESTARTS, -1, -1):
+    def start(self, number: int = 0) -> None:
+        """Begin to download a dump, and those that follow it closely."""
+        if self._source.is_remote:
+            with self._lock:
+                self._searches += map(self._search, self._dumps[len(self._searches) : number + 1 + FILES_AHEAD])
+
+    def feed(self, number: int, read: Callable[[ViewDump, tuple[int, int]], Result]) -> Result:
+        """Call `read` with a dump and the range that is on its way, and again if it has to start over."""
+        if not self._source.is_remote:
+            return read(self._dumps[number], (0, 0))
+        self.start(number)
+        search, was_damaged, restarts_left = self._searches[number], False, _RESTARTS
+        while True:
+            dump = self._dumps[number]
             try:
-                store(dump, result_of(search))
-                break
+                return read(dump, result_of(search))
             except DamagedFileError as error:
                 dump.file.discard()
                 # Damage may have happened on the way. If it shows twice, it is the server's file.
                 if was_damaged or not restarts_left:
                     raise
-                was_damaged = not isinstance(error, FileChangedError)
-                dump = self._find_again(dump)
-                search = self._search(dump)
+                was_damaged, restarts_left = not isinstance(error, FileChangedError), restarts_left - 1
+                self._dumps[number] = self._find_again(dump)
+                search = self._search(self._dumps[number])
+
+    def release(self, number: int) -> None:
+        """Remove the download of a dump that has been stored."""
         if not self._keep:
-            dump.file.discard()
+            self._dumps[number].file.discard()
 
     def _search(self, dump: ViewDump) -> Future[tuple[int, int]]:
         return self._searcher.submit(fetch_span, self._source, dump, self._project)

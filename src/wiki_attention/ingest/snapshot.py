@@ -2,7 +2,7 @@
 
 import itertools
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -90,9 +90,11 @@ def unread_run(wanted: Snapshot | SqlRun | None) -> SqlRun | None:
     return wanted if isinstance(wanted, SqlRun) else None
 
 
-def store_snapshot(workspace: Workspace, source: Source, wanted: Snapshot | SqlRun) -> None:
-    """Build the wanted snapshot if need be, and put it in use."""
-    stored = wanted if isinstance(wanted, Snapshot) else _build(workspace, source, wanted)
+def store_snapshot(
+    workspace: Workspace, source: Source, wanted: Snapshot | SqlRun, fetched: Callable[[], None] = lambda: None
+) -> None:
+    """Build the wanted snapshot if need be, and put it in use. `fetched` is called once its dumps are on disk."""
+    stored = wanted if isinstance(wanted, Snapshot) else _build(workspace, source, wanted, fetched)
     workspace.snapshots.use(stored)
     # Those of other dates stay: the server deletes old dumps, so a snapshot may be all that is left of one.
     for folder in workspace.snapshots.folders(stored.info.date):
@@ -123,7 +125,7 @@ def _folder(workspace: Workspace, run: SqlRun) -> Path:
     return workspace.snapshots.folder / f"{run.date}-{inputs}"
 
 
-def _build(workspace: Workspace, source: Source, run: SqlRun) -> Snapshot:
+def _build(workspace: Workspace, source: Source, run: SqlRun, fetched: Callable[[], None]) -> Snapshot:
     from wiki_attention.ingest.snapshot_build import build_snapshot
     from wiki_attention.ingest.snapshot_build.dumps import Dumps
 
@@ -133,6 +135,7 @@ def _build(workspace: Workspace, source: Source, run: SqlRun) -> Snapshot:
             "The setting `snapshot.links: false` leaves them out."
         )
     config, paths, folder = workspace.config, _copies(workspace, run), _folder(workspace, run)
+    fetched()
     try:
         with workspace.reporter.task("Reading SQL dumps", run.size) as advance, atomic_path(folder) as draft:
             with nullcontext() if source.is_remote else _verifying(run, paths):

@@ -16,15 +16,18 @@ from wiki_attention.workspace import Workspace
 
 if TYPE_CHECKING:
     from wiki_attention.ingest.cluster import Cluster
+    from wiki_attention.ingest.overlap import Follow
 
 
-def ingest_views(workspace: Workspace, source: Source, plan: IngestPlan, cluster: "Cluster | None") -> None:
+def ingest_views(
+    workspace: Workspace, source: Source, plan: IngestPlan, cluster: "Cluster | None", follow: "Follow | None" = None
+) -> None:
     """Read the plan's files, then daily files for any gaps in them. Errors wait until all else is done."""
     reading, failures = FileFailures(), Failures()
-    read = _read_dumps(workspace, source, plan, reading, cluster)
+    read = _read_dumps(workspace, source, plan, reading, cluster, follow)
     if not reading.is_hopeless:
         gaps = plan_gaps(workspace, source, plan, read)
-        read += _read_dumps(workspace, source, gaps, reading, cluster)
+        read += _read_dumps(workspace, source, gaps, reading, cluster, None)
         for agent, days in gaps.absent.items():
             plan.absent[agent] |= days
     failures.errors += dict.fromkeys(plan.failures.errors + reading.errors)
@@ -46,13 +49,18 @@ def ingest_views(workspace: Workspace, source: Source, plan: IngestPlan, cluster
 
 
 def _read_dumps(
-    workspace: Workspace, source: Source, plan: IngestPlan, failures: FileFailures, cluster: "Cluster | None"
+    workspace: Workspace,
+    source: Source,
+    plan: IngestPlan,
+    failures: FileFailures,
+    cluster: "Cluster | None",
+    follow: "Follow | None",
 ) -> list[ViewDump]:
     if not plan.dumps:
         return []
     from wiki_attention.ingest.dumps import ingest_dumps
 
-    return ingest_dumps(workspace, source, plan, failures, cluster)
+    return ingest_dumps(workspace, source, plan, failures, cluster, follow)
 
 
 def _record_coverage(workspace: Workspace, source: Source, plan: IngestPlan) -> None:

@@ -21,7 +21,7 @@ KINDS = {
     "new_articles": Kind(1, ("new_views",)),
     "new_titles": Kind(1, ("new_views",)),
     "largest_ids": Kind(1),
-    "articles": Kind(2, ("new_articles", "new_titles", "other_pages")),
+    "articles": Kind(3, ("new_articles", "new_titles", "other_pages")),
     "suspects": Kind(2, ("articles",)),
     "weights": Kind(2),
     "held_out_views": Kind(1, ("articles", "weights")),

@@ -19,7 +19,7 @@ from wiki_attention.base.arrays import Array, numbers, run_starts, single_array
 from wiki_attention.base.dates import Month
 from wiki_attention.store.derived import Cache
 from wiki_attention.store.snapshot import Links, Snapshot
-from wiki_attention.store.view_file import RowGroups, ViewFile, day_column
+from wiki_attention.store.view_file import RowGroups, ViewFile
 from wiki_attention.store.views import ViewStore
 
 # `latest` orders an id's titles by the last day on which each had _LEAST_VIEWS_TO_NAME, then by its views that day.
@@ -44,6 +44,10 @@ class CurrentSnapshot(Snapshot):
     def new_articles(self) -> int:
         """How many articles were made since."""
         return len(self.articles) - self.first_new_article
+
+    def articles_by(self, month: Month) -> int:
+        """Give a number of articles, counted from the first, that includes all which a month's rows can reach."""
+        return len(self.articles) if month in self._months else self.first_new_article
 
     def files_behind(self, month: Month) -> list[str]:
         """Give the keys of the stored files that decide the numbers of a month's new articles."""
@@ -135,20 +139,20 @@ class CurrentSnapshot(Snapshot):
         largest = self.stored.largest_id
 
         def read(groups: RowGroups, group: int) -> pa.Table:
-            page_ids = groups.page_ids(group)
-            rows = np.flatnonzero(page_ids > largest)
+            stored = groups.rows(group)
+            rows = np.flatnonzero(stored.page_ids > largest)
             if not len(rows):
                 return _SEEN.empty_table()
-            titles = self.namespaces.canonical(single_array(groups.read(group, ["title"]).column(0)).take(rows))
+            titles = self.namespaces.canonical(stored.titles.take(rows))
             is_main_page = pc.equal(titles, self.info.main_page).to_numpy(zero_copy_only=False)
             is_article = ~self.namespaces.prefixed(titles) & ~is_main_page
             if not is_article.any():
                 return _SEEN.empty_table()
-            days = groups.read(group, list(map(day_column, file.days))).columns
-            views = np.array([numbers(column)[rows] for column in days], np.int64)
+            views = stored.counts(file.days)[:, rows].astype(np.int64)
             ordinals = np.array([day.toordinal() for day in file.days])[:, None]
             latest = ((ordinals << 32 | views) * (views >= _LEAST_VIEWS_TO_NAME)).max(axis=0)
-            return pa.table([page_ids[rows], titles, views.sum(axis=0), latest], schema=_SEEN).filter(is_article)
+            columns = [stored.page_ids[rows], titles, views.sum(axis=0), latest]
+            return pa.table(columns, schema=_SEEN).filter(is_article)
 
         chosen = [group for group, (_, highest, _) in enumerate(file.info.row_groups) if not 0 < highest <= largest]
         return list(file.map_row_groups(read, self._threads, chosen))

@@ -14,14 +14,14 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from datetime import date, timedelta
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
 
-from wiki_attention.base.arrays import Array, numbers
+from wiki_attention.base.arrays import Array, numbers, single_array
 from wiki_attention.base.errors import DamagedFileError, StoreChangedError, errors_named
 from wiki_attention.base.fingerprint import fingerprint
 from wiki_attention.base.resources import ordered_map
@@ -81,11 +81,32 @@ def view_schema(days: list[date]) -> pa.Schema:
     )
 
 
-def busy_desktop(file: "ViewFile", days: list[date], by_day: pa.Array) -> tuple[Array, Array]:
-    """Unpack a `desktop_by_day` column: which rows are busy, and their desktop views on those days."""
+def busy_desktop(stored: list[date], days: list[date], by_day: pa.Array) -> tuple[Array, Array]:
+    """Unpack a `desktop_by_day` column of the `stored` days: which rows are busy, and their views on those `days`."""
     busy = np.flatnonzero(by_day.is_valid().to_numpy(zero_copy_only=False))
-    counts = numbers(by_day.flatten()).reshape(len(busy), len(file.days))
-    return busy, counts[:, [(day - file.days[0]).days for day in days]]
+    counts = numbers(by_day.flatten()).reshape(len(busy), len(stored))
+    return busy, counts[:, [(day - stored[0]).days for day in days]]
+
+
+class Rows:
+    """One row group, in a file or on its way there. `read` gives the columns that it is asked for."""
+
+    def __init__(self, days: list[date], read: Callable[[list[str]], pa.Table], *, by_id: bool) -> None:
+        self.days, self.read, self.by_id = days, read, by_id
+
+    @cached_property
+    def page_ids(self) -> Array:
+        """The ids, with 0 for none."""
+        ids = self.read(["page_id"]).column(0)
+        return numbers(ids.fill_null(0) if ids.null_count else ids)
+
+    @cached_property
+    def titles(self) -> pa.Array:
+        return single_array(self.read(["title"]).column(0))
+
+    def counts(self, days: list[date]) -> Array:
+        """Give the views by day and row."""
+        return np.stack(list(map(numbers, self.read(list(map(day_column, days))).columns)))
 
 
 def seal(path: Path) -> None:
@@ -246,10 +267,9 @@ class RowGroups:
             raise _damaged(self._file.path, f"its row group {group} is short")
         return table
 
-    def page_ids(self, group: int) -> Array:
-        """Read a row group's ids, with 0 for none."""
-        ids = self.read(group, ["page_id"]).column(0)
-        return numbers(ids.fill_null(0) if ids.null_count else ids)
+    def rows(self, group: int) -> Rows:
+        """Give a row group, whose columns are read when they are needed."""
+        return Rows(self._file.days, partial(self.read, group), by_id=self._file.info.row_groups[group][1] > 0)
 
     @contextmanager
     def _damage_named(self) -> Iterator[None]:

@@ -41,7 +41,7 @@ def _add_part(writer: ViewWriter, part: ViewFile, kept: list[date], threads: int
         table = groups.read(group)
         counts = np.stack([numbers(table[day_column(day)]) for day in part.days], axis=1)
         desktop = _spread(numbers(table["desktop"]), counts)
-        busy, by_day = busy_desktop(part, part.days, single_array(table["desktop_by_day"]))
+        busy, by_day = busy_desktop(part.days, part.days, single_array(table["desktop_by_day"]))
         desktop[busy] = by_day
         page_ids = numbers(table["page_id"].fill_null(0))
         titles = table["title"]

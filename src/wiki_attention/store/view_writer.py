@@ -7,7 +7,7 @@ and written as one row group.
 import itertools
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -27,6 +27,7 @@ from wiki_attention.formats.view_rows import NO_ID
 from wiki_attention.store.view_file import (
     BUSY_VIEWS,
     METADATA_KEY,
+    Rows,
     ViewFile,
     ViewFileInfo,
     day_column,
@@ -47,6 +48,12 @@ _ROW_GROUP_RECORDS = 100_000
 # In a file without ids, rows whose counts need as many bits share a row group, and so do those with few views.
 _PEAK_CLASSES, _FEW_VIEWS = (4, 16, 256), 6
 _FEW_ROWS = 10_000
+
+Watch = Callable[[Rows], None]
+
+
+def ignore_rows(rows: Rows) -> None:
+    """Drop the row groups that nobody watches."""
 
 
 def parquet_options(days: list[date], *, has_ids: bool) -> dict[str, Any]:
@@ -104,8 +111,20 @@ class ViewWriter:
         while unwritten:
             unwritten = unwritten[self._spill.write(unwritten) :]
 
-    def write(self, path: Path, info: ViewFileInfo, advance: Advance = ignore_progress) -> None:
-        """Write the file, which appears whole or not at all. `advance` is told fractions that add up to 1."""
+    def write(
+        self, path: Path, info: ViewFileInfo, advance: Advance = ignore_progress, watch: Watch = ignore_rows
+    ) -> None:
+        """Write the file, which appears whole or not at all.
+
+        `advance` is told fractions that add up to 1. `watch` is shown each row group, on any thread.
+        """
+
+        def make(task: tuple[int, int, Array]) -> list[pa.Table]:
+            tables = self._row_groups(*task)
+            for table in tables:
+                watch(Rows(self._days, table.select, by_id=task[0] < FIRST_TITLE_BUCKET))
+            return tables
+
         ranges = list(self._bucket_ranges())
         edges = np.array(ranges, np.uint16).reshape(-1, 2)
         spans = np.array([offsets[np.searchsorted(buckets, edges)] for buckets, offsets in self._batches])
@@ -115,7 +134,7 @@ class ViewWriter:
             with pq.ParquetWriter(draft, self._schema, **parquet_options(self._days, has_ids=self._has_ids)) as writer:
                 # Without ids, writing sets the pace, and more threads would only hold more memory.
                 threads = self._resources.workers if self._has_ids else 1
-                results = ordered_map(lambda task: self._row_groups(*task), tasks, threads)
+                results = ordered_map(make, tasks, threads)
                 for (first_bucket, _), tables in zip(ranges, results, strict=True):
                     for table in tables:
                         writer.write_table(table, row_group_size=len(table))

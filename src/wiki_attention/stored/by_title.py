@@ -125,7 +125,7 @@ class TitleCounts(PageCounts):
                 for slots, table in self._rows(file, [*map(day_column, run), "desktop", "desktop_by_day"]):
                     own = np.zeros((len(slots), 3, len(run)), np.int64)
                     own[:, 0] = np.column_stack(list(map(numbers, table.columns[: len(run)])))
-                    busy, desktop = busy_desktop(file, run, single_array(table["desktop_by_day"]))
+                    busy, desktop = busy_desktop(file.days, run, single_array(table["desktop_by_day"]))
                     own[busy, 1], own[busy, 2] = own[busy, 0], desktop
                     sums = own.sum(axis=2)
                     whole = np.column_stack([sums[:, 0], numbers(table["desktop"])])

@@ -4,14 +4,14 @@ import itertools
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 
-from wiki_attention.base.arrays import Array, numbers, single_array
+from wiki_attention.base.arrays import Array
 from wiki_attention.counts.page_counts import TitleDays
 from wiki_attention.fold.numbering import OtherPages
-from wiki_attention.store.view_file import RowGroups, ViewFile, day_column
+from wiki_attention.store.view_file import RowGroups
 from wiki_attention.workspace import Workspace
 
 _FEW_ROWS = 50_000  # A file of so few is quickly read whole.
@@ -27,15 +27,14 @@ def title_days(workspace: Workspace, pages: Array, page_ids: Array, days: Sequen
     found: dict[_Key, Array] = defaultdict(lambda: np.zeros(len(days), np.int64))
     lacking, first = enough.copy(), 0
 
-    def read(file: ViewFile, run: list[date], groups: RowGroups, group: int) -> list[tuple[_Key, Array]]:
-        titles = cache(lambda: single_array(groups.read(group, ["title"]).column(0)))
-        numbered = others.number_rows(file, groups, group, titles)
-        if not len(rows := np.flatnonzero(np.isin(numbered, pages))):
+    def read(run: list[date], groups: RowGroups, group: int) -> list[tuple[_Key, Array]]:
+        rows = groups.rows(group)
+        numbered = others.number_rows(rows)
+        if not len(own := np.flatnonzero(np.isin(numbered, pages))):
             return []
-        owners = order[pages[order].searchsorted(numbered[rows])]
-        keys = zip(owners.tolist(), titles().take(rows).to_pylist(), groups.page_ids(group)[rows].tolist(), strict=True)
-        columns = groups.read(group, list(map(day_column, run))).take(rows).columns
-        return list(zip(keys, np.column_stack(list(map(numbers, columns))), strict=True))
+        owners = order[pages[order].searchsorted(numbered[own])]
+        keys = zip(owners.tolist(), rows.titles.take(own).to_pylist(), rows.page_ids[own].tolist(), strict=True)
+        return list(zip(keys, rows.counts(run)[:, own].T, strict=True))
 
     for files, alike in itertools.groupby(days, lambda day: workspace.views.files_for([day])):
         run = list(alike)
@@ -46,7 +45,7 @@ def title_days(workspace: Workspace, pages: Array, page_ids: Array, days: Sequen
                 chosen = [
                     group for group, holds in enumerate(holds_id) if (holds or file.rows <= _FEW_ROWS) == is_likely
                 ]
-                for key, views in itertools.chain(*file.map_row_groups(partial(read, file, run), workers, chosen)):
+                for key, views in itertools.chain(*file.map_row_groups(partial(read, run), workers, chosen)):
                     found[key][columns] += views
                     lacking[key[0], columns] -= views
     keys = sorted(found)
