@@ -14,6 +14,7 @@ from tests.kit import cli
 
 ROOT = Path(__file__).parents[2]
 DOCS = ROOT / "docs"
+GUIDE, REFERENCE = DOCS / "guide", DOCS / "reference"
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)
 
 

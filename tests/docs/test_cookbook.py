@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.docs.pages import DOCS, Reader, text_of
+from tests.docs.pages import GUIDE, Reader, text_of
 from tests.kit import cli, cli_process
 from tests.kit.api_fixtures import daily
 from tests.kit.source import Wiki, row
 from wiki_attention import Project
 
-OPENING, LOCKDOWN, YEAR, JUMP, CHILL, FADING, SEASONS, LANGUAGES = text_of(DOCS / "cookbook.md").split("\n## ")
+OPENING, LOCKDOWN, YEAR, JUMP, CHILL, FADING, SEASONS, LANGUAGES = text_of(GUIDE / "7-cookbook.md").split("\n## ")
 QUAKE = "2021_Brobdingnag_earthquake_and_tsunami"
 
 
@@ -121,7 +121,7 @@ def test_seasons(cook):
     birds = cook.saved("birds.csv").set_index("title")
     assert birds["strength"].min() > 0.5 and "04-13" <= birds["peak"]["Barn_swallow"] <= "04-23"
     assert birds["amplitude"]["Barn_swallow"] == pytest.approx(8, rel=0.3)
-    assert (cook.folder / "birds.png").read_bytes().startswith(b"\x89PNG")
+    assert all((cook.folder / name).read_bytes().startswith(b"\x89PNG") for name in ("seasons.png", "birds.png"))
     assert len(cook.printed(3)) == 10 and cook.printed(3)["strength"].min() > 0.9
 
 

@@ -4,10 +4,10 @@ import re
 
 import pytest
 
-from tests.docs.pages import DOCS, Reader, text_of
+from tests.docs.pages import GUIDE, REFERENCE, Reader, text_of
 from wiki_attention import Project, older_tools
 
-PAGE = text_of(DOCS / "python.md")
+PAGE = text_of(REFERENCE / "python.md")
 
 
 @pytest.fixture
@@ -37,7 +37,7 @@ def test_every_method_is_listed_with_its_first_arguments():
 
 
 def test_the_notebook_runs_and_stores_no_output(reader):
-    cells = [cell for cell in json.loads(text_of(DOCS / "example.ipynb"))["cells"] if cell["cell_type"] == "code"]
+    cells = [cell for cell in json.loads(text_of(GUIDE / "example.ipynb"))["cells"] if cell["cell_type"] == "code"]
     for cell in cells:
         assert cell["outputs"] == [] and cell["execution_count"] is None
         reader.execute("".join(cell["source"]))

@@ -1,12 +1,16 @@
 import re
+import shlex
 from urllib.parse import unquote
 
+import click
 import pytest
 
 from tests.docs.command_reference import PAGE, reference
 from tests.docs.pages import DOCS, FENCED, ROOT, text_of
 from tests.kit import cli as run
 from wiki_attention.cli import cli
+
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(DOCS.rglob("*.md"))]
 
 
 def test_the_command_reference_is_in_step_with_the_help():
@@ -38,7 +42,7 @@ def broken_links(page):
     return broken
 
 
-@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_resolve(page):
     assert broken_links(page) == []
 
@@ -47,3 +51,29 @@ def test_a_broken_link_is_found(tmp_path):
     page = tmp_path / "page.md"
     page.write_text("# Why `top`?\n[a](#why-top) [`b`](page.md#gone) ![c](gone.png) [d](https://example.org)\n")
     assert broken_links(page) == ["page.md#gone", "gone.png"]
+
+
+def parse(command, arguments):
+    """Check the names of a command and its options, without running it."""
+    context = click.Context(command)
+    if isinstance(command, click.Group):
+        _, inner, rest = command.resolve_command(context, arguments)
+        parse(inner, rest)
+    else:
+        assert command.make_parser(context).parse_args(arguments)[1] == [], "too many arguments"
+
+
+def test_every_example_names_a_command_and_its_options():
+    blocks = [body.replace(" && ", "\n") for page in PAGES for _, body in FENCED.findall(text_of(page))]
+    lines = re.findall(r"^(?:\$ )?(?:wiki-attention|python start.py(?! test)) (.+)", "".join(blocks), re.M)
+    assert len(lines) > 50
+    for line in lines:
+        parse(cli, shlex.split(line, comments=True))
+    with pytest.raises(click.NoSuchOption):
+        parse(cli, ["pagecounts", "sum", "--chart", "a.png"])
+
+
+def test_the_pages_that_the_code_names_exist():
+    files = [path for folder in ("src", "bench") for path in (ROOT / folder).rglob("*.py")]
+    named = {name for path in files for name in re.findall(r"\bdocs/[\w/-]+\.md", text_of(path))}
+    assert named and [name for name in named if not (ROOT / name).exists()] == []
