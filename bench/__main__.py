@@ -1,4 +1,4 @@
-"""Repeat the benchmarks of docs/performance.md, making their synthetic inputs first.
+"""Repeat the benchmarks of docs/reference/performance.md, making their synthetic inputs first.
 
     python -m bench FOLDER [NAME...] [--shrink N]
 

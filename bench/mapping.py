@@ -3,7 +3,7 @@
     python -m bench.mapping REAL_DATA
 
 Each graph is written as SQL dumps and goes through the real pipeline; the figures are `audit`'s. The samples are
-too narrow to tune on. docs/method.md has the results and their limits.
+too narrow to tune on. docs/reference/themes.md has the results and their limits.
 """
 
 import argparse

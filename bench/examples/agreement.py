@@ -4,7 +4,7 @@
 
 The articles are written as SQL dumps, and the figures are those that `themes` prints: on the fifth of the examples
 that is held out, which no setting was tuned on. No other language's articles are at hand, so the other wikis here
-are the English articles in disguise. docs/method.md has the results and their limits.
+are the English articles in disguise. docs/reference/themes.md has the results and their limits.
 """
 
 import argparse

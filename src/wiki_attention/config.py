@@ -148,7 +148,7 @@ class Paths:
 
 @dataclass(frozen=True)
 class Config:
-    """All settings. docs/configuration.md describes the keys."""
+    """All settings. docs/reference/configuration.md describes the keys."""
 
     project: Annotated[str, _project] = "en.wikipedia"
     source: Annotated[str, _address] = WIKIMEDIA
