@@ -89,11 +89,21 @@ def test_redirects_count_once_wherever_they_are_folded(tmp_path):
     put(tmp_path / "files", "20140101-010000", "en Lutra 4 0", "en Otter 1 0", "en otters 2 0")
     redirects = put(tmp_path, "redirects.txt", "Otters Otter", "Lutra Otters")
     assert totals(tmp_path, ["Otter", "Otters"])[1:] == ["Otter,Otter,1", "Otters,Otters,2"]
+    with pytest.raises(UsageError, match=r"without the views of 1 title .* too low"):
+        write_totals(tmp_path / "kept", tmp_path / "folded.csv", redirects=redirects)
+    totals(tmp_path, ["Otter", "Otters", "Lutra"])
     write_totals(tmp_path / "kept", tmp_path / "folded.csv", redirects=redirects)
-    assert [row["views"] for row in read_csv(tmp_path / "folded.csv")] == ["3", "3"]
+    assert [row["views"] for row in read_csv(tmp_path / "folded.csv")] == ["7", "7", "7"]
     assert totals(tmp_path, ["Otter", "Otters"], redirects=redirects)[1:] == ["Otter,Otter,7", "Otters,Otters,7"]
     write_totals(tmp_path / "kept", tmp_path / "folded.csv", redirects=redirects)
     assert [row["views"] for row in read_csv(tmp_path / "folded.csv")] == ["7", "7"]
+
+
+def test_a_name_without_any_views_is_pointed_out(tmp_path, messages):
+    put(tmp_path / "files", "20140101-010000", "en Otter 1 0")
+    totals(tmp_path, ["Otter", "Oter"])
+    write_totals(tmp_path / "kept", tmp_path / "by day.csv", by="day", reporter=messages)
+    assert "1 name had no views at all, so check the spelling: Oter\n" in messages.text
 
 
 def test_a_second_run_reads_only_what_changed(tmp_path, messages):

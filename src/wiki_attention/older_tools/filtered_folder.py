@@ -24,6 +24,7 @@ class FilterRecord:
     rule: str  # Changes with anything that changes the counts.
     span: list[str] = field(default_factory=list)  # The ends of the first and last hour that were looked for.
     sources: dict[str, str] = field(default_factory=dict)  # For each file here, a fingerprint of its hour's inputs.
+    with_redirects: bool = False  # Whether the files hold the views of the pages' redirects.
 
 
 def read_record(folder: Path) -> FilterRecord | None:

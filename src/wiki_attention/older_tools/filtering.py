@@ -65,9 +65,8 @@ def filter_files(
     with _opened(str(files), Path(out), dataset, first, last, failures, reporter) as (hours, fetch):
         asked = span_of_days(first or hours[0].day, last or hours[-1].day)
         span = (asked[0] if first else hours[0].end), (asked[-1] if last else hours[-1].end)
-        record = FilterRecord(
-            project, listed.plain, listed.quoted, page_filter.labels, page_filter.rule, list(map(str, span))
-        )
+        record = FilterRecord(project, listed.plain, listed.quoted, page_filter.labels, page_filter.rule)
+        record.span, record.with_redirects = list(map(str, span)), bool(redirects)
         folder, coverage = FilteredFolder(Path(out), record, hours), Coverage(hours, reporter, *span)
         unread = folder.unfinished(hours)
         if done := len(hours) - len(unread):

@@ -17,6 +17,7 @@ from wiki_attention.base.dates import days_between, parse_date
 from wiki_attention.base.errors import DamagedFileError, Failures, UsageError
 from wiki_attention.base.reporter import Reporter, ignore_progress
 from wiki_attention.base.resources import Resources
+from wiki_attention.base.wording import counted, some_of
 from wiki_attention.formats.count_lines import split_lines
 from wiki_attention.formats.hourly import HourReport
 from wiki_attention.formats.hourly_codes import namespaces_of
@@ -72,6 +73,8 @@ def write_totals(
         report_findings(findings, reporter, failures)
         if not panel.hours_read:
             failures.raise_any()
+    if unseen := panel.unseen():
+        reporter.warn(f"{counted(len(unseen), 'name')} had no views at all, so check the spelling: {some_of(unseen)}")
     reporter.note(f"Hours summed: {panel.hours_read:,}")
     failures.raise_any()
 
@@ -97,8 +100,11 @@ class _Panel:
         labels = pa.array(record.labels, pa.string()) if record else self._labels_in(hours)
         titles = normal_titles(labels, namespaces)
         pages, self._page_of_name = number_pages(redirects.fold(titles) if redirects else titles)
+        if redirects and record and not record.with_redirects:
+            _require_kept(title_keys(titles), title_keys(pages), redirects)
         self._finder, self._page_count = PageFinder(title_keys(labels), self._page_of_name), len(pages)
         self._names = {"names_u": record.names_u, "names_q": record.names_q} if record else {}
+        self._is_seen = np.zeros(len(pages), np.bool_)
         if not record:
             self._page_of_name = pc.sort_indices(pages).to_numpy()
             plain = pages.take(self._page_of_name).to_pylist()
@@ -114,8 +120,13 @@ class _Panel:
                 self._finder.add(title_keys(labels), counts, totals)
                 count += 1
         self.hours_read += count
+        self._is_seen |= totals > 0
         views = totals[self._page_of_name] if count else pa.nulls(len(self._page_of_name), pa.int64())
         return {**self._names, "views": views}, count
+
+    def unseen(self) -> list[str]:
+        """Give the names that had no view in any hour that was summed."""
+        return [self._names["names_u"][row] for row in np.flatnonzero(~self._is_seen[self._page_of_name])]
 
     def _labels_in(self, hours: list[Hour]) -> pa.Array:
         """Gather the names in files that another tool filtered, which come with no list."""
@@ -123,6 +134,16 @@ class _Panel:
         for result in read_hours(hours, _read_counts, self._threads, ignore_progress):
             labels.update(result.chosen[1][0].view(pa.binary()).to_pylist() if result.chosen else ())
         return pa.array(sorted(labels), pa.binary()).view(pa.string())
+
+
+def _require_kept(kept: Array, pages: Array, redirects: RedirectMap) -> None:
+    """Refuse to sum pages with their redirects if `filter` dropped some of those titles. All go by their keys."""
+    needed = np.append(pages, redirects.source_keys[np.isin(redirects.target_keys, pages)])
+    if dropped := len(np.setdiff1d(needed, kept)):
+        raise UsageError(
+            f"the files were filtered without the views of {counted(dropped, 'title')} that belong to these pages, "
+            "so the totals would be too low. Give --redirects to `filter`, and then leave it out here."
+        )
 
 
 def _read_counts(path: Path, name: str) -> tuple[tuple[pa.Array, Array], HourReport]:
