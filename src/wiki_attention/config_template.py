@@ -15,7 +15,7 @@ _TEMPLATE = """\
 project: {project}
 source: {source}   # or a mirror, or a folder laid out like it
 {contact}   # an e-mail address or URL; Wikimedia asks that downloads name one
-{themes}   # left out: the 12 built-in themes of English Wikipedia
+{themes}   # left out: the 12 built-in themes
 # method: walk   # themes by the category walk alone, without the editors' examples
 
 pageviews:

@@ -49,6 +49,20 @@ def test_a_store_of_one_day_is_explained_by_volume(source):
     assert project.events().empty and project.top(theme="Other").empty
 
 
+def test_a_title_that_also_starts_a_theme_s_name_is_pointed_out(source):
+    wiki = Wiki()
+    human = wiki.page("Human", "Sports")
+    source.dumps(wiki)
+    source.themes({"Human activities": ["Sports"]})
+    source.views("2024-01-05", [row("Human", human, {1: 9000})])
+    project = source.project("2024-01-05", "2024-01-05")
+    project.run()
+    project.explain("human", "2024-01-05")
+    assert "--story" not in source.messages.text
+    project.explain("Human", "2024-01-05")
+    assert "For the story of the article Human, add --story." in source.messages.text
+
+
 def test_a_year_earlier_means_the_same_weekdays_with_gaps_left_out_of_both(demo):
     days = demo.series("Health").set_index("date").views
     recent = days["2022-08-20":"2022-08-28"].drop(["2022-08-23", "2022-08-24", "2022-08-25"])

@@ -18,6 +18,7 @@ from wiki_attention.statistics import bots
 from wiki_attention.statistics.baselines import RULE
 from wiki_attention.store.pasted_pages import find_pages
 from wiki_attention.stored.wiki import StoredWiki
+from wiki_attention.themes.theme_file import spelling
 from wiki_attention.workspace import Workspace
 
 OTHER_SEEDS, MEDIANS_GAP = "(other seeds)", "(baselines do not add up)"
@@ -52,12 +53,15 @@ def explain(
     explanation = Explanation(wiki.workspace, name, require_days(wiki, days), by)
     whole, references = explanation.whole, explanation.reference_days
     against = f", {whole.excess:+,.0f} against a baseline from {describe_days(references)}" if references else ""
+    notes = [f"{name}, {describe_days(explanation.days)}: {whole.views:,.0f} views{against}."]
+    if theme[:1].isupper() and spelling(theme) != spelling(name) and _article(wiki.workspace, theme) >= 0:
+        notes.append(f"This is the theme {name}. For the story of the article {theme}, add --story.")
     return Answer(
         _theme_table(explanation, seeds, pages),
         days,
         about="themes",
         method=[f"Excess views are those above a baseline, {RULE} the first day.", bots.METHOD],
-        notes=[f"{name}, {describe_days(explanation.days)}: {whole.views:,.0f} views{against}."],
+        notes=notes,
         warnings=[]
         if references
         else ["too few earlier days are stored to make a baseline from, so this is ranked by volume"],
