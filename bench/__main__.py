@@ -2,7 +2,7 @@
 
     python -m bench FOLDER [NAME...] [--shrink N]
 
-All of them take hours and about 60 GB in FOLDER; `ten-years` takes 75 GB more unless FOLDER is on XFS or Btrfs.
+All of them take hours and about 60 GB in FOLDER.
 The inputs are kept there for the next time.
 """
 
@@ -17,7 +17,7 @@ from pathlib import Path
 _CORPORA = {
     "month": (7, "--months 2024-03 --daily --seed 11"),
     "year": (7, "--months 2023-01..2023-12 --no-neighbours"),
-    "full": (1, "--months 2024-03 --no-neighbours --seed 7"),
+    "full": (1, "--months 2023-01..2023-12 --no-neighbours --seed 23"),
     "decade": (10_000, "--months 2016-01..2025-12 --no-neighbours"),
 }
 
@@ -55,7 +55,7 @@ def benchmarks(folder: Path, shrink: int) -> dict[str, Callable[[], None]]:
 
     return {
         "pipeline": lambda: python("bench.pipeline", corpus("month")),
-        "pipeline-full": lambda: python("bench.pipeline", corpus("full"), "floor", "series"),
+        "pipeline-full": lambda: python("bench.pipeline", corpus("full"), "whole_run", "series"),
         "scale": lambda: python("bench.scale", corpus("full"), empty_store()),
         "themes": lambda: python("bench.examples.speed", corpus("full"), empty_store()),
         "answers": lambda: python("bench.answers", *after_run("year")),

@@ -1,9 +1,13 @@
-"""Time every answer on ten years in which each month has the counts of one corpus's month of 31 days.
+"""Time every answer on ten years in which each month has the counts of one of a corpus's months.
 
-    python -m bench.decade CORPUS DATA
+    python -m bench.decade CORPUS DATA [WORD...]
 
-DATA is as `bench.examples.speed` leaves it, so the themes are the model's. Making and ingesting 120 months of full
-size would take half a day. The copies take 75 GB, or next to nothing where files share blocks, as on XFS or Btrfs.
+DATA is as `bench.examples.speed` leaves it, so the themes are the model's. The corpus needs March 2023. Words pick the
+answers whose names hold one.
+
+Making and ingesting 120 months of full size would take half a day and 110 GB. So the added months are stand-ins: their
+view files are sparse, and their folds are hard links. Answers do all of their usual work, but never wait for the disk.
+Do not `run` on DATA afterwards.
 """
 
 import os
@@ -11,13 +15,20 @@ import sys
 import time
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from bench.timing import Timing, hardware, measure
+from bench.timing import hardware, measure
 from wiki_attention import Project
 from wiki_attention.base.dates import Month, months_between, parse_date
+from wiki_attention.fold.months import folded_months
+from wiki_attention.formats.tables import write_table
+from wiki_attention.pipeline import prepare_and_export
+from wiki_attention.publish.export import ExportOptions
 from wiki_attention.store.view_file import METADATA_KEY, ViewFile, day_column, seal, view_schema
 from wiki_attention.store.view_writer import parquet_options
 
@@ -40,66 +51,83 @@ def write_shorter(whole: ViewFile, month: Month, path: Path) -> None:
     seal(path)
 
 
-def write_copy(model: ViewFile, month: Month, path: Path) -> None:
-    """Copy a file to another month of its length. Only its description changes, and keeps its size."""
+def write_stand_in(model: ViewFile, month: Month, path: Path) -> None:
+    """Copy a file to another month of its length, but only the footer and the rows with the highest ids."""
+    footer, size = pq.read_metadata(model.path), model.path.stat().st_size
+    last = sum(bool(highest) for _, highest, _ in model.info.row_groups) - 1
+    newest = [footer.row_group(group).column(0).data_page_offset for group in (last, last + 1)]
     description = replace(model.info, first_day=str(month.first)).to_json().encode()
-    with model.path.open("rb") as source, path.open("wb", buffering=0) as target:
-        while os.copy_file_range(source.fileno(), target.fileno(), 2**30):
-            pass
+    with model.path.open("rb") as source, path.open("wb") as target:
+        for start, end in (newest, (size - footer.serialized_size - 8, size)):
+            target.seek(source.seek(start))
+            target.write(source.read(end - start))
         target.seek(model.crc_place.stop + len('"}') - len(description))
         target.write(description)
-    seal(path)
 
 
 def write_decade(project: Project) -> None:
     store = project.workspace().views
-    (whole,) = store.files
-    models = {len(whole.days): whole}
+    models = {len(file.days): file for file in store.files if file.days[0].year == 2023}
     for month in months_between(FIRST, LAST):
-        path = store.path(whole.info.agent, month)
-        if len(month.days) not in models:
-            write_shorter(whole, month, path)
+        if (path := store.path("user", month)).exists():
+            continue
+        if model := models.get(len(month.days)):
+            write_stand_in(model, month, path)
+            (folded,) = folded_months(project.workspace(), [Month.of(model.days[0])])
+            with project.workspace().articles_entry(month).writing() as folder:
+                for table in folded.entry.require().glob("*.[ap]*"):
+                    os.link(table, folder / table.name)
+        else:
+            write_shorter(models[31], month, path)
             models[len(month.days)] = ViewFile(path)
-        elif path != whole.path:
-            write_copy(models[len(month.days)], month, path)
 
 
-def questions(project: Project) -> list[tuple[str, ...]]:
-    titles = project.workspace().snapshot.articles["title"]
-    title = titles[len(titles) // 2].as_py()
+def list_of(project: Project, count: int) -> Path:
+    titles, path = project.workspace().snapshot.articles["title"], project.config.paths.processed / f"{count}.csv"
+    write_table(
+        path, pa.table({"title": titles.take(np.random.default_rng(count).permutation(len(titles))[:count])}), "csv"
+    )
+    return path
+
+
+def questions(project: Project) -> list[tuple[str, list[str], dict[str, Any]]]:
+    day, month = "2023-03-22", "2023-03"
+    title, theme = project.top(day).title[7], project.series(start=day, end=day).nlargest(1, "views").theme.iloc[0]
     return [
-        ("totals",),
-        *((name, title) for name in ("views", "decay", "why")),
-        *(("top", period) for period in ("2017-04-11", "2022-10", "2021", "2016..2025")),
-        ("trending", "2023-05-17"),
-        *(("explain", theme, period) for period in ("2018-11-06", "2023-08") for theme in ("history", "culture")),
-        ("events",),
-        ("digest", "2020-09-09"),
-        ("series",),
-        ("compare", "2019-05", "2019-06"),
+        *((name, [], {}) for name in ("totals", "series", "events")),
+        *(("top", [period], {}) for period in (day, month, "2021", "2016..2025")),
+        *((name, [day], {}) for name in ("trending", "digest")),
+        *(("explain", [theme, period], {}) for period in (day, month)),
+        *(("compare", ["2023-02", month], options) for options in ({}, {"theme": theme})),
+        *((name, [title], {}) for name in ("views", "decay", "why")),
+        ("spike", [title, day], {}),
+        ("views", [], {"file": list_of(project, 50)}),
+        ("top", ["2021"], {"file": list_of(project, 100_000)}),
+        ("seasons", ["2019..2023"], {"file": list_of(project, 30_000)}),
     ]
 
 
-def main(corpus: str, data: str) -> None:
+def main(corpus: str, data: str, *words: str) -> None:
     config, themes = Path(corpus, "config.yaml"), Path(data, "learnt.yaml")
     project = Project(config, data, themes=themes)
-    project.ingest()
-    write_decade(project)
+    if not project.workspace().views.path("user", Month.of(LAST)).exists():
+        project.run()
+        write_decade(project)
+    prepare_and_export(project.workspace(), ExportOptions())
 
-    def command(*words: str) -> Timing:
+    print(f"{hardware()}\n\n| Answer | First (s) | Median (s) | Peak (MB) | In Python (s) |\n|---|--:|--:|--:|--:|")
+    for name, given, options in questions(project):
+        flags = [f"--{key.replace('file', 'titles')}={value}" for key, value in options.items()]
+        label = " ".join([name, *given, *flags]).replace(f"{project.config.paths.processed}{os.sep}", "")
+        if words and not any(word in label for word in words):
+            continue
         store = ["--config", config, "--data", data, "--themes", themes]
-        return measure(" ".join(words), [sys.executable, "-m", "wiki_attention", words[0], *store, "--", *words[1:]])
-
-    run = command("run")
-    print(f"{hardware()}\n\n`run`, with all views stored: {run.wall:.0f} s, {run.peak_bytes / 1e6:,.0f} MB\n")
-    print("| Answer | First (s) | Median (s) | Peak (MB) | In Python (s) |\n|---|--:|--:|--:|--:|")
-    project.totals()  # Loads pandas.
-    for name, *words in questions(project):
-        runs, start = [command(name, *words) for _ in range(3)], time.perf_counter()
-        getattr(project, name)(*words)
+        command = [sys.executable, "-m", "wiki_attention", name, *store, *flags, "--", *given]
+        runs, start = [measure(label, command) for _ in range(3)], time.perf_counter()
+        getattr(project, name)(*given, **options)
         in_python, median = time.perf_counter() - start, sorted(runs, key=lambda each: each.wall)[1]
         cells = f"{runs[0].wall:.2f} | {median.wall:.2f} | {median.peak_bytes / 1e6:,.0f} | {in_python:.2f}"
-        print(f"| {median.name} | {cells} |", flush=True)
+        print(f"| {label} | {cells} |", flush=True)
 
 
 if __name__ == "__main__":

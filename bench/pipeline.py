@@ -1,7 +1,7 @@
 """The pipeline's three heavy steps, each beside its baselines, with equal results asserted.
 
     python -m bench.corpus CORPUS --scale 1/7 --daily
-    python -m bench.pipeline CORPUS [floor] [expert] [original] [snapshot] [links] [series]
+    python -m bench.pipeline CORPUS [floor] [whole_run] [expert] [original] [snapshot] [links] [series]
 
 Every figure is a whole process, and the median of runs taken in turn. Inputs are in the system's cache and kernels
 are compiled, since the product runs once before it is timed.
@@ -80,6 +80,25 @@ class Bench:
         size = self.project.status()["stored_bytes"] / 1e6
         print_ratios(f"Ingest of a month, stored in {size:.0f} MB", product, [floor])
 
+    def whole_run(self) -> None:
+        """Time one `run` of all the corpus's months, where the snapshot and the themes are current.
+
+        The decoder gets whole files, so the corpus must be made with --no-neighbours. Other wikis are then 0.3% of it.
+        """
+        self.project.run(self.month, self.month)
+        for stored in ("views", "cache/*/*/articles", "cache/*/*/series", "cache/*/*/suspects", "cache/*/*/bursts"):
+            for folder in list(self.project.config.paths.intermediate.glob(stored)):
+                shutil.rmtree(folder)
+        config, data = self.arguments
+        run = measure(
+            "wiki-attention run", [sys.executable, "-m", "wiki_attention", "run", "--config", config, "--data", data]
+        )
+        files = self.source.glob("other/pageview_complete/monthly/*/*/*.bz2")
+        floors = [self.baseline("indexed_bzip2 alone", "floor", monthly)() for monthly in files]
+        assert len(self.project.workspace().views.files) == len(floors)
+        floor = replace(floors[0], wall=sum(each.wall for each in floors), cpu=sum(each.cpu for each in floors))
+        print_ratios(f"A run of {len(floors)} months, with folds, series and exports", run, [floor])
+
     def expert(self) -> None:
         out = self.scratch / "expert.parquet"
         pipeline = self.baseline("lbzip2 | grep into Polars", "expert", out, self.monthly)
@@ -142,9 +161,9 @@ class Bench:
 
 
 def main() -> None:
-    steps = ("floor", "expert", "original", "snapshot", "links", "series")
+    steps = ("floor", "whole_run", "expert", "original", "snapshot", "links", "series")
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("corpus", type=Path, help="a folder from bench.corpus, whose last month is read")
+    parser.add_argument("corpus", type=Path, help="a folder from bench.corpus; most steps read its last month")
     parser.add_argument("steps", nargs="*", help=f"any of {', '.join(steps)}; by default all")
     parser.add_argument(
         "--data", type=Path, help="a data folder of that corpus to use, and change, in place of a new one"

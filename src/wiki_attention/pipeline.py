@@ -64,7 +64,7 @@ def run(
                 release_memory()
                 retry_if_store_changes(lambda: report_themes(workspace.reopened()))
                 release_memory()
-                retry_if_store_changes(lambda: _prepare_and_export(workspace.reopened(), export_options))
+                retry_if_store_changes(lambda: prepare_and_export(workspace.reopened(), export_options))
     failures.errors = list(dict.fromkeys(failures.errors))  # A server that is down fails both stages alike.
     failures.raise_any()
     return workspace.config.paths.processed
@@ -177,7 +177,7 @@ def _fold_in_passing(workspace: Workspace, month: Month) -> "Follower":
     return FoldInPassing(workspace, month)
 
 
-def _prepare_and_export(workspace: Workspace, options: ExportOptions) -> None:
+def prepare_and_export(workspace: Workspace, options: ExportOptions) -> None:
     """Cache what answers start from, so that the first one after a run is quick, and write the exports."""
     if not workspace.views.files:
         return
