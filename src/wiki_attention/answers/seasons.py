@@ -21,7 +21,7 @@ from wiki_attention.counts.answer import Answer, End, Start
 from wiki_attention.counts.columns import finite, plotted
 from wiki_attention.counts.days import describe_span, period_range, range_days, require_days
 from wiki_attention.counts.pages import Pages
-from wiki_attention.counts.rankings import ROWS, NamedPages, RankedRows, leading_pages, refuse_theme
+from wiki_attention.counts.rankings import ROWS, NamedPages, RankedRows, check_named, leading_pages
 from wiki_attention.counts.wiki import Wiki
 from wiki_attention.series.sums import SeriesStore
 from wiki_attention.statistics import seasons as seasonal
@@ -56,10 +56,8 @@ def seasons(
     """
     if by_theme and (pages or theme or pages.exclude_title):
         raise UsageError("`by_theme` gives a row for every theme, and goes with neither chosen pages nor a theme")
-    if pages:
-        refuse_theme(theme, None)
-        pages.read(wiki.reporter)  # A fault in the file should not wait for the first request.
-    elif not isinstance(wiki, StoredWiki):
+    check_named(wiki, pages, theme)
+    if not pages and not isinstance(wiki, StoredWiki):
         raise UsageError("online, name the pages whose seasons you want, as each one takes a request")
     days = range_days(wiki, *period_range(period, start, end))
     used = require_days(wiki, days)

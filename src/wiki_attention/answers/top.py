@@ -19,11 +19,10 @@ from wiki_attention.counts.answer import Answer, End, Start, WithinSeed, WithinT
 from wiki_attention.counts.days import EARLIEST, describe_span, period_range, range_days, require_days
 from wiki_attention.counts.page_counts import PageCounts, Peaks
 from wiki_attention.counts.pages import Pages
-from wiki_attention.counts.rankings import ROWS, NamedPages, RankedRows, leading_pages, refuse_theme
+from wiki_attention.counts.rankings import FLAGGED_KEPT, ROWS, NamedPages, RankedRows, check_named, leading_pages
 from wiki_attention.counts.wiki import Wiki
 
 _DETAILS = {"peak_day": pa.date32(), "peak_views": pa.int64(), "desktop_share": pa.float64(), "flag": pa.string()}
-_KEPT = "Flagged articles were kept."
 
 
 def top(
@@ -56,9 +55,7 @@ def top(
         if pages or pages.exclude_title or theme or seed:
             raise UsageError("a country's ranking is of all articles; for named pages, use `views --split country`")
         return country_top(wiki, country, *period_range(period, start, end), n or ROWS)
-    if pages:
-        refuse_theme(theme, seed)
-        pages.read(wiki.reporter)  # A fault in the file should not wait for the first request.
+    check_named(wiki, pages, theme, seed)
     days = range_days(wiki, *period_range(period, start, end))
     used = require_days(wiki, days, partial=True)
     if pages:
@@ -78,7 +75,7 @@ def top(
         columns["page_id"] = found.page_ids.astype(np.int64)
     if wiki.is_one_of_several:
         columns["per_million"] = views * 1e6 / sum(map(wiki.views.total, used))
-    method = [*found.method, *([] if found.counts is None else [found.counts.bot_method, _KEPT])]
+    method = [*found.method, *([] if found.counts is None else [found.counts.bot_method, FLAGGED_KEPT])]
     return Answer(pa.table(columns), days, "themes", method, [_heading(wiki, used)], counts_partial_days=True)
 
 
@@ -118,7 +115,7 @@ def _of_named(wiki: Wiki, named: NamedPages, days: list[date], used: list[date],
         "We summed each article's views. Its daily mean is over the days with counts since it was created, and its "
         "share is of the sum of all these articles.",
         named.counts.bot_method,
-        _KEPT,
+        FLAGGED_KEPT,
     ]
     note = f"{_heading(wiki, used)} In all, {counted(len(named.counts), 'page')} had {counted(total, 'view')}."
     return _NamedTotals(

@@ -17,7 +17,7 @@ from wiki_attention.counts.answer import Answer, End, Start, WithinSeed, WithinT
 from wiki_attention.counts.days import days_asked, furthest_day, latest_day, require_days
 from wiki_attention.counts.movers import change_terms, movers
 from wiki_attention.counts.pages import Pages
-from wiki_attention.counts.rankings import ROWS, NamedPages, RankedRows, refuse_theme
+from wiki_attention.counts.rankings import FLAGGED_KEPT, ROWS, NamedPages, RankedRows, check_named
 from wiki_attention.counts.wiki import Wiki
 
 _LONGEST_WINDOW = 3660
@@ -43,9 +43,7 @@ def trending(
     """
     if date and end:
         raise UsageError("give either a date or an end, not both")
-    if pages:
-        refuse_theme(theme, seed)
-        pages.read(wiki.reporter)  # A fault in the file should not wait for the first request.
+    check_named(wiki, pages, theme, seed)
     wiki.expect(furthest_day(date or end))
     first, last = parse_range(start, date or end, latest=lambda: latest_day(wiki))
     last = last or require_days(wiki, wiki.views.days)[-1]
@@ -72,7 +70,7 @@ def trending(
         table,
         days,
         about="pages" if pages else "themes",
-        method=[ranking, *method, "Flagged articles were kept."],
+        method=[ranking, *method, FLAGGED_KEPT],
         notes=[f"Earlier: {describe_days(days[:window])}. Recent: {describe_days(days[window:])}."],
     )
 

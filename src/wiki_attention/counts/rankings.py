@@ -21,6 +21,7 @@ from wiki_attention.statistics.shapes import DAYS_AFTER
 from wiki_attention.store.views import DayStatus
 
 ROWS = 25
+FLAGGED_KEPT = "Flagged articles were kept."
 RankedRows = Annotated[int | None, Option(f"Rows to give: by default {ROWS}, or all named pages.", flag="-n", least=1)]
 
 
@@ -47,9 +48,12 @@ def leading_pages(
     )
 
 
-def refuse_theme(theme: str | None, seed: str | None) -> None:
-    if theme or seed:
-        raise UsageError("rank either named pages, or within a theme or a seed")
+def check_named(wiki: Wiki, pages: Pages, theme: str | None, seed: str | None = None) -> None:
+    """Find the faults in any named pages and their file, so that those do not wait for the first request."""
+    if pages:
+        if theme or seed:
+            raise UsageError("rank either named pages, or within a theme or a seed")
+        pages.read(wiki.reporter)
 
 
 class NamedPages:
