@@ -93,23 +93,27 @@ class Explanation:
 
     def pages(self, count: int, seed: SeedPart | None = None) -> tuple[list[PagePart], Remainder]:
         """Rank the pages of one seed, or of the whole theme."""
-        (views, baselines, scores), (articles, weights) = self._articles, self._members(seed)
-        table, shares = self._workspace.snapshot.articles, weights / WHOLE
-        best = highest(scores.take(articles) * shares, count, table["title"], articles)
-        chosen, named = articles[best], table.take(articles[best])
-        flags = self._suspects.among(chosen).flags(views[chosen], named["title"])
-        seeds = [seed.title] * len(chosen) if seed else self._heaviest_seeds(chosen)
+        workspace, (of_all, usual), (articles, weights) = self._workspace, self._articles, self._members(seed)
+        views, baselines, shares = of_all.take(articles), usual.take(articles), weights / WHOLE
+        table, seed_titles = workspace.snapshot.articles, workspace.weights.seed_titles
+        best = highest(self._score(views, baselines) * shares, count, table["title"], articles)
+        named = table.take(articles[best])
+        seeds = [seed.number] * len(best) if seed else self._heaviest_seeds(articles[best])
+        flags = self._suspects.among(articles[best]).flags(views[best], named["title"])
         listed = [
-            PagePart(page["page_id"], page["title"], own, whole, share, Part(whole * share, usual * share), flag)
-            for page, own, whole, usual, share, flag in zip(
-                named.to_pylist(),
-                seeds,
-                *(each.tolist() for each in (views[chosen], baselines[chosen], shares[best], flags)),
-                strict=True,
+            PagePart(
+                page["page_id"],
+                page["title"],
+                seed_titles[own],
+                int(views[at]),
+                float(shares[at]),
+                Part(float(views[at] * shares[at]), float(baselines[at] * shares[at])),
+                flag,
             )
+            for at, page, own, flag in zip(best, named.to_pylist(), seeds, flags.to_pylist(), strict=True)
         ]
-        all_baselines = float((baselines.take(articles) * shares).sum())
-        return listed, Remainder.of(seed.part if seed else self.whole, [page.part for page in listed], all_baselines)
+        whole = seed.part if seed else self.whole
+        return listed, Remainder.of(whole, [page.part for page in listed], float((baselines * shares).sum()))
 
     def _members(self, seed: SeedPart | None) -> tuple[Array, Array]:
         """Give the articles of one seed or of the whole theme, in order, and their weights in it."""
@@ -121,11 +125,8 @@ class Explanation:
         articles = np.flatnonzero(weights > 0)
         return articles, weights[articles]
 
-    def _heaviest_seeds(self, articles: Array) -> list[str]:
-        weights = self._workspace.weights
-        return [
-            weights.seed_titles[seed] for seed in Members.among(weights, articles).within(self._seeds).merged().seeds
-        ]
+    def _heaviest_seeds(self, articles: Array) -> list[int]:
+        return Members.among(self._workspace.weights, articles).within(self._seeds).merged().seeds.tolist()
 
     @cached_property
     def _by_seed(self) -> list[tuple[Array, Array]]:
@@ -136,14 +137,13 @@ class Explanation:
         return stored_suspects(self._workspace, self.days)
 
     @cached_property
-    def _articles(self) -> tuple[Array, Array, Array]:
-        """Every article's views, baseline and score."""
+    def _articles(self) -> tuple[Array, Array]:
+        """Every article's views and baseline."""
         workspace = self._workspace
         needed = memory_for_ranking(len(workspace.snapshot.articles), len(workspace.weights.article_weights))
         needed.require(workspace.resources)
-        views = window_totals(workspace, self.days)
         baselines = ArticleDays.of(workspace, self.reference_days).reduce(self._baseline)
-        return views, baselines, self._score(views, baselines)
+        return window_totals(workspace, self.days), baselines
 
     def _baseline(self, on_reference_days: Array) -> Array:
         return np.einsum("i,ij", self._repeats.astype(np.float64), baseline(on_reference_days, self._references))
