@@ -18,7 +18,7 @@ from tests.kit.source import DUMP_DATE, row
 from wiki_attention import Project
 from wiki_attention.base import atomic
 from wiki_attention.base.errors import DamagedFileError, WikiAttentionError
-from wiki_attention.fold.reading import ArticleDays
+from wiki_attention.fold.reading import by_month
 
 TOTALS = "SELECT title, sum(views) AS views FROM daily_views GROUP BY ALL ORDER BY ALL"
 TOTALS_CSV = "title,views\nZoë,62\n東京,155\n"
@@ -112,12 +112,13 @@ def test_an_export_that_is_open_elsewhere_is_named_and_kept(odd, windows):
 def test_an_update_succeeds_while_a_dashboard_has_the_old_files_mapped(odd, windows):
     odd.project().run()
     workspace = odd.project().workspace()
-    mapped = ArticleDays.of(workspace, workspace.views.days)
-    before = mapped.reduce(lambda views: views).tolist()
+    ((month, days),) = by_month(workspace, workspace.views.days)
+    mapped = month.blocks(days)
+    before = mapped.read(range(2)).tolist()
     odd.views("2024-01", [row("東京", 10, dict.fromkeys(range(1, 32), 9))])
     odd.project().run()
     assert read_csv(odd.processed / "macro_views_wide.csv")[0]["Places"] == "9"
-    assert mapped.reduce(lambda views: views).tolist() == before and before[0] == [5, 2]
+    assert mapped.read(range(2)).tolist() == before and before[0] == [5, 2]
 
 
 def test_a_damaged_download_is_discarded_although_it_was_being_read(odd, windows):
