@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from wiki_attention.base.arrays import Array, numbers
+from wiki_attention.base.arrays import Array, numbers, run_starts
 
 BLOCK = 8000  # Not a power of two, so that an article's days do not compete for one line of the processor's cache.
 _TOO_LARGE = 255
@@ -78,10 +78,12 @@ class Blocks:
             columns = self._large[rows] - first
         else:
             slots = pages.astype(np.int64) + self._origin
-            views, rows = self._gather(slots), self._large.searchsorted(slots)
-            columns = np.flatnonzero(rows < len(self._large))
-            columns = columns[self._large[rows[columns]] == slots[columns]]
-            rows = rows[columns]
+            rows = self._large.searchsorted(slots)
+            is_large = rows < len(self._large)
+            is_large[is_large] = self._large[rows[is_large]] == slots[is_large]
+            columns, rows = np.flatnonzero(is_large), rows[is_large]
+            views = np.zeros((len(self._wanted), len(slots)), self._views.dtype)
+            self._gather(slots, np.flatnonzero(~is_large & (slots < self._blocks * BLOCK)), views)
         views[:, columns] = self._views.take(rows, axis=0)[:, self._wanted].T
         return views
 
@@ -96,16 +98,16 @@ class Blocks:
                 own[: len(held)] = content[places[0] : places[-1] + 1, day]
         return low.reshape(len(low), -1)[:, skipped : skipped + len(pages)]
 
-    def _gather(self, slots: Array) -> Array:
-        """Give the bytes of some slots, in the type of the large counts."""
-        views = np.zeros((len(self._wanted), len(slots)), self._views.dtype)
-        if len(held := slots[: slots.searchsorted(self._blocks * BLOCK)]):
-            blocks, owners = np.unique(held // BLOCK, return_inverse=True)
-            content, places, days = self._content(blocks)
-            cells, flat = places[owners] * content[0].size + held % BLOCK, content.ravel()
-            for own, day in zip(views, days, strict=True):
-                own[: len(held)] = flat[day * BLOCK :].take(cells)
-        return views
+    def _gather(self, slots: Array, columns: Array, views: Array) -> None:
+        """Fill some columns of `views` with the bytes of the slots that are beside them."""
+        if not len(columns):
+            return
+        blocks, within = np.divmod(slots[columns], BLOCK)
+        firsts = run_starts(blocks)
+        content, places, days = self._content(blocks[firsts])
+        cells = places.repeat(np.diff(firsts, append=len(blocks))) * content[0].size + within
+        for own, day in zip(views, days, strict=True):
+            own[columns] = content.ravel()[day * BLOCK :].take(cells)
 
     def _content(self, blocks: Array) -> tuple[Array, Array, Sequence[int]]:
         """Give bytes by block, day and page, and the places in them of those blocks and of the wanted days."""

@@ -19,7 +19,7 @@ Articles = TypeVar("Articles", Array, range)
 Result = TypeVar("Result")
 
 _PART_CELLS = 2**20
-_STRETCH = 64  # The blocks of articles in a stretch. They take 16 MB of a month.
+_STRETCH = 128  # The blocks of articles in a stretch. They take 32 MB of a month.
 _MANY = 0.25  # Of all articles. So many are picked out of the results sooner than out of every day.
 
 
@@ -126,7 +126,7 @@ def month_devices(workspace: Workspace, month: ArticleMonth, days: list[date], p
 
     store = workspace.views
     if days == month.days and all(file.is_covered_by(days) for file in store.files_for(month.month.days)):
-        return np.array([summed(days), month.totals("desktop", pages)])
+        return np.array([month.totals(column, pages) for column in ("views", "desktop")])
     sums, daily = np.zeros((2, len(pages)), np.int64), list(filter(store.has_daily_files, days))
     if others := [day for day in days if day not in daily]:
         sums += month.busy_titles(others, pages).by_page(len(pages))

@@ -62,7 +62,8 @@ def _look_up(workspace: Workspace, texts: Sequence[str]) -> Selection:
         titled = pc.is_in(snapshot.other_titles["page_id"], pa.array(own_ids))
         rows = np.flatnonzero(is_by_id & (outcomes == NOT_ARTICLE))
         own_ids[rows[~np.isin(own_ids[rows], numbers(snapshot.other_titles["page_id"].filter(titled)))]] = 0
-    page_ids = snapshot.follow_redirects(own_ids)
+    order, page_ids = np.argsort(own_ids), np.empty_like(own_ids)
+    page_ids[order] = snapshot.follow_redirects(own_ids[order])  # A search is several times quicker in order.
     faults = np.select(
         [foreign, (page_ids != 0) | (outcomes == MAIN_PAGE), own_ids != 0, outcomes == NOT_ARTICLE, items != 0],
         ["other_wiki", "", "broken_redirect", "not_article", "no_article"],
