@@ -14,7 +14,8 @@ from wiki_attention.base.resources import Resources
 _MB = 10**6
 _LIBRARIES, _EACH_FURTHER_THREAD, _EACH_WRITING_THREAD = 170 * _MB, 220 * _MB, 120 * _MB
 _BYTES_A_RANKED_ARTICLE, _BYTES_A_SEARCHED_WEIGHT, _BYTES_AN_AUDITED_WEIGHT = 110, 6, 15
-_BYTES_A_RANKED_ROW, _BYTES_A_NAMED_PAGE, _ARTICLES_MAPPED_WITH_A_PAGE = 500, 2000, 20_000
+_BYTES_A_RANKED_ROW, _BYTES_A_NAMED_PAGE = 500, 2000
+_ARTICLES_MAPPED_WITH_A_PAGE, _BYTES_A_MAPPED_ARTICLE = 20_000, 170
 _GZIP_RATIO = 4
 _LOOKUPS_PER_LINK_BYTE = 0.15  # Projected from a twentieth of full size.
 
@@ -108,7 +109,7 @@ def memory_for_ranking(articles: int, weights: int = 0, rows: int = 0) -> Need:
 
 def memory_for_answer(pages: int, articles: int, tables: int) -> Need:
     """Estimate the memory for an answer about so many of a wiki's `articles`, whose own `tables` take so many bytes."""
-    mapped = min(articles, pages * _ARTICLES_MAPPED_WITH_A_PAGE) * _BYTES_A_RANKED_ARTICLE
+    mapped = min(articles, pages * _ARTICLES_MAPPED_WITH_A_PAGE) * _BYTES_A_MAPPED_ARTICLE
     return Need(_LIBRARIES + mapped + pages * _BYTES_A_NAMED_PAGE + tables, "this answer")
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from wiki_attention.base.dates import Month, describe_many_days
+from wiki_attention.base.memory import memory_for_ranking
 from wiki_attention.base.wording import some_of
 from wiki_attention.counts.pages import ChosenPages, Pages
 from wiki_attention.counts.wiki import Leaders, Term, Wiki
@@ -51,6 +52,7 @@ class StoredWiki(Wiki):
     def stories(self, days: Sequence[date], threshold: float | None = None) -> "Stories":
         from wiki_attention.stored.stories import stored_stories
 
+        memory_for_ranking(len(self.workspace.snapshot.articles)).require(self.workspace.resources)
         return stored_stories(self.themes, threshold)
 
     @cached_property
