@@ -10,6 +10,8 @@ from tests.kit.commands import cli
 from tests.kit.curves import Curves
 from tests.kit.source import SourceFolder, row
 from wiki_attention.base.errors import UsageError
+from wiki_attention.statistics.baselines import Residuals
+from wiki_attention.statistics.rises import has_risen
 
 GAP = date(2022, 2, 10)
 OCCASIONS = {
@@ -18,7 +20,10 @@ OCCASIONS = {
     "Poppy": ("on the last Monday of May", ["2020-05-25", "2021-05-31", "2022-05-30", "2023-05-29"]),
     "Bun": ("2 days before Easter Sunday", ["2020-04-10", "2021-04-02", "2022-04-15", "2023-04-07"]),
     "Eid": ("around this day of the Islamic calendar", ["2020-05-24", "2021-05-13", "2022-05-02", "2023-04-21"]),
-    "Lamp": ("at this phase of the moon and time of year", ["2020-11-14", "2021-11-04", "2022-10-24", "2023-11-12"]),
+    "Lamp": (
+        "around this day of a lunisolar calendar, such as the Hindu, Jewish or Chinese,",
+        ["2020-11-14", "2021-11-04", "2022-10-24", "2023-11-12"],
+    ),
 }
 
 
@@ -40,6 +45,7 @@ def planted(tmp_path_factory):
     curves.add("Scraped", 1000)
     curves.add("Scraped", on(["2022-07-07"], 50_000), desktop=1)
     curves.add("Restless", 1000 * rng.lognormal(0, 0.1, 1461) * (1 + 4 * (rng.random(1461) < 0.1)))
+    curves.add("Final", 1000 + on(["2022-09-01"], 600) + on(["2022-09-02"], 9000) + on(["2022-09-03"], 20_000))
     curves.add("Main_Page", 1_000_000)
     curves.wiki.link("Singer", "Band")
     curves.wiki.link("Singer", "Hometown")
@@ -84,9 +90,9 @@ def test_a_page_that_rises_at_random_seldom_recurs(project):
 def test_without_a_date_the_largest_spike_is_taken(project):
     found = clues(project, "Singer")
     assert found["size"] == "“Singer” had 402,000 views on 10 March 2021, 201 times its normal 2,000."
-    assert "No earlier day since 1 January 2020" in found["past"]
-    assert "2,000 the day before and 202,000 the day after" in found["course"]
-    assert "400,000 of the story's 500,000 extra views that day. With it rose “Band” (+100,000)." in found["story"]
+    assert "in counts from 1 January 2020, it never had as many" in found["past"]
+    assert "2,000 views on 9 March and 202,000 views on 11 March" in found["course"]
+    assert "400,000 of the story's 500,000 extra views. With it rose “Band” (+100,000)." in found["story"]
     assert "recurs" not in found
 
 
@@ -94,6 +100,19 @@ def test_a_period_is_searched_and_an_anniversary_is_named(project):
     found = clues(project, "Singer", "2023")
     assert "11,000 views on 10 March 2023" in found["size"]
     assert found["anniversary"] == "Its busiest day until then was 2 years earlier, on 10 March 2021."
+
+
+def test_a_slight_swell_is_a_modest_rise_and_not_the_start_of_the_spike_after_it(project):
+    assert clues(project, "Final", "2022-09-01")["size"].endswith("a modest rise, though well beyond its usual swings.")
+    found = clues(project, "Final", "2022-09-03")
+    assert found["size"].endswith("21 times its normal 1,000.")
+    assert found["course"].startswith("The rise began on 2 September.")
+    assert found["past"].endswith("never had as many. Its busiest day was 1 September 2022, with 1,600 views.")
+
+
+def test_a_day_that_is_marked_as_a_spike_is_a_rise_however_restless_the_page():
+    residuals = Residuals(np.array([[3000.0, 2999]]), np.full((1, 2), 1000.0), np.full((1, 2), 0.5))
+    assert has_risen(residuals).tolist() == [[True, False]]
 
 
 def test_the_numbers_are_those_of_the_other_answers(project):
@@ -159,6 +178,7 @@ def test_the_chart_holds_every_clue_and_its_record_the_days(project, tmp_path):
     found = clues(project, "Singer", chart=tmp_path / "singer.svg")
     drawn = (tmp_path / "singer.svg").read_text("utf-8")
     assert "Singer on 10 March 2021" in drawn and all(f">{name.capitalize()}<" in drawn for name in found)
+    assert "checked:" in drawn and "--online" not in drawn
     facts = json.loads(next(tmp_path.glob("*.json")).read_bytes())["spike"]
     assert facts["views"][facts["days"].index("2021-03-10")] == 402_000
 
@@ -171,6 +191,22 @@ def test_why_with_a_date_points_to_spike(project):
 def test_the_command_needs_no_date(planted):
     done = cli("spike", "Singer", cwd=planted[1].home)
     assert done.stdout.splitlines()[0] == "clue,finding" and "10 March 2021" in done.stdout
+
+
+def test_findings_are_wrapped_on_a_terminal(planted, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "60")
+    lines = cli("spike", "Singer", "--format", "table", cwd=planted[1].home).stdout.splitlines()
+    assert max(map(len, lines)) <= 60
+    assert "10 March 2021, 201 times its normal 2,000." in " ".join(" ".join(lines).split())
+
+
+def test_without_page_links_no_story_is_asserted(mirror):
+    found = clues(mirror, "David Beckham", "2017-05-02")  # His birthday, on which another player was in the news.
+    assert found["story"].startswith("Similar pages rose at the same time, perhaps by coincidence")
+
+
+def test_a_restless_pages_record_day_is_not_called_ordinary(mirror):
+    assert clues(mirror, "Tottenham Hotspur F.C.", "2016-05-02")["size"].endswith("2.8 times its normal 10,118.")
 
 
 def test_world_elephant_day_recurs_in_the_real_counts(mirror):

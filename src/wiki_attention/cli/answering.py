@@ -10,7 +10,7 @@ from wiki_attention.base.options import ARGUMENT, PYTHON_ONLY, Option
 from wiki_attention.cli.audit import print_audit
 from wiki_attention.cli.options import FILE, FOLDER, Decorator, online_options, together, with_project
 from wiki_attention.cli.output import is_for_reading, print_table, table_options
-from wiki_attention.cli.screen import FITTED, fitted
+from wiki_attention.cli.screen import FITTED, fitted, wrapped
 from wiki_attention.project import Project
 from wiki_attention.publish.declared import declared
 from wiki_attention.publish.question import Question
@@ -33,6 +33,8 @@ def answer_command(name: str) -> click.Command:
         table, record = Question(project.workspace(), answer, answer.bind(**given), out).ask(recorded=False)
         if name == "audit" and is_for_reading(form, out):
             print_audit(table)
+        elif name == "spike" and is_for_reading(form, out):
+            print_table(wrapped(table), form, out)
         elif name in FITTED and is_for_reading(form, out):
             print_table(fitted(table, FITTED[name], project.reporter), form, out)
         else:

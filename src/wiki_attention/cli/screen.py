@@ -1,6 +1,7 @@
-"""Wide answers, cut down to fit a terminal. Files and data frames keep every column and every letter."""
+"""Wide answers, cut down or wrapped to fit a terminal. Files and data frames keep every column and every letter."""
 
 import shutil
+import textwrap
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -58,6 +59,18 @@ def fitted(table: pa.Table, columns: Columns, reporter: Reporter) -> pa.Table:
     return pa.table(
         {name: _cut(table[name], width) if name in least else table[name] for name, width in widths.items()}
     )
+
+
+def wrapped(table: pa.Table) -> pa.Table:
+    """Break the sentences of a table of names and sentences over as many rows as the terminal's width calls for."""
+    names, sentences = table.to_pydict().values()
+    room = shutil.get_terminal_size(_NO_TERMINAL).columns - max(map(len, [table.column_names[0], *names])) - _GAP
+    rows = [
+        ("" if number else name, line)
+        for name, sentence in zip(names, sentences, strict=True)
+        for number, line in enumerate(textwrap.wrap(sentence, max(room, _LEAST_TEXT)))
+    ]
+    return pa.Table.from_pylist([dict(zip(table.column_names, row, strict=True)) for row in rows])
 
 
 def _cut(texts: pa.ChunkedArray, width: int) -> pa.Array:

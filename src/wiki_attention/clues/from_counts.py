@@ -15,7 +15,7 @@ from wiki_attention.clues.story import story_clues
 from wiki_attention.counts.wiki import Wiki, wiki_split
 from wiki_attention.formats.hourly_codes import namespaces_of
 from wiki_attention.statistics.baselines import LEAST_DAYS
-from wiki_attention.statistics.rises import RAISED
+from wiki_attention.statistics.rises import JUMP, raised_level
 from wiki_attention.store.view_file import BUSY_VIEWS
 from wiki_attention.store.views import DayStatus
 
@@ -58,30 +58,40 @@ def _size(spike: Spike) -> Clue:
         new = f" Its counts begin on {long_date(spike.created)}." if spike.created > spike.days[0] else ""
         return Clue("size", f"{had}.{new} It has no normal level, which needs {LEAST_DAYS} complete days before.")
     against = f"{times(views / normal)} its normal {normal:,.0f}" if normal else "where it normally has none"
-    is_ordinary = not (spike.rose[spike.at] or np.isnan(spike.z[spike.at]) or views >= RAISED * max(normal, 1))
-    return Clue("size", f"{had}, {against}.{' That is no unusual rise for this page.' * is_ordinary}")
+    if spike.rose[spike.at]:
+        verdict = " That is a modest rise, though well beyond its usual swings." * bool(views < raised_level(normal))
+    else:
+        # A restless page can double without passing the test of a rise, and that is no ordinary day either.
+        is_ordinary = np.isfinite(spike.z[spike.at]) and views < JUMP * max(normal, 1)
+        verdict = " That is no unusual rise for this page." * bool(is_ordinary)
+    return Clue("size", f"{had}, {against}.{verdict}")
 
 
 def _past(spike: Spike) -> Iterator[Clue]:
-    """Rank the day among those before it."""
-    before, views = np.nan_to_num(spike.views[: spike.at], nan=-1), spike.views[spike.at]
-    if not views:
+    """Rank the day among those before its rise, whose own earlier days would pass for another occasion."""
+    if not (views := spike.views[spike.at]):
         return
+    start = spike.rise[0] if spike.rose[spike.at] else spike.at
+    before = np.nan_to_num(spike.views[:start], nan=-1)
     if not len(known := np.flatnonzero(before >= 0)):
         yield Clue("past", "The counts have no earlier day of the page.", "unknown")
         return
-    since, best = f"since {long_date(spike.days[known[0]])}", int(before.argmax())
-    record = f"{long_date(spike.days[best])}, with {before[best]:,.0f}"
-    if not len(higher := np.flatnonzero(before >= views)):
-        yield Clue(
-            "past", f"No earlier day {since}, when the counts begin, had as many views. The most was on {record}."
-        )
-        return
-    yield Clue(
-        "past",
-        f"Of its {counted(len(known), 'earlier day')} {since}, {len(higher):,} had as many views or more, most "
-        f"recently {long_date(spike.days[higher[-1]])}. The busiest was {record}.",
+    span = (
+        f"Before {'that day' if start == spike.at else 'this rise'}, in counts from {long_date(spike.days[known[0]])}"
     )
+    best, higher = int(before.argmax()), np.flatnonzero(before >= views)
+    record = f"{long_date(spike.days[best])}, with {counted(int(before[best]), 'view')}"
+    if not len(higher):
+        yield Clue("past", f"{span}, it never had as many. Its busiest day was {record}.")
+    elif len(higher) == 1:
+        yield Clue("past", f"{span}, it had as many only on {record}.")
+    else:
+        latest = (
+            "The busiest was also the latest,"
+            if best == higher[-1]
+            else (f"The latest was {long_date(spike.days[higher[-1]])}, and the busiest")
+        )
+        yield Clue("past", f"{span}, it had as many on {len(higher):,} of {len(known):,} days. {latest} {record}.")
 
 
 def _course(spike: Spike) -> Iterator[Clue]:
@@ -99,9 +109,9 @@ def _course(spike: Spike) -> Iterator[Clue]:
     if peak != at:
         finding += f", and was highest {on_days(days[peak], days[peak], year)} with {counted(int(views[peak]), 'view')}"
     around = [
-        f"{views[place]:,.0f} the day {side}"
-        for side, place in (("before", at - 1), ("after", at + 1))
-        if 0 <= place < len(days) and not np.isnan(views[place])
+        f"{counted(int(views[place]), 'view')} {on_days(days[place], days[place], year)}"
+        for place in (at - 1, at + 1)
+        if 0 <= place < len(days) and place != peak and not np.isnan(views[place])
     ]
     yield Clue("course", f"{finding}.{f' The page had {joined(around)}.' if around else ''}")
 
@@ -114,7 +124,7 @@ def _anniversary(spike: Spike) -> Iterator[Clue]:
     then = spike.days[best]
     for day in (then, then - timedelta(1)):
         if (day.month, day.day) == (spike.day.month, spike.day.day) and day.year < spike.day.year and spike.rose[best]:
-            when = f"{counted(spike.day.year - day.year, 'year')} earlier{', but for a day' * (day != then)}"
+            when = f"{'a day short of ' * (day != then)}{counted(spike.day.year - day.year, 'year')} earlier"
             yield Clue("anniversary", f"Its busiest day until then was {when}, on {long_date(then)}.")
 
 

@@ -114,7 +114,7 @@ def _rules(day: date) -> Iterator[_Rule]:
     # A lunisolar holiday keeps its phase of the moon, and this year's may be early, central or late in its range.
     for lean in (0, -1 / 3, 1 / 3):
         yield _Rule(
-            "at this phase of the moon and time of year",
+            "around this day of a lunisolar calendar, such as the Hindu, Jewish or Chinese,",
             lambda shift, lean=lean: after_moons(shift * _YEAR_DAYS / _MOON_DAYS + lean),  # type: ignore[misc]
             1,
         )

@@ -11,14 +11,13 @@ from wiki_attention.counts.pages import Pages
 from wiki_attention.counts.periods import Periods
 from wiki_attention.counts.wiki import Wiki
 from wiki_attention.statistics.baselines import Residuals, residuals_method
+from wiki_attention.statistics.rises import RISE_METHOD, has_risen
 from wiki_attention.themes.seeds import did_you_mean
 
-# These are lower than a burst's limits, since a much-read page can show a clear occasion at well under twice normal.
-_LEAST_RATIO, _LEAST_Z = 1.25, 3
+METHOD = f"{residuals_method()} {RISE_METHOD}"
 
-METHOD = (
-    f"{residuals_method()} A page rose on a day with {_LEAST_RATIO} times its baseline and a z of {_LEAST_Z} or more."
-)
+# A day is part of a rise only with this share of its excess, so that a slight swell before does not pass for its start.
+_LEAST_SHARE = 0.2
 
 
 class NoPageError(UsageError):
@@ -48,7 +47,7 @@ class Spike:
         self.views[: max(0, self.place(self.created))] = np.nan
         residuals = Residuals.of(self.views[:, None], periods.is_complete, weekday=self.days[0].weekday())
         self.baseline, self.ratio, self.z = residuals.baseline[:, 0], residuals.ratio[:, 0], residuals.z[:, 0]
-        self.rose = (self.views >= _LEAST_RATIO * self.baseline) & (self.z >= _LEAST_Z)
+        self.rose = has_risen(residuals)[:, 0]
         self.day = days[0] if len(days) == 1 else self._largest(require_days(wiki, days, partial=True))
         self.at = self.place(self.day)
 
@@ -64,7 +63,8 @@ class Spike:
     @property
     def rise(self) -> tuple[int, int]:
         """The positions of the first and last day of the unbroken rise that holds the day."""
-        quiet = np.flatnonzero(~self.rose)
+        excess = self.views - self.baseline
+        quiet = np.flatnonzero(~(self.rose & (excess >= _LEAST_SHARE * excess[self.at])))
         before, after = quiet[quiet < self.at].max(initial=-1), quiet[quiet > self.at].min(initial=len(self.days))
         return int(before) + 1, int(after) - 1
 

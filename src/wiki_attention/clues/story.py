@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from wiki_attention.base.wording import date_span, joined
+from wiki_attention.base.wording import joined, on_days
 from wiki_attention.clues.clue import Clue, named
 from wiki_attention.clues.spike import Spike
 from wiki_attention.counts.wiki import Wiki
@@ -26,29 +26,29 @@ def story_clues(spike: Spike, wiki: Wiki) -> Iterator[Clue]:
         yield Clue("story", "Stories need a complete day.", "unknown")
         return
     stories = wiki.stories([spike.day])
-    clue = _story(spike, stories)._replace(method=stories.method)
-    if clue.state == "holds" and isinstance(wiki, StoredWiki) and not wiki.workspace.snapshot.has_links:
-        clue = clue._replace(
-            finding=f"{clue.finding} The store has no page links, so some may have risen by coincidence."
-        )
+    lacks_links = isinstance(wiki, StoredWiki) and not wiki.workspace.snapshot.has_links
+    clue = _story(spike, stories, lacks_links)._replace(method=stories.method)
     yield clue
     if clue.state != "holds" and spike.rose[spike.at]:
         yield _links(spike, wiki, stories)
 
 
-def _story(spike: Spike, stories: "Stories") -> Clue:
+def _story(spike: Spike, stories: "Stories", lacks_links: bool) -> Clue:
     if not (story := stories.on_day(spike.page_id, spike.day)):
         return Clue("story", "It is in none of the day's stories, which take only the wiki's larger rises.", "absent")
     others = [page for page in story.pages if page.page_id != spike.page_id and page.excess > 0]
     if not others:
-        return Clue("story", "No other page is in its story on that day.", "absent")
+        return Clue("story", "No related page was found to have risen with it.", "absent")
+    if lacks_links:
+        finding = "Similar pages rose at the same time, perhaps by coincidence, as the store has no page links to check"
+        return Clue("story", f"{finding}. Their extra views that day: {_listed(others)}.")
     own = sum(page.excess for page in story.pages if page.page_id == spike.page_id)
     leads = story.lead and story.lead.page_id == spike.page_id
     role = "leads a story" if leads else f"is part of the story {named(story.title or '')}"
     return Clue(
         "story",
-        f"It {role} ({date_span(story.start, story.end)}), with {own:,.0f} of the story's {story.excess:,.0f} extra "
-        f"views that day. With it rose {_listed(others)}.",
+        f"It {role} {on_days(story.start, story.end)}. On this day it had {own:,.0f} of the story's "
+        f"{story.excess:,.0f} extra views. With it rose {_listed(others)}.",
     )
 
 

@@ -8,19 +8,35 @@ from typing import NamedTuple
 import numpy as np
 
 from wiki_attention.base.arrays import Array
-from wiki_attention.statistics.baselines import baseline, reference_days
+from wiki_attention.statistics.baselines import Residuals, baseline, reference_days
 
 RAISED = 3  # Times the baseline.
 JUMP = 2  # Times the most views on a day of the week before.
 LEAST_EXCESS = 100
 ONE_VIEW_IN = 20_000  # Of the wiki's views on a day: about 12,000 on English Wikipedia.
 
+_MODEST_RATIO, _MODEST_Z = 1.25, 3
 _AFTER_RUN_UP = 5  # A leap of so many times the past week's peak is the news itself, and the day before its run-up.
+
+RISE_METHOD = (
+    f"A page rose on a day with {RAISED} times its baseline and {LEAST_EXCESS} views more, or modestly with "
+    f"{_MODEST_RATIO} times its baseline and a z of {_MODEST_Z} or more."
+)
 
 
 def raised_level(normal: Array) -> Array:
     """Give the views from which a page is far above those baselines, whatever the size of its wiki."""
     return np.maximum(RAISED * normal, normal + LEAST_EXCESS)
+
+
+def has_risen(residuals: Residuals) -> Array:
+    """Tell which days are raised, or are a modest rise: below that level, but far beyond the page's usual swings.
+
+    Only raised days are marked as spikes. Modest ones matter too when one page is studied, since a yearly occasion
+    often adds no more than half to a much-read page.
+    """
+    views, normal, _ = residuals
+    return (views >= raised_level(normal)) | ((views >= _MODEST_RATIO * normal) & (residuals.z >= _MODEST_Z))
 
 
 def least_views(wiki_views: Array) -> Array:

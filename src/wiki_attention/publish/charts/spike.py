@@ -9,12 +9,11 @@ from matplotlib.axes import Axes
 from wiki_attention.base.wording import joined, long_date
 from wiki_attention.publish.charts.chart import Chart
 from wiki_attention.publish.charts.page import INK, MUTED, PALETTE, Page
-from wiki_attention.publish.charts.text import SMALL_TYPE, TYPE_SIZE, fitted, label, short_number, wrapped
+from wiki_attention.publish.charts.text import TYPE_SIZE, label, short_number, wrapped
 
 _TICK_ROOM, _NAME_WIDTH, _HOURS_SHARE = 0.5, 1.25, 0.35
 _PANEL, _LEAST_PANEL, _BELOW_PANEL, _HEADING = 1.9, 0.6, 0.5, 0.25
 _LINE, _GAP = 0.16, 0.09
-_LONGEST_NOTE = 14  # In inches of small type.
 _PALE = "#b9bcc0"
 
 
@@ -22,9 +21,9 @@ class SpikeChart(Chart):
     def spike(self) -> Page:
         facts = self._record["spike"]
         self._remarks.append("The clues are evidence, and none proves a cause.")
-        if facts["not_found"]:
-            self._remarks.append(f"Looked for and not found: {joined(list(map(label, facts['not_found'])))}.")
-        self._remarks += [fitted(label(note), _LONGEST_NOTE, SMALL_TYPE, most=1) for note in facts["not_known"]]
+        for key, lead in {"not_found": "Looked for and not found", "not_known": "Could not be checked"}.items():
+            if facts[key]:
+                self._remarks.append(f"{lead}: {joined(list(map(label, facts[key])))}.")
         self._dates = ""
         title = f"{label(facts['title'])} on {long_date(facts['day'])}"
         sheet = self._sheet(title, "Clues to why it was read")
