@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 _DAYS_BEFORE, _DAYS_AFTER = 56, 28  # Those that the record keeps, for the chart.
 _HEADINGS = {"absent": "Not found", "unknown": "Not known"}
+_IN_UTC = "Days are in UTC, so an evening's news in the Americas mostly counts on the next day."
 _ONLINE_CLUES = ("edits", "current_events", "main_page", "hour", "countries", "referrers")
 _OFFLINE = [Clue(name, "These need --online.", "unknown") for name in _ONLINE_CLUES]
 
@@ -62,7 +63,7 @@ def spike(
         from wiki_attention.clues.from_web import web_clues
 
         fetched = list(web_clues(found, cast("OnlineFinder", wiki.finder), download=download))
-    notes = [*_notes([*clues, *fetched], "absent"), *_notes(clues, "unknown")]
+    notes = [*_notes([*clues, *fetched], "absent"), *_notes(clues, "unknown"), _IN_UTC]
     # Warnings are shown even where notes are not, as in Python.
     warnings = [*_notes(fetched, "unknown"), *(" ".join(clue.caveats) for clue in fetched if clue.caveats)]
     clues += fetched
@@ -111,6 +112,6 @@ def _facts(found: Spike, clues: Sequence[Clue]) -> dict[str, Any]:
         "days": list(map(str, found.days[shown])),
         **{name: np.where(np.isnan(values), np.array(None), values).tolist() for name, values in series.items()},
         "not_found": [clue.name for clue in clues if clue.state == "absent"],
-        "not_known": _notes(clues, "unknown"),
+        "not_known": [clue.name for clue in clues if clue.state == "unknown"],
         **{clue.name: clue.facts for clue in clues if clue.facts},
     }
