@@ -123,7 +123,7 @@ def test_a_logarithmic_axis_has_a_tick_close_below_its_lowest_line(demo):
 
 def test_a_long_name_keeps_its_start_and_its_end():
     start = "List of the mountains of the northern part of the central range by height"
-    names = [fitted(f"{start} ({year})", 1.5) for year in (1999, 2000)]
+    names = [fitted(f"{start} ({year})", 1.5, 9) for year in (1999, 2000)]
     assert all(name.startswith("List of") and name.count("\n") == 1 and "…" in name for name in names)
-    assert [name[-6:] for name in names] == ["(1999)", "(2000)"] and text_width(names) <= 1.5
-    assert text_width([fitted("W" * 255, 1)]) <= 1
+    assert [name[-6:] for name in names] == ["(1999)", "(2000)"] and text_width(names, 9) <= 1.5
+    assert text_width([fitted("W" * 255, 1, 9)], 9) <= 1

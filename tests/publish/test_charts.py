@@ -30,7 +30,7 @@ QUESTIONS = [
     ("totals", {"by": "month"}, ["Mobile web", "Hollow dots"]),
     ("decay", {"titles": EVENTS}, ["Half-life in days", "Lasting change", "unknown"]),
     ("decay", {"titles": EVENTS, "curve": True}, ["attention to 1 event faded"]),
-    ("top", {"period": "2020", "theme": "tech", "n": 40}, ["in Technology and applied", "likely bots", "30 of 40"]),
+    ("top", {"period": "2020", "theme": "tech", "n": 40}, ["in Technology and applied", "likely bot", "30 of 40"]),
     ("trending", {"date": "2019-11-15", "n": 3}, ["gained most", "Strelsau Cathedral fire"]),
     ("events", {"n": 30}, ["12 November 2019, History", "within these dates"]),
     ("explain", {"theme": "history", "date": "2019-11-12"}, ["History and events", "Strelsau Cathedral fire"]),
@@ -64,6 +64,10 @@ def test_each_chart_fits_a_column_under_a_long_title(demo, command, arguments):
     title = "A heading that is far too long for one line of so narrow a figure"
     figure = drawn(getattr(demo, command), **arguments, chart_size="85mm", chart_title=title)
     assert title in words(figure) and figure.get_figwidth() == pytest.approx(85 / 25.4)
+
+
+def test_a_page_that_may_have_been_renamed_is_not_just_called_a_bot(mirror):
+    assert "likely bot, or a rename" in words(drawn(mirror.top, period="2020-05-10", n=10))
 
 
 def test_a_trends_lines_show_the_tables_step_and_slope(demo):

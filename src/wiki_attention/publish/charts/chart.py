@@ -52,13 +52,12 @@ class Chart:
 
     def _breaks(self) -> list[Flag]:
         """Give the known breaks that the answer crosses."""
-        return [
-            Flag("break", entry["label"], np.datetime64(start), np.datetime64(end or start), note)
-            for entry in self._record.get("breaks", ())
-            if entry["crossed"]
-            for start, end in [(entry["start"], entry["end"])]
-            for note in [f"{entry['label'].lower()} ({date_span(start, end)})"]
-        ]
+        flags = []
+        for entry in (entry for entry in self._record.get("breaks", ()) if entry["crossed"]):
+            name, start, end = entry["label"], entry["start"], entry["end"]
+            note = f"{name.lower()} ({date_span(start, end)})"
+            flags.append(Flag("break", name, np.datetime64(start), np.datetime64(end or start), note))
+        return flags
 
     def _marks(self, first: np.datetime64, last: np.datetime64) -> list[Flag]:
         """Give the user's marks, cut to the dates that the chart shows."""

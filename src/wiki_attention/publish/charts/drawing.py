@@ -7,6 +7,7 @@ import pyarrow as pa
 from wiki_attention.base.atomic import output_file
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.reporter import Reporter
+from wiki_attention.publish.charts import OVER_TIME
 from wiki_attention.publish.charts.chart import Chart, text_column
 from wiki_attention.publish.charts.comparison import ComparisonChart
 from wiki_attention.publish.charts.options import ChartOptions
@@ -20,7 +21,7 @@ from wiki_attention.publish.records import Record, write_record
 
 _NAME_COLUMNS = ("title", "page", "theme", "group", "seed", "finding", "part", "name")
 _CHARTS: dict[str, type[Chart]] = {
-    **dict.fromkeys(("views", "series", "totals"), TimeChart),
+    **dict.fromkeys(OVER_TIME, TimeChart),
     "compare": ComparisonChart,
     "seasons": SeasonChart,
     "spike": SpikeChart,

@@ -138,11 +138,10 @@ class TimeChart(Chart):
         named, flags = {line.name: line for line in lines}, []
         for story in self._record.get("stories", ()):
             line, peak = named.get(label(story["theme"])) if story["theme"] else lines[0], np.datetime64(story["peak"])
-            if line and (at := line.x.searchsorted(peak, "right") - 1) >= 0 and line.y[at] > 0:
-                is_drawn = _period_ends(line.x[at], self._step) >= peak
-                flags += [Flag("story", label(story["title"]), line.x[at], line.x[at], level=line.y[at])] * bool(
-                    is_drawn
-                )
+            if not line or (at := line.x.searchsorted(peak, "right") - 1) < 0:
+                continue
+            if line.y[at] > 0 and _period_ends(line.x[at], self._step) >= peak:
+                flags.append(Flag("story", label(story["title"]), line.x[at], line.x[at], level=line.y[at]))
         return flags
 
     def _prepare_breakdown(self) -> None:
@@ -189,6 +188,8 @@ class TimeChart(Chart):
         table, keys = self._table, self._keys(key)
         periods = table["period" if "period" in table.column_names else "date"]
         x, y, codes = periods.to_numpy(), float_column(table, value), keys.indices.to_numpy()
+        if x.dtype.kind == "O":  # Hours, months and years come as text.
+            x = x.astype("datetime64[m]" if self._step == "hour" else "datetime64[D]")
         # A title that is listed twice, for two groups or events, starts again after its last period.
         by_name = np.argsort(codes, kind="stable")
         starts = np.flatnonzero(np.append(True, (np.diff(codes[by_name]) != 0) | (x[by_name][1:] <= x[by_name][:-1])))
@@ -206,16 +207,9 @@ class TimeChart(Chart):
             rows = by_name[starts[run] : ends[run]]
             name = keys[rows[0]].as_py()
             colour = strong(theme_colour(name, self._themes)) if key == "theme" else _COLOURS[rank % len(_COLOURS)]
+            is_partial = None if partial is None else partial.take(rows).to_numpy(zero_copy_only=False)
             lines.append(
-                Line(
-                    label(name),
-                    INK if (key, name) == ("device", "All") else colour,
-                    x[rows].astype("datetime64[m]" if self._step == "hour" else "datetime64[D]")
-                    if x.dtype.kind == "O"
-                    else x[rows],
-                    y[rows],
-                    None if partial is None else partial.take(rows).to_numpy(zero_copy_only=False),
-                )
+                Line(label(name), INK if (key, name) == ("device", "All") else colour, x[rows], y[rows], is_partial)
             )
         baseline = []
         if count == 1 and value == "views" and "baseline" in table.column_names:

@@ -16,13 +16,18 @@ from wiki_attention.themes.theme_file import OTHER, spelling
 
 RISE, FALL = PALETTE["lines"][:2]
 _MOST_CAUSES, _LEAST_PAGES = 15, 3
-_BOTS, _SHIFT, _REST = "likely bots", "A broad shift", "(the rest)"
+_SHIFT, _REST = "A broad shift", "(the rest)"
 _OF_BASELINE = ("lift", "lasting")
 
 
 def _lack(row: dict[str, Any]) -> str:
     """Give a named page's status, unless its count is complete."""
     return "" if row.get("status", "complete") == "complete" else row["status"]
+
+
+def _suspicion(row: dict[str, Any]) -> str:
+    """Give a row's flag without its reason, as in `likely bot, or a rename`."""
+    return (row.get("flag") or "").partition(":")[0]
 
 
 def _signed(value: float | None) -> str:
@@ -33,17 +38,12 @@ class RowChart(Chart):
     """What the charts with a row or a panel for each item share."""
 
     def _changes(self, title: str, unit: str, rows: list[dict[str, Any]], value: str) -> Page:
-        bars = [
-            Bar(
-                row[value],
-                colour,
-                _BOTS if row.get("flag") else label(_lack(row)),
-                _signed(row[value]) * (value != "weighted_views"),
-            )
-            for row in rows
-            for colour in [PALETTE["other"] if row["title"] == _REST else FALL if (row[value] or 0) < 0 else RISE]
-        ]
-        return bar_page(self._sheet(title, unit), list(map(self._row_name, rows)), {"": bars})
+        def bar(row: dict[str, Any]) -> Bar:
+            colour = PALETTE["other"] if row["title"] == _REST else FALL if (row[value] or 0) < 0 else RISE
+            number = "" if value == "weighted_views" else _signed(row[value])
+            return Bar(row[value], colour, _suspicion(row) or label(_lack(row)), number)
+
+        return bar_page(self._sheet(title, unit), list(map(self._row_name, rows)), {"": list(map(bar, rows))})
 
     def _rows(self, most: int = MOST_ROWS, which: str = "first") -> list[dict[str, Any]]:
         if len(self._table) > most:
@@ -88,7 +88,7 @@ class ListChart(RowChart):
             Bar(
                 row[value],
                 self._colour(row),
-                _BOTS if row.get("flag") else "" if self._within else label(row.get("theme") or _lack(row)),
+                _suspicion(row) or ("" if self._within else label(row.get("theme") or _lack(row))),
             )
             for row in rows
         ]
@@ -114,10 +114,10 @@ class ListChart(RowChart):
         if not has_themes:
             self._table = self._table.drop_columns("theme")
         rows = self._rows()
+        beside = ([long_date(row["peak"]), _suspicion(row) or label(row.get("theme") or "")] for row in rows)
         bars = [
-            Bar(row["excess"], self._colour(row), ", ".join(filter(None, [long_date(row["peak"]), remark])))
-            for row in rows
-            for remark in [_BOTS if row["flag"] else label(row.get("theme") or "")]
+            Bar(row["excess"], self._colour(row), ", ".join(filter(None, words)))
+            for row, words in zip(rows, beside, strict=True)
         ]
         self._remarks.append(f"Beside each bar is the story's peak day{' and its theme' * has_themes}.")
         if any(row["whole_excess"] > 1.005 * row["excess"] for row in rows):
@@ -140,7 +140,7 @@ class ListChart(RowChart):
             story = f"Story {pages[0]['rank']}: {label(pages[0]['title'] or _SHIFT)}"
             rows += [page | {"title": page["page"] or _SHIFT} for page in pages]
             bars += [
-                Bar(page["excess"], colour, ", ".join([story] * (page is pages[0]) + [_BOTS] * bool(page["flag"])))
+                Bar(page["excess"], colour, ", ".join(filter(None, [story * (page is pages[0]), _suspicion(page)])))
                 for page in pages
             ]
         sheet = self._sheet("The pages of the largest stories", unit)
@@ -155,8 +155,8 @@ class ListChart(RowChart):
                 sums[row.get("title") or row["seed"]] += row[value] or 0
         shown = sorted(sums.items(), key=lambda item: -abs(item[1]))[:_MOST_CAUSES]
         rest = np.nansum(float_column(self._table, value)) - sum(size for _, size in shown)
-        flagged = {row["title"] for row in self._table.to_pylist() if row.get("flag")}
-        rows = [{"title": name, value: size, "flag": name in flagged} for name, size in [*shown, (_REST, rest)]]
+        flags = {row["title"]: row["flag"] for row in self._table.to_pylist() if row.get("flag")}
+        rows = [{"title": name, value: size, "flag": flags.get(name)} for name, size in [*shown, (_REST, rest)]]
         subject = self._theme(self._asked["theme"])
         is_theme = subject in map(label, [*self._themes, OTHER]) and not self._asked.get("story")
         unit = ("Weighted views" if is_theme else "Views") + " above or below the baseline" * (not by_volume)
@@ -170,21 +170,15 @@ class ListChart(RowChart):
 
         def column(name: str, colour: str, spell: Callable[[float], str] = short_number, zero: int = 0) -> list[Bar]:
             """Give a measure's bars. Those that are multiples of a doubtful baseline get a star."""
-            return [
-                Bar(
-                    None,
-                    colour,
-                    "no baseline" if name in _OF_BASELINE and row["peak_views"] and not row["baseline"] else "–",
-                )
-                if row[name] is None
-                else Bar(
-                    row[name] - zero,
-                    colour,
-                    "",
-                    spell(row[name]) + "*" * (name in _OF_BASELINE and bool(row["baseline_flag"])),
-                )
-                for row in rows
-            ]
+            is_relative, bars = name in _OF_BASELINE, []
+            for row in rows:
+                if row[name] is None:
+                    lacks_baseline = is_relative and row["peak_views"] and not row["baseline"]
+                    bars.append(Bar(None, colour, "no baseline" if lacks_baseline else "–"))
+                else:
+                    star = "*" if is_relative and row["baseline_flag"] else ""
+                    bars.append(Bar(row[name] - zero, colour, "", spell(row[name]) + star))
+            return bars
 
         columns: dict[str, Sequence[Bar]] = {
             "Peak views a day": [Bar(row["peak_views"], RISE, label(_lack(row))) for row in rows],

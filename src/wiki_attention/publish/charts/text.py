@@ -42,13 +42,13 @@ def label(name: object) -> str:
     return printable(str(name).replace("_", " "))
 
 
-def text_width(texts: Iterable[str], size: float = TYPE_SIZE, weight: str = "normal") -> float:
+def text_width(texts: Iterable[str], size: float, weight: str = "normal") -> float:
     """Measure the widest line of some texts, in inches."""
     font, lines = font_manager.FontProperties(size=size, weight=weight), "\n".join(texts).splitlines()
     return max((text_to_path.get_text_width_height_descent(line, font, False)[0] for line in lines), default=0) / 72
 
 
-def wrapped(text: str, width: float, size: float = TYPE_SIZE, weight: str = "normal") -> list[str]:
+def wrapped(text: str, width: float, size: float, weight: str = "normal") -> list[str]:
     """Break a text into lines that fit a width."""
     lines = [text] if text else []
     while (excess := text_width(lines, size, weight) / width) > 1 and (longest := max(map(len, lines))) > 1:
@@ -56,7 +56,7 @@ def wrapped(text: str, width: float, size: float = TYPE_SIZE, weight: str = "nor
     return lines
 
 
-def fitted(text: str, width: float, size: float = TYPE_SIZE, weight: str = "normal", most: int = 2) -> str:
+def fitted(text: str, width: float, size: float, weight: str = "normal", most: int = 2) -> str:
     """Fit a name into `most` lines. A longer one loses its middle, since like titles often differ at their ends."""
     lines, kept = wrapped(text, width, size, weight), len(text)
     while len(lines) > most and kept > 3:
@@ -89,7 +89,7 @@ def factor(ratio: float, _: object = None) -> str:
     return f"{short_number(ratio)}×"
 
 
-def change(ratio: float, _: object = None) -> str:
+def change(ratio: float) -> str:
     """Write a ratio as a change, as in +25%, or a vast one as a factor."""
     if ratio >= 100:
         return factor(ratio)
