@@ -77,7 +77,17 @@ def test_trending_makes_few_more_requests_than_its_rows_need(api, enwiki, online
     assert not api.requests
 
 
+def test_a_runner_up_that_its_own_title_rules_out_costs_no_request_for_its_redirects(api, enwiki, online):
+    for title, before, after in (("Heron", 500, 950), ("Stoat", 399, 410), ("Vole", 400, 300)):
+        enwiki.page(title)
+        enwiki.view(title, {WEEK[0]: before, WEEK[1]: after})
+    enwiki.page("Ermine", to="Stoat")
+    api.top_length = 3  # The first day's list lacks Stoat, which may therefore have risen by 410 or more.
+    assert records(online.trending(WEEK[1], 1, window=1, online=True), "title", "trend") == [("Heron", 450)]
+    assert len(api.asked("/Stoat/")) == 1 and not api.asked("/Ermine/")
+
+
 def test_many_lists_are_announced(online, monkeypatch):
-    monkeypatch.setattr(api_pace, "REQUESTS_PER_MINUTE", 12)
+    monkeypatch.setattr(api_pace, "LONG_JOB", 12)
     online.trending(WEEK[-1], window=14, online=True)
     assert "The top lists of en.wikipedia need 14 requests, which take about" in online.reporter.text

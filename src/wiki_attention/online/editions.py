@@ -65,9 +65,8 @@ class _HomeEdition(OnlineWiki):
         )
         others = self.linked if self.named is None else self.named
         requests = sum(_REQUESTS_AN_EDITION + len(self.linked.get(project, ())) for project in others)
-        if requests > api_pace.LONG_JOB:
-            job = api_pace.describe_job(requests)
-            self.reporter.note(f"Before their redirects, and unless cached, {len(others)} other editions need {job}")
+        what = f"Before their redirects, and unless cached, {len(others)} other editions"
+        api_pace.announce(self.reporter, what, requests)
         return self.chosen
 
 
@@ -83,9 +82,8 @@ class _OtherEdition(OnlineWiki):
         rows = [row for row, page in enumerate(selection.pages) if self._home.named is not None or page in titles]
         subjects = [selection.titles[row] for row in rows]
         own = [
-            found[titles[page]] if page in titles else Found(selection.titles[row], fault="unknown")
-            for row in rows
-            for page in [selection.pages[row] or ""]
+            found[title] if (title := titles.get(selection.pages[row] or "")) else Found(subject, fault="unknown")
+            for row, subject in zip(rows, subjects, strict=True)
         ]
         if lacking := [subject for subject, each in zip(subjects, own, strict=True) if each.fault]:
             self.reporter.warn(f"{self.project} has no article on: {some_of(lacking)}")

@@ -14,7 +14,7 @@ _TEXT = {"rvprop": "timestamp|content", "rvslots": "main"}
 def edits_on(finder: OnlineFinder, title: str, day: date) -> list[Revision]:
     """Give a page's edits of one UTC day, the oldest first."""
     bounds = {"rvdir": "newer", "rvstart": f"{day}T00:00:00Z", "rvend": f"{day}T23:59:59Z", "rvlimit": "max"}
-    reply = finder.replies.query(finder.loaded.days[-1], whole=True, titles=title, **_EDITS, **bounds)
+    reply = finder.query(whole=True, titles=title, **_EDITS, **bounds)
     return [edit for page in reply.pages for edit in page.revisions]
 
 
@@ -22,12 +22,12 @@ def edits_before(finder: OnlineFinder, title: str, day: date) -> list[Revision]:
     """Give a page's last EARLIER_EDITS before a day, the newest first."""
     eve = date.fromordinal(day.toordinal() - 1)
     bounds = {"rvdir": "older", "rvstart": f"{eve}T23:59:59Z", "rvlimit": str(EARLIER_EDITS)}
-    reply = finder.replies.query(finder.loaded.days[-1], whole=False, titles=title, **_EDITS, **bounds)
+    reply = finder.query(whole=False, titles=title, **_EDITS, **bounds)
     return [edit for page in reply.pages for edit in page.revisions]
 
 
 def written_pages(finder: OnlineFinder, titles: list[str], *, links: bool = False) -> dict[str, Page]:
     """Give those of some pages that exist, each with its present wikitext and, if asked for, its `links`."""
     wanted = {"prop": "revisions|links", "pllimit": "max", "plnamespace": "0"} if links else {"prop": "revisions"}
-    reply = finder.replies.query(finder.loaded.days[-1], whole=True, titles="|".join(titles), **_TEXT, **wanted)
+    reply = finder.query(whole=True, titles="|".join(titles), **_TEXT, **wanted)
     return {page.title: page for page in reply.pages if page.revisions}

@@ -80,10 +80,9 @@ class OnlineFacts:
 
     def _ask(self, what: str, queries: list[dict[str, str]], requests: int) -> Iterator[Page]:
         """Yield what the replies say of our pages."""
-        if requests > api_pace.LONG_JOB:
-            self._reporter.note(f"Unless cached, the pages' {what} need about {api_pace.describe_job(requests)}")
+        api_pace.announce(self._reporter, f"Unless cached, the pages' {what}", requests)
         with self._reporter.task(f"Asking for {what} on {self._replies.project}", len(queries)) as advance:
             for query in queries:
-                reply = self._replies.query(self._loaded.days[-1], whole=True, **query)
+                reply = self._replies.query(self._loaded.days[-1], **query)
                 yield from (page for page in reply.pages if page.title in self._rows)
                 advance(1)

@@ -53,6 +53,10 @@ class OnlineFinder:
         self.pages: dict[str, Page] = {}  # Those looked up so far, by title.
         self._listed: dict[str, list[Link]] = {}  # The members of the categories so far.
 
+    def query(self, *, whole: bool = True, **parameters: str) -> Query:
+        """Ask the wiki's Action API. Unless the `whole` reply is wanted, only its first part is fetched."""
+        return self.replies.query(self.loaded.days[-1], whole=whole, **parameters)
+
     def look_up(self, texts: Sequence[str]) -> Selection:
         pasted = [parse_page(text, self.replies.project, lambda: self.replies.namespaces) for text in texts]
         by_id = self.titles_of(page.page_id for page in pasted if not page.other_wiki)
@@ -146,7 +150,7 @@ class OnlineFinder:
         project = self.replies.project
         bare = _WIKIPROJECT.sub("", parse_page(name, project).title).replace("_", " ")
         is_sendable = _SENDABLE.fullmatch(bare)
-        reply = self._query(list="projectpages", wppprojects=bare, wpplimit="max") if is_sendable else Query()
+        reply = self.query(list="projectpages", wppprojects=bare, wpplimit="max") if is_sendable else Query()
         if titles := self._articles({link.title for links in reply.projects.values() for link in links}):
             return titles
         raise UsageError(
@@ -183,7 +187,7 @@ class OnlineFinder:
         ]
         categories = []
         for title in titles:
-            pages = self._query(titles=title, redirects="1").pages if _SENDABLE.fullmatch(title) else []
+            pages = self.query(titles=title, redirects="1").pages if _SENDABLE.fullmatch(title) else []
             page = next((page for page in pages if page.ns == CATEGORY_NAMESPACE), None)
             if not page or (page.missing and not self._members([page.title])):
                 raise UsageError(f"{self.replies.project} has no category {title.partition(':')[2]}")
@@ -191,11 +195,11 @@ class OnlineFinder:
         return categories
 
     def _members(self, categories: Sequence[str]) -> list[Link]:
-        if len(new := [each for each in categories if each not in self._listed]) > api_pace.LONG_JOB:
-            self.reporter.note(f"Listing categories takes, unless cached, at least {api_pace.describe_job(len(new))}")
+        new = [each for each in categories if each not in self._listed]
+        api_pace.announce(self.reporter, "Unless cached, the categories' lists", len(new))
         with self.reporter.task(f"Listing categories of {self.replies.project}", len(new)) as advance:
             for category in new:
-                reply = self._query(list="categorymembers", cmtitle=category, cmtype="page|subcat", cmlimit="max")
+                reply = self.query(list="categorymembers", cmtitle=category, cmtype="page|subcat", cmlimit="max")
                 self._listed[category] = reply.categorymembers
                 advance(1)
         return [link for category in categories for link in self._listed[category]]
@@ -237,19 +241,16 @@ class OnlineFinder:
     def _in_batches(self, kind: str, names: list[str], **parameters: str) -> Iterator[tuple[list[str], Query]]:
         """Ask about many pages, named by `titles` or by `pageids`. Yields each batch of names with its reply."""
         for batch in self._with_progress(f"Looking up pages of {self.replies.project}", names):
-            yield batch, self._query(whole=True, **{kind: "|".join(batch)}, **parameters)
+            yield batch, self.query(whole=True, **{kind: "|".join(batch)}, **parameters)
 
     def _with_progress(self, task: str, names: list[str]) -> Iterator[list[str]]:
         """Yield names in batches of one request each. The time of a long list is announced first."""
-        if len(parts := batches(names)) > api_pace.LONG_JOB:
-            self.reporter.note(f"{task} takes, unless cached, at least {api_pace.describe_job(len(parts))}")
+        parts = batches(names)
+        api_pace.announce(self.reporter, f"Unless cached, {len(names):,} names to look up", len(parts))
         with self.reporter.task(task, len(names)) as advance:
             for batch in parts:
                 yield batch
                 advance(len(batch))
-
-    def _query(self, *, whole: bool = True, **parameters: str) -> Query:
-        return self.replies.query(self.loaded.days[-1], whole=whole, **parameters)
 
     def _holds_articles(self, namespace: int) -> bool:
         return namespace in self.replies.namespaces.article_numbers

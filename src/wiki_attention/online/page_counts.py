@@ -172,10 +172,8 @@ class OnlineCounts(PageCounts):
 
     def _announce(self, span: timedelta, requests: int) -> None:
         """Say how long a long job will take, and whether the dumps would be quicker."""
-        if requests <= api_pace.LONG_JOB:
+        if not api_pace.announce(self._reporter, f"The views of the pages of {self._replies.project}", requests):
             return
-        job = api_pace.describe_job(requests)
-        self._reporter.note(f"The views of the pages of {self._replies.project} need {job}")
         if sum(map(len, self._titles)) >= _MANY_TITLES * len(self):
             self._reporter.note("Most are for redirects. --no-redirects saves those, and leaves their views out.")
         size = self._loaded.total(self._loaded.days[-1]) / _ENGLISH_DAILY_VIEWS

@@ -111,8 +111,7 @@ class Replies:
         lists = [json.loads(content) if content else None for content in map(self._store.get, keys)]
         lacking = [row for row, listed in enumerate(lists) if listed is None]
         requests = [top_list(self._client.api.pageviews, self.project, *wanted[row], country) for row in lacking]
-        if len(requests) > api_pace.REQUESTS_PER_MINUTE:
-            self._reporter.note(f"The top lists of {self.project} need {api_pace.describe_job(len(requests))}")
+        api_pace.announce(self._reporter, f"The top lists of {self.project}", len(requests))
         with self._reporter.task(f"Asking for the top lists of {self.project}", len(requests)) as advance:
             for number, listed in self._client.fetch_all(requests):
                 if listed:

@@ -5,7 +5,6 @@ import statistics
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +18,7 @@ from wiki_attention.counts.page_counts import PageCounts
 from wiki_attention.counts.wiki import Leaders, Term
 from wiki_attention.online.finder import Found, OnlineFinder
 from wiki_attention.online.moves import moves_from
+from wiki_attention.online.replies import position
 from wiki_attention.sources.api_pageviews import ALL_ACCESS, TOP_LENGTH
 from wiki_attention.sources.api_wiki import Page
 from wiki_attention.statistics.order import highest
@@ -103,6 +103,7 @@ class _Candidates:
         self._lowering = [(listed, factor) for listed, (_, factor) in zip(lists, terms, strict=True) if factor < 0]
         scores = {title: self._most([title]) for title in self._listed.least}
         self.articles = listed_articles(finder, scores, self._days, count)
+        self._own_scores: dict[str, int] = {}  # Of the runners-up whose own title's views were asked for.
 
     def as_listed(self) -> Leaders:
         """Rank by the views in the lists."""
@@ -129,10 +130,9 @@ class _Candidates:
             shares = (views[each.title] / self._most_views(each.listed) - 1 for each in self._among(views))
             # The fewer articles are counted, the less their redirects tell of those of the others.
             unlisted_share = min(_MOST_UNLISTED_SHARE, max([1 / (len(found) + 2), *shares]))
-            others = {each.title: self._most(each.listed) * (1 + unlisted_share) for each in self.articles}
-            others = {title: score for title, score in others.items() if title not in found}
+            others, rivals = self._runners_up(found, scores, unlisted_share)
             room = max(0, count + _MOST_RUNNERS_UP - len(found))
-            if not (due := list(dict.fromkeys([*self._former_holders(views), *_rivals(others, scores, count)]))[:room]):
+            if not (due := list(dict.fromkeys([*self._former_holders(views), *rivals]))[:room]):
                 break
         # Fewer pages have their renames traced more thoroughly, so the leaders are scored once more on their own.
         totals, scores, best = self._scored(leaders := selection.counts.take(best))
@@ -142,6 +142,36 @@ class _Candidates:
         counts = leaders.take(best)
         page_ids = np.array([finder.pages[title].pageid for title in counts.titles.to_pylist()], np.int64)
         return Leaders(counts.titles, [views[best] for views in totals], counts, page_ids, method=[METHOD])
+
+    def _runners_up(
+        self, found: Mapping[str, Found], scores: Array, unlisted_share: float
+    ) -> tuple[dict[str, float], list[str]]:
+        """Give the highest score that each uncounted article can have, and name those that are to be counted next.
+
+        The lists say little of the days on which they lack a title. So a rival's own title is asked for first, which
+        often rules it out without a request for each of its redirects.
+        """
+        uncounted = {each.title: each for each in self.articles if each.title not in found}
+        while True:
+            possible = {title: self._possible(each) * (1 + unlisted_share) for title, each in uncounted.items()}
+            rivals = _rivals(possible, scores, self._count)
+            unread = [title for title in rivals if title not in self._own_scores]
+            if not unread or len(self._own_scores) >= _MOST_RECOUNTED:
+                return possible, rivals
+            self._own_scores |= {title: self._own_score(uncounted[title]) for title in unread}
+
+    def _possible(self, article: _Article) -> float:
+        if article.title not in self._own_scores:
+            return self._most(article.listed)
+        return self._own_scores[article.title] + self._most([each for each in article.listed if each != article.title])
+
+    def _own_score(self, article: _Article) -> int:
+        replies, loaded = self._finder.replies, self._finder.loaded
+        return sum(
+            factor * int(replies.views(series, days[-1], loaded.is_loaded)[list(map(position, days))].sum())
+            for series in loaded.series(article.title, None, article.page_id)
+            for days, factor in self._terms
+        )
 
     def _scored(self, counts: PageCounts) -> tuple[list[Array], Array, Array]:
         """Give some pages' views for each term, their scores, and the numbers of the best ones in order."""
@@ -206,7 +236,7 @@ def listed_articles(
 
 def _holders(finder: OnlineFinder, found: Found, days: Sequence[date]) -> list[Page | None]:
     """Give the pages that had a title on any of `days`: up to each move away from it, it was the moved page's."""
-    moves = moves_from(partial(finder.replies.query, finder.loaded.days[-1]), found.title)
+    moves = moves_from(finder.query, found.title)
     holders: dict[int, Page | None] = {}
     for move in sorted((each for each in moves if each.timestamp.date() >= days[0]), key=lambda each: each.timestamp):
         title = finder.titles_of([move.logpage]).get(move.logpage) or move.params.target_title

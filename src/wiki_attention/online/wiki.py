@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from wiki_attention.base.dates import today
-from wiki_attention.base.errors import UsageError
 from wiki_attention.counts.wiki import Leaders, Term, Wiki
 from wiki_attention.online.finder import OnlineFinder
 from wiki_attention.online.loaded_days import LoadedDays
@@ -58,10 +57,8 @@ class OnlineWiki(Wiki):
         self._loaded.expect(until)
 
     def leading(self, terms: Sequence[Term], count: int, theme: str | None = None, seed: str | None = None) -> Leaders:
-        if theme or seed:
-            raise UsageError(
-                "the web APIs know nothing of themes and seeds; rank within one from a store, without --online"
-            )
+        if within := theme or seed:
+            self.theme_named(within)  # It raises, as the web APIs have neither.
         # The verdict on bots looks at the weeks after a rise.
         self.expect(max(days[-1] for days, _ in terms) + timedelta(DAYS_AFTER))
         return leading_articles(self.finder, terms, count)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from filelock import FileLock
 
 from wiki_attention.base.fingerprint import fingerprint
+from wiki_attention.base.reporter import Reporter
 from wiki_attention.sources.etiquette import lock_folder
 
 REQUESTS_PER_MINUTE = 200
@@ -19,12 +20,14 @@ def seconds_for(requests: int) -> float:
     return requests * MINUTE / REQUESTS_PER_MINUTE
 
 
-def describe_job(requests: int) -> str:
-    """Say how long some requests take."""
-    return (
-        f"{requests:,} requests, which take about {describe_seconds(seconds_for(requests))} at Wikimedia's "
-        f"limit of {REQUESTS_PER_MINUTE} a minute. It is safe to stop; the same command goes on."
-    )
+def announce(reporter: Reporter, what: str, requests: int) -> bool:
+    """Say how long the requests for some things take, if they make a long job. Tells whether they do."""
+    if requests > LONG_JOB:
+        reporter.note(
+            f"{what} need {requests:,} requests, which take about {describe_seconds(seconds_for(requests))} at "
+            f"Wikimedia's limit of {REQUESTS_PER_MINUTE} a minute. It is safe to stop; the same command goes on."
+        )
+    return requests > LONG_JOB
 
 
 def describe_seconds(seconds: float) -> str:

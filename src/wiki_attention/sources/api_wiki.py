@@ -169,7 +169,7 @@ def batches(names: list[str]) -> list[list[str]]:
     return [names[first : first + MAX_TITLES] for first in range(0, len(names), MAX_TITLES)]
 
 
-def ask_wiki(client: ApiClient, project: str, parameters: dict[str, str], *, whole: bool = True) -> Query:
+def ask_wiki(client: ApiClient, project: str, parameters: dict[str, str], *, whole: bool) -> Query:
     """Send a query and, if the `whole` result is wanted, follow its continuations to their end."""
     url = client.api.wiki.replace("{project}", host_name(project))
     # Wikidata's lag includes that of its query service, which can last for hours and is meant to hold back edits.
