@@ -18,7 +18,7 @@ _TABLE = "countries.parquet"
 _HINT = "A day appears one or two days later. `country_source` in the config names another place."
 
 
-def page_countries(wiki: Wiki, counts: PageCounts, days: Sequence[date], *, download: bool = False) -> Breakdown:
+def page_countries(wiki: Wiki, counts: PageCounts, days: Sequence[date], *, download: bool) -> Breakdown:
     """Give a part for each published country, by its ISO code, on each day. `days` are in order, and not missing."""
     require_comparable(wiki, counts, "views by country")
     if not (published := [day for day in days if day >= DATA_SETS[0].first_day]):

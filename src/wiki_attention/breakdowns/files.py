@@ -56,7 +56,7 @@ class Kept(NamedTuple):
 
 
 def kept_files(
-    wiki: Wiki, location: str, kind: str, wanted: Mapping[Key, Wanted], *, download: bool, hint: str = ""
+    wiki: Wiki, location: str, kind: str, wanted: Mapping[Key, Wanted], *, download: bool, hint: str
 ) -> dict[Key, Kept]:
     """Give what is kept of each wanted file that the source has, and read first those that are not in the cache.
 
@@ -79,9 +79,7 @@ def kept_files(
             else:
                 del entries[key]
         if wanted and not entries:
-            raise UnavailableError(
-                f"{source.name} has no {some_of([each.path for each in wanted.values()])}. {hint}".strip()
-            )
+            raise UnavailableError(f"{source.name} has no {some_of([each.path for each in wanted.values()])}. {hint}")
         budget.announce()
         for key, file, size in due:
             with wiki.reporter.task(f"Reading {file.path}", size) as advance, entries[key].writing() as folder:

@@ -28,7 +28,7 @@ _CAVEAT = (
 )
 
 
-def page_hours(wiki: Wiki, counts: PageCounts, days: Sequence[date], *, download: bool = False) -> Breakdown:
+def page_hours(wiki: Wiki, counts: PageCounts, days: Sequence[date], *, download: bool) -> Breakdown:
     """Give the parts `00` to `23` for each page and day that the source has. `days` are in order, and not missing."""
     if days[-1] < FIRST_DAY:
         raise UnavailableError(f"Wikimedia's daily files, which have the hours, begin on {FIRST_DAY}")

@@ -38,7 +38,7 @@ _CAVEAT = (
 )
 
 
-def page_referrers(wiki: Wiki, counts: PageCounts, days: Sequence[date], *, download: bool = False) -> Breakdown:
+def page_referrers(wiki: Wiki, counts: PageCounts, days: Sequence[date], *, download: bool) -> Breakdown:
     """Give a part for each referrer in each whole month that one of `days` lies in, under the month's first day."""
     require_comparable(wiki, counts, "referrers")
     months, database = sorted(set(map(Month.of, days))), database_name(wiki.project)

@@ -9,15 +9,23 @@ import click
 from wiki_attention import older_tools
 from wiki_attention.base.errors import WikiAttentionError
 from wiki_attention.cli.console import ConsoleReporter
-from wiki_attention.cli.options import FILE, FOLDER, Command, date_options, quiet_option, together
+from wiki_attention.cli.options import (
+    FILE,
+    FOLDER,
+    Command,
+    date_options,
+    memory_option,
+    quiet_option,
+    threads_option,
+    together,
+)
 from wiki_attention.cli.output import print_table, table_options
 
 _STREAM = click.Path(dir_okay=False, allow_dash=True)
 
-_threads_option = click.option("--threads", type=click.IntRange(1, 1024), help="Threads to use.  [default: all cores]")
 _spill_options = together(
-    _threads_option,
-    click.option("--memory", metavar="SIZE", help="Memory to stay within.  [default: 4GB]"),
+    threads_option,
+    memory_option,
     click.option("--tempdir", type=FOLDER, help="Folder for temporary files.  [default: that of OUT]"),
 )
 _dataset_option = click.option(
@@ -89,7 +97,7 @@ def download(quiet: bool, **arguments: Any) -> None:
 @click.argument("thread_count", metavar="[THREADS]", type=click.IntRange(1, 1024), required=False)
 @date_options
 @click.option("--totals", metavar="OUT.csv", type=FILE, help="Also write the totals.")
-@together(_redirects_option, _desktop_option, _dataset_option, _threads_option)
+@together(_redirects_option, _desktop_option, _dataset_option, threads_option)
 @_with_resources
 def filter_(**arguments: Any) -> None:
     """Keep each hour's views of some pages, under any spelling.
@@ -104,7 +112,7 @@ def filter_(**arguments: Any) -> None:
 @click.argument("folder", metavar="DIR", type=FOLDER)
 @click.argument("out", metavar="OUT.csv", type=_STREAM)
 @click.option("--by", type=click.Choice(["year", "month", "day"], case_sensitive=False), help="A row for each period.")
-@together(_redirects_option, _threads_option)
+@together(_redirects_option, threads_option)
 @_with_resources
 def totals(**arguments: Any) -> None:
     """Sum filtered files to names_u,names_q,views."""
@@ -139,7 +147,7 @@ def sum_(**arguments: Any) -> None:
 
 @pagecounts.command()
 @click.argument("folder", metavar="DIR", type=FOLDER)
-@together(table_options, _threads_option)
+@together(table_options, threads_option)
 @_with_resources
 def verify(form: str | None, out: Path | None, **arguments: Any) -> None:
     """List damaged files, faulty lines, and double and missing hours."""
@@ -156,7 +164,7 @@ def verify(form: str | None, out: Path | None, **arguments: Any) -> None:
 @click.argument("page", metavar="PAGE.sql[.gz]", type=FILE)
 @click.argument("redirect", metavar="REDIRECT.sql[.gz]", type=FILE)
 @click.option("--out", type=FOLDER, default=".", show_default=True, help="The folder to write to.")
-@_threads_option
+@threads_option
 @_with_resources
 def redirects(**arguments: Any) -> None:
     """Write redirects.txt and non_redirects.txt from two SQL dumps."""
@@ -166,7 +174,7 @@ def redirects(**arguments: Any) -> None:
 @click.command()
 @click.argument("file", type=_STREAM, default="-")
 @click.option("--out", type=_STREAM, default="-", help="Write to this file: text, or .bz2, .gz or .parquet.")
-@_threads_option
+@threads_option
 @_with_resources
 def edits(**arguments: Any) -> None:
     """Turn SNAP's edit history into 18 tab-separated fields.

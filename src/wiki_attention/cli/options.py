@@ -24,9 +24,11 @@ date_options = together(
     click.option("--end", metavar="DATE", help="Last day; a week, month or year stands for its last."),
 )
 
+threads_option = click.option("--threads", type=click.IntRange(1, 1024), help="Threads to use.  [default: all cores]")
+memory_option = click.option("--memory", metavar="SIZE", help="Memory to stay within.  [default: 4GB]")
 resource_options = together(
-    click.option("--threads", type=click.IntRange(1), help="Threads to use.  [default: all cores]"),
-    click.option("--memory", metavar="SIZE", help="Memory to stay within.  [default: 4GB]"),
+    threads_option,
+    memory_option,
     click.option("--tempdir", type=FOLDER, help="Folder for temporary files.  [default: intermediate/]"),
 )
 

@@ -48,5 +48,5 @@ class Coverage:
         if count and not any(report.rows for report in self._reports):
             self._reporter.warn(f"none of the files has a line of the project {codes[0]}")
         elif count:
-            counted = "desktop views only" if not with_mobile else "mobile views in " + f"{with_mobile:,} of them"
+            counted = "desktop views only" if not with_mobile else f"mobile views in {with_mobile:,} of them"
             self._reporter.note(f"Hours read: {count:,}, with {counted}")
