@@ -1,9 +1,10 @@
-"""Count the requests and the time of `views --online` for 50 articles over five years, on a loopback server.
+"""Count the requests of `--online` against the fewest that give the same rows, on a loopback server.
 
-    python -m bench.online VIEWS.parquet [--redirects 8] [--samples 5] [--paced]
+    python -m bench.online VIEWS.parquet [--redirects 8] [--samples 5] [--paced] [--rankings]
 
-VIEWS.parquet has real daily views as `article, date, views`. The redirects are made up: each takes a few of its
-article's views, and a tenth have none. Only with --paced does the client keep to the real rate limit.
+VIEWS.parquet has real daily views as `article, date, views`, and the redirects are made up. It asks for the views of
+50 articles over five years, or for some --rankings of all articles. Only with --paced does the client keep to the
+real rate limit.
 """
 
 import argparse
@@ -15,9 +16,17 @@ from pathlib import Path
 import pandas as pd
 
 from tests.kit.api_server import ApiServer, ApiWiki
+from tests.online.test_real_rankings import FIRST, LAST, served_mirror
 from wiki_attention.sources import api_pace
 
 ARTICLES, START, END = 50, "2019-01-01", "2023-12-31"
+# Each has the number of top lists that cover its days.
+RANKINGS = [
+    ("top", {"period": "2022-10"}, 1),
+    ("top", {"period": "2022-W33"}, 7),
+    ("trending", {"date": "2022-10-05"}, 30),
+    ("compare", {"period": "2022-07", "later": "2022-08", "movers": True}, 2),
+]
 
 
 def served_wiki(views: pd.DataFrame, redirects: int, rng: random.Random) -> ApiWiki:
@@ -36,17 +45,38 @@ def served_wiki(views: pd.DataFrame, redirects: int, rng: random.Random) -> ApiW
     return wiki
 
 
+def rankings(views: pd.DataFrame, redirects: int) -> None:
+    """Set each ranking against one that knows its rows beforehand, and so counts no runner-up."""
+    server, ids = ApiServer(), {title: number for number, title in enumerate(views["article"].unique(), 1)}
+    server.wikis["en.wikipedia"] = wiki = served_mirror(views, ids, FIRST, LAST, redirects)
+    server.top_length = len(ids) // 3  # The real lists leave much unseen too.
+    wiki.page(wiki.main_page)
+    wiki.view(wiki.main_page, dict.fromkeys(pd.date_range(FIRST, LAST).date, 1))
+    for command, arguments, lists in RANKINGS:
+        server.requests.clear()
+        with tempfile.TemporaryDirectory() as folder:
+            rows = getattr(server.project(Path(folder)), command)(online=True, **arguments)["title"].isin(ids).sum()
+        # Each row's titles and its desktop views; the wiki's two totals, its namespaces and the list of redirects.
+        fewest, made = lists + rows * (redirects + 2) + 4, len(server.requests)
+        print(f"{command} {arguments}: {made} requests for the fewest {fewest} ({made / fewest:.2f}x)", flush=True)
+    server.stop()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("views", type=Path)
     parser.add_argument("--redirects", type=int, default=8, help="of each article")
     parser.add_argument("--samples", type=int, default=5)
     parser.add_argument("--paced", action="store_true")
+    parser.add_argument("--rankings", action="store_true")
     options = parser.parse_args()
     seconds_each = 60 / api_pace.REQUESTS_PER_MINUTE
     if not options.paced:
         api_pace.MINUTE = 0.01
     everything = pd.read_parquet(options.views)
+    if options.rankings:
+        rankings(everything, options.redirects)
+        return
     for seed in range(100, 100 + options.samples):
         rng = random.Random(seed)
         titles = rng.sample(sorted(set(everything["article"])), ARTICLES)

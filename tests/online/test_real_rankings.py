@@ -24,14 +24,13 @@ QUESTIONS = [
 ]
 
 
-def served_mirror(mirror, real, first, last, redirects):
-    """Give the published counts as a wiki, with the mirror's page ids and its split by device.
+def served_mirror(views, ids, first, last, redirects):
+    """Give the published counts as a wiki, with those page ids and the mirror's split by device.
 
     The `redirects` of each article are made up. One has up to a tenth of its views, and the others a single view.
     """
-    views, served = pd.read_parquet(real / "views" / "popular_daily.parquet"), ApiWiki()
+    served, rng = ApiWiki(), random.Random(0)
     views = views.assign(date=pd.to_datetime(views.date)).query("@first <= date <= @last")
-    ids, rng = mirror.top(1000).set_index("title").page_id, random.Random(0)
     for title, rows in views.groupby("article"):
         served.page(title, id=int(ids[title]))
         aliases = [
@@ -50,7 +49,8 @@ def served_mirror(mirror, real, first, last, redirects):
 
 @pytest.fixture(scope="module")
 def served(mirror, real):
-    return served_mirror(mirror, real, FIRST, LAST, REDIRECTS)
+    views = pd.read_parquet(real / "views" / "popular_daily.parquet")
+    return served_mirror(views, mirror.top(1000).set_index("title").page_id, FIRST, LAST, REDIRECTS)
 
 
 @pytest.mark.parametrize(("command", "arguments"), QUESTIONS)
