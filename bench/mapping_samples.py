@@ -1,4 +1,4 @@
-"""Public extracts of real category graphs, and the editors' labels for their articles."""
+"""Public extracts of real category graphs, and sources for the pipeline made of them."""
 
 import bz2
 import json
@@ -9,12 +9,9 @@ from datetime import date
 from pathlib import Path
 
 import pyarrow.parquet as pq
-import yaml
 
 from wiki_attention.demo.writers.server import PROJECT, WIKI, ServerFolder
 from wiki_attention.demo.writers.sql import Row, write_table
-
-HIDDEN = "Hidden_categories"
 
 _CATEGORY = 14
 _DAY, _DUMP_DATE = date(2012, 3, 1), date(2026, 1, 1)
@@ -34,9 +31,6 @@ class Graph:
     def categories(self) -> set[str]:
         return self.with_members | {child for child, _ in self.parents}
 
-    def without_hidden_flags(self) -> "Graph":
-        return Graph({pair for pair in self.parents if pair[1] != HIDDEN}, self.articles)
-
 
 def _lines(path: Path) -> list[str]:
     return path.read_text("utf-8").replace(" ", "_").splitlines()
@@ -51,10 +45,6 @@ def simple_english(real: Path) -> Graph:
     for title, category in sorted(_pairs(folder / "physics_10k" / "article_category.tsv")):
         articles[title].append(category)
     return Graph(_pairs(*folder.glob("*/category_parent.tsv")), dict(articles))
-
-
-def english_science(real: Path) -> Graph:
-    return Graph(_pairs(*(real / "graphs" / "enwiki_2026").glob("*/category_parent.tsv")), {})
 
 
 def english_india(real: Path) -> Graph:
@@ -72,20 +62,6 @@ def english_india(real: Path) -> Graph:
         parents |= {(names[child], names[parent]) for child in children if child in names and parent in names}
     articles = {titles[page].replace(" ", "_"): sorted({names[c] for c in own}) for page, own in memberships.items()}
     return Graph(parents, {title: own for title, own in articles.items() if not _OTHER_NAMESPACE.match(title)})
-
-
-def vital_labels(real: Path) -> dict[str, tuple[str, bool]]:
-    """Each article's theme, and whether it is about a person."""
-    sections = yaml.safe_load(Path(__file__).with_name("mapping_labels.yaml").read_bytes())
-    themes = {tuple(start.split(" / ")): theme for theme, starts in sections.items() for start in starts}
-    folder, labels = real / "labels" / "vital_2022", {}
-    titles = dict(line.split("\t") for line in _lines(folder / "titles.txt"))
-    for line in (folder / "classes2.txt").read_text("utf-8").splitlines():
-        page, section = line.split("\t")
-        path = tuple(section.split(" ->- "))
-        if theme := themes.get(path) or themes.get(path[:2]) or themes.get(path[:1]):
-            labels[titles[page]] = theme, path[0] == "People"
-    return labels
 
 
 def views_of_2012(real: Path) -> Counter[str]:

@@ -10,12 +10,12 @@ from contextlib import contextmanager
 
 import pytest
 
-from bench.soak import STAGES, soak
 from tests.kit import cli, tree_bytes
 from tests.kit import server as faults
 from tests.kit.dumps import JANUARY
 from tests.kit.remote import data_bytes
 from tests.kit.server import FOREVER, status
+from tests.kit.soak import STAGES, soak
 from wiki_attention.base.errors import WikiAttentionError
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
@@ -57,7 +57,7 @@ def test_ctrl_c_does_not_wait_for_the_server(remote, command, action, path, at_l
     with running(remote, command) as process:
         wait_until(lambda: fault.hits)
         process.send_signal(signal.SIGINT)
-        # Far less than any wait above. bench/soak.py measures how long it really takes.
+        # Far less than any wait above.
         message = process.communicate(timeout=15)[1]
     assert process.returncode == 130
     assert "Stopped" in message

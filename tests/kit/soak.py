@@ -1,28 +1,20 @@
 """Kill runs at random moments, resume them, and compare all that they leave with a clean run.
 
-    python -m bench.soak --rounds 100
-
-The source is small and is served on loopback. Rounds take the stages in turn. Every third is stopped with
-Ctrl-C, which is timed, and the others are killed outright.
+Rounds take the stages in turn. Every third is stopped with Ctrl-C, and the others are killed outright.
 """
 
-import argparse
 import os
 import random
 import shutil
 import signal
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from tests.kit import tree_bytes
-from tests.kit.dumps import END, START, fill
-from tests.kit.server import DumpServer
-from tests.kit.source import SourceFolder
 from wiki_attention import Project
 
 # Each stage, and how the line that it ends with begins.
@@ -31,10 +23,7 @@ STAGES = {"snapshot": "Snapshot", "ingest": "Views", "themes": "Themes", "export
 
 @dataclass(frozen=True)
 class Round:
-    stage: str
     was_running: bool
-    seconds_to_stop: float | None
-    """After Ctrl-C; None after a kill."""
     differences: list[str]
 
 
@@ -62,18 +51,14 @@ def soak(project: Project, config: Path, rounds: int, seed: int) -> Iterator[Rou
         for each in earlier:
             run.await_end_of(each)
         time.sleep(rng.uniform(0, seconds[stage]))
-        stopped_at = time.monotonic()
         run.process.send_signal(signal.SIGINT) if is_ctrl_c else run.process.kill()
         messages = run.process.communicate()[1]
-        seconds_to_stop = time.monotonic() - stopped_at if is_ctrl_c else None
         was_running = STAGES["export"] not in messages
 
         project.run()
         left = tree_bytes(data, skip=())
         differences = sorted(name for name in clean.keys() | left.keys() if clean.get(name) != left.get(name))
-        yield Round(
-            stage, was_running, seconds_to_stop, differences + [messages] * (was_running and "Traceback" in messages)
-        )
+        yield Round(was_running, differences + [messages] * (was_running and "Traceback" in messages))
 
 
 def _time_stages(run: Run) -> dict[str, float]:
@@ -84,35 +69,3 @@ def _time_stages(run: Run) -> dict[str, float]:
         seconds[stage] = time.monotonic() - began
     run.process.communicate()
     return seconds
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--rounds", type=int, default=100)
-    parser.add_argument("--seed", type=int, default=0)
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        source = SourceFolder(Path(folder))
-        fill(source, megabytes=2, neighbours=1)
-        server = DumpServer(source.root)
-        server.delay = 0.01
-        project = source.project(START, END, source=server.url)
-        project.run()  # Compiles the kernels, so that the stages are timed without that.
-        rounds = []
-        for each in soak(project, source.config, options.rounds, options.seed):
-            rounds.append(each)
-            print(len(rounds), each, file=sys.stderr)
-        server.stop()
-
-    print("| Stage aimed at | Rounds | Stopped before the end | Ended in the clean bytes | Slowest Ctrl-C (s) |")
-    print("|---|---:|---:|---:|---:|")
-    for stage in STAGES:
-        ours = [each for each in rounds if each.stage == stage]
-        stopped, clean = sum(each.was_running for each in ours), sum(not each.differences for each in ours)
-        slowest = max((each.seconds_to_stop or 0 for each in ours), default=0)
-        print(f"| {stage} | {len(ours)} | {stopped} | {clean} | {slowest:.2f} |")
-    sys.exit(any(each.differences for each in rounds))
-
-
-if __name__ == "__main__":
-    main()
