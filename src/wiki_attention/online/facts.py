@@ -83,6 +83,6 @@ class OnlineFacts:
         api_pace.announce(self._reporter, f"Unless cached, the pages' {what}", requests)
         with self._reporter.task(f"Asking for {what} on {self._replies.project}", len(queries)) as advance:
             for query in queries:
-                reply = self._replies.query(self._loaded.days[-1], **query)
+                reply = self._replies.query(self._loaded.days[-1], whole=True, **query)
                 yield from (page for page in reply.pages if page.title in self._rows)
                 advance(1)
