@@ -5,6 +5,7 @@ The figures are peaks measured on a synthetic English Wikipedia, rounded up.
 
 import gc
 import math
+import os
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ _MB = 10**6
 _LIBRARIES, _EACH_FURTHER_THREAD, _EACH_WRITING_THREAD = 170 * _MB, 220 * _MB, 120 * _MB
 _BYTES_A_RANKED_ARTICLE, _BYTES_A_SEARCHED_WEIGHT, _BYTES_AN_AUDITED_WEIGHT = 110, 6, 15
 _GZIP_RATIO = 4
+_M_ARENA_MAX = -8  # From glibc's malloc.h.
 _LOOKUPS_PER_LINK_BYTE = 0.15  # Projected from a twentieth of full size.
 
 
@@ -72,6 +74,18 @@ _FOLDING = _SNAPSHOT._replace(stage="summing the views by article")
 _DUMP = _Growth("reading the view files", 40, 300 * _MB)
 _DUMP_WITHOUT_IDS = _Growth("reading the view files", 40, 420 * _MB, 0.15)
 _HOURS = _Growth("reading the hourly files", 10, 400 * _MB)
+
+
+def use_one_heap() -> None:
+    """Make all threads, and Arrow, share the system's heap. Call it before either starts.
+
+    Otherwise each keeps what it has freed, which after a run's ingest is a gigabyte that no later stage can use.
+    """
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    if "CS_GNU_LIBC_VERSION" in getattr(os, "confstr_names", ()):
+        import ctypes
+
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def release_memory() -> None:

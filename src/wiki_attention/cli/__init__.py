@@ -11,6 +11,7 @@ import click
 
 from wiki_attention import __version__
 from wiki_attention.base.errors import WikiAttentionError
+from wiki_attention.base.memory import use_one_heap
 from wiki_attention.cli import dashboard, older_tools, pipeline, publishing
 from wiki_attention.cli.interrupts import INTERRUPTED, STOPPED
 from wiki_attention.cli.sections import SectionedGroup
@@ -39,6 +40,7 @@ def lean_start() -> None:
     """Spare a short process what it would pay for and not use. Together this halves its start-up."""
     gc.set_threshold(200_000)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    use_one_heap()
     sys.meta_path.insert(0, _WithoutUnusedModules())
 
 
