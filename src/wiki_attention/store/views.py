@@ -73,6 +73,7 @@ class ViewStore:
         self.agents, self.access = tuple(agents), tuple(access)
         self.selection = "+".join((*self.agents, *self.access))
         self._days_of: dict[Month, list[date]] = {}
+        self._statuses: dict[date, DayStatus] = {}
 
     def agent_folder(self, agent: str) -> Path:
         return self.folder / "+".join((agent, *self.access))
@@ -146,6 +147,11 @@ class ViewStore:
         return all(len(file.days) == 1 for file in self._files_by_day[day] if file.daily_totals[day])
 
     def status(self, day: date) -> DayStatus:
+        if day not in self._statuses:
+            self._statuses[day] = self._find_status(day)
+        return self._statuses[day]
+
+    def _find_status(self, day: date) -> DayStatus:
         files = [file for file in self._files_by_day.get(day, ()) if file.daily_totals[day]]
         needed = {agent for agent in self.agents if day >= FIRST_DAYS[agent]}
         if not files or needed - {file.info.agent for file in files}:
