@@ -67,6 +67,8 @@ class Stories:
         self._curves, self._offsets = curves, offsets_of(curves.lengths)
         self._running = np.append(0, curves.excess.cumsum())
         self._members, self._bounds = np.argsort(self._story_of, kind="stable"), offsets_of(np.bincount(self._story_of))
+        self._has_suspects = np.bincount(self._suspects.pages, minlength=len(curves.pages)) > 0
+        self._uncut: dict[int, Story] = {}
 
     def select(
         self,
@@ -126,7 +128,17 @@ class Stories:
         return stretches, after - before
 
     def _story(self, number: int | np.integer, first: date, last: date) -> Story:
-        curves, stretches = self._curves, self._members[self._bounds[number] : self._bounds[number + 1]]
+        """Give a story with its sums within the dates. It is kept if they do not cut it, since lists overlap."""
+        stretches = self._members[self._bounds[number] : self._bounds[number + 1]]
+        firsts, lengths = self._curves.firsts[stretches], self._curves.lengths[stretches]
+        if firsts.min() < first.toordinal() or (firsts + lengths).max() > last.toordinal() + 1:
+            return self._made(number, stretches, first, last)
+        if number not in self._uncut:
+            self._uncut[int(number)] = self._made(number, stretches, first, last)
+        return self._uncut[int(number)]
+
+    def _made(self, number: int | np.integer, stretches: Array, first: date, last: date) -> Story:
+        curves = self._curves
         cells, owners, days = curves.cells(stretches, self._offsets)
         numbers, columns = np.unique(curves.pages[stretches], return_inverse=True)
         origin, shape = days.min(), (np.ptp(days) + 1, len(numbers))
@@ -174,5 +186,7 @@ class Stories:
 
     def _flags(self, stretches: Array, columns: Array, views: Array, titles: pa.ChunkedArray) -> list[str | None]:
         """Give the flag of each page of a story. `columns` has the page of each of its stretches."""
+        if not self._has_suspects[stretches].any():
+            return [None] * len(views)
         own = self._suspects.among(stretches)
         return list(own._replace(pages=columns[own.pages]).flags(views, titles).to_pylist())
