@@ -19,7 +19,6 @@ from wiki_attention.dashboard.overview import overview
 from wiki_attention.dashboard.pages import Pages
 from wiki_attention.dashboard.search import TitleSearch
 from wiki_attention.dashboard.stories import broad_shift, story_list, whole_story
-from wiki_attention.series.sums import SeriesStore
 from wiki_attention.series.theme_days import ThemeDays
 from wiki_attention.stored.stories import stored_stories
 from wiki_attention.workspace import Workspace
@@ -49,6 +48,7 @@ class Payloads:
         self._days = {str(day): day for day in days}
         self._theme_numbers = {str(number): number for number in range(len(self.themes.themes))}
         self._above_normal = lru_cache(partial(rankings.above_normal, self.themes))
+        self._read_month = lru_cache(1)(partial(rankings.read_month, workspace))
         self._clues = Clues(workspace, self.all_stories)
         self._indexing = threading.Lock()
 
@@ -100,8 +100,8 @@ class Payloads:
         }
 
     def most_read(self, theme: str, month: str) -> Payload:
-        series = SeriesStore(self.workspace).read(_find(self.months, "month", month).days, pages=True)
-        return {"days": rankings.most_read(self.themes, self._theme(theme), series)}
+        read = self._read_month(_find(self.months, "month", month))
+        return {"days": rankings.most_read(self.themes, self._theme(theme), *read)}
 
     def above_normal(self, theme: str, day: str) -> Payload:
         return self._above_normal(self._theme(theme), _find(self._days, "day", day))

@@ -8,26 +8,34 @@ from typing import Any
 import numpy as np
 
 from wiki_attention.base.arrays import numbers
+from wiki_attention.base.dates import Month
 from wiki_attention.base.errors import UsageError
 from wiki_attention.dashboard.encoding import Payload, day_number, number
 from wiki_attention.fold.suspects import stored_suspects
 from wiki_attention.series.explanation import Explanation, Remainder
 from wiki_attention.series.rankings import SeedRanking
-from wiki_attention.series.sums import DEFAULT_TOP_PAGES, Series
+from wiki_attention.series.sums import DEFAULT_TOP_PAGES, Series, SeriesStore
 from wiki_attention.series.theme_days import ThemeDays
+from wiki_attention.statistics.bots import Suspects
+from wiki_attention.workspace import Workspace
 
 _SEEDS = 15
 _VIEW_DIGITS, _WEIGHT_DIGITS = 3, 6
 _PAGE_COLUMNS = ("page_id", "title", "views", "weight", "weighted_views", "flag")
 
 
-def most_read(themes: ThemeDays, theme: int, month: Series) -> dict[int, Payload]:
-    """Rank a month's days, by day number. `month` must have been read with its top pages."""
+def read_month(workspace: Workspace, month: Month) -> tuple[Series, Suspects]:
+    """Read what the most read of a month are ranked from, which is the same for every theme."""
+    return SeriesStore(workspace).read(month.days, pages=True), stored_suspects(workspace, month.days)
+
+
+def most_read(themes: ThemeDays, theme: int, month: Series, suspects: Suspects) -> dict[int, Payload]:
+    """Rank a month's days, by day number."""
     workspace = themes.workspace
     ranking = SeedRanking(month, workspace.weights, themes.themes[theme], _SEEDS)
     table, pages, seeds = ranking.pages(workspace.snapshot, DEFAULT_TOP_PAGES), defaultdict(list), defaultdict(list)
     articles, days = workspace.snapshot.outcomes[numbers(table["page_id"])], table["date"].to_numpy()
-    suspects = stored_suspects(workspace, month.days.tolist()).of_rows(articles, days, np.arange(len(table)))
+    suspects = suspects.of_rows(articles, days, np.arange(len(table)))
     table = table.append_column("flag", suspects.flags(numbers(table["views"]), table["title"]))
     for day, seed, *page in _rows(table, "seed", *_PAGE_COLUMNS):
         pages[day, seed].append(page)
