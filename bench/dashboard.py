@@ -3,33 +3,44 @@
 Times the dashboard in Chromium on a project that has been run: its first draw, and each kind of interaction
 from the input event to the frame that shows the answer. Every round has an empty browser cache and asks about
 other themes, days and pages. The first round begins when the server has finished working ahead.
+
+The CPU times of the server and of the page's own thread say where a step's time goes, also on a busy machine.
 """
 
 import argparse
 import random
-import statistics
 import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import AbstractContextManager
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
+from urllib.request import urlopen
 
-from playwright.sync_api import Browser
+import numpy as np
+from playwright.sync_api import Browser, CDPSession
 
 from bench.timing import hardware
 from tests.dashboard.browser import Reader, chromium, live, static
 from tests.dashboard.typos import missed_typos
 from wiki_attention import Project
+from wiki_attention.base.arrays import Array
+from wiki_attention.dashboard import addresses
 from wiki_attention.dashboard.search import TitleSearch
 
 # `window.answered` resolves, once nothing is loading and a frame has been painted, to the time that took.
 _STOPWATCH = """
 const frame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+const changed = () => new Promise((done) => {
+  const observer = new MutationObserver(() => done(observer.disconnect()));
+  observer.observe(document, { subtree: true, attributeFilter: ["aria-busy"] });
+});
 const busy = () => !document.querySelector("#pages .panel") || document.querySelector("[aria-busy=true]");
 async function since(start) {
   await new Promise((done) => setTimeout(done));
-  while (busy()) await new Promise((done) => setTimeout(done, 2));
+  while (busy()) await changed();
   await frame();
   return performance.now() - start;
 }
@@ -38,38 +49,50 @@ for (const type of ["mouseup", "keydown", "input", "pointermove"]) {
   addEventListener(type, (event) => { window.answered = since(event.timeStamp); }, true);
 }
 """
+_PAUSE_MS = 100  # Lets the page finish scrolling to the next control.
 _BYTES = "performance.getEntries().reduce((sum, entry) => sum + (entry.decodedBodySize ?? 0), 0)"
 
 
 def interactions(reader: Reader, number: int) -> Iterator[tuple[str, Callable[[], object]]]:
     mouse, across = reader.page.mouse, 0.1 + number * 0.23 % 0.8
 
-    def press(panel: str, name: str) -> Callable[[], object]:
-        return reader[panel].get_by_role("button", name=name, exact=True).click
+    def click(selector: str, *place: float) -> Callable[[], object]:
+        """Find the place beforehand, because that takes the page's time too."""
+        return partial(mouse.click, *reader.point(selector, *place or [0.5]))
 
-    yield "hover over the overview", lambda: mouse.move(*reader.point("#overview .pointer", across))
-    yield "pick a theme and week", lambda: mouse.click(*reader.point("#overview .pointer", across, across))
+    def press(panel: str, name: str) -> Callable[[], object]:
+        return click(f'{panel} button:text-is("{name}")')
+
+    def key(selector: str, name: str) -> Callable[[], object]:
+        reader[selector].first.focus()
+        return partial(reader.page.keyboard.press, name)
+
+    def search(text: str) -> Callable[[], object]:
+        reader["#pages input"].select_text()
+        return partial(reader.page.keyboard.insert_text, text)
+
+    yield "hover over the overview", partial(mouse.move, *reader.point("#overview .pointer", across))
+    yield "pick a theme and week", click("#overview .pointer", across, across)
     yield "shares to views", press("#overview", "Views")
-    yield "pick a day", lambda: mouse.click(*reader.point("#daily .pointer", 1 - across))
-    yield "next day", press("#day", "Next day")
+    yield "pick a day", click("#daily .pointer", 1 - across)
+    yield "next day", press("#day", "›")
     yield "residual mode", press("#daily", "Residual")
     yield "align weekdays", press("#years", "Weekday")
-    if (against_normal := reader["#day"].get_by_role("button", name="normal")).is_enabled():
-        yield "rank an ordinary day against normal", against_normal.click
-        yield "back to most read", press("#day", "Most read")
-    yield "pick a year", lambda: reader[".dates select"].press("End")
-    yield "back to all dates", lambda: reader[".dates select"].press("Home")
-    yield "move the brush", lambda: reader[".range .handle--w"].press("ArrowRight")
+    yield "rank an ordinary day against normal", click("#day button:has-text('normal')")
+    yield "back to most read", press("#day", "Most read")
+    yield "pick a year", key(".dates select", "End")
+    yield "back to all dates", key(".dates select", "Home")
+    yield "move the brush", key(".range .handle--w", "ArrowRight")
     if events := reader[".event"].count():
-        yield "open a story", reader[".event"].nth(number % events).click
+        yield "open a story", click(f".event >> nth={number % events}")
         yield "close it", press("#story", "Close")
     yield "zoom", press("#daily", "Month")
-    yield "pin a seed", reader[".seed [role=button]"].first.click
+    yield "pin a seed", click(".seed [role=button] >> nth=0", 0.05)
     title = reader[".seed-card a"].first.inner_text()
     # By key, because a pointer would have started to fetch it on its way.
-    yield "open a page, with its clues", lambda: reader[".seed-card a"].first.press("Enter")
-    yield "search", lambda: reader["#pages input"].fill(title[:4])
-    yield "search with a typo", lambda: reader["#pages input"].fill(title[:2] + title[3:])
+    yield "open a page, with its clues", key(".seed-card a", "Enter")
+    yield "search", search(title[:4])
+    yield "search with a typo", search(title[:2] + title[3:])
 
 
 def until_idle() -> None:
@@ -81,21 +104,65 @@ def until_idle() -> None:
             return
 
 
-def measure(browser: Browser, address: str, rounds: int) -> dict[str, list[float]]:
-    results = defaultdict(list)
+class Step(NamedTuple):
+    """The milliseconds that a step took."""
+
+    wall: float
+    server: float
+    page: float
+
+
+def timed(reader: Reader, devtools: CDPSession, act: Callable[[], object]) -> Step:
+    def cpu_seconds() -> Array:
+        page = {each["name"]: each["value"] for each in devtools.send("Performance.getMetrics")["metrics"]}
+        # This thread drives the browser, and all others are the server's.
+        return np.array([time.process_time() - time.thread_time(), page["TaskDuration"]])
+
+    reader.page.wait_for_timeout(_PAUSE_MS)
+    before = cpu_seconds()
+    act()
+    wall = reader.page.evaluate("window.answered")
+    return Step(wall, *1000 * (cpu_seconds() - before))
+
+
+def measure(browser: Browser, address: str, rounds: int) -> tuple[dict[str, list[Step]], int]:
+    """Time each step in each round, and count the bytes of the first draw."""
+    steps, size = defaultdict(list), 0
     for number in range(rounds):
         reader = Reader(browser.new_page(viewport={"width": 1440, "height": 900}, reduced_motion="reduce"), address)
         reader.page.add_init_script(_STOPWATCH)
-        reader.page.goto(address)
-        results["first draw (ms)"].append(reader.page.evaluate("window.answered"))
-        results["first draw, uncompressed (kB)"].append(reader.page.evaluate(_BYTES) / 1000)
+        devtools = reader.page.context.new_cdp_session(reader.page)
+        devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
+        steps["first draw"].append(timed(reader, devtools, partial(reader.page.goto, address)))
+        size = reader.page.evaluate(_BYTES)
         for name, act in interactions(reader, number):
-            act()
-            results[f"{name} (ms)"].append(reader.page.evaluate("window.answered"))
+            steps[name].append(timed(reader, devtools, act))
         reader.page.close()
         if reader.complaints:
             raise SystemExit("\n".join(reader.complaints))
-    return results
+    return steps, size
+
+
+def report(browser: Browser, name: str, host: AbstractContextManager[str], rounds: int) -> None:
+    started = time.perf_counter()
+    with host as address:
+        ready = time.perf_counter() - started
+        until_idle()
+        print(f"\n{name}: ready after {ready:.1f} s, and idle after {time.perf_counter() - started:.1f} s.")
+        steps, size = measure(browser, address, rounds)
+    print(f"The first draw takes {size / 1000:,.0f} kB, uncompressed.\n")
+    print("| Step | Median (ms) | Worst (ms) | Server's CPU (ms) | Page's CPU (ms) |\n|---|--:|--:|--:|--:|")
+    for step, times in steps.items():
+        median, worst = Step(*np.median(times, axis=0)), max(times).wall
+        print(f"| {step} | {median.wall:,.0f} | {worst:,.0f} | {median.server:,.0f} | {median.page:,.0f} |")
+
+
+def time_first_search(project: Project) -> None:
+    """Search as soon as a new server answers, as a reader may after `run`."""
+    with live(project) as address:
+        started = time.perf_counter()
+        urlopen(f"{address}{addresses.SEARCH}?q=river&words=river").read()
+        print(f"The first search takes {time.perf_counter() - started:.2f} s.")
 
 
 def score_search(project: Project, count: int, seed: int) -> None:
@@ -125,35 +192,19 @@ def main() -> None:
     parser.add_argument("--typos", type=int, help="score search on so many titles, and time nothing")
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
-    project, columns = Project(args.config, args.data, themes=args.themes), []
+    project = Project(args.config, args.data, themes=args.themes)
     if args.typos:
         score_search(project, args.typos, args.seed)
         return
-    with chromium() as browser, tempfile.TemporaryDirectory() as folder:
-        hosts = {"Live": lambda: live(project), "Static": lambda: static(project, Path(folder))}
-        if args.live_only:
-            del hosts["Static"]
-        for host in hosts.values():
-            with ExitStack() as stack:
-                started = time.perf_counter()
-                address = stack.enter_context(host())
-                ready = {"start the server, or write the copy (ms)": [(time.perf_counter() - started) * 1000]}
-                until_idle()
-                ready["until it has worked ahead (ms)"] = [(time.perf_counter() - started) * 1000]
-                columns.append(ready | measure(browser, address, args.rounds))
-        megabytes = sum(file.stat().st_size for file in Path(folder).rglob("*.*")) / 1e6
     workspace = project.workspace()
     print(f"{len(workspace.views.days):,} days, {len(workspace.snapshot.articles):,} articles, ", end="")
-    print(f"{len(workspace.weights.seeds)} seeds; the static copy takes {megabytes:.0f} MB\n{hardware()}\n")
-    print("| |", *(f"{host}, median | {host}, worst |" for host in hosts))
-    print("|---|" + "---:|---:|" * len(hosts))
-    for name in columns[0]:
-        cells = (
-            f"{figure(column[name]):,.0f}" if name in column else ""
-            for column in columns
-            for figure in (statistics.median, max)
-        )
-        print(f"| {name} | {' | '.join(cells)} |")
+    print(f"{len(workspace.weights.seeds)} seeds\n{hardware()}\n")
+    time_first_search(project)
+    with chromium() as browser, tempfile.TemporaryDirectory() as folder:
+        report(browser, "The server", live(project), args.rounds)
+        if not args.live_only:
+            report(browser, "The static copy", static(project, Path(folder)), args.rounds)
+            print(f"\nThe copy takes {sum(file.stat().st_size for file in Path(folder).rglob('*.*')) / 1e6:.0f} MB.")
 
 
 if __name__ == "__main__":
