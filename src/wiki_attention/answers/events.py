@@ -57,7 +57,7 @@ def events(
         warnings.append(f"a story needs {LEAST_DAYS} stored days before it; `run` with --start reads more")
     found = wiki.stories(days, threshold)
     stories, left_out = found.select(n, days[0], days[-1], themes, bots=bots)
-    named = some_of([f"{title} ({first})" for title, first, _ in left_out])
+    named = some_of([f"{title} ({first})" for title, first, *_ in left_out])
     if left_out:
         warnings.append(f"left out as likely bot traffic, which --bots lists: {named}")
     method = [

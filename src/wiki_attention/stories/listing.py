@@ -20,7 +20,7 @@ _EPOCH = date(1970, 1, 1).toordinal()
 
 class Listing(NamedTuple):
     stories: list[Story]
-    left_out: list[tuple[str, date, date]]  # The page and days of each likely bot's burst that would have been listed.
+    left_out: list[tuple[str, date, date, str | None]]  # The page, days and flag of each flagged burst passed over.
 
 
 class Stories:
@@ -93,7 +93,7 @@ class Stories:
             if self._threshold and story.z < self._threshold:
                 continue
             if self._is_bot[number] and not bots:
-                listing.left_out.append((story.pages[0].title, story.start, story.end))
+                listing.left_out.append((story.pages[0].title, story.start, story.end, story.flag))
             else:
                 listing.stories.append(story)
         return listing

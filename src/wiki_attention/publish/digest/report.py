@@ -133,7 +133,7 @@ class Report:
         for bot in self._now.bots:
             views = f", with {rounded(bot.views)} views {on_days(self._first, self._last)}"
             yield [self._article(bot.title), views, " (", doc.Title(bot.flag or ""), ")."]
-        for title, start, end in self._bot_rises:
+        for title, start, end, _ in self._bot_rises:
             if all(bot.title != title for bot in self._now.bots):
                 when = on_days(max(start, self._first), min(end, self._last))
                 yield ["A rise of ", self._article(title), f" {when} is not among the stories (likely bot)."]
