@@ -104,8 +104,8 @@ export interface WholeStory extends StorySummary {
 export interface Stories {
   /** Largest first. */
   stories: Story[];
-  /** The bursts that would be among them, but look like bot traffic. */
-  bots: (Span & { title: string })[];
+  /** The bursts that would be among them, but are flagged. */
+  bots: (Span & { title: string; flag: string })[];
   /** Smaller ones were left out. */
   isCut: boolean;
 }

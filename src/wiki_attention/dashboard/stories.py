@@ -20,7 +20,7 @@ _PAGES_OF_A_SHIFT = 15
 def story_list(
     stories: Sequence[Story],
     themes: list[str],
-    left_out: Sequence[tuple[str, date, date]],
+    left_out: Sequence[tuple[str, date, date, str | None]],
     *,
     is_cut: bool,
     by_day: bool = False,
@@ -36,7 +36,7 @@ def story_list(
             }
             for story in stories
         ],
-        "bots": [{"title": title, **span(start, end)} for title, start, end in left_out],
+        "bots": [{"title": title, "flag": flag, **span(start, end)} for title, start, end, flag in left_out],
         "isCut": is_cut,
     }
 

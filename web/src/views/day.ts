@@ -6,7 +6,7 @@ import { contains, isoDate, isoMonth, longDate, shortDate, spanText } from "../c
 import { NARROW, rectangle, segment } from "../chart/frame";
 import { label, shorten, textWidth, wrap } from "../chart/text";
 import { pale, strong } from "../colours";
-import { compact, count, signedCompact, spaced, times } from "../format";
+import { compact, count, signedCompact, spaced, times, verdictOf } from "../format";
 import { choice, dateField } from "../ui/controls";
 import { button, byId, type Group, h, type Svg } from "../ui/dom";
 import type { Table } from "../ui/download";
@@ -108,7 +108,7 @@ function drawSeed(
   );
   const link = row.append<SVGElement>(card ? "a" : "g").attr("data-key", `page ${seed.name}`);
   if (card) app.linkToPage(link.node() as SVGElement, { id, title });
-  const mark = flag ? " (likely bot)" : "";
+  const mark = flag ? ` (${verdictOf(flag)})` : "";
   const text = shorten(spaced(title), layout.width - layout.pageLeft - 6 - textWidth(mark, 14), 14) + mark;
   if (layout.narrow) label(link, text, layout.width - 6, 31, "end");
   else label(link, text, layout.pageLeft, 13);

@@ -1,9 +1,10 @@
 /** The list of the range's largest stories, beside the overview. */
+import { groups } from "d3";
 import { api, type Stories, type Story } from "../api";
 import type { App } from "../app";
 import { isoDate, spanText } from "../calendar";
 import { isDark } from "../colours";
-import { signedCompact, spaced, storyName } from "../format";
+import { signedCompact, spaced, storyName, verdictOf } from "../format";
 import { choice } from "../ui/controls";
 import { button, byId, h, keepingFocus, statusLine, swatch } from "../ui/dom";
 import { oneTabStop } from "../ui/keys";
@@ -39,9 +40,12 @@ function emptyText(app: App, { isCut }: Stories): string {
 }
 
 function botsText({ bots }: Stories): string {
-  const titles = [...new Set(bots.map(({ title }) => spaced(title)))];
-  const more = titles.length > BOTS_NAMED ? ` and ${titles.length - BOTS_NAMED} more` : "";
-  return titles.length ? `Left out as likely bots: ${titles.slice(0, BOTS_NAMED).join("; ")}${more}.` : "";
+  const sentences = groups(bots, ({ flag }) => verdictOf(flag)).map(([verdict, own]) => {
+    const titles = [...new Set(own.map(({ title }) => spaced(title)))];
+    const more = titles.length > BOTS_NAMED ? ` and ${titles.length - BOTS_NAMED} more` : "";
+    return `Left out (${verdict}): ${titles.slice(0, BOTS_NAMED).join("; ")}${more}.`;
+  });
+  return sentences.join(" ");
 }
 
 export function storiesView(app: App): void {
