@@ -4,6 +4,7 @@ Times the dashboard in Chromium on a project that has been run: its first draw, 
 from the input event to the frame that shows the answer. Every round has an empty browser cache and asks about
 other themes, days and pages. The first round begins when the server has finished working ahead.
 
+The charts in sight are drawn first. Those below the window or behind a dialog, and an article's clues, follow.
 The CPU times of the server and of the page's own thread say where a step's time goes, also on a busy machine.
 """
 
@@ -30,20 +31,29 @@ from wiki_attention.base.arrays import Array
 from wiki_attention.dashboard import addresses
 from wiki_attention.dashboard.search import TitleSearch
 
-# `window.answered` resolves, once nothing is loading and a frame has been painted, to the time that took.
+# `window.answered` resolves to the times until the charts in sight have been painted, and until all else has.
 _STOPWATCH = """
 const frame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
 const changed = () => new Promise((done) => {
   const observer = new MutationObserver(() => done(observer.disconnect()));
   observer.observe(document, { subtree: true, attributeFilter: ["aria-busy"] });
 });
-const busy = () => !document.querySelector("#pages .panel") || document.querySelector("[aria-busy=true]");
-async function since(start) {
+const inWindow = new Set();
+const sight = new IntersectionObserver((entries) => {
+  for (const { target, isIntersecting } of entries) inWindow[isIntersecting ? "add" : "delete"](target);
+});
+const isInSight = (part) => document.querySelector("dialog[open]")
+  ? part.matches("dialog[open] :not(.clues)")
+  : !part.matches(".panel") || inWindow.has(part.querySelector(".plot, .events"));
+async function until(start, counts) {
   await new Promise((done) => setTimeout(done));
-  while (busy()) await changed();
+  const busy = () => [...document.querySelectorAll("[aria-busy=true]")].some(counts);
+  while (!document.querySelector("#pages .panel") || busy()) await changed();
   await frame();
+  for (const part of document.querySelectorAll(".plot, .events")) sight.observe(part);
   return performance.now() - start;
 }
+const since = (start) => Promise.all([until(start, start ? isInSight : Boolean), until(start, Boolean)]);
 window.answered = since(0);
 for (const type of ["mouseup", "keydown", "input", "pointermove"]) {
   addEventListener(type, (event) => { window.answered = since(event.timeStamp); }, true);
@@ -107,7 +117,8 @@ def until_idle() -> None:
 class Step(NamedTuple):
     """The milliseconds that a step took."""
 
-    wall: float
+    in_sight: float
+    whole: float
     server: float
     page: float
 
@@ -121,8 +132,8 @@ def timed(reader: Reader, devtools: CDPSession, act: Callable[[], object]) -> St
     reader.page.wait_for_timeout(_PAUSE_MS)
     before = cpu_seconds()
     act()
-    wall = reader.page.evaluate("window.answered")
-    return Step(wall, *1000 * (cpu_seconds() - before))
+    in_sight, whole = reader.page.evaluate("window.answered")
+    return Step(in_sight, whole, *1000 * (cpu_seconds() - before))
 
 
 def measure(browser: Browser, address: str, rounds: int) -> tuple[dict[str, list[Step]], int]:
@@ -151,10 +162,10 @@ def report(browser: Browser, name: str, host: AbstractContextManager[str], round
         print(f"\n{name}: ready after {ready:.1f} s, and idle after {time.perf_counter() - started:.1f} s.")
         steps, size = measure(browser, address, rounds)
     print(f"The first draw takes {size / 1000:,.0f} kB, uncompressed.\n")
-    print("| Step | Median (ms) | Worst (ms) | Server's CPU (ms) | Page's CPU (ms) |\n|---|--:|--:|--:|--:|")
+    print("| Step (ms) | In sight | All | Server's CPU | Page's CPU | In sight, at worst |\n|---" + "|--:" * 5 + "|")
     for step, times in steps.items():
-        median, worst = Step(*np.median(times, axis=0)), max(times).wall
-        print(f"| {step} | {median.wall:,.0f} | {worst:,.0f} | {median.server:,.0f} | {median.page:,.0f} |")
+        figures = *np.median(times, axis=0), max(times).in_sight
+        print(f"| {step} | {' | '.join(f'{figure:,.0f}' for figure in figures)} |")
 
 
 def time_first_search(project: Project) -> None:

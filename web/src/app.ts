@@ -34,6 +34,7 @@ export class App {
   readonly titles = new Map<number, string>();
   private readonly listeners: (() => void)[] = [];
   private pendingRecord: number | undefined;
+  private amending: Promise<void> | undefined;
   private isPrefetching = false;
 
   constructor(readonly overview: Overview) {
@@ -156,6 +157,13 @@ export class App {
       history.replaceState(null, "", stateHash(this.state, this.overview));
   }
 
+  /** Waits until the last change is complete, so that no view loads and draws a day that is about to move. */
+  async settled(): Promise<void> {
+    // The views hear of a change before its amendment begins.
+    await null;
+    await this.amending;
+  }
+
   /** Sets the range. If that leaves the day out, it moves to the largest story of a theme, or of all. */
   setRange(range: Span, theme: number | null, day = this.state.day): void {
     this.set({ range, zoom: null, day });
@@ -239,15 +247,19 @@ export class App {
   }
 
   private apply(change: Partial<State>): void {
+    this.amending = undefined;
     this.state = consistent({ ...this.state, ...change });
     for (const listener of this.listeners) listener();
   }
 
   /** Amends the state with what has to be loaded first, unless the reader has moved on. A view reports failures. */
-  private async amendLater(load: () => Promise<Partial<State> | undefined>): Promise<void> {
+  private amendLater(load: () => Promise<Partial<State> | undefined>): void {
     const before = this.state;
-    const change = await load().catch(() => null);
-    if (change && this.state === before) this.amend(change);
+    this.amending = load()
+      .catch(() => null)
+      .then((change) => {
+        if (change && this.state === before) this.amend(change);
+      });
   }
 
   private moveToLargestStory(theme: number | null): void {

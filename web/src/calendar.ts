@@ -1,4 +1,4 @@
-import { utcFormat } from "d3";
+import { range, utcFormat } from "d3";
 import type { Day, Span } from "./api";
 
 const MS_PER_DAY = 86_400_000;
@@ -7,8 +7,7 @@ export const toDate = (day: Day) => new Date(day * MS_PER_DAY);
 export const toDay = (date: Date): Day => Math.floor(date.getTime() / MS_PER_DAY);
 export const yearOf = (day: Day) => toDate(day).getUTCFullYear();
 /** `month` counts from 0. A date past the month's end runs on into the next. */
-export const dayOf = (year: number, month: number, date: number) =>
-  toDay(new Date(Date.UTC(year, month, date)));
+export const dayOf = (year: number, month: number, date: number) => Date.UTC(year, month, date) / MS_PER_DAY;
 export const yearSpan = (year: number): Span => ({ start: dayOf(year, 0, 1), end: dayOf(year, 11, 31) });
 
 export function dayFormat(pattern: string): (day: Day) => string {
@@ -19,6 +18,8 @@ export function dayFormat(pattern: string): (day: Day) => string {
 export const isoDate = dayFormat("%Y-%m-%d");
 export const isoMonth = dayFormat("%Y-%m");
 export const shortDate = dayFormat("%-d %b %Y");
+const dayOfMonth = dayFormat("%-d");
+const dayAndMonth = dayFormat("%-d %b");
 export const longDate = dayFormat("%A %-d %B %Y");
 
 export function parseDate(text: string | null | undefined): Day | null {
@@ -37,12 +38,12 @@ export function parsePeriod(text: string): Span | null {
 /** "8–11 Sep 2022": what both ends share is said once. */
 export function spanText({ start, end }: Span): string {
   if (start === end) return shortDate(end);
-  if (isoMonth(start) === isoMonth(end)) return `${dayFormat("%-d")(start)}–${shortDate(end)}`;
-  return `${dayFormat(yearOf(start) === yearOf(end) ? "%-d %b" : "%-d %b %Y")(start)} – ${shortDate(end)}`;
+  if (isoMonth(start) === isoMonth(end)) return `${dayOfMonth(start)}–${shortDate(end)}`;
+  return `${(yearOf(start) === yearOf(end) ? dayAndMonth : shortDate)(start)} – ${shortDate(end)}`;
 }
 
 export const lengthOf = ({ start, end }: Span) => end - start + 1;
-export const daysOf = (span: Span): Day[] => Array.from({ length: lengthOf(span) }, (_, i) => span.start + i);
+export const daysOf = ({ start, end }: Span): Day[] => range(start, end + 1);
 export const contains = ({ start, end }: Span, day: Day) => start <= day && day <= end;
 export const overlaps = (a: Span, b: Span) => a.start <= b.end && b.start <= a.end;
 export const clampDay = ({ start, end }: Span, day: Day) => Math.max(start, Math.min(end, day));

@@ -1,7 +1,7 @@
 import { api } from "./api";
 import { App } from "./app";
 import { FONT_FAMILY } from "./chart/text";
-import { button, byId } from "./ui/dom";
+import { byId, retryButton } from "./ui/dom";
 import { followUpdates } from "./updates";
 import { coverageView } from "./views/coverage";
 import { dailyView } from "./views/daily";
@@ -37,6 +37,6 @@ async function start(): Promise<void> {
 }
 
 start().catch((error: Error) => {
-  const retry = button("Try again", () => location.reload());
+  const retry = retryButton(() => location.reload());
   byId("standfirst").replaceChildren(`The data could not be loaded. ${error.message} `, retry);
 });

@@ -15,6 +15,7 @@ const NARROWEST_NAMED_GAP = 16;
 const MOST_GAPS_MARKED = 5;
 
 const gapsIn = ({ overview }: App, span: Span) => overview.gaps.filter((gap) => overlaps(gap, span));
+const breaksIn = ({ overview }: App, span: Span) => overview.breaks.filter((known) => overlaps(known, span));
 
 /** Marks, under the time axis, where the way of counting changed, and the gaps that are too narrow for a name. */
 export function drawBreaks(app: App, svg: Svg, frame: Frame): void {
@@ -22,7 +23,7 @@ export function drawBreaks(app: App, svg: Svg, frame: Frame): void {
   const gaps = gapsIn(app, frame.span)
     .filter((gap) => edges(frame, gap)[1] - edges(frame, gap)[0] <= NARROWEST_NAMED_GAP)
     .map((gap) => ({ ...gap, label: "No data", note: "Missing or incomplete at the source." }));
-  const counting = app.overview.breaks.filter((known) => overlaps(known, frame.span));
+  const counting = breaksIn(app, frame.span);
   const breaks = [...counting, ...(gaps.length <= MOST_GAPS_MARKED ? gaps : [])].sort(
     (a, b) => a.start - b.start,
   );
@@ -47,11 +48,10 @@ export function drawBreaks(app: App, svg: Svg, frame: Frame): void {
   });
 }
 
-export const breaksHeight = ({ overview }: App, span: Span) =>
-  [...overview.breaks, ...overview.gaps].some((known) => overlaps(known, span)) ? BREAKS_HEIGHT : 0;
+export const breaksHeight = (app: App, span: Span) =>
+  breaksIn(app, span).length || gapsIn(app, span).length ? BREAKS_HEIGHT : 0;
 
-export const breakNotes = ({ overview }: App, span: Span) =>
-  overview.breaks.filter((known) => overlaps(known, span)).map(({ note }) => note);
+export const breakNotes = (app: App, span: Span) => breaksIn(app, span).map(({ note }) => note);
 
 /** Shades days that have no values, and names the cause where there is room. */
 export function drawBlank(svg: Svg, frame: Frame, span: Span, className: string, cause: string): void {
@@ -72,10 +72,9 @@ export const gapEdges = (app: App, frame: Frame) => gapsIn(app, frame.span).map(
 /** What a saved picture says of its gaps and breaks, since it has no tooltip. */
 export function timeNotes(app: App, span: Span): string[] {
   const days = sum(gapsIn(app, span), (gap) => lengthOf(within(gap, span) as Span));
-  const breaks = app.overview.breaks.filter((known) => overlaps(known, span));
   return [
     ...(days ? [`No data for ${count(days)} of ${count(lengthOf(span))} days.`] : []),
-    ...breaks.map((known) => `${known.label}, ${spanText(known)}: ${known.note}`),
+    ...breaksIn(app, span).map((known) => `${known.label}, ${spanText(known)}: ${known.note}`),
   ];
 }
 

@@ -1,5 +1,4 @@
 /** The shapes of a stack, and where a name fits inside one. */
-import { max, min } from "d3";
 
 /** A band's cross-section: at `at` along the stream it reaches from `low` to `high`, in pixels. */
 export interface Slice {
@@ -25,10 +24,14 @@ export function roomInside(
   for (let start = first + 6; start + length <= last - 6; start += 8) {
     while ((slices[to]?.at ?? -Infinity) < start + length) to++;
     for (let i = from; i < to && (slices[i]?.at ?? -Infinity) <= start; i++) if (slices[i]) from = i;
-    const covered = slices.slice(from, to + 1);
-    if (covered.includes(null) || avoided.some(([a, b]) => a < start + length && start < b)) continue;
-    const low = max(covered as Slice[], (slice) => slice.low) ?? 0;
-    const room = (min(covered as Slice[], (slice) => slice.high) ?? 0) - low;
+    if (avoided.some(([a, b]) => a < start + length && start < b)) continue;
+    let [low, high] = [-Infinity, Infinity];
+    for (let i = from; i <= to; i++) {
+      // A place that covers a missing slice has no room.
+      low = Math.max(low, slices[i]?.low ?? Infinity);
+      high = Math.min(high, slices[i]?.high ?? 0);
+    }
+    const room = high - low;
     const at = start + length / 2;
     // Of places that are nearly as roomy, the more central reads better.
     const score = room * (1 - (0.5 * Math.abs(at - (first + last) / 2)) / (last - first));

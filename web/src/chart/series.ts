@@ -6,6 +6,8 @@ import type { Group, Svg } from "../ui/dom";
 import type { Frame } from "./frame";
 import { MOUSE_REACH } from "./pointer";
 
+const tenth = (pixels: number) => Math.round(pixels * 10) / 10;
+
 /** Draws daily values in a frame. A day for which `y` gives no number is a gap. */
 export function seriesPen(app: App, svg: Svg, frame: Frame, y: (value: number) => number) {
   const days = daysOf(frame.span);
@@ -13,7 +15,10 @@ export function seriesPen(app: App, svg: Svg, frame: Frame, y: (value: number) =
     const value = app.valueOn(values, day);
     return value === null ? Number.NaN : y(value);
   };
-  const isDrawn = (values: Values) => (day: Day) => Number.isFinite(yOn(values)(day));
+  const isDrawn = (values: Values) => {
+    const yOf = yOn(values);
+    return (day: Day) => Number.isFinite(yOf(day));
+  };
   const dayWidth = frame.x(1) - frame.x(0);
   return {
     line(values: Values, className: string) {
@@ -33,10 +38,9 @@ export function seriesPen(app: App, svg: Svg, frame: Frame, y: (value: number) =
     },
     /** A bar from zero for each value that `keep` accepts. */
     bars(values: Values, keep: (value: number) => boolean) {
-      const kept = days.filter((day) => isDrawn(values)(day) && keep(app.valueOn(values, day) as number));
-      const path = kept.map(
-        (day) => `M${frame.x(day).toFixed(1)},${y(0).toFixed(1)}V${yOn(values)(day).toFixed(1)}`,
-      );
+      const [zero, yOf] = [tenth(y(0)), yOn(values)];
+      const kept = days.filter(isDrawn(values)).filter((day) => keep(app.valueOn(values, day) as number));
+      const path = kept.map((day) => `M${tenth(frame.x(day))},${zero}V${tenth(yOf(day))}`);
       return svg
         .append("path")
         .attr("d", path.join(""))

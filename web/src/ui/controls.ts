@@ -17,7 +17,7 @@ function segmented(app: App, name: string, options: Option[]): HTMLElement {
   const group = h("div", { className: "segmented", role: "toolbar", ariaLabel: name });
   const buttons = options.map(({ label, choose }) => button(label, choose));
   group.append(...buttons);
-  const placeTabStop = oneTabStop(group, "button:enabled:not([hidden])");
+  const placeTabStop = oneTabStop(group, "button:not([hidden])");
   app.watch(
     () => options.map(({ isOn, isOffered }) => [isOn(), isOffered?.()]),
     () => {
@@ -70,6 +70,9 @@ export function zoomButtons(app: App): HTMLElement {
   ]);
 }
 
+export const outsideData = ({ overview }: App, day: Day) =>
+  `${shortDate(day)} is outside the data: ${spanText(overview)}.`;
+
 /** A field for a date of the data. `choose` hears of a picked date at once, and of a typed one when it is done. */
 export function dateField(app: App, name: string, shown: () => Day, choose: (day: Day) => void) {
   const [min, max] = [app.overview.start, app.overview.end].map(isoDate);
@@ -83,8 +86,7 @@ export function dateField(app: App, name: string, shown: () => Day, choose: (day
     isTyping = false;
     hideNotice();
     if (day === null) showNotice("That is not a date of the calendar, so nothing has changed.");
-    else if (!contains(app.overview, day))
-      showNotice(`${shortDate(day)} is outside the data: ${spanText(app.overview)}.`);
+    else if (!contains(app.overview, day)) showNotice(outsideData(app, day));
     else if (day !== shown()) choose(day);
     restore();
   };

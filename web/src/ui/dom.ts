@@ -26,6 +26,10 @@ export function button(
   return h("button", { type: "button", className: "button", onclick, ariaLabel }, label);
 }
 
+export const retryButton = (retry: () => void) => button("Try again", retry);
+export const failureLine = (message: string, retry: () => void) =>
+  h("p", { role: "alert" }, `${message} `, retryButton(retry));
+
 /** Text that is read out when it changes. */
 export const statusLine = (className: string) => h("p", { className, role: "status" });
 
@@ -43,11 +47,14 @@ export function keepingFocus(root: Element, redraw: () => void): void {
   if (key) root.querySelector<HTMLElement>(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
 }
 
-export function onWidthChange(element: Element, react: () => void): void {
-  let width = element.clientWidth;
+/** Calls `react` when an element's width has changed. Returns the function that gives the width. */
+export function watchWidth(element: Element, react: () => void): () => number {
+  let width = 0;
   new ResizeObserver(() => {
     if (element.clientWidth === width) return;
     width = element.clientWidth;
     if (width) requestAnimationFrame(react);
   }).observe(element);
+  // Asking the element makes the browser lay out the whole page.
+  return () => (width ||= element.clientWidth);
 }

@@ -3,11 +3,12 @@ import { select } from "d3";
 import type { App } from "../app";
 import { isDark } from "../colours";
 import type { State } from "../state";
-import { button, type Group, h, keepingFocus, onWidthChange, type Svg, statusLine } from "./dom";
+import { type Group, h, keepingFocus, retryButton, type Svg, statusLine, watchWidth } from "./dom";
 import { downloadButtons, type Figure, fullSubtitle, type Heading, type Table } from "./download";
 import { arrowOf } from "./keys";
 import { type Loader, latestOnly } from "./latest";
 import { hideTip } from "./tooltip";
+import { takeTurns, turnOf } from "./turns";
 
 export interface Canvas {
   svg: Svg;
@@ -55,6 +56,7 @@ export class Panel<Data> {
   private readonly readout = statusLine("readout");
   private readonly message = h("div", { className: "message", role: "status" });
   private readonly loader: Loader;
+  private readonly width: () => number;
   private shown?: { data: Data; drawn: Drawn; layer: Group };
 
   constructor(
@@ -75,18 +77,24 @@ export class Panel<Data> {
       this.body,
       this.footer,
     );
+    this.width = watchWidth(this.body, () => this.refresh());
     this.loader = latestOnly(root, {
-      load: chart.load,
+      load: async () => {
+        await app.settled();
+        await turnOf(this.body);
+        return chart.load();
+      },
       done: (data) => keepingFocus(this.body, () => this.draw(data)),
       failed: (message) => {
         this.shown = undefined;
         this.show(
           "error",
           message,
-          button("Try again", () => this.refresh()),
+          retryButton(() => this.refresh()),
         );
       },
     });
+    takeTurns(this.body, this.loader);
     this.listenToKeys();
     app.watch(
       (state) => [chart.depends(state), isDark()],
@@ -96,7 +104,6 @@ export class Panel<Data> {
       ({ theme, day }) => [theme, day],
       () => this.loader.pending || this.mark(),
     );
-    onWidthChange(this.body, () => this.refresh());
   }
 
   private listenToKeys(): void {
@@ -129,7 +136,7 @@ export class Panel<Data> {
     hideTip();
     this.writeHeading(data);
     const { svg } = this;
-    const width = this.body.clientWidth;
+    const width = this.width();
     svg.attr("width", width).selectChildren().remove();
     const drawn = width ? this.chart.draw({ svg, width, isSaved: false }, data) : { empty: "" };
     this.shown = { data, drawn, layer: svg.append("g").attr("class", "marks") };

@@ -2,7 +2,7 @@
 import { api, type Clues } from "../api";
 import type { App } from "../app";
 import { isoDate, shortDate } from "../calendar";
-import { button, h } from "../ui/dom";
+import { button, failureLine, h } from "../ui/dom";
 import { latestOnly } from "../ui/latest";
 
 const NOT_HELD =
@@ -10,6 +10,7 @@ const NOT_HELD =
 
 /** Clues, the reason why there are none, or null if none are asked for. */
 async function load(app: App): Promise<Clues | string | null> {
+  await app.settled();
   const { pages, day } = app.state;
   const page = pages.length === 1 ? await app.page(pages[0] as number) : null;
   if (!page) return null;
@@ -35,7 +36,7 @@ export function cluesSection(app: App): HTMLElement {
           found.isInStory && button("Open its story", openStory),
         );
     },
-    failed: (message) => show(h("p", { role: "alert" }, `${message} `, button("Try again", refresh))),
+    failed: (message) => show(failureLine(message, refresh)),
   });
   app.watch(
     ({ pages }) => pages,

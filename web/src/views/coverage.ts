@@ -4,7 +4,7 @@ import { api, type Copy, type Coverage } from "../api";
 import type { App } from "../app";
 import { lengthOf, spanText } from "../calendar";
 import { count, credit, percent } from "../format";
-import { button, byId, h } from "../ui/dom";
+import { byId, failureLine, h } from "../ui/dom";
 import { latestOnly } from "../ui/latest";
 
 const MOST_GAPS_LISTED = 12;
@@ -65,8 +65,7 @@ export function coverageView(app: App): void {
   const { refresh } = latestOnly(body, {
     load: api.coverage,
     done: (coverage) => body.replaceChildren(...columns(app, coverage)),
-    failed: (message) =>
-      body.replaceChildren(h("p", { role: "alert" }, `${message} `, button("Try again", refresh))),
+    failed: (message) => body.replaceChildren(failureLine(message, refresh)),
   });
   byId("coverage").append(
     h("h2", {}, "What these numbers cover"),

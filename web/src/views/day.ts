@@ -7,7 +7,7 @@ import { NARROW, rectangle, segment } from "../chart/frame";
 import { label, shorten, textWidth, wrap } from "../chart/text";
 import { pale, strong } from "../colours";
 import { compact, count, signedCompact, spaced, times, verdictOf } from "../format";
-import { choice, dateField } from "../ui/controls";
+import { choice, dateField, outsideData } from "../ui/controls";
 import { button, byId, type Group, h, type Svg } from "../ui/dom";
 import type { Table } from "../ui/download";
 import { oneTabStop } from "../ui/keys";
@@ -216,7 +216,7 @@ function goTo(app: App, day: Day): void {
     const widen = button("Show all dates", () => app.set({ ...app.allDates, day, seed: null }));
     showNotice(`${shortDate(day)} is outside the chosen dates: ${spanText(state.range)}.`, widen);
   } else {
-    showNotice(`${shortDate(day)} is outside the data: ${spanText(overview)}.`);
+    showNotice(outsideData(app, day));
   }
 }
 

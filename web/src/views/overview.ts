@@ -1,5 +1,5 @@
 /** Every theme's share of each week, as a streamgraph. */
-import { area, bisector, cumsum, curveLinear, curveMonotoneX, max, mean, scaleLinear } from "d3";
+import { area, bisector, curveLinear, curveMonotoneX, max, mean, scaleLinear } from "d3";
 import type { Day, Story } from "../api";
 import type { App } from "../app";
 import { isoDate, lengthOf, spanText } from "../calendar";
@@ -63,25 +63,32 @@ function anchorPoints(periods: Period[], frame: Frame): ({ at: number; index: nu
   });
 }
 
-/** Stacks the themes in the theme file's order, from the top down. */
+/** Stacks the themes in the theme file's order, from the top down. Gives each one's top, and then the floor. */
+function stackOf(values: (number | null)[]): number[] {
+  const tops = [0];
+  for (const value of values.toReversed()) tops.unshift((tops[0] as number) + (value ?? 0));
+  return tops;
+}
+
 function layOut(app: App, periods: Period[], frame: Frame) {
   const { themes } = app.overview;
   const { scale } = app.state;
-  const tops = periods.map((period) => cumsum(period[scale].toReversed()));
-  const fromBelow = (theme: number, index: number) => tops[index]?.[themes.length - 1 - theme] ?? 0;
-  const highest = scale === "share" ? 1 : max(periods, (_, index) => fromBelow(0, index)) || 1;
+  const tops = periods.map((period) => stackOf(period[scale]));
+  const highest = scale === "share" ? 1 : max(tops, ([top]) => top) || 1;
   const y = scaleLinear([0, highest], [frame.bottom, frame.top]);
+  const heights = tops.map((own) => own.map((top) => y(top)));
+  const heightOf = (theme: number, index: number) => heights[index]?.[theme] as number;
   const places = anchorPoints(periods, frame);
   const gaps = gapEdges(app, frame);
   const bands = themes.flatMap((one, theme): Band[] => {
     if (!periods.some(({ share }) => share[theme])) return [];
     const slices = places.map(
-      (p) => p && { at: p.at, low: y(fromBelow(theme, p.index)), high: y(fromBelow(theme + 1, p.index)) },
+      (p) => p && { at: p.at, low: heightOf(theme, p.index), high: heightOf(theme + 1, p.index) },
     );
     const name = spaced(one.name);
-    return [
-      { theme, name, slices, room: roomInside(slices, textWidth(name, 13, 600) + 8, NAME_HEIGHT - 2, gaps) },
-    ];
+    // The stories' dots reach into the top band.
+    const thickness = NAME_HEIGHT + (theme ? -2 : 6);
+    return [{ theme, name, slices, room: roomInside(slices, textWidth(name, 13, 600) + 8, thickness, gaps) }];
   });
   return { frame, y, bands, outside: bands.filter(({ room }) => !room) };
 }
@@ -211,8 +218,9 @@ function draw(app: App, canvas: Canvas, stories: Story[]): Drawn {
   if (!topBand) return { empty: app.lackOf(frame.span) ?? "No article had views in these dates." };
   const share = app.state.scale === "share";
   drawValueAxis(svg, frame, share ? [0, 0.25, 0.5, 0.75, 1] : y.ticks(5), y, share ? wholePercent : compact);
-  for (const band of bands) {
-    svg.append("path").attr("class", "band").attr("d", outline(band)).attr("fill", app.colour(band.theme));
+  const outlines = new Map(bands.map((band) => [band.theme, outline(band)]));
+  for (const [theme, path] of outlines) {
+    svg.append("path").attr("class", "band").attr("d", path).attr("fill", app.colour(theme));
   }
   // Above the bands, which run on through a week that lacks only some of its days.
   drawGaps(app, svg, frame);
@@ -228,8 +236,8 @@ function draw(app: App, canvas: Canvas, stories: Story[]): Drawn {
 
   const mark = (layer: Group) => {
     const { theme, day } = app.state;
-    const band = bands.find((one) => one.theme === theme);
-    if (band) layer.append("path").attr("class", "outline").attr("d", outline(band));
+    const path = outlines.get(theme);
+    if (path) layer.append("path").attr("class", "outline").attr("d", path);
     svg.selectAll(".key.selected").classed("selected", false);
     svg.select(`.key[data-theme="${theme}"]`).classed("selected", true);
     markDay(layer, frame, day);

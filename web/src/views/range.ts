@@ -17,7 +17,7 @@ import { edges, type Frame, rectangle, timeFrame } from "../chart/frame";
 import { SLIP } from "../chart/pointer";
 import { type Period, periodsOf } from "../periods";
 import { dateField } from "../ui/controls";
-import { type Group, h, onWidthChange, type Svg } from "../ui/dom";
+import { type Group, h, type Svg, watchWidth } from "../ui/dom";
 
 const HEIGHT = 34;
 const HANDLE = 10;
@@ -100,11 +100,11 @@ function drawBrush(app: App, strip: HTMLElement): void {
   const draw = () => {
     const frame = timeFrame(app.overview, {
       left: HANDLE / 2,
-      right: strip.clientWidth - HANDLE / 2,
+      right: width() - HANDLE / 2,
       top: 0,
       bottom: HEIGHT,
     });
-    svg.attr("width", strip.clientWidth).selectChildren().remove();
+    svg.attr("width", width()).selectChildren().remove();
     drawTotals(app, svg, frame);
     const brush = makeBrush(app, frame);
     const layer = svg.append("g").call(brush);
@@ -124,8 +124,8 @@ function drawBrush(app: App, strip: HTMLElement): void {
     };
     follow();
   };
+  const width = watchWidth(strip, draw);
   draw();
-  onWidthChange(strip, draw);
   app.watch(
     ({ range }) => range,
     () => follow(),

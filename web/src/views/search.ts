@@ -1,5 +1,5 @@
 /** A box that finds articles by title. */
-import { connection } from "../api";
+import { api, connection } from "../api";
 import type { App } from "../app";
 import { count, spaced } from "../format";
 import { type Match, search } from "../search/ranking";
@@ -38,6 +38,8 @@ export class SearchBox {
       this.submitted = null;
       this.keepUp();
     };
+    // After a `run`, the server opens its index anew.
+    this.input.onfocus = () => app.prefetch(() => api.search("", []));
     this.input.onkeydown = (event) => this.onKey(event);
     this.input.onblur = () => this.show([], "");
     // The box keeps the focus, or its blur would remove a result before the click lands.

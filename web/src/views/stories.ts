@@ -6,14 +6,14 @@ import { isoDate, spanText } from "../calendar";
 import { isDark } from "../colours";
 import { signedCompact, spaced, storyName, verdictOf } from "../format";
 import { choice } from "../ui/controls";
-import { button, byId, h, keepingFocus, statusLine, swatch } from "../ui/dom";
+import { byId, h, keepingFocus, retryButton, statusLine, swatch } from "../ui/dom";
 import { oneTabStop } from "../ui/keys";
 import { latestOnly } from "../ui/latest";
 
 const BOTS_NAMED = 3;
 const PARTIAL = "For dates other than a year, this copy may lack small stories, and names each as a whole.";
 
-function entry(app: App, story: Story, theme = story.themes[0]): HTMLElement {
+function entry(app: App, story: Story, rank: number, theme = story.themes[0]): HTMLElement {
   const others = story.pages
     .filter((title) => title !== story.title)
     .map((title) => h("span", "muted", " · ", h("bdi", {}, spaced(title))));
@@ -27,6 +27,7 @@ function entry(app: App, story: Story, theme = story.themes[0]): HTMLElement {
   );
   element.title = story.pages.map((title) => spaced(title)).join(" · ");
   if (!story.title) element.onpointerenter = () => app.prefetch(() => api.shift(theme, isoDate(story.peak)));
+  element.dataset.rank = String(rank);
   element.dataset.key = `${story.title} ${story.peak}`;
   return element;
 }
@@ -79,9 +80,13 @@ export function storiesView(app: App): void {
     ]);
     if (content === listed) return;
     listed = content;
-    list.scrollTop = 0;
-    entries = stories.map((story) => ({ story, element: entry(app, story, onlyTheme() ?? undefined) }));
+    entries = stories.map((story, at) => ({
+      story,
+      element: entry(app, story, at + 1, onlyTheme() ?? undefined),
+    }));
     keepingFocus(list, () => list.replaceChildren(...entries.map(({ element }) => h("li", {}, element))));
+    // Scrolling at once would make the browser lay out the page before the charts have changed too.
+    requestAnimationFrame(() => list.scrollTo(0, 0));
     markSelected();
   };
   const { refresh } = latestOnly(root, {
@@ -91,7 +96,7 @@ export function storiesView(app: App): void {
       const isPartial = found.stories.length > 0 && !app.listsStoriesOf(app.state.range);
       leftOut.replaceChildren([botsText(found), isPartial ? PARTIAL : ""].join(" ").trim());
     },
-    failed: (message) => show([], `${message} `, button("Try again", refresh)),
+    failed: (message) => show([], `${message} `, retryButton(refresh)),
   });
   app.watch(({ range }) => [range, onlyTheme(), isDark()], refresh);
   app.watch(({ theme, day }) => [theme, day], markSelected);

@@ -27,6 +27,7 @@ import { type Canvas, type Drawn, Panel } from "../ui/panel";
 
 /** By date, rows are the days of a leap year, so that 1 March is one row in every year. */
 const LEAP_YEAR = 2000;
+const LEAP_YEAR_START = dayOf(LEAP_YEAR, 0, 1);
 /** By weekday, a year shifts by up to this many days, so there are as many more rows at each end. */
 const LARGEST_SHIFT = 3;
 const SAVED_WIDTH = 560;
@@ -56,7 +57,7 @@ const rowCount = ({ state }: App) => (state.align === "date" ? 366 : 366 + 2 * L
 function rowOf({ state }: App, day: Day): number {
   const date = toDate(day);
   if (state.align === "date")
-    return dayOf(LEAP_YEAR, date.getUTCMonth(), date.getUTCDate()) - dayOf(LEAP_YEAR, 0, 1);
+    return dayOf(LEAP_YEAR, date.getUTCMonth(), date.getUTCDate()) - LEAP_YEAR_START;
   const [first, anchor] = [date.getUTCFullYear(), yearOf(state.range.end)].map((year) =>
     dayOf(year, 0, 1),
   ) as [Day, Day];
@@ -100,11 +101,12 @@ function layOut(app: App, box: Box) {
 
 /** A year without 29 February lacks no data, so its band runs straight past that row. */
 function outline({ cells }: Layer, y: Scale): string | null {
-  const points = cells.flatMap((cell, i) => [
-    ...(cells[i - 1]?.views == null ? [{ ...cell, row: cell.row - 0.5 }] : []),
-    cell,
-    ...(cells[i + 1]?.views == null ? [{ ...cell, row: cell.row + 0.5 }] : []),
-  ]);
+  const points: Cell[] = [];
+  cells.forEach((cell, i) => {
+    if (cells[i - 1]?.views == null) points.push({ ...cell, row: cell.row - 0.5 });
+    points.push(cell);
+    if (cells[i + 1]?.views == null) points.push({ ...cell, row: cell.row + 0.5 });
+  });
   return area<Cell>()
     .defined(({ views }) => views !== null)
     .y(({ row }) => y(row))
