@@ -7,7 +7,7 @@ import numpy as np
 
 from wiki_attention.base.dates import days_between
 from wiki_attention.dashboard.encoding import Payload, day_number, number, number_list, span
-from wiki_attention.series.explanation import Explanation
+from wiki_attention.series.explanation import Explanation, PagePart
 from wiki_attention.series.theme_days import ThemeDays
 from wiki_attention.store.snapshot import Snapshot
 from wiki_attention.stories.story import Story, StoryPage
@@ -45,14 +45,9 @@ def whole_story(story: Story, themes: list[str], snapshot: Snapshot) -> Payload:
     """Describe a story with all its pages, the curves of the largest, and the links among them."""
     links = snapshot.links_among(np.array([page.article for page in story.pages]))
     pages = [
-        {
-            "id": page.page_id,
-            "title": page.title,
+        _page(page, page.excess, span(page.start, page.end), peak_of(story, page))
+        | {
             "description": page.description or None,
-            **span(page.start, page.end),
-            "peak": day_number(peak_of(story, page)),
-            "excess": number(page.excess),
-            "flag": page.flag,
             "links": None if links is None else np.sort(links.indices[slice(*links.indptr[at : at + 2])]).tolist(),
         }
         for at, page in enumerate(story.pages)
@@ -71,19 +66,8 @@ def whole_story(story: Story, themes: list[str], snapshot: Snapshot) -> Payload:
 def broad_shift(story: Story, themes: ThemeDays, theme: str) -> Payload:
     """Describe a story that no page leads, with the pages that `explain` ranks for a theme over its days."""
     days = [day for day in days_between(story.start, story.end) if themes.complete[(day - themes.days[0]).days]]
-    pages = [
-        {
-            "id": page.page_id,
-            "title": page.title,
-            "description": None,
-            **span(story.start, story.end),
-            "peak": day_number(story.peak),
-            "excess": number(page.part.excess),
-            "flag": page.flag,
-            "links": None,
-        }
-        for page in Explanation(themes.workspace, theme, days).pages(_PAGES_OF_A_SHIFT)[0]
-    ]
+    ranked, _ = Explanation(themes.workspace, theme, days).pages(_PAGES_OF_A_SHIFT)
+    pages = [_page(page, page.part.excess, span(story.start, story.end), story.peak) for page in ranked]
     daily = number_list(np.array([*story.daily_excess.values()]), 1)
     whole = {"views": number(story.views), "daily": daily, "curves": [daily], "pages": pages}
     return _summary(story, themes.themes) | whole
@@ -92,6 +76,11 @@ def broad_shift(story: Story, themes: ThemeDays, theme: str) -> Payload:
 def peak_of(story: Story, page: StoryPage) -> date:
     """Give the day of a page's most excess in a story."""
     return [*story.daily_excess][int(story.page_excess[page.article].argmax())]
+
+
+def _page(page: StoryPage | PagePart, excess: float, days: Payload, peak: date) -> Payload:
+    named = {"id": page.page_id, "title": page.title, "description": None, **days}
+    return named | {"peak": day_number(peak), "excess": number(excess), "flag": page.flag, "links": None}
 
 
 def _summary(story: Story, themes: list[str]) -> Payload:
