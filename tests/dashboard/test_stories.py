@@ -69,3 +69,13 @@ def test_a_broad_shift_lists_the_pages_that_explain_gives_for_its_theme(mirror, 
         reader[".event"].nth(shift.rank - 1).click()
         expect(reader[".story-summary"]).to_contain_text(f"{shift.excess:,.0f} views above normal")
         assert shown_pages(reader) == rounded(explained["title"], explained["excess"])
+
+
+def test_what_the_list_leaves_out_is_named_with_its_own_flag(mirror, visit):
+    flagged = mirror.events(100, bots=True).dropna(subset="flag")
+    verdicts = flagged.groupby(flagged["flag"].str.partition(":")[0])["title"].first()
+    assert set(verdicts.index) == {"likely bot", "likely bot, or a rename"}
+    with live(mirror) as address:
+        reader = visit(address).open()
+        for verdict, title in verdicts.items():
+            expect(reader[".left-out"]).to_contain_text(f"Left out ({verdict}): {title.replace('_', ' ')}")
