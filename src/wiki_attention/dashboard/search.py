@@ -1,12 +1,11 @@
 """Finding the titles and redirects that a typed text may mean.
 
 This only gathers candidates. The browser ranks them in `web/src/search/ranking.ts`, as it ranks the titles of a
-static copy. A *name* is an article's title or one of its redirects, and an article's own has the article's number.
+static copy.
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -15,13 +14,8 @@ import pyarrow.compute as pc
 from wiki_attention.base.arrays import Array, expand_ranges, numbers, single_array, text_buffers
 from wiki_attention.base.dates import Month
 from wiki_attention.dashboard.encoding import Payload
-from wiki_attention.dashboard.search_words import (
-    bytes_of,
-    key_hashes,
-    one_typo_away,
-    search_words,
-    typo_pattern,
-)
+from wiki_attention.dashboard.search_index import STEM_BYTES, NameTables, stored_tables, tables_of
+from wiki_attention.dashboard.search_words import key_hashes, one_typo_away, typo_pattern
 from wiki_attention.fold.reading import window_totals
 from wiki_attention.store.pasted_pages import find_pages
 from wiki_attention.store.views import DayStatus
@@ -42,20 +36,11 @@ class TitleSearch:
         self._workspace, self._snapshot = workspace, workspace.snapshot
         stored, views, first_new = self._snapshot.stored, _recent_views(workspace), self._snapshot.first_new_article
         self.most_read = _most_read(views)
-
-        def cached(kind: str, make: Callable[[], pa.Table]) -> pa.Table:
-            return workspace.cache.entry(kind, workspace.views.selection, "words", stored.key).table(make)
-
         # Articles made since the snapshot have an index of their own, so that a new day leaves the large one valid.
         others, new = stored.other_titles, self._snapshot.articles[first_new:]
-        names = cached(
-            "search-titles", lambda: _list_names(stored.articles, others, stored.outcomes[numbers(others["page_id"])])
-        )
-        keys = cached("search-keys", lambda: _hash_keys(names))
-        self._indexes = {0: _Index(stored.articles, others, names, keys, views[:first_new])}
+        self._indexes = {0: _Index(stored.articles, others, stored_tables(workspace), views[:first_new])}
         if len(new):
-            names = _list_names(new, others[:0], np.empty(0, np.int32))
-            self._indexes[first_new] = _Index(new, others, names, _hash_keys(names), views[first_new:])
+            self._indexes[first_new] = _Index(new, others, tables_of(new), views[first_new:])
 
     def candidates(self, text: str, spellings: Sequence[str]) -> Payload:
         """List the article that a text names, and those that match its words in one of their spellings."""
@@ -83,13 +68,13 @@ class TitleSearch:
 class _Index:
     """The names of some articles."""
 
-    def __init__(self, pages: pa.Table, others: pa.Table, names: pa.Table, keys: pa.Table, views: Array) -> None:
-        self._pages, self._others, self._views = pages, others, views
+    def __init__(self, pages: pa.Table, others: pa.Table, tables: NameTables, views: Array) -> None:
+        self._pages, self._others, self._views, names = pages, others, views, tables.names
         self._words, self._articles, self._redirects = single_array(names["words"]), *map(numbers, names.columns[1:])
-        self._hashes, self._hashed_names = map(numbers, keys.columns)
+        self._hashes, self._hashed_names = map(numbers, tables.keys.columns)
+        self._stems, self._places = map(numbers, tables.stems.columns)
         self._leading = self._best_first(self.names_of(_most_read(views))[:_LEADING_NAMES])
         self._leading_words = self._words.take(self._leading)
-        self._all_titles = bytes_of(self._words[: len(views)])
         key_hashes(self._words[:1])  # Loads the kernel before a reader waits for it.
 
     def __len__(self) -> int:
@@ -123,14 +108,14 @@ class _Index:
 
     def _among_all_titles(self, words: list[str]) -> Array:
         """Find the little-read articles whose own titles have the words."""
-
-        def places(wanted: bytes) -> Iterator[int]:
-            at = -1
-            while (at := self._all_titles.find(wanted, at + 1)) >= 0:
-                yield at
-
-        found = np.fromiter(islice(places(f" {words[0]}".encode()), _MOST_PLACES_TRIED), np.int32)
-        names = np.unique(text_buffers(self._words)[1].searchsorted(found, "right") - 1)
+        (text, offsets), word = text_buffers(self._words), words[0].encode()
+        lowest, highest = (
+            np.uint32(int.from_bytes(word[:STEM_BYTES].ljust(STEM_BYTES, end))) for end in (b"\0", b"\xff")
+        )
+        places = self._places[self._stems.searchsorted(lowest) : self._stems.searchsorted(highest, "right")]
+        for at in range(STEM_BYTES, len(word)):
+            places = places[text.take(places + at, mode="clip") == word[at]]
+        names = np.unique(offsets.searchsorted(np.sort(places)[:_MOST_PLACES_TRIED].astype(np.int32), "right") - 1)
         return self._best_first(_having(names, self._words.take(names), [f" {word}" for word in words])[0])
 
     def _best_first(self, names: Array) -> Array:
@@ -166,25 +151,6 @@ class _Index:
         ):
             listed[article]["redirects"].append((page["page_id"], page["title"]))
         return list(listed.values())
-
-
-def _list_names(pages: pa.Table, others: pa.Table, targets: Array) -> pa.Table:
-    """List the articles' own names, and then by article those of the other pages that lead to one."""
-    redirects = np.argsort(targets, kind="stable")[np.count_nonzero(targets < 0) :].astype(np.int32)
-    own = np.arange(len(pages), dtype=np.int32)
-    return pa.table(
-        {
-            "words": pa.concat_arrays([search_words(pages["title"]), search_words(others["title"]).take(redirects)]),
-            "article": np.append(own, targets[redirects]).astype(np.int32),
-            "redirect": np.append(np.full_like(own, -1), redirects),
-        }
-    )
-
-
-def _hash_keys(names: pa.Table) -> pa.Table:
-    hashes = key_hashes(single_array(names["words"]))
-    order = np.argsort(hashes).astype(np.int32)
-    return pa.table({"hash": hashes[order], "name": order})
 
 
 def _most_read(views: Array) -> Array:

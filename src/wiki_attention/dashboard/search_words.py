@@ -4,6 +4,7 @@
 """
 
 import string
+from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
@@ -22,18 +23,12 @@ _TO_SPACES = bytes.maketrans(_BREAKS, b" " * len(_BREAKS))
 
 def search_words(titles: pa.Array | pa.ChunkedArray) -> pa.Array:
     """Give each title's words as a line, with a space on both sides of each word."""
-    starts = range(0, max(1, len(titles)), _BATCH_TITLES)
-    return pa.concat_arrays([_search_words(single_array(titles[start : start + _BATCH_TITLES])) for start in starts])
+    return pa.concat_arrays(list(map(_search_words, _batches(titles))))
 
 
 def key_hashes(words: pa.Array) -> Array:
     """Hash lines of words without their spaces, so that "Spider-Man" and "spiderman" are the same."""
-    return title_keys(_lines(bytes_of(words).translate(None, b" ")))
-
-
-def bytes_of(lines: pa.Array) -> bytes:
-    text, offsets = text_buffers(lines)
-    return text[offsets[0] : offsets[-1]].tobytes()
+    return np.concatenate([title_keys(_lines(_bytes_of(own).translate(None, b" "))) for own in _batches(words)])
 
 
 def one_typo_away(key: str) -> list[str]:
@@ -66,7 +61,16 @@ def _search_words(titles: pa.Array) -> pa.Array:
     for letter, spelling in PLAIN_LETTERS.items():
         plain = pc.replace_substring(plain, letter, spelling)
     lines = pc.binary_join_element_wise("", pc.replace_with_mask(titles, needs_unicode, plain), "\n", " ")
-    return _lines(bytes_of(lines).translate(_TO_SPACES, b"'").lower())
+    return _lines(_bytes_of(lines).translate(_TO_SPACES, b"'").lower())
+
+
+def _batches(titles: pa.Array | pa.ChunkedArray) -> Iterator[pa.Array]:
+    return (single_array(titles[at : at + _BATCH_TITLES]) for at in range(0, max(1, len(titles)), _BATCH_TITLES))
+
+
+def _bytes_of(lines: pa.Array) -> bytes:
+    text, offsets = text_buffers(lines)
+    return text[offsets[0] : offsets[-1]].tobytes()
 
 
 def _lines(text: bytes) -> pa.Array:

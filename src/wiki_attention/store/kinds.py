@@ -30,6 +30,7 @@ KINDS = {
     "bursts": Kind(2, ("articles",)),
     "search-titles": Kind(1, ("articles",)),
     "search-keys": Kind(1, ("search-titles",)),
+    "search-stems": Kind(1, ("search-titles",)),
     "hours": Kind(1),
     "countries": Kind(1),
     "clickstream": Kind(1),
