@@ -12,6 +12,7 @@ from wiki_attention.base.dates import DateLike, is_latest, months_between, parse
 from wiki_attention.base.errors import DamagedFileError, Failures, UsageError, WikiAttentionError
 from wiki_attention.base.memory import memory_for_themes
 from wiki_attention.base.retry import retry_if_store_changes
+from wiki_attention.dashboard.search_index import prepare_search
 from wiki_attention.fold.creation import prepare_creation_days
 from wiki_attention.fold.months import folded_months
 from wiki_attention.fold.suspects import judged_months
@@ -160,6 +161,7 @@ def _prepare_and_export(workspace: Workspace, options: ExportOptions) -> None:
         return
     months = list(months_between(workspace.views.days[0], workspace.views.days[-1]))
     folded_months(workspace.reopened(), months)  # A separate workspace unmaps the index of titles afterwards.
+    prepare_search(workspace.reopened())
     SeriesStore(workspace, options.top_pages).prepare(months)
     judged_months(workspace, months)
     burst_months(workspace)

@@ -3,12 +3,13 @@
 import random
 
 import pyarrow as pa
+import pytest
 
 from tests.dashboard.awkward_wiki import LATE
 from tests.dashboard.browser import live
 from tests.dashboard.typos import missed_typos, with_typo
 from tests.kit.source import SourceFolder, Wiki, row
-from wiki_attention.dashboard import search
+from wiki_attention.dashboard import search, search_index
 from wiki_attention.dashboard.search import TitleSearch
 from wiki_attention.dashboard.search_words import search_words
 
@@ -33,10 +34,20 @@ def test_little_read_articles_are_found_by_their_words_and_with_a_typo(awkward, 
     monkeypatch.setattr(search, "_LEADING_NAMES", 1)
     index = TitleSearch(awkward.workspace())
     assert found(index, "arrival late") == found(index, "late arival") == {LATE}
+    assert found(index, "arr la") == {LATE} and found(index, "arrivals x") == found(index, "rrival te") == set()
 
 
-def test_an_article_made_since_the_snapshot_is_found(tmp_path):
-    source, wiki = SourceFolder(tmp_path), Wiki()
+@pytest.mark.parametrize("quickly_indexed", [0, 100])
+def test_a_run_makes_the_index_of_a_large_wiki_only(tmp_path, monkeypatch, quickly_indexed):
+    monkeypatch.setattr(search_index, "_QUICKLY_INDEXED", quickly_indexed)
+    workspace = storms(tmp_path).workspace()
+    after_run = workspace.cache.entry_folders()
+    TitleSearch(workspace)
+    assert (workspace.cache.entry_folders() == after_run) == (quickly_indexed == 0)
+
+
+def storms(folder):
+    source, wiki = SourceFolder(folder), Wiki()
     wiki.category("News")
     old = wiki.page("Old_storm", "News")
     source.dumps(wiki)
@@ -44,7 +55,11 @@ def test_an_article_made_since_the_snapshot_is_found(tmp_path):
     source.themes({"News": ["News"]})
     project = source.project()
     project.run()
-    index = TitleSearch(project.workspace())
+    return project
+
+
+def test_an_article_made_since_the_snapshot_is_found(tmp_path):
+    index = TitleSearch(storms(tmp_path).workspace())
     assert found(index, "storm") == {"Old_storm", "New_storm"}
     assert [each["views"] for each in index.candidates("New storm", [])["articles"]] == [900]
 
