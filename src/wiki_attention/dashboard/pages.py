@@ -6,11 +6,11 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from wiki_attention.base.arrays import Array
+from wiki_attention.counts.page_counts import PageCounts
 from wiki_attention.dashboard.encoding import Payload, number_list
 from wiki_attention.series.theme_days import ThemeDays
 from wiki_attention.statistics.baselines import baseline, reference_days
 from wiki_attention.statistics.rises import raised_level
-from wiki_attention.stored.folded_counts import FoldedCounts
 from wiki_attention.themes.reasons import Reason, Reasons
 from wiki_attention.themes.theme_file import OTHER
 from wiki_attention.themes.weights import BIOGRAPHIES, Basis
@@ -27,9 +27,8 @@ class Pages:
         self._days, self._references = np.array(themes.days, "datetime64[D]"), reference_days(themes.complete)
         self._reasons = Reasons(self._workspace.weights, self._workspace.snapshot, self._workspace.theme_file)
 
-    def payloads(self, articles: Sequence[int]) -> Iterator[Payload]:
-        """Describe some articles. Their views are null on incomplete days and before their creation."""
-        counts = FoldedCounts.of_articles(self._workspace, np.array(articles, np.int64))
+    def payloads(self, articles: Sequence[int], counts: PageCounts) -> Iterator[Payload]:
+        """Describe the articles that have those counts. Views are null on incomplete days and before a page's first."""
         all_views = counts.views(self._themes.days)
         for at, created in enumerate(counts.creation_days(self._themes.days)):
             views = np.where(self._themes.complete, all_views[at], np.nan)

@@ -11,8 +11,9 @@ from wiki_attention.base.dates import months_between
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.fingerprint import fingerprint
 from wiki_attention.dashboard import rankings
+from wiki_attention.dashboard.article_counts import ArticleCounts
 from wiki_attention.dashboard.bundle import INDEX, bundle_files
-from wiki_attention.dashboard.clues import Clues
+from wiki_attention.dashboard.clues import clues
 from wiki_attention.dashboard.coverage import coverage
 from wiki_attention.dashboard.encoding import Payload, encode, number_list, view_list
 from wiki_attention.dashboard.overview import overview
@@ -49,18 +50,17 @@ class Payloads:
         self._theme_numbers = {str(number): number for number in range(len(self.themes.themes))}
         self._above_normal = lru_cache(partial(rankings.above_normal, self.themes))
         self._read_month = lru_cache(1)(partial(rankings.read_month, workspace))
-        self._clues = Clues(workspace, self.all_stories)
+        self._counts = lru_cache(lambda article: ArticleCounts.of_articles(workspace, np.array([article])))
         self._indexing = threading.Lock()
 
     def prepare(self, is_stopped: Callable[[], bool]) -> None:
         """Open all that the first story, article and search would wait for."""
+        self.titles()
         for story in self.all_stories.select(1).stories:
-            if story.lead:
+            if story.lead and not is_stopped():
                 whole_story(story, self.themes.themes, self.workspace.snapshot)
                 self.page(str(story.lead.page_id))
-                self._clues.of(story.lead.title, story.peak)
-        if not is_stopped():
-            self.titles()
+                self.clues(str(story.lead.page_id), str(story.peak))
 
     def encode(self, payload: Payload) -> bytes:
         """Write a payload as JSON, with the version by which a page notices other data."""
@@ -107,11 +107,12 @@ class Payloads:
         return self._above_normal(self._theme(theme), _find(self._days, "day", day))
 
     def page(self, page_id: str) -> Payload:
-        return next(self.pages.payloads([self._article(page_id)]))
+        article = self._article(page_id)
+        return next(self.pages.payloads([article], self._counts(article)))
 
     def clues(self, page_id: str, day: str) -> Payload:
-        title = self.workspace.snapshot.articles["title"][self._article(page_id)].as_py()
-        return self._clues.of(title, _find(self._days, "day", day))
+        counts = self._counts(self._article(page_id))
+        return clues(self.workspace, self.all_stories, counts, _find(self._days, "day", day))
 
     def search(self, q: str = "", words: str = "") -> Payload:
         return self.titles().candidates(q[:_LONGEST_SEARCH], words[:_LONGEST_SEARCH].split("|"))

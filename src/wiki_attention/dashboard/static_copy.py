@@ -11,6 +11,7 @@ from wiki_attention.dashboard import addresses
 from wiki_attention.dashboard.encoding import Payload, day_number, day_of, span
 from wiki_attention.dashboard.payloads import Payloads
 from wiki_attention.dashboard.stories import PAGES_DRAWN, peak_of, story_list
+from wiki_attention.stored.folded_counts import FoldedCounts
 from wiki_attention.stories.story import Story
 
 _ARTICLES = 2000
@@ -52,8 +53,9 @@ class StaticCopy:
         for theme, day in shifts:
             yield addresses.SHIFT.format(theme=theme, day=day), payloads.shift(str(theme), str(day))
         articles, page_ids = self._articles_to_hold(), []
+        counts = FoldedCounts.of_articles(payloads.workspace, np.array(articles, np.int64))
         with self._task("Writing articles", len(articles)) as advance:
-            for page in payloads.pages.payloads(articles):
+            for page in payloads.pages.payloads(articles, counts):
                 page_ids.append(page["id"])
                 yield addresses.PAGE.format(page_id=page["id"]), page
                 advance(1)
