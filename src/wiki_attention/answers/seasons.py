@@ -30,7 +30,8 @@ from wiki_attention.stored.wiki import StoredWiki
 
 _CANDIDATES = 10_000
 _PROFILES = 30
-_BATCH_CELLS = 2**22
+_BATCH_CELLS, _BYTES_A_CELL = 2**22, 40
+_BYTES_A_CELL_OF_A_CONTROL = 4  # Its pages' weekly swings are all held at once.
 _WHOLE_WIKI = "wiki"
 _STRONG = 0.5
 
@@ -74,6 +75,9 @@ def seasons(
         profiles = _profiles(wiki, used, [names[row] for row in shown], daily[shown], swings)
     else:
         named, method = _named(wiki, pages, theme, days, used)
+        cells = len(named.counts) * len(used)
+        tables = min(cells, _BATCH_CELLS) * _BYTES_A_CELL + cells * _BYTES_A_CELL_OF_A_CONTROL * bool(control)
+        wiki.require_memory(len(named.counts), tables)
         swings, of_control = _control(wiki, used, control, named)
         method, found = method + of_control, _measured(_batches(named, range(len(named.counts)), used), swings)
         names = named.counts.titles.to_pylist()
@@ -111,9 +115,9 @@ def _batches(named: NamedPages, pages: Sequence[int] | Array, days: list[date]) 
     """Yield some pages' views as `by_year` lays them out, a few at a time. Days before a page was made are NaN."""
     for numbers in np.array_split(np.array(pages, np.int64), 1 + len(pages) * len(days) // _BATCH_CELLS):
         runs = named.counts.take(numbers).read(days, lambda _, daily: daily) if len(numbers) else ()
-        views = np.concatenate([daily for _, daily in runs] or [np.empty((len(days), 0))], dtype=np.float32).T
-        views[np.arange(len(days)) < named.days_before[numbers, None]] = np.nan
-        yield seasonal.by_year(views, days)
+        views = np.concatenate([daily for _, daily in runs] or [np.empty((len(days), 0))], dtype=np.float32)
+        views[np.arange(len(days))[:, None] < named.days_before[numbers]] = np.nan
+        yield seasonal.by_year(views.T, days)
 
 
 def _themes(wiki: Wiki, days: list[date]) -> tuple[list[str], Array]:
