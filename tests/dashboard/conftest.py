@@ -39,6 +39,12 @@ def static_address(awkward, tmp_path_factory):
         yield address
 
 
+@pytest.fixture(scope="package")
+def mirror_address(mirror):
+    with live(mirror) as address:
+        yield address
+
+
 @pytest.fixture
 def visit(browser):
     """Makes readers, and fails the test if the browser complained to any of them."""
@@ -65,3 +71,8 @@ def reader(request, visit):
 @pytest.fixture
 def live_reader(visit, live_address):
     return visit(live_address)
+
+
+@pytest.fixture
+def mirror_reader(visit, mirror_address):
+    return visit(mirror_address)

@@ -93,12 +93,11 @@ def test_an_article_gives_the_reason_that_why_gives(reader, awkward):
     expect(reader["#pages .reasons .note"]).to_have_text([*sentences, "It is in no category that leads to a theme."])
 
 
-def test_a_theme_is_named_once_with_its_total(mirror, visit):
-    with live(mirror) as address:
-        reader = visit(address).open(page=page_id(mirror, "David_Bowie"))
-        assert len(mirror.why("David_Bowie")) > 1
-        expect(reader["#pages .reasons li"]).to_contain_text(["All of its views count under People and self."])
-        expect(reader["#pages .reasons li"]).to_have_count(1)
+def test_a_theme_is_named_once_with_its_total(mirror, mirror_reader):
+    reader = mirror_reader.open(page=page_id(mirror, "David_Bowie"))
+    assert len(mirror.why("David_Bowie")) > 1
+    expect(reader["#pages .reasons li"]).to_contain_text(["All of its views count under People and self."])
+    expect(reader["#pages .reasons li"]).to_have_count(1)
 
 
 def test_an_article_opens_on_its_peak_with_the_clues_of_spike(reader, awkward):
@@ -168,18 +167,17 @@ def test_the_server_explains_any_day_and_a_dip_by_what_fell(live_reader):
     assert sum(float(row["weighted_excess"]) for row in table) == pytest.approx(float(dip["excess"]), abs=1)
 
 
-def test_a_newcomer_reaches_elizabeth_ii_in_two_clicks(mirror, visit):
-    with live(mirror) as address:
-        reader = visit(address).open()
-        event = reader[".event"].filter(has_text="Elizabeth II").first
-        expect(event).to_be_in_viewport()
-        event.click()
-        link = reader.settle()["#story"].get_by_role("link", name="Elizabeth II", exact=True).first
-        expect(link).to_be_in_viewport()
-        link.click()
-        expect(reader["#pages h2"]).to_have_text("Elizabeth II")
-        expect(reader["#pages .facts div"].first).to_have_text("8 Sep 20228,399,082")
-        expect(reader["#overview .break"]).not_to_have_count(0)
+def test_a_newcomer_reaches_elizabeth_ii_in_two_clicks(mirror_reader):
+    reader = mirror_reader.open()
+    event = reader[".event"].filter(has_text="Elizabeth II").first
+    expect(event).to_be_in_viewport()
+    event.click()
+    link = reader.settle()["#story"].get_by_role("link", name="Elizabeth II", exact=True).first
+    expect(link).to_be_in_viewport()
+    link.click()
+    expect(reader["#pages h2"]).to_have_text("Elizabeth II")
+    expect(reader["#pages .facts div"].first).to_have_text("8 Sep 20228,399,082")
+    expect(reader["#overview .break"]).not_to_have_count(0)
 
 
 def test_synthetic_data_is_labelled_on_the_page_and_in_pictures(demo, visit):

@@ -100,12 +100,11 @@ def test_a_picture_cuts_no_name_and_keeps_names_off_gaps(live_reader):
     assert boxes and all(box["x"] > gap["x"] + gap["width"] or box["x"] + box["width"] < gap["x"] for box in boxes)
 
 
-def test_a_picture_explains_the_breaks_that_it_marks(mirror, visit):
-    with live(mirror) as address:
-        reader = visit(address).open()
-        words = " ".join(ElementTree.parse(reader.download("#overview", "SVG")).getroot().itertext())
-        breaks = reader[".known-break"].all_inner_texts()
-        assert breaks and all(text.split(". ", 1)[1] in words for text in breaks)
+def test_a_picture_explains_the_breaks_that_it_marks(mirror_reader):
+    reader = mirror_reader.open()
+    words = " ".join(ElementTree.parse(reader.download("#overview", "SVG")).getroot().itertext())
+    breaks = reader[".known-break"].all_inner_texts()
+    assert breaks and all(text.split(". ", 1)[1] in words for text in breaks)
 
 
 def test_a_download_waits_for_its_chart_or_says_why_there_is_none(live_reader):

@@ -6,7 +6,6 @@ import pyarrow as pa
 import pytest
 
 from tests.dashboard.awkward_wiki import LATE
-from tests.dashboard.browser import live
 from tests.dashboard.typos import missed_typos, with_typo
 from tests.kit.source import SourceFolder, Wiki, row
 from wiki_attention.dashboard import search, search_index
@@ -85,7 +84,7 @@ def test_the_server_and_a_static_copy_give_the_same_matches(awkward, visit, live
     assert {text: served.matches(text) for text in texts} == {text: copied.matches(text) for text in texts}
 
 
-def test_real_titles_are_found_as_readers_type_them(mirror, visit):
+def test_real_titles_are_found_as_readers_type_them(mirror, mirror_reader):
     wanted = {
         "rusia": "Russia (a guess)",
         "canda": "Canada (a guess)",
@@ -98,7 +97,6 @@ def test_real_titles_are_found_as_readers_type_them(mirror, visit):
     }
     chance = random.Random(7)
     titles = chance.sample(mirror.workspace().snapshot.articles["title"].to_pylist(), 200)
-    with live(mirror) as address:
-        reader = visit(address).open()
-        assert {text: reader.matches(text)[0] for text in wanted} == wanted
-        assert len(missed_typos(reader, titles, chance)) <= 0.05 * len(titles)
+    reader = mirror_reader.open()
+    assert {text: reader.matches(text)[0] for text in wanted} == wanted
+    assert len(missed_typos(reader, titles, chance)) <= 0.05 * len(titles)

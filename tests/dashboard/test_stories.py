@@ -6,7 +6,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.dashboard.awkward_wiki import STORY, STORY_DAY
-from tests.dashboard.browser import live
 from tests.dashboard.test_articles import page_id
 
 
@@ -59,23 +58,21 @@ def test_any_of_its_pages_and_days_is_an_address_of_a_story(reader, awkward):
     reader.complaints[:] = [complaint for complaint in reader.complaints if "404" not in complaint]
 
 
-def test_a_broad_shift_lists_the_pages_that_explain_gives_for_its_theme(mirror, visit):
+def test_a_broad_shift_lists_the_pages_that_explain_gives_for_its_theme(mirror, mirror_reader):
     shift = next(story for story in mirror.events(100).fillna({"title": ""}).itertuples() if not story.title)
     explained = mirror.explain(shift.theme, start=shift.start, end=shift.end, seeds=0, pages=15).dropna(
         subset="page_id"
     )
-    with live(mirror) as address:
-        reader = visit(address).open()
-        reader[".event"].nth(shift.rank - 1).click()
-        expect(reader[".story-summary"]).to_contain_text(f"{shift.excess:,.0f} views above normal")
-        assert shown_pages(reader) == rounded(explained["title"], explained["excess"])
+    reader = mirror_reader.open()
+    reader[".event"].nth(shift.rank - 1).click()
+    expect(reader[".story-summary"]).to_contain_text(f"{shift.excess:,.0f} views above normal")
+    assert shown_pages(reader) == rounded(explained["title"], explained["excess"])
 
 
-def test_what_the_list_leaves_out_is_named_with_its_own_flag(mirror, visit):
+def test_what_the_list_leaves_out_is_named_with_its_own_flag(mirror, mirror_reader):
     flagged = mirror.events(100, bots=True).dropna(subset="flag")
     verdicts = flagged.groupby(flagged["flag"].str.partition(":")[0])["title"].first()
     assert set(verdicts.index) == {"likely bot", "likely bot, or a rename"}
-    with live(mirror) as address:
-        reader = visit(address).open()
-        for verdict, title in verdicts.items():
-            expect(reader[".left-out"]).to_contain_text(f"Left out ({verdict}): {title.replace('_', ' ')}")
+    reader = mirror_reader.open()
+    for verdict, title in verdicts.items():
+        expect(reader[".left-out"]).to_contain_text(f"Left out ({verdict}): {title.replace('_', ' ')}")

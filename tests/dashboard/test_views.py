@@ -6,7 +6,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.dashboard.awkward_wiki import DIP_DAY, FIRST, FORMULA, MARKUP, MISSING, SPIKE_DAY, STORY_DAY, THEMES
-from tests.dashboard.browser import live
 
 MARKUP_TEXT = MARKUP.replace("_", " ")
 
@@ -237,14 +236,11 @@ def test_a_pinned_seed_that_leaves_the_ranking_is_unpinned(live_reader):
     expect(reader[".seed-card"]).to_be_visible()
 
 
-def test_a_name_stands_only_on_a_spike_that_its_story_made(mirror, visit):
-    with live(mirror) as address:
-        reader = visit(address).open(theme="People_and_self", day="2016-11-09")
-        left = reader["#daily .marks .dot"].bounding_box()["x"]
-        flags = [
-            flag for flag in reader["#daily .flag"].all() if abs(flag.locator(".hit").bounding_box()["x"] - left) < 5
-        ]
-        assert [flag.text_content() for flag in flags] == ["Donald Trump"]
+def test_a_name_stands_only_on_a_spike_that_its_story_made(mirror_reader):
+    reader = mirror_reader.open(theme="People_and_self", day="2016-11-09")
+    left = reader["#daily .marks .dot"].bounding_box()["x"]
+    flags = [flag for flag in reader["#daily .flag"].all() if abs(flag.locator(".hit").bounding_box()["x"] - left) < 5]
+    assert [flag.text_content() for flag in flags] == ["Donald Trump"]
 
 
 def test_a_missing_day_says_so(reader):
