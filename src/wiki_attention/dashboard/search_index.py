@@ -10,7 +10,8 @@ import numpy as np
 import pyarrow as pa
 
 from wiki_attention.base.arrays import Array, numbers, single_array, text_buffers
-from wiki_attention.dashboard.search_words import key_hashes, search_words
+from wiki_attention.base.memory import release_memory
+from wiki_attention.dashboard.search_words import BATCH_TITLES, key_hashes, search_words
 from wiki_attention.workspace import Workspace
 
 STEM_BYTES = 4
@@ -26,17 +27,10 @@ class NameTables(NamedTuple):
 
 def stored_tables(workspace: Workspace) -> NameTables:
     """Give the tables of the snapshot's own articles, and first make those that are not cached."""
-    stored = workspace.snapshot.stored
-
-    def cached(kind: str, make: Callable[[], pa.Table]) -> pa.Table:
-        return workspace.cache.entry(kind, workspace.views.selection, "words", stored.key).table(make)
-
-    others = stored.other_titles
-    names = cached(
-        "search-titles", lambda: _list_names(stored.articles, others, stored.outcomes[numbers(others["page_id"])])
-    )
-    keys = cached("search-keys", lambda: _hash_keys(names))
-    return NameTables(names, keys, cached("search-stems", lambda: _list_stems(names[: len(stored.articles)])))
+    names = _stored_names(workspace)
+    keys = _cached(workspace, "search-keys", lambda: _hash_keys(names))
+    own = names[: len(workspace.snapshot.stored.articles)]
+    return NameTables(names, keys, _cached(workspace, "search-stems", lambda: _list_stems(own)))
 
 
 def tables_of(pages: pa.Table) -> NameTables:
@@ -49,7 +43,21 @@ def prepare_search(workspace: Workspace) -> None:
     """Cache the tables, if the wiki is so large that the first search would have to wait for them."""
     stored = workspace.snapshot.stored
     if len(stored.articles) + len(stored.other_titles) > _QUICKLY_INDEXED:
+        _stored_names(workspace.reopened())  # A separate workspace unmaps the snapshot's titles afterwards.
+        release_memory()
         stored_tables(workspace)
+
+
+def _cached(workspace: Workspace, kind: str, make: Callable[[], pa.Table]) -> pa.Table:
+    return workspace.cache.entry(kind, workspace.views.selection, "words", workspace.snapshot.stored.key).table(make)
+
+
+def _stored_names(workspace: Workspace) -> pa.Table:
+    stored = workspace.snapshot.stored
+    pages, others = stored.articles, stored.other_titles
+    return _cached(
+        workspace, "search-titles", lambda: _list_names(pages, others, stored.outcomes[numbers(others["page_id"])])
+    )
 
 
 def _list_names(pages: pa.Table, others: pa.Table, targets: Array) -> pa.Table:
@@ -57,10 +65,11 @@ def _list_names(pages: pa.Table, others: pa.Table, targets: Array) -> pa.Table:
     redirects = np.flatnonzero(targets >= 0).astype(np.int32)
     redirects = _sorted_pairs(targets[redirects], redirects)[1].view(np.int32)
     own = np.arange(len(pages), dtype=np.int32)
-    titles = pa.chunked_array([*pages["title"].chunks, *others["title"].take(redirects).chunks], pa.string())
+    parts = np.array_split(redirects, 1 + len(redirects) // BATCH_TITLES)
+    words = [search_words(pages["title"]), *(search_words(others["title"].take(part)) for part in parts)]
     return pa.table(
         {
-            "words": search_words(titles),
+            "words": pa.concat_arrays(words),
             "article": np.append(own, targets[redirects]).astype(np.int32),
             "redirect": np.append(np.full_like(own, -1), redirects),
         }

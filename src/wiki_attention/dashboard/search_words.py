@@ -16,7 +16,7 @@ from wiki_attention.formats.scanning import title_keys
 # Letters that Unicode does not split into a plain letter and an accent.
 PLAIN_LETTERS = dict(zip("łøđðħıŧəς", "loddhiteσ", strict=True)) | {"ß": "ss", "æ": "ae", "œ": "oe", "þ": "th"}
 
-_BATCH_TITLES = 2**20
+BATCH_TITLES = 2**20
 _BREAKS = bytes(byte for byte in range(128) if not chr(byte).isalnum() and byte != ord("\n"))
 _TO_SPACES = bytes.maketrans(_BREAKS, b" " * len(_BREAKS))
 
@@ -65,7 +65,7 @@ def _search_words(titles: pa.Array) -> pa.Array:
 
 
 def _batches(titles: pa.Array | pa.ChunkedArray) -> Iterator[pa.Array]:
-    return (single_array(titles[at : at + _BATCH_TITLES]) for at in range(0, max(1, len(titles)), _BATCH_TITLES))
+    return (single_array(titles[at : at + BATCH_TITLES]) for at in range(0, max(1, len(titles)), BATCH_TITLES))
 
 
 def _bytes_of(lines: pa.Array) -> bytes:
