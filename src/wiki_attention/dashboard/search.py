@@ -35,12 +35,16 @@ class TitleSearch:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._snapshot = workspace, workspace.snapshot
         stored, views, first_new = self._snapshot.stored, _recent_views(workspace), self._snapshot.first_new_article
-        self.most_read = _most_read(views)
+        self._views = views
         # Articles made since the snapshot have an index of their own, so that a new day leaves the large one valid.
         others, new = stored.other_titles, self._snapshot.articles[first_new:]
         self._indexes = {0: _Index(stored.articles, others, stored_tables(workspace), views[:first_new])}
         if len(new):
             self._indexes[first_new] = _Index(new, others, tables_of(new), views[first_new:])
+
+    @property
+    def most_read(self) -> Array:
+        return _most_read(self._views)
 
     def candidates(self, text: str, spellings: Sequence[str]) -> Payload:
         """List the article that a text names, and those that match its words in one of their spellings."""
@@ -131,9 +135,10 @@ class _Index:
     def names_of(self, articles: Array) -> Array:
         """List the names of some articles in their order. The redirects are stored by article."""
         count = len(self._views)
-        targets, wanted = self._articles[count:], articles.astype(self._articles.dtype)
+        by_number = np.argsort(articles)  # In order, many are looked up ten times sooner.
+        targets, wanted = self._articles[count:], articles[by_number].astype(self._articles.dtype)
         rows, owners = expand_ranges(targets.searchsorted(wanted), targets.searchsorted(wanted, "right"))
-        order = np.argsort(np.append(np.arange(len(articles)), owners), kind="stable")
+        order = np.argsort(np.append(np.arange(len(articles)), by_number[owners]), kind="stable")
         return np.append(articles, rows + count)[order]
 
     def describe(self, names: Array) -> list[Payload]:
