@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wiki_attention.base.arrays import Array, expand_ranges, numbers, single_array, text_buffers
+from wiki_attention.base.arrays import Array, expand_ranges, numbers, offsets_of, single_array, text_buffers
 from wiki_attention.base.dates import Month
 from wiki_attention.dashboard.encoding import Payload
 from wiki_attention.dashboard.search_index import STEM_BYTES, NameTables, stored_tables, tables_of
@@ -73,7 +73,10 @@ class _Index:
     """The names of some articles."""
 
     def __init__(self, pages: pa.Table, others: pa.Table, tables: NameTables, views: Array) -> None:
-        self._pages, self._others, self._views, names = pages, others, views, tables.names
+        self._pages, self._views, names = pages, views, tables.names
+        # Taking rows from a table of many batches would read all of them.
+        self._others = others.to_batches()
+        self._first_others = offsets_of(np.array(list(map(len, self._others)), np.int64))
         self._words, self._articles, self._redirects = single_array(names["words"]), *map(numbers, names.columns[1:])
         self._hashes, self._hashed_names = map(numbers, tables.keys.columns)
         self._stems, self._places = map(numbers, tables.stems.columns)
@@ -144,17 +147,19 @@ class _Index:
     def describe(self, names: Array) -> list[Payload]:
         """List the articles that have those names, each with the redirects among them."""
         articles, redirects = np.unique(self._articles[names]), np.unique(names[names >= len(self._views)])
-        own, others = self._pages.take(articles), self._others
+        own = self._pages.take(articles)
         listed = {
             article: {"id": page["page_id"], "title": page["title"], "views": views, "redirects": []}
             for article, page, views in zip(
                 articles.tolist(), own.to_pylist(), self._views[articles].tolist(), strict=True
             )
         }
-        for article, page in zip(
-            self._articles[redirects].tolist(), others.take(self._redirects[redirects]).to_pylist(), strict=True
-        ):
-            listed[article]["redirects"].append((page["page_id"], page["title"]))
+        rows = self._redirects[redirects]
+        batches = self._first_others.searchsorted(rows, "right") - 1
+        places = rows - self._first_others[batches]
+        for article, batch, at in np.array([self._articles[redirects], batches, places]).T.tolist():
+            other = self._others[batch]
+            listed[article]["redirects"].append((other["page_id"][at].as_py(), other["title"][at].as_py()))
         return list(listed.values())
 
 
