@@ -12,6 +12,7 @@ from wiki_attention.base.dates import DateLike, Month, is_latest, months_between
 from wiki_attention.base.errors import DamagedFileError, Failures, UsageError, WikiAttentionError
 from wiki_attention.base.memory import memory_for_themes, release_memory
 from wiki_attention.base.retry import retry_if_store_changes
+from wiki_attention.dashboard.search_index import prepare_search
 from wiki_attention.fold.creation import prepare_creation_days
 from wiki_attention.fold.months import folded_months
 from wiki_attention.fold.suspects import judged_months
@@ -184,6 +185,8 @@ def prepare_and_export(workspace: Workspace, options: ExportOptions) -> None:
         return
     months = list(months_between(workspace.views.days[0], workspace.views.days[-1]))
     folded_months(workspace.reopened(), months)  # A separate workspace unmaps the index of titles afterwards.
+    release_memory()
+    prepare_search(workspace.reopened())
     release_memory()
     SeriesStore(workspace, options.top_pages).prepare(months)
     for theme in workspace.weights.themes_and_other:
