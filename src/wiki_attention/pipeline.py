@@ -61,11 +61,9 @@ def run(
     with _locked(workspace) as workspace:
         claim_store(workspace.config)
         if _fill_store(workspace, dates, scheduler, failures):
-            # Each step opens a new workspace, which also unmaps what the step before it read.
             with failures.collect():
                 release_memory()
                 retry_if_store_changes(lambda: report_themes(workspace.reopened()))
-                release_memory()
                 retry_if_store_changes(lambda: prepare_and_export(workspace.reopened(), export_options))
     failures.errors = list(dict.fromkeys(failures.errors))  # A server that is down fails both stages alike.
     failures.raise_any()
@@ -184,17 +182,18 @@ def prepare_and_export(workspace: Workspace, options: ExportOptions) -> None:
     if not workspace.views.files:
         return
     months = list(months_between(workspace.views.days[0], workspace.views.days[-1]))
-    folded_months(workspace.reopened(), months)  # A separate workspace unmaps the index of titles afterwards.
-    release_memory()
-    prepare_search(workspace.reopened())
-    release_memory()
-    SeriesStore(workspace, options.top_pages).prepare(months)
-    for theme in workspace.weights.themes_and_other:
-        members_by_seed(workspace, theme)
-    judged_months(workspace, months)
-    burst_months(workspace)
-    prepare_creation_days(workspace)
-    write_exports(workspace, None, None, options)
+    for step in (
+        lambda own: folded_months(own, months),
+        prepare_search,
+        lambda own: SeriesStore(own, options.top_pages).prepare(months),
+        lambda own: [members_by_seed(own, theme) for theme in own.weights.themes_and_other],
+        lambda own: (judged_months(own, months), burst_months(own)),
+        prepare_creation_days,
+        lambda own: write_exports(own, None, None, options),
+    ):
+        # A workspace of its own lets each step unmap what it has read, so that their memory does not add up.
+        release_memory()
+        step(workspace.reopened())
 
 
 def _require_memory_for_themes(workspace: Workspace) -> None:

@@ -3,7 +3,6 @@
 The figures are peaks measured on a synthetic English Wikipedia, rounded up.
 """
 
-import gc
 import math
 import os
 from dataclasses import replace
@@ -19,7 +18,7 @@ _BYTES_A_RANKED_ROW, _BYTES_A_NAMED_PAGE = 500, 2000
 _ARTICLES_MAPPED_WITH_A_PAGE, _BYTES_A_MAPPED_ARTICLE = 20_000, 170
 _GZIP_RATIO = 4
 _M_ARENA_MAX = -8  # From glibc's malloc.h.
-_LOOKUPS_PER_LINK_BYTE = 0.15  # Projected from a twentieth of full size.
+_LOOKUPS_PER_LINK_BYTE = 0.11
 
 
 class Need(NamedTuple):
@@ -91,10 +90,9 @@ def use_one_heap() -> None:
 
 
 def release_memory() -> None:
-    """Give the system back what a finished stage has freed. The allocators would keep it, beside the next one's."""
+    """Give the system back what a finished stage has freed. The allocator would keep it, beside the next one's."""
     import pyarrow as pa
 
-    gc.collect()
     for pool in (pa.default_memory_pool(), pa.system_memory_pool()):
         pool.release_unused()
 

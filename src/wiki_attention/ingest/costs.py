@@ -22,12 +22,12 @@ from wiki_attention.store.snapshot import Snapshot
 from wiki_attention.workspace import Workspace
 
 # Bytes on disk for each compressed byte that is read, on a synthetic English Wikipedia.
-_STORED_PER_SQL_BYTE, _WEIGHTS_PER_SQL_BYTE = 0.36, 0.1
+_STORED_PER_SQL_BYTE, _CACHED_PER_SQL_BYTE = 0.36, 0.22  # The caches are the themes and the index of titles.
 _STORED_PER_LINK_BYTE, _TEMPORARY_PER_LINK_BYTE = 0.35, 0.9
 _STORED_PER_MONTHLY_BYTE, _STORED_PER_DAILY_BYTE = 0.75, 0.9
 _STORED_PER_UNCLEANED_BYTE = 1.3  # Older files have no page ids, and a long tail of junk titles.
 _STORED_PER_HOURLY_BYTE = 0.1  # An hourly file holds all wikis, and a day's 24 repeat each other's titles.
-_CACHED_PER_STORED_BYTE = 0.25  # Each month's views by article.
+_CACHED_PER_STORED_BYTE = 0.42  # Each month's views by article.
 _TEMPORARY_PER_VIEW_BYTE = 2.7
 _EXPORTED_BYTES_PER_DAY = 75_000
 
@@ -153,7 +153,7 @@ class Costs:
         stored += max((size for dump, size in sizes if dump in recounts), default=0)
         days = sum(len(dump.days) for dump in work.dumps)
         kept = stored + sum(self._hourly) * _STORED_PER_HOURLY_BYTE
-        cached = kept * _CACHED_PER_STORED_BYTE + tables * _WEIGHTS_PER_SQL_BYTE
+        cached = kept * _CACHED_PER_STORED_BYTE + tables * _CACHED_PER_SQL_BYTE
         # Beside the files ahead, one is being decoded and another written.
         downloads = sum(self._view_downloads[: None if config.keep_raw else FILES_AHEAD + 2])
         early = paths.raw, sum(self._view_downloads[: FILES_AHEAD + 1]) if work.run else 0

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from wiki_attention.base.arrays import Array, Growing, numbers
 from wiki_attention.base.errors import UsageError
+from wiki_attention.base.memory import release_memory
 from wiki_attention.formats.namespaces import CATEGORY_NAMESPACE, Namespaces
 from wiki_attention.formats.scanning import span_keys, title_keys
 from wiki_attention.formats.sql_dump import SqlRows
@@ -138,7 +139,7 @@ def build_pages(folder: Path, dumps: Dumps, properties: Properties, namespaces: 
     # The talk page of a redirect says nothing about the article that the redirect leads to.
     talked = talked[article_ids[titles.outcomes[subjects[talked]]] == title_ids[subjects[talked]]]
     talk_pages = talk_ids.finish()[talked], titles.outcomes[subjects[talked]]
-    pa.default_memory_pool().release_unused()  # NumPy takes over, and cannot use what Arrow keeps in reserve.
+    release_memory()
     return Pages(article_ids, categories, redirects.to_categories, titles, *talk_pages, counts)
 
 
