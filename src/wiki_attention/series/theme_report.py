@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
+from wiki_attention.base.wording import counted
 from wiki_attention.series.agreement import themes_record
-from wiki_attention.themes.weights import REMAINDER
+from wiki_attention.themes.weights import NO_CATEGORY
 from wiki_attention.workspace import Workspace
 
 _FEW_HELD_OUT, _TOO_FEW_TO_TELL = 100, 10
@@ -20,13 +21,15 @@ def report_themes(workspace: Workspace) -> None:
     weights, reporter = workspace.weights, workspace.reporter
     for warning in weights.warnings:
         reporter.warn(warning)
-    seeds = sum(seed.title != REMAINDER for seed in weights.seeds)
-    heading = f"Themes{' are current' if was_current else ''}: {len(weights.themes)} themes from {seeds} seeds"
+    seeds = sum(seed.category != NO_CATEGORY for seed in weights.seeds)
+    sources = [counted(seeds, "seed")] * bool(seeds) + ["a table"] * bool(workspace.theme_file.table)
+    heading = f"Themes{' are current' if was_current else ''}: {counted(len(weights.themes), 'theme')} from"
     record = themes_record(workspace)
+    if record["method"] == "examples":
+        sources.append(f"{counted(record['examples'], 'example')} (of {record['examples_listed']:,} listed)")
+    reporter.note(f"{heading} {' and '.join(sources)}")
     if record["method"] == "walk":
-        reporter.note(heading)
         return
-    reporter.note(f"{heading} and {record['examples']:,} examples (of {record['examples_listed']:,} listed)")
     for line in _agreement_lines(record["agreement"], record["own_themes"]):
         reporter.note(line)
     if record["subjects"]:
