@@ -117,7 +117,7 @@ class Workspace:
             memory_for_themes(snapshot.info.inputs, self.theme_file.method).require(self.resources)
             with self.reporter.task("Weighing articles", snapshot.first_new_article) as advance:
                 # The snapshot is opened again, so that the tables that only the model reads are unmapped afterwards.
-                build_weights(folder, self.theme_file, Snapshot(snapshot.folder), self.resources.workers, advance)
+                build_weights(folder, self.theme_file, Snapshot(snapshot.folder), self.resources, advance)
 
         folder = self.weights_entry.folder(fill)
         new = (

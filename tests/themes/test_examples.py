@@ -10,6 +10,8 @@ from tests.kit import cli, cli_process
 from tests.kit.source import Wiki, row
 from tests.themes.kit import weights
 from wiki_attention.base.errors import UsageError
+from wiki_attention.base.reporter import ignore_progress
+from wiki_attention.base.resources import Resources
 from wiki_attention.series.agreement import themes_record
 from wiki_attention.themes.examples import built_in_examples, is_held_out, title_hash
 from wiki_attention.themes.features import feature_keys
@@ -77,7 +79,7 @@ def test_the_model_picks_the_theme_and_the_walk_its_seed(taught):
 
 def test_an_article_without_evidence_is_in_other(taught):
     project = taught()
-    assert reasons(project, "Quark")[0][::4] == ["Other", "none of its categories is like those of the examples"]
+    assert reasons(project, "Quark")[0][::4] == ["Other", "none of its categories tells its theme"]
     assert reasons(project, "Songbirds")[0][::4] == ["Other", "it has no category"]
 
 
@@ -192,9 +194,29 @@ def test_weights_are_whole_and_the_same_on_any_number_of_threads(taught, wiki, s
     assert {found[start:end].sum() for start, end in zip(links.offsets, links.offsets[1:], strict=False)} == {WHOLE}
     for threads in (1, 3):
         folder = tmp_path / str(threads)
-        build.build_weights(folder, workspace.theme_file, workspace.snapshot.stored, threads, lambda amount: None)
+        build.build_weights(
+            folder, workspace.theme_file, workspace.snapshot.stored, Resources(threads), ignore_progress
+        )
         for file in folder.iterdir():
             assert file.read_bytes() == (workspace.weights.folder / file.name).read_bytes()
+
+
+def test_many_themes_are_fitted_a_few_at_a_time(taught, wiki, monkeypatch):
+    monkeypatch.setattr("wiki_attention.themes.model._THEMES_A_FIT", 2)
+    project = taught()
+    assert [weights(project, title) for title in ("Tit", "Thriller")] == [{"Birds": 1}, {"Music": 1}]
+    assert reasons(project, "Span")[0][::4] == ["Other", "by the model, above all for Bridges_of_Laos"]
+
+
+def test_the_memory_for_a_fit_goes_by_the_number_of_themes(taught, wiki, source):
+    wiki.links += [(wiki.ids[0, "Quark"], f"Particles_{number}") for number in range(60_000)]
+    for number in range(1000):
+        wiki.page(f"Thing_{number}", f"Things_{number % 200}")
+    taught({f"Thing_{number}": f"Theme_{number % 200}" for number in range(1000)}, {})
+    refusal = cli("themes", "--config", source.config, "--memory", "400MB", status=1).stderr
+    assert "not enough memory: learning 200 themes needs about" in refusal
+    taught({f"Thing_{number}": f"Theme_{number % 2}" for number in range(1000)}, {})
+    assert "2 themes from 1,000 examples" in cli("themes", "--config", source.config, "--memory", "400MB").stderr
 
 
 def test_only_the_fit_loads_scikit_learn(taught, source):
@@ -289,6 +311,23 @@ def test_a_category_that_repeats_the_title_gives_way_to_its_parents(taught, wiki
     note = "by the model, above all for its one category or the parents of that"
     assert reasons(project, "Peru_Songbirds")[0][::4] == ["Music", note]
     assert weights(project, "Songbirds_Albums") == {"Other": 1}
+
+
+def test_a_guess_from_a_title_alone_needs_a_clear_lead(taught, wiki):
+    titles = ["Songbirds_of_Laos", "Peru_Chile_Japan"]
+    for title in titles:
+        wiki.page(title, title)
+    assert [weights(taught(), title) for title in titles] == [{"Birds": 1}, {"Other": 1}]
+
+
+@pytest.mark.slow
+def test_where_people_studied_does_not_outvote_their_field(source):
+    wiki, colleges = built_in_wiki(), [f"{place}_College_alumni" for place in PLACES]
+    wiki.links += [(page, college) for page, name in wiki.links if name.startswith("Albums") for college in colleges]
+    wiki.page("Birder", "Songbirds_of_Laos", *colleges)
+    wiki.page("Student", *colleges)
+    project = built_in_project(source, wiki, "en")
+    assert [weights(project, title) for title in ("Birder", "Student")] == [{SCIENCE: 1}, {"Other": 1}]
 
 
 @pytest.mark.slow

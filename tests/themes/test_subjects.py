@@ -6,6 +6,8 @@ import pytest
 
 from tests.kit.source import Wiki
 from tests.themes.kit import weights
+from wiki_attention.base.reporter import ignore_progress
+from wiki_attention.base.resources import Resources
 from wiki_attention.series.agreement import themes_record
 from wiki_attention.themes.build import build_weights
 
@@ -50,6 +52,11 @@ def test_each_theme_has_a_figure_or_too_few_examples(taught, source):
     assert [weights(project, title) for title in ("Page_100", "Page_110")] == [{"Bridges": 1}, {"Other": 1}]
 
 
+def test_the_report_names_only_what_the_themes_come_from(taught, source):
+    taught(Films=12).themes()
+    assert "Themes: 1 theme from 12 examples (of 12 listed)" in source.messages.text
+
+
 def test_the_articles_at_the_edge_are_offered_until_they_are_labelled(taught):
     offered = taught(Films=12).audit(sections="to_label")
     assert len(offered)
@@ -62,6 +69,6 @@ def test_the_articles_at_the_edge_are_offered_until_they_are_labelled(taught):
 def test_subjects_give_the_same_bytes_on_any_number_of_threads(taught, tmp_path, monkeypatch):
     monkeypatch.setattr("wiki_attention.themes.model._BATCH", 16)
     workspace = taught(Films=12, Battles=12).workspace()
-    build_weights(tmp_path / "again", workspace.theme_file, workspace.snapshot.stored, 3, lambda amount: None)
+    build_weights(tmp_path / "again", workspace.theme_file, workspace.snapshot.stored, Resources(3), ignore_progress)
     for file in (tmp_path / "again").iterdir():
         assert file.read_bytes() == (workspace.weights.folder / file.name).read_bytes()

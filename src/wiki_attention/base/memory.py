@@ -11,10 +11,14 @@ from typing import Any, NamedTuple
 
 from wiki_attention.base.errors import WikiAttentionError
 from wiki_attention.base.resources import Resources
+from wiki_attention.base.wording import counted
 
 _MB = 10**6
 _LIBRARIES, _EACH_FURTHER_THREAD, _EACH_WRITING_THREAD = 170 * _MB, 220 * _MB, 120 * _MB
 _BYTES_A_RANKED_ARTICLE, _BYTES_A_SEARCHED_WEIGHT, _BYTES_AN_AUDITED_WEIGHT = 110, 6, 15
+_FITTING_LIBRARIES, _BYTES_A_FITTED_ARTICLE, _BYTES_A_FITTED_NAME = 180 * _MB, 5000, 1500
+_THEME_BYTES_A_CATEGORY, _THEME_BYTES_A_FITTED_ARTICLE = 4, 50
+_COMPILED_CODE, _BYTES_A_TOP_PAGE = 20 * _MB, 110
 _GZIP_RATIO = 4
 _M_ARENA_MAX = -8  # From glibc's malloc.h.
 _LOOKUPS_PER_LINK_BYTE = 0.15  # Projected from a twentieth of full size.
@@ -106,6 +110,19 @@ def memory_for_snapshot(sql_inputs: list[dict[str, Any]]) -> Need:
 def memory_for_themes(sql_inputs: list[dict[str, Any]], method: str) -> Need:
     """Estimate the memory for the weights and the exports, from the dumps that the snapshot is made of."""
     return (_THEMES_WITH_MODEL if method == "examples" else _THEMES_AND_EXPORTS).at(_gzip_bytes(sql_inputs))
+
+
+def memory_for_fit(sql_inputs: list[dict[str, Any]], categories: int, themes: int, articles: int, names: int) -> Need:
+    """Estimate the memory for fitting so many themes on so many articles and bare names, and scoring the categories."""
+    fitting = _FITTING_LIBRARIES + articles * _BYTES_A_FITTED_ARTICLE + names * _BYTES_A_FITTED_NAME
+    scores = themes * (categories * _THEME_BYTES_A_CATEGORY + articles * _THEME_BYTES_A_FITTED_ARTICLE)
+    return Need(_SNAPSHOT.at(_gzip_bytes(sql_inputs)).bytes + fitting + scores, f"learning {counted(themes, 'theme')}")
+
+
+def memory_for_exports(sql_inputs: list[dict[str, Any]], themes: int, top_pages: int) -> Need:
+    """Estimate the memory for exports that hold so many top pages at once."""
+    ranking = _COMPILED_CODE + top_pages * _BYTES_A_TOP_PAGE
+    return Need(memory_for_themes(sql_inputs, "walk").bytes + ranking, f"exporting {counted(themes, 'theme')}")
 
 
 def memory_for_folding(sql_inputs: list[dict[str, Any]]) -> Need:

@@ -23,7 +23,7 @@ KINDS = {
     "largest_ids": Kind(1),
     "articles": Kind(3, ("new_articles", "new_titles", "other_pages")),
     "suspects": Kind(2, ("articles",)),
-    "weights": Kind(2),
+    "weights": Kind(3),
     "held_out_views": Kind(1, ("articles", "weights")),
     "series": Kind(1, ("articles", "weights")),
     "top_pages": Kind(1, ("articles", "weights")),

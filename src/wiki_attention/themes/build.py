@@ -12,6 +12,7 @@ from wiki_attention.base.arrays import Array
 from wiki_attention.base.atomic import write_json
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.reporter import Advance, ignore_progress
+from wiki_attention.base.resources import Resources
 from wiki_attention.base.wording import counted
 from wiki_attention.store.arrow_files import save_arrow
 from wiki_attention.store.snapshot import Links, Snapshot
@@ -38,17 +39,20 @@ from wiki_attention.themes.weights import (
 )
 
 
-def build_weights(folder: Path, theme_file: ThemeFile, snapshot: Snapshot, threads: int, advance: Advance) -> None:
+def build_weights(
+    folder: Path, theme_file: ThemeFile, snapshot: Snapshot, resources: Resources, advance: Advance
+) -> None:
     """Write the files that `Weights` reads into `folder`. `advance` is told the number of articles done."""
     folder.mkdir(exist_ok=True)
-    _Build(theme_file, snapshot, threads).write(folder, advance)
+    _Build(theme_file, snapshot, resources).write(folder, advance)
 
 
 class _Build:
     """One working out of weights. It looks up what the theme file names and walks; `write` then weighs articles."""
 
-    def __init__(self, theme_file: ThemeFile, snapshot: Snapshot, threads: int) -> None:
-        self._file, self._rules, self._snapshot, self._threads = theme_file, theme_file.rules, snapshot, threads
+    def __init__(self, theme_file: ThemeFile, snapshot: Snapshot, resources: Resources) -> None:
+        self._file, self._rules, self._snapshot = theme_file, theme_file.rules, snapshot
+        self._resources, self._threads = resources, resources.workers
         self._themes, table, own_examples = read_themes(theme_file)
         self._found = find_seeds(theme_file, snapshot)
         self._warnings = list(self._found.warnings)
@@ -162,8 +166,9 @@ class _Build:
 
     def _choose_themes(self, examples: Examples, folder: Path, advance: Advance) -> None:
         """Give each article the model's theme, or its label if it is an example."""
-        from wiki_attention.themes.learning import learn_themes
+        from wiki_attention.themes.learning import learn_themes, memory_needed
 
+        memory_needed(self._snapshot, examples).require(self._resources)
         themes, labels = self._themes, examples.labels
         remainders = self._numbers_of(REMAINDER)
         is_taught = np.isin(np.arange(len(themes)), np.append(examples.covering, examples.subjects))

@@ -20,6 +20,10 @@ from wiki_attention.themes.walk import WHOLE
 _LEAST_BUILT_IN, LEAST_PER_THEME = 200, 5
 _MOST_PER_PHRASE = 5
 _HELD_OUT_PART = 5
+# Where people studied, came from and died says nothing of their field, and many such categories would outvote it.
+_INCIDENTAL = (
+    "(?i)alumni$|^alumni_of|^people_educated_at|^people_from|_descent$|emigrants|expatriates|^burials_|^deaths_from"
+)
 
 
 class Names(NamedTuple):
@@ -38,6 +42,7 @@ class Examples(NamedTuple):
     absent: Names  # The titles of the built-in examples that the snapshot lacks.
     phrases: Names
     phrased: tuple[Array, Array]  # Articles that have no label and whose English title is a phrase, and their themes.
+    is_incidental: Array  # For each category. Only the built-in themes have any, which go by their English names.
     covering: Array  # The themes that between them cover every subject. Other may be one.
     subjects: Array  # The user's other themes, if they have enough examples to be learnt.
     other: int  # The number of Other.
@@ -79,7 +84,10 @@ def find_examples(theme_file: ThemeFile, tables: list[Labels], snapshot: Snapsho
     # Beside subjects, an example of Other only says that the article is in none of them.
     is_covering[other] |= theme_file.has_built_in_examples and not len(subjects)
     phrased = _phrased(snapshot, phrases, labels.articles)
-    return Examples(labels, is_own, listed, absent, phrases, phrased, np.flatnonzero(is_covering), subjects, other)
+    is_incidental = pc.match_substring_regex(snapshot.english_titles.categories, _INCIDENTAL).to_numpy()
+    is_incidental &= theme_file.has_built_in_examples
+    covering = np.flatnonzero(is_covering)
+    return Examples(labels, is_own, listed, absent, phrases, phrased, is_incidental, covering, subjects, other)
 
 
 def _phrased(snapshot: Snapshot, phrases: Names, labelled: Array) -> tuple[Array, Array]:

@@ -11,12 +11,13 @@ import numpy as np
 import pyarrow as pa
 
 from wiki_attention.base.arrays import Array
+from wiki_attention.base.memory import Need, memory_for_fit
 from wiki_attention.base.reporter import Advance, ignore_progress
 from wiki_attention.store.arrow_files import save_arrow
 from wiki_attention.store.snapshot import Snapshot
 from wiki_attention.themes.examples import Examples, first_of_each, is_held_out, title_hashes
 from wiki_attention.themes.model import Model, Predictions, Samples, balanced, fit_themes
-from wiki_attention.themes.subjects import Subjects
+from wiki_attention.themes.subjects import CONTRAST, Subjects
 from wiki_attention.themes.texts import Texts
 from wiki_attention.themes.walk import WHOLE
 from wiki_attention.themes.weights import NO_THEME, Seed
@@ -47,6 +48,15 @@ class _Learnt(NamedTuple):
     held_out: _HeldOut
 
 
+def memory_needed(snapshot: Snapshot, examples: Examples) -> Need:
+    """Estimate the memory of `learn_themes`."""
+    covering = min(len(examples.labels.articles), MAX_FITTED) * bool(len(examples.covering))
+    own = min(int(examples.is_own.sum()), _MAX_OF_A_SUBJECT * (len(examples.subjects) + 1))
+    contrasted = min(len(snapshot.articles), CONTRAST + own) * bool(len(examples.subjects))
+    fits = (len(examples.covering), covering, len(examples.absent.texts)), (len(examples.subjects), contrasted, 0)
+    return max(memory_for_fit(snapshot.info.inputs, len(snapshot.categories), *fit) for fit in fits)
+
+
 def learn_themes(
     folder: Path,
     snapshot: Snapshot,
@@ -60,11 +70,13 @@ def learn_themes(
 
     `is_used` says which categories the model may read, and each seed comes with its theme's number.
     """
-    texts, learnt = Texts(snapshot, is_used), None
+    learnt = None
     if len(examples.covering):
+        texts = Texts(snapshot, is_used, examples.is_incidental)
         learnt, advance = _learn_covering(snapshot, texts, examples, seeds, threads, advance), ignore_progress
     if len(examples.subjects):
-        claims = _learn_subjects(snapshot, texts, examples, threads, advance)
+        # A subject may well be a university's alumni, so no category is incidental to it.
+        claims = _learn_subjects(snapshot, Texts(snapshot, is_used), examples, threads, advance)
         save_arrow(folder / "margins.arrow", _margins(claims.predictions, examples.other))
         learnt = _claimed(learnt, claims, examples) if learnt else claims
     assert learnt
@@ -94,9 +106,8 @@ def _learn_covering(
     is_held = is_held_out(hashes)
     held = np.unique(articles[is_held])
     if len(held) and len(np.unique(themes[is_fitted & ~is_held])) > 1:
-        model = fit(is_fitted & ~is_held)
-        scores = model.category_scores(np.unique(texts.categories_of(held, texts.is_used | texts.is_hint)[0]), threads)
-        guessed, rows = model.predict(held, scores, threads, ignore_progress), np.searchsorted(held, articles[is_held])
+        guessed = _predicted(fit(is_fitted & ~is_held), texts, held, threads)
+        rows = np.searchsorted(held, articles[is_held])
         held_out = _HeldOut(
             articles[is_held], themes[is_held], shares[is_held], guessed.theme[rows], guessed.lead[rows]
         )
@@ -116,6 +127,12 @@ def _learn_subjects(snapshot: Snapshot, texts: Texts, examples: Examples, thread
     is_measured = np.isin(held_out.label, np.append(examples.subjects, examples.other))
     held_out = _HeldOut(*(column[is_measured] for column in held_out))
     return _applied(subjects.model(), texts, held_out, threads, advance)
+
+
+def _predicted(model: Model, texts: Texts, articles: Array, threads: int) -> Predictions:
+    """Choose the themes of a few articles, and score only their categories."""
+    categories = np.unique(texts.categories_of(articles, texts.is_used | texts.is_hint)[0])
+    return model.predict(articles, model.category_scores(categories, threads), threads, ignore_progress)
 
 
 def _applied(model: Model, texts: Texts, held_out: _HeldOut, threads: int, advance: Advance) -> _Learnt:

@@ -6,7 +6,6 @@ number of threads changes one.
 """
 
 import warnings
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +18,7 @@ from sklearn.svm import LinearSVC
 
 from wiki_attention.base.arrays import Array, numbers, read_only, run_starts
 from wiki_attention.base.jit import kernel
-from wiki_attention.base.reporter import Advance, ignore_progress
+from wiki_attention.base.reporter import Advance
 from wiki_attention.base.resources import ordered_map
 from wiki_attention.store.lookups import NOT_FOUND, KeyIndex
 from wiki_attention.store.snapshot import Links
@@ -34,7 +33,9 @@ _HINTS_WEIGHT = 0.25
 
 _LEAST_KNOWN = 0.25  # A text is evidence if the examples have more than this part of its features.
 _TOLERANCE = 0.5  # A closer fit takes longer, and agrees no better.
-_BATCH = 2**15
+_LEAST_LEAD = DOUBTFUL_LEAD // 2  # Of a guess from a title alone.
+_BATCH, _SCORES_A_BATCH = 2**15, 2**19
+_THEMES_A_FIT = 16  # A fit holds several floats for each of its themes and features.
 
 
 class Samples(NamedTuple):
@@ -103,21 +104,24 @@ class Model:
         self._texts, self._vectors, self.themes = features.texts, features.vectors, themes
         self._coefficients, self._intercepts = coefficients, intercepts
         self._hints_weight = features.hints_weight
+        self._batch = min(_BATCH, _SCORES_A_BATCH // len(themes))
 
     def _scores(self, texts: pa.Array) -> Array:
         """Return a row for each text: its score for each theme, and then whether it is evidence."""
         vectors, is_evidence = self._vectors(feature_keys(texts))
-        return np.column_stack([_to_int16(vectors @ self._coefficients // SCORE_UNIT), is_evidence])
+        totals = np.zeros((len(texts), len(self.themes)), np.int32)
+        _multiply(vectors.indptr, vectors.indices, vectors.data, self._coefficients, totals)
+        return np.column_stack([to_int16(totals // SCORE_UNIT), is_evidence])
 
     def category_scores(self, categories: Array, threads: int) -> Array:
         """Score those categories. Every category has a row, and the others' rows are zeros."""
         scores = np.zeros((len(self._texts.is_used), len(self.themes) + 1), np.int16)
 
-        def score(batch: Array) -> Array:
-            return self._scores(self._texts.categories(batch))
+        def score(batch: Array) -> None:
+            scores[batch] = self._scores(self._texts.categories(batch))
 
-        if len(used := categories[(self._texts.is_used | self._texts.is_hint)[categories]]):
-            scores[used] = _in_batches(score, used, threads, ignore_progress)
+        used = categories[(self._texts.is_used | self._texts.is_hint)[categories]]
+        list(ordered_map(score, self._batches(used), threads))
         return scores
 
     def predict(self, articles: Array, category_scores: Array, threads: int, advance: Advance) -> Predictions:
@@ -147,24 +151,37 @@ class Model:
             best, scores[rows, first] = scores[rows, first], np.iinfo(np.int32).min
             second = scores.argmax(axis=1)
             lead = best - scores[rows, second]
-            is_guess = np.isin(batch, texts.bare) & ((lead < DOUBTFUL_LEAD) | (best <= 0))
+            # From a title alone, a theme is mostly wrong unless its lead is clear and makes up for a score below 0.
+            is_guess = np.isin(batch, texts.bare) & (lead < np.maximum(_LEAST_LEAD, -best))
             has_evidence = (evidence + described[:, -1] > 0) & ~is_guess
             themes = np.where(has_evidence, self.themes[first], NO_THEME)
             parts = described[rows, first], titled[rows, first], hints[rows, first], is_namesake
-            return _to_int16(np.stack([themes, self.themes[second], lead, *parts]).T)
+            return to_int16(np.stack([themes, self.themes[second], lead, *parts]))
 
-        return Predictions(*np.ascontiguousarray(_in_batches(choose, articles, threads, advance).T))
+        chosen = []
+        for columns in ordered_map(choose, self._batches(articles), threads):
+            chosen.append(columns)
+            advance(columns.shape[1])
+        return Predictions(*np.hstack(chosen))
+
+    def _batches(self, items: Array) -> list[Array]:
+        return [items[first : first + self._batch] for first in range(0, len(items), self._batch)]
 
 
 def fit_themes(texts: Texts, articles: Samples, names: Samples) -> Model:
     """Fit a support vector machine for each theme against the others, on articles and on bare names."""
     features = Features(texts, articles.items, names.items, _HINTS_WEIGHT)
     themes, weights = np.append(articles.themes, names.themes), np.append(articles.weights, names.weights)
-    machine = fit_machine(normalize(features.matrix, copy=False), themes, weights, _REGULARISATION)
+    matrix, taught = normalize(features.matrix, copy=False), np.unique(themes)
     del features.matrix  # It is large, and the model has no use for it.
-    # Of two themes, scikit-learn keeps only the second's coefficients.
-    coefficients = machine.coef_ if len(machine.classes_) > 2 else np.vstack([-machine.coef_, machine.coef_])
-    return Model(features, machine.classes_, np.ascontiguousarray(np.rint(coefficients.T * SCORE_UNIT), np.int32))
+    coefficients = np.empty((matrix.shape[1], len(taught)), np.int16)
+    for columns in np.array_split(np.arange(len(taught)), -(-len(taught) // _THEMES_A_FIT)):
+        labels = np.where(np.isin(themes, taught[columns]), themes, taught[-1] + 1)
+        slopes = fit_machine(matrix, labels, weights, _REGULARISATION).coef_
+        # Of two themes, scikit-learn keeps only the second's coefficients.
+        for column, own in zip(columns, slopes if len(slopes) > 1 else [-slopes[0], slopes[0]], strict=False):
+            coefficients[:, column] = to_int16(np.rint(own * SCORE_UNIT))
+    return Model(features, taught, coefficients)
 
 
 def fit_machine(
@@ -181,16 +198,17 @@ def balanced(themes: Array, weights: Array) -> Array:
     return weights * totals.sum() / np.count_nonzero(totals) / totals[themes]
 
 
-def _to_int16(scores: Array) -> Array:
+def to_int16(scores: Array) -> Array:
     return scores.clip(-(2**15), 2**15 - 1).astype(np.int16)
 
 
-def _in_batches(work: Callable[[Array], Array], items: Array, threads: int, advance: Advance) -> Array:
-    results = []
-    for result in ordered_map(work, np.split(items, range(_BATCH, len(items), _BATCH)), threads):
-        results.append(result)
-        advance(len(result))
-    return np.concatenate(results)
+@kernel
+def _multiply(offsets: Array, columns: Array, values: Array, coefficients: Array, totals: Array) -> None:
+    """Add the product of a sparse matrix and the coefficients. SciPy would first copy those into a wider type."""
+    for row in range(len(totals)):
+        for at in range(offsets[row], offsets[row + 1]):
+            for theme in range(totals.shape[1]):
+                totals[row, theme] += values[at] * coefficients[columns[at], theme]
 
 
 @kernel

@@ -129,7 +129,7 @@ class Reasons:
             case Basis.NO_EVIDENCE:
                 is_read = [self._weights.kinds[category] < Kind.BLOCKED for category in self._categories(article)]
                 if any(is_read):
-                    return "none of its categories is like those of the examples"
+                    return "none of its categories tells its theme"
                 return "its categories are all hidden or blocked" if is_read else "it has no category"
             case Basis.NEW:
                 return "made since the snapshot; `snapshot --refresh` will theme it"

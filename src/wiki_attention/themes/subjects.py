@@ -10,11 +10,11 @@ from scipy import sparse
 
 from wiki_attention.base.arrays import Array
 from wiki_attention.themes.labels import Matches
-from wiki_attention.themes.model import Features, Model, fit_machine
+from wiki_attention.themes.model import Features, Model, fit_machine, to_int16
 from wiki_attention.themes.texts import Texts
 from wiki_attention.themes.weights import SCORE_UNIT
 
-_CANDIDATES, _CONTRAST = 200_000, 20_000
+_CANDIDATES, CONTRAST = 200_000, 20_000
 _FOLDS, _DOZEN = 4, 12
 # Of the articles that are not examples of the theme, a fit takes so many that are most like those, and of the
 # others one in so many.
@@ -44,11 +44,12 @@ class Subjects:
 
     def model(self) -> Model:
         """Fit on all examples. Other scores 0, so a theme takes an article by scoring more."""
-        coefficients = np.zeros((self._matrix.shape[1], len(self._themes) + 1), np.int32)
+        coefficients = np.zeros((self._matrix.shape[1], len(self._themes) + 1), np.int16)
         intercepts = np.zeros(len(self._themes) + 1, np.int64)
         for column, theme in enumerate(self._themes, 1):
             slopes, intercept = self._fit(theme, self._rows)
-            coefficients[:, column], intercepts[column] = np.rint(slopes * SCORE_UNIT), round(intercept * SCORE_UNIT)
+            coefficients[:, column] = to_int16(np.rint(slopes * SCORE_UNIT))
+            intercepts[column] = round(intercept * SCORE_UNIT)
         return Model(self._features, np.append(self._other, self._themes), coefficients, intercepts)
 
     def cross_validate(self) -> tuple[Array, Array]:
@@ -122,4 +123,4 @@ def _contrast(texts: Texts) -> Array:
     rng, count = np.random.default_rng(0), len(texts.links.offsets) - 1
     candidates = np.sort(rng.permutation(count)[:_CANDIDATES])
     categories = np.bincount(texts.read_categories(candidates)[1], minlength=len(candidates))
-    return candidates[np.argsort(rng.random(len(candidates)) / categories.clip(min=0.1), kind="stable")[:_CONTRAST]]
+    return candidates[np.argsort(rng.random(len(candidates)) / categories.clip(min=0.1), kind="stable")[:CONTRAST]]

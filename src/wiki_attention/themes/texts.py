@@ -16,9 +16,12 @@ class Texts:
     name itself stands there, and the article is *bare* if it has no description either.
 
     Outside English, hidden categories are *hints*: they count for a little, and are no evidence by themselves.
+
+    A *muted* category reads as an empty text, so it adds nothing to any theme.
     """
 
-    def __init__(self, snapshot: Snapshot, is_used: Array) -> None:
+    def __init__(self, snapshot: Snapshot, is_used: Array, is_muted: Array | None = None) -> None:
+        self._is_muted = np.zeros_like(is_used) if is_muted is None else is_muted
         self._snapshot, self.is_used, self.links = snapshot, read_only(is_used), snapshot.article_categories
         # In English, where descriptions say more, hidden categories add nothing.
         self.is_hint = read_only(snapshot.categories["hidden"].to_numpy() & (snapshot.namespaces.language != "en"))
@@ -50,7 +53,8 @@ class Texts:
         return self._names(self._snapshot.articles["title"], self._snapshot.english_titles.articles, articles)
 
     def categories(self, categories: Array) -> pa.Array:
-        return self._names(self._snapshot.categories["title"], self._snapshot.english_titles.categories, categories)
+        names = self._names(self._snapshot.categories["title"], self._snapshot.english_titles.categories, categories)
+        return pc.if_else(self._is_muted[categories], "", names)
 
     def descriptions(self, articles: Array) -> pa.Array:
         own, is_namesake = _take(self._snapshot.descriptions, articles), self.is_namesake[articles]
