@@ -1,4 +1,5 @@
 import json
+import shutil
 import sys
 
 import pandas as pd
@@ -44,6 +45,26 @@ def test_the_options_of_export(small):
     assert [path.name for path in (small.processed / "seeds").iterdir()] == ["Nature.parquet"]
     assert len(read_csv(small.project().export("2024-01-30") / "macro_views_wide.csv")) == 2
     assert "not one of the themes" in cli("export", "--config", small.config, "--macro", "Sport", status=2).stderr
+
+
+def test_many_top_pages_are_exported_in_parts_or_refused(small, monkeypatch):
+    small.views("2024-02", [row("Otter", 10, {1: 3, 29: 4})])
+    whole = tree_bytes(small.project(end="2024-02-29").run())
+    shutil.rmtree(small.processed)
+    shutil.rmtree(small.project().config.paths.intermediate / "cache")
+    monkeypatch.setattr("wiki_attention.series.sums._PAGES_AT_ONCE", 100)
+    parts = tree_bytes(small.project(end="2024-02-29").export())
+    assert {name: parts[name] for name in parts if ".csv" in str(name)} == {
+        name: whole[name] for name in whole if ".csv" in str(name)
+    }
+    small.themes({f"Theme_{number}": [f"Seed_{number}"] for number in range(200)})
+    wiki = Wiki()
+    for number in range(200):
+        wiki.page(f"Page_{number}", f"Seed_{number}")
+    small.dumps(wiki)
+    small.project().snapshot(refresh=True)
+    refusal = cli("export", "--config", small.config, "--memory", "250MB", "--top-pages", "100", status=1).stderr
+    assert "not enough memory: exporting 200 themes needs about" in refusal
 
 
 def test_the_users_files_are_never_overwritten_or_deleted(small):

@@ -1,4 +1,4 @@
-"""The daily tables that `export` writes. Each is made a year at a time, so memory does not grow with the range."""
+"""The daily tables that `export` writes. They are made a year or less at a time, which bounds memory."""
 
 import io
 import itertools
@@ -44,13 +44,17 @@ class DailyExport(ABC):
         store.prepare(months_between(self.first, self.last))
         writers: dict[str, Write] = {}
         with ExitStack() as files, workspace.reporter.task("Writing exports", len(days)) as advance:
-            for _, group in itertools.groupby(days, lambda day: day.year):
-                in_year = list(group)
-                tables = dict(zip(self.names, self._tables(workspace, store, in_year), strict=True))
-                for name in tables.keys() - writers.keys():
-                    writers[name] = files.enter_context(_appending(folder / name, tables[name].schema, self.form))
-                list(ordered_map(lambda item: writers[item[0]](item[1]), tables.items(), workspace.resources.workers))
-                advance(len(in_year))
+
+            def with_writers(days: list[date]) -> Iterator[tuple[Write, pa.Table]]:
+                for name, table in zip(self.names, self._tables(workspace, store, days), strict=True):
+                    if name not in writers:
+                        writers[name] = files.enter_context(_appending(folder / name, table.schema, self.form))
+                    yield writers[name], table
+
+            for _, group in itertools.groupby(days, lambda day: (day.year, (day.month - 1) // store.months_at_once)):
+                span = list(group)
+                list(ordered_map(lambda pair: pair[0](pair[1]), with_writers(span), workspace.resources.workers))
+                advance(len(span))
 
 
 @dataclass(frozen=True)

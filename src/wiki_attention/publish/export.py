@@ -10,11 +10,12 @@ from wiki_attention.base.atomic import write_json
 from wiki_attention.base.dates import Month, describe_days, months_between
 from wiki_attention.base.errors import UsageError
 from wiki_attention.base.fingerprint import fingerprint
+from wiki_attention.base.memory import memory_for_exports
 from wiki_attention.publish import category_exports
 from wiki_attention.publish.daily_exports import Rankings, ThemeTables
 from wiki_attention.publish.manifest import Manifest
 from wiki_attention.publish.provenance import range_provenance
-from wiki_attention.series.sums import DEFAULT_TOP_PAGES
+from wiki_attention.series.sums import DEFAULT_TOP_PAGES, SeriesStore
 from wiki_attention.store.kinds import version_key
 from wiki_attention.store.views import DayStatus
 from wiki_attention.stored.wiki import StoredWiki
@@ -46,6 +47,9 @@ def write_exports(workspace: Workspace, first: date | None, last: date | None, o
     days = [day for day in store.days if (first or day) <= day <= (last or day)]
     if not days:
         raise UsageError(f"no day of that range is stored; the store has {store.days[0]} to {store.days[-1]}")
+    sums = SeriesStore(workspace, options.top_pages)
+    pages = sums.pages_a_month * min(sums.months_at_once, len(list(months_between(days[0], days[-1]))))
+    memory_for_exports(workspace.snapshot.info.inputs, len(weights.themes), pages).require(workspace.resources)
     chosen = [options.macro] if isinstance(options.macro, str) else options.macro
     themes = list(dict.fromkeys(map(weights.theme_named, chosen))) or weights.themes
     # With a theme named, the dates are those of its rankings.

@@ -25,6 +25,7 @@ from wiki_attention.themes.weights import Weights
 from wiki_attention.workspace import THEME_FILES_KEPT, Workspace
 
 DEFAULT_TOP_PAGES = 5
+_PAGES_AT_ONCE = 2**21  # The top pages, over all seeds and days, that a thread should hold.
 LEDGER_COLUMNS = ("total", "themed", "other", "main_page", "excluded", "not_article", "unresolved")
 
 # Both have a row for each complete day. Seeds without views on it take no room.
@@ -135,6 +136,16 @@ class SeriesStore:
         self.top_pages = max(top_pages, DEFAULT_TOP_PAGES)
         self._known: dict[Month, tuple[Entry, Entry]] = {}
 
+    @property
+    def pages_a_month(self) -> int:
+        """The most top pages that a month can have."""
+        return 31 * (self.workspace.weights.excluded + 1) * self.top_pages
+
+    @property
+    def months_at_once(self) -> int:
+        """The months, up to a year, whose top pages can be held together."""
+        return min(12, max(1, _PAGES_AT_ONCE // self.pages_a_month))
+
     def is_ready(self, days: Iterable[date]) -> bool:
         """Tell whether the series of those days are cached, so that `read` opens no view file."""
         return all(self._entries(month)[0].find() for month in self._months(days))
@@ -157,8 +168,9 @@ class SeriesStore:
         if not complete:
             return
         folded_months(workspace, due)
-        # Each run of days takes a pass over the weights, so a month is cut only to give every thread one.
-        parts = -(-workers // len(complete))
+        # Each run of days takes a pass over the weights, so a month is cut only to give every thread one, or to
+        # bound memory.
+        parts = max(-(-workers // len(complete)), -(-self.pages_a_month // _PAGES_AT_ONCE))
         runs = [
             days[len(days) * at // parts : len(days) * (at + 1) // parts] for days in complete for at in range(parts)
         ]
