@@ -3,7 +3,7 @@
     python -m bench.examples.agreement REAL_DATA [--top 50]
 
 The articles are written as SQL dumps, and the figures are those that `themes` prints: on the fifth of the examples
-that is held out, which no setting was tuned on. No other language's articles are at hand, so the other wikis here
+that is held out, which no setting was tuned on. Portuguese and Simple English are real other wikis, and the rest
 are the English articles in disguise. docs/reference/themes.md has the results and their limits.
 """
 
@@ -93,6 +93,21 @@ def themed_wiki(
     return _run(source.project(end="2024-01-01", project=f"{language}.wikipedia", themes=None))
 
 
+def themed_portuguese(folder: Path, real: Path) -> Project:
+    """Write the Portuguese articles as a wiki and theme it. Its categories have no parents and no English names."""
+    wiki, source, articles = Wiki(), SourceFolder(folder), pd.read_parquet(real / "pt" / "articles.parquet")
+    for page_id, article in enumerate(articles.drop_duplicates("title").itertuples(), 1):
+        wiki.page(article.title, id=page_id, english=article.english if pd.notna(article.english) else None)
+        names = dict.fromkeys([*article.categories, *article.hidden_categories])
+        wiki.links += [(page_id, name.replace(" ", "_")) for name in names]
+    for page_id, name in enumerate(articles.hidden_categories.explode().dropna().unique(), len(articles) + 1):
+        wiki.category(name.replace(" ", "_"), id=page_id, hiddencat="")
+    source.dumps(wiki, name="ptwiki")
+    project = source.project(project="pt.wikipedia", themes=None)
+    project.snapshot()
+    return project
+
+
 def _run(project: Project) -> Project:
     project.snapshot()
     project.ingest()
@@ -152,7 +167,7 @@ def print_most_read(project: Project, count: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("real", type=Path, help="the folder that holds articles/ and graphs/")
+    parser.add_argument("real", type=Path, help="the folder that holds articles/, graphs/ and pt/")
     parser.add_argument("--top", type=int, help="only list so many most-read articles of each theme")
     arguments = parser.parse_args()
     articles = read_articles(arguments.real)
@@ -178,6 +193,7 @@ def main() -> None:
         rows = {"English": _figures(english)}
         for number, (name, options) in enumerate(others.items()):
             rows[name] = _figures(themed_wiki(Path(scratch, str(number)), labelled, **options))
+        rows["Portuguese"] = _figures(themed_portuguese(Path(scratch, "portuguese"), arguments.real))
         graph, views = mapping_samples.simple_english(arguments.real), mapping_samples.views_of_2012(arguments.real)
         rows["Simple English"] = _figures(
             _run(Project(mapping_samples.write_source(Path(scratch, "simple"), graph, views)))
