@@ -10,7 +10,7 @@ from pathlib import Path
 
 from zlib_ng import zlib_ng
 
-_SMALL_BYTES = 4 * 2**20
+_SMALL_BYTES = 2**19
 _CHUNK_BYTES = 2**20
 _NOTHING = range(0)
 
