@@ -78,7 +78,7 @@ def score_trending(real: Path) -> dict[str, dict[str, float]]:
         "every page alone": Score.mean(alone),
         "one person against another": Score.mean([trending.among_people(people) for _, people in days]),
     }
-    scores["links, cross-validated by day"] = Score.mean(trending.cross_validated(days))
+    scores["links and titles, cross-validated by day"] = Score.mean(trending.cross_validated(days))
     return {f"trending2009, {name}": _figures(score) for name, score in scores.items()}
 
 

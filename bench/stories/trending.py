@@ -13,7 +13,7 @@ from scipy import sparse
 
 from bench.stories.measures import Score, b_cubed
 from wiki_attention.stories.merge import merge
-from wiki_attention.stories.pairs import likely_pairs, shared_neighbours
+from wiki_attention.stories.pairs import likely_pairs, shared_neighbours, shared_words, word_table
 
 
 class TrendingDay(NamedTuple):
@@ -25,7 +25,7 @@ class TrendingDay(NamedTuple):
     rises: pd.DataFrame  # The pages' views in the 15 days up to a `date` on which they trended, and in the 15 before.
 
 
-_PRIORS = np.arange(-3.5, -1.1, 0.125)
+_PRIORS = np.arange(-4.5, -1.5, 0.125)
 
 
 def read_days(folder: Path) -> list[tuple[TrendingDay, list[np.ndarray]]]:
@@ -41,11 +41,17 @@ def read_days(folder: Path) -> list[tuple[TrendingDay, list[np.ndarray]]]:
 
 
 def grouped(day: TrendingDay, prior: float) -> np.ndarray:
-    """Group a day's pages by the product's evidence of links and its merge. The prior stands in for the curves."""
-    pairs = np.tril_indices(len(day.titles), -1)
-    links = shared_neighbours(sparse.csr_array(day.links * 1.0), np.ones(len(day.titles), bool))
+    """Group a day's pages by the product's evidence of links and of the titles' words, and by its merge.
+
+    The prior stands in for the curves, which are taken to be of one shape.
+    """
+    pairs, every = np.tril_indices(len(day.titles), -1), np.ones(len(day.titles), bool)
+    evidence = {
+        "links": shared_neighbours(sparse.csr_array(day.links * 1.0), every)[pairs],
+        "words": shared_words(word_table(day.titles), every)[pairs],
+    }
     rises = day.rises[day.rises.date == day.day].set_index("title").rise.reindex(day.titles)
-    return merge(likely_pairs(*pairs, prior, {"links": links[pairs]}), rises.fillna(rises.median()).to_numpy())
+    return merge(likely_pairs(*pairs, prior, evidence), rises.fillna(rises.median()).to_numpy())
 
 
 def cross_validated(days: list[tuple[TrendingDay, list[np.ndarray]]]) -> list[Score]:

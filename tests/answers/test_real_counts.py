@@ -58,9 +58,10 @@ def test_a_story_takes_one_row_and_two_stories_two(mirror):
         ("2022-01-01", "2022-03-31", "Ukrain|Putin"),
         ("2022-11-01", "2022-12-31", "World_Cup|Messi"),
         ("2022-11-22", "2022-12-31", "World_Cup|Messi|Ronaldo"),  # His interview of 14 November is other news.
-        pytest.param("2022-12-01", "2023-01-31", "Avatar|highest-grossing_films", marks=SPLIT),
+        ("2022-12-01", "2023-01-31", "Avatar|highest-grossing_films"),
         pytest.param("2019-04-24", "2019-05-31", "Thanos|Marvel|highest-grossing_films", marks=SPLIT),
-        pytest.param("2018-06-01", "2018-07-31", "World_Cup|Messi|Ronaldo", marks=SPLIT),
+        ("2018-06-01", "2018-07-09", "World_Cup|Messi|Ronaldo"),  # His transfer of 10 July is other news.
+        ("2018-06-01", "2018-07-31", "World_Cup|Messi"),
         ("2020-10-15", "2020-11-30", "presidential_election"),
         ("2018-05-01", "2018-05-31", "Meghan"),
     ],
@@ -76,6 +77,16 @@ def test_a_story_s_build_up_waves_and_other_titles_take_no_rows_of_their_own(mir
 def test_bursts_with_a_bot_s_shape_are_listed_only_if_asked_for(mirror, title, day):
     assert title not in set(mirror.events(20, day, day).title)
     assert mirror.events(20, day, day, bots=True).set_index("title").flag[title].startswith("likely bot")
+
+
+def test_a_verdict_after_a_lull_belongs_to_its_trial(mirror):
+    trial = mirror.events(5, "2022-W22", "2022-W22").set_index("title").loc["Johnny_Depp"]
+    assert trial.excess == pytest.approx(1.94e6, rel=0.02) and f"{trial.start:%Y-%m}" == "2022-04"
+
+
+def test_a_tournament_outlasts_its_rest_days(mirror):
+    final = mirror.events(1, "2018-07-15", "2018-07-15").iloc[0]
+    assert (final.title, f"{final.start:%Y-%m}") == ("2018_FIFA_World_Cup", "2018-06")
 
 
 def test_earlier_news_of_the_same_page_is_no_build_up(mirror):

@@ -40,6 +40,7 @@ def test_bursts_are_the_same_however_the_days_are_cut():
         pytest.param([1e4, 1e5, 5e4], [(100, 103)], id="late at night"),
         pytest.param([1e4, 1e4, 1e4, 1e5], [(100, 103), (103, 104)], id="new leap"),
         pytest.param([*[1e4] * 10, 1.7e4, 3e4], [(100, 111), (111, 112)], id="leap over two days"),
+        pytest.param([1e4, *[1e3] * 40], [(100, 135)], id="long low tail"),
         pytest.param([1e5, np.nan, 5e4], [(100, 103)], id="missing day"),
         pytest.param([1e5, *[np.nan] * 20, 5e4], [(100, 101), (121, 122)], id="missing weeks"),
     ],
@@ -101,6 +102,14 @@ def test_links_sort_out_a_crowded_day_whose_curves_cannot():
     assert groups(titles, views, links) == true != groups(titles, views)
 
 
+@pytest.mark.parametrize(("shared", "stories"), [(True, 1), (False, 2)])
+def test_pages_that_are_read_for_the_same_weeks_join_if_they_share_their_small_changes(shared, stories):
+    rng, days = np.random.default_rng(0), np.arange(30)
+    cup, striker = page(np.full(30, 1e5), 160), page(3e4 * (1 + (days % 5 == 4)) * (days > 1), 160)
+    noise = rng.lognormal(0, 0.15, (160, 2))
+    assert len(groups(["Cup", "Striker"], np.hstack([cup, striker]) * (noise[:, :1] if shared else noise))) == stories
+
+
 def test_a_day_of_the_year_is_no_story():
     views = np.hstack([page([5e4], 140)] * 2)
     assert groups(["January_24", "September_11_attacks"], views) == [["September_11_attacks"]]
@@ -113,17 +122,26 @@ def test_quiet_days_have_no_stories():
 @pytest.mark.parametrize("seed", range(20))
 def test_the_merge_equals_average_linkage_one_step_at_a_time(seed):
     rng = np.random.default_rng(seed)
-    sizes, table = rng.pareto(1, 25) + 1, np.tril(rng.random((25, 25)) * (rng.random((25, 25)) < 0.5), -1)
-    joined, both = [[number] for number in range(25)], (table + table.T) * np.outer(sizes, sizes)
+    # Odds at the limit would tie, and either order of joining would be right.
+    sizes, table = rng.pareto(1, 25) + 1, np.tril(rng.uniform(0, 0.9, (25, 25)) * (rng.random((25, 25)) < 0.4), -1)
+    odds = table / (1 - table)
+    joined, both = [[number] for number in range(25)], (odds + odds.T) * np.outer(sizes, sizes)
     while len(joined) > 1:
         average, one, other = max(
             (both[np.ix_(a, b)].sum() / sizes[a].sum() / sizes[b].sum(), a, b) for a in joined for b in joined if a < b
         )
-        if average < 0.5:
+        if average < 1:
             break
         joined = [group for group in joined if group not in (one, other)] + [sorted(one + other)]
     labels = merge(Pairs(*np.nonzero(table), table[table > 0]), sizes)
     assert sorted(joined) == sorted(np.flatnonzero(labels == label).tolist() for label in np.unique(labels))
+
+
+def test_one_sure_pair_does_not_outweigh_many_unlisted_ones():
+    later, earlier = np.tril_indices(12, -1)
+    pairs = Pairs(np.append(later, 12), np.append(earlier, 0), np.append(np.ones(len(later)), 1 - 1e-9))
+    labels = merge(pairs, np.array([1, *[10] * 11, 5]))
+    assert len(set(labels[1:12])) == 1 and labels[12] != labels[1]
 
 
 def test_names_and_opening_days():

@@ -20,7 +20,8 @@ def with_build_ups(curves: Curves, bursts: Array, sizes: Array, roots: Array, is
     `bursts` has each stretch's burst. The others go by burst: its excess, its story so far, and whether it may join.
     """
     offsets, cells, count = offsets_of(curves.lengths), curves.excess, len(roots)
-    peaks = np.zeros(count)
+    peaks, pages = np.zeros(count), np.zeros(count, np.int64)
+    pages[bursts] = curves.pages
     np.maximum.at(peaks, bursts, np.maximum.reduceat(cells, offsets[:-1]))
     following = curves.holding(curves.pages, curves.firsts + curves.lengths)
     cut = np.flatnonzero(
@@ -32,7 +33,10 @@ def with_build_ups(curves: Curves, bursts: Array, sizes: Array, roots: Array, is
         totals, own, news = np.bincount(roots, sizes, count), roots[earlier], roots[later]
         leads_up = totals[news] > np.abs(totals[own]) * np.where(ends_high, 1, _FAR_LARGER)
         pairs, places = np.unique(own[leads_up] * count + news[leads_up], return_inverse=True)
-        pairs = pairs[2 * np.bincount(places, sizes[earlier[leads_up]]) > totals[pairs // count]]
+        # A page goes on with all of its bursts in the story, since a long build-up comes in waves.
+        parts = np.unique(roots << 32 | pages, return_inverse=True)[1]
+        goes_on = np.bincount(parts, sizes)[parts[earlier[leads_up]]]
+        pairs = pairs[2 * np.bincount(places, goes_on) > totals[pairs // count]]
         if not len(pairs):
             return roots
         joined = np.arange(count)

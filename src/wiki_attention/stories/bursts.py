@@ -16,13 +16,14 @@ DAYS_BEFORE = REACH
 MOST_A_DAY = 100
 
 _STILL_RAISED = 1.5  # Times the baseline.
+_LONG_DAYS = 35  # Then it has to stay as raised as a new burst, or its tail would take in the page's next news.
 _FADED = 0.03  # Of the largest excess so far.
 SMALL_COUNT = 50  # Added before logarithms are taken, to damp a quiet page's noise.
 
 METHOD = (
     f"A burst began when an article reached {RAISED} times its baseline ({RULE}), {LEAST_EXCESS} views above it and "
-    f"one in {ONE_VIEW_IN:,} of the wiki's views. It lasted until it fell under {_STILL_RAISED} times its baseline, "
-    f"faded to {_FADED:.0%} of its peak, or settled at a new level."
+    f"one in {ONE_VIEW_IN:,} of the wiki's views. It lasted until it fell under {_STILL_RAISED} times its baseline "
+    f"({RAISED} times after {_LONG_DAYS} days), faded to {_FADED:.0%} of its peak, or settled at a new level."
 )
 
 
@@ -108,7 +109,8 @@ def _goes_on(views: Array, usual: Array, peaks: Array, ages: Array) -> Array:
     """
     today = views[-1]
     has_settled = (ages >= REACH) & (views.max(axis=0) < _STILL_RAISED * views.min(axis=0))
-    return (today >= _STILL_RAISED * usual) & (today - usual >= _FADED * peaks) & ~has_settled
+    least = np.where(ages < _LONG_DAYS, _STILL_RAISED, RAISED) * usual
+    return (today >= least) & (today - usual >= _FADED * peaks) & ~has_settled
 
 
 def _begun(views: Array, complete: Array, day: int, pages: Array) -> Bursts:

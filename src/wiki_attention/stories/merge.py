@@ -8,13 +8,13 @@ from wiki_attention.base.arrays import Array
 
 DAYS_AROUND = 28  # A pair's score looks so far to each side of the day on which its later burst begins.
 
-_LEAST_AVERAGE = 0.5
+_GREATEST_ODDS = 10  # A surer pair counts as this, so that it cannot outweigh any number of unlikely ones.
 
 METHOD = (
     "Each pair of bursts that overlap was given a probability of being one story, from the pages' daily views in the "
-    f"{DAYS_AROUND} days to each side, the words of their titles, descriptions and categories, and their links where "
-    "those were known. Groups of bursts were joined while the mean probability between them, weighted by excess, was "
-    f"at least {_LEAST_AVERAGE}. A story's excess is its articles' views above their baselines from before it."
+    "weeks around, the words of their titles, descriptions and categories, and their links where those were known. "
+    f"Groups of bursts were joined while the mean odds between them, each at most {_GREATEST_ODDS} and weighted by "
+    "excess, were at least even. A story's excess is its articles' views above their baselines from before it."
 )
 
 
@@ -35,17 +35,18 @@ NO_PAIRS = Pairs(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
 def merge(pairs: Pairs, excess: Array) -> Array:
     """Give each burst the number of one burst of its story. The bursts are numbered as in `excess`.
 
-    Two groups join while the average probability of the pairs between them is a half or more, the likeliest first.
+    Two groups join while the average odds of the pairs between them are even or better, the likeliest first.
     Each burst counts by its excess, so small pages cannot chain two stories together. An unlisted pair counts as 0.
     """
     count, sizes = len(excess), excess.clip(min=1).astype(np.float64)
     parents, later, earlier = np.arange(count), pairs.later, pairs.earlier
-    sums: Array = pairs.probabilities * sizes[later] * sizes[earlier]
+    odds = pairs.probabilities / np.maximum(1 - pairs.probabilities, pairs.probabilities / _GREATEST_ODDS)
+    sums: Array = odds * sizes[later] * sizes[earlier]
     while len(sums):
         # Joining never raises a group's best average, so all groups that are each other's best can join at once,
         # and a group with no likely partner is finished.
         averages = sums / (sizes[later] * sizes[earlier])
-        likely = np.flatnonzero(averages >= _LEAST_AVERAGE)
+        likely = np.flatnonzero(averages >= 1)
         likely = likely[np.argsort(-averages[likely], kind="stable")]
         best, order = np.full(count, len(likely)), np.arange(len(likely))
         for side in (later, earlier):
