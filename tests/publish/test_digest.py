@@ -217,10 +217,26 @@ def test_pages_that_took_part_at_another_time_are_not_counted():
     assert told(story("Trial", last=4, Trial=900, Judge=0)) == ["Trial drew 900 more views than usual on 4 March."]
 
 
-def test_other_keeps_its_place_among_a_story_s_themes():
-    assert told(story("List", {"Other": 880, "Religion": 120}, List=1000))[0].endswith(" Theme: Other.")
+def test_other_is_not_named_and_no_small_theme_takes_its_place():
+    assert told(story("List", {"Other": 880, "Religion": 120}, List=1000))[0].endswith(" to 10 March.")
     assert told(story(None, {"Other": 300, "Fine_arts": 700}, last=20)) == [
-        "A broad rise of many pages drew 5,000 more views than usual from 4 to 10 March. Themes: Fine arts; Other."
+        "A broad rise of many pages drew 5,000 more views than usual from 4 to 10 March. Theme: Fine arts."
+    ]
+
+
+def test_a_story_that_may_still_be_rising_is_not_said_to_have_peaked():
+    assert told(story("Flood", first=2, Flood=900))[0].endswith(" The rise began on 2 March.")
+
+
+def test_the_last_traces_of_a_story_are_not_listed(source):
+    curves = Curves("2024-01-01", 40)
+    curves.add("Main_Page", 200_000_000)
+    curves.add("Flood", 100 + curves.news("2024-02-01", 40_000, 1))
+    project = curves.stored(source)
+    assert list(project.events(start="2024-02-04", end="2024-02-04").title) == ["Flood"]
+    assert ["Flood" in Digest(project.digest(f"2024-02-0{day}")).sections["Stories"][0] for day in (2, 4)] == [
+        True,
+        False,
     ]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
 from wiki_attention.base.dates import day_runs
@@ -24,6 +25,7 @@ from wiki_attention.publish.digest import document as doc
 from wiki_attention.publish.digest.most_read import MostRead, TopList
 from wiki_attention.publish.digest.story_entries import BROAD_RISE, StoryEntry, StoryWriter, story_entries
 from wiki_attention.statistics.baselines import LEAST_DAYS, RULE
+from wiki_attention.statistics.rises import least_views
 from wiki_attention.store.views import DayStatus
 
 # So many stories are read besides those asked for: some repeat a page, and some only join pages of the table.
@@ -51,7 +53,10 @@ class Report:
         self._first, self._last, self._count = self._now.counted[0], self._now.counted[-1], count
         stories = wiki.stories(self._now.counted)
         listing = stories.select(count + _SPARE_STORIES, self._first, self._last)
-        self._entries, self._bot_rises = story_entries(listing.stories, count), listing.left_out
+        # The last traces of old news would otherwise fill the list of a quiet day.
+        least = least_views(np.array(wiki.views.total(self._last)))
+        self._entries = story_entries([story for story in listing.stories if story.excess >= least], count)
+        self._bot_rises = listing.left_out
         compared = [day for each in (self._previous, self._now) if each for day in each.days]
         self._span = Answer(
             pa.table({}), self._now.days, notes=stories.notes, windows=[compared], counts_partial_days=True
@@ -143,7 +148,8 @@ class Report:
         if self._entries:
             yield [
                 f"A story is one or more pages that were read far more than usual together. Usual is {RULE} a page "
-                "rose, and nothing for a new page. Stories are found by a program, and their figures are estimates."
+                "rose, and nothing for a new page. Stories are found by a program, which can join pages that rose "
+                "together by chance, or list one event twice. Their figures are estimates."
             ]
         for known, is_crossed in breaks_met(self._wiki, self._span).items():
             when = on_days(known.start, known.end) if known.end else f"from {long_date(known.start)}"

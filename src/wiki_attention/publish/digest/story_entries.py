@@ -7,6 +7,7 @@ from datetime import date
 from wiki_attention.base.wording import counted, joined, on_days, rounded
 from wiki_attention.publish.digest.document import Article, Inline, Quoted, Strong, Text, Title, in_series
 from wiki_attention.stories.story import Story, StoryPage
+from wiki_attention.themes.theme_file import OTHER
 
 BROAD_RISE = "A broad rise"  # The name of a story that no page leads.
 
@@ -84,9 +85,12 @@ class StoryWriter:
             yield "" if named[-1].title.endswith((".", "!", "?")) else "."
 
     def _course(self, story: Story) -> str:
-        """Say when it began and peaked, unless its days say so already. A peak after the period is not yet news."""
+        """Say when it began and peaked, unless its days say so already.
+
+        A peak after the period is not yet news, and a story whose last day is its highest may still be rising.
+        """
         phrases = [f"began {self._on(story.start, story.start)}"] if story.start < self.first else []
-        if story.peak <= self.last and story.start < min(story.end, self.last):
+        if story.peak <= self.last and story.peak < story.end and story.start < min(story.end, self.last):
             is_at_once = phrases and story.peak == story.start
             phrases.append("peaked that day" if is_at_once else f"peaked {self._on(story.peak, story.peak)}")
         return f" The rise {joined(phrases)}." if phrases else ""
@@ -101,10 +105,11 @@ def _read(story: Story) -> list[StoryPage]:
 
 
 def _themes(story: Story) -> Iterator[Inline]:
-    """Name the largest theme, even if that is Other, and any more that have a good share."""
+    """Name the largest theme, and any more that have a good share. Other tells a reader nothing."""
     ranked = sorted(story.themes, key=lambda theme: -story.themes[theme])
     least = _LEAST_THEME_SHARE * sum(story.themes.values())
     themes = ranked[:1] + [theme for theme in ranked[1:] if story.themes[theme] >= least]
+    themes = [theme for theme in themes if theme != OTHER]
     for at, theme in enumerate(themes):
         yield from ("; " if at else f" Theme{'s' * (len(themes) > 1)}: ", Title(theme))
     yield "." * bool(themes)
