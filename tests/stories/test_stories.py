@@ -106,6 +106,19 @@ def test_stories_read_no_view_file_after_a_run(source, monkeypatch):
     assert project.explain(project.events().title[0]).title[0] == "Newcomer"
 
 
+def test_a_question_after_a_run_joins_no_bursts(source, monkeypatch):
+    project = planted(source, 2, 2)
+    monkeypatch.setattr("wiki_attention.stored.stories.join", None)
+    assert project.events(1).title[0] == "Newcomer"
+
+
+def test_a_page_that_is_excluded_later_leaves_the_stories(source):
+    assert list(planted(source, 2, 2).events().title) == ["Newcomer"]
+    source.themes({theme: [theme] for theme in THEMES}, exclude=["Newcomer"])
+    titles = set(source.project("2024-02", "2024-02").events().title)
+    assert "Private" in titles and "Newcomer" not in titles
+
+
 def test_a_new_day_leaves_the_bursts_of_a_month_that_cannot_reach_it(source):
     def cached_after(day):
         source.views(day, [row("Film", film, {1: 500})])

@@ -13,6 +13,7 @@ from wiki_attention.online.top_lists import METHOD, rising_articles
 from wiki_attention.store.views import DayStatus
 from wiki_attention.stories.bursts import DAYS_BEFORE, NO_BURSTS
 from wiki_attention.stories.finding import Counts, find_bursts
+from wiki_attention.stories.joining import join
 from wiki_attention.stories.listing import Stories
 
 # Bursts are followed for so long before and after the days asked about. A title's days come in one request.
@@ -38,4 +39,4 @@ def online_stories(finder: OnlineFinder, days: Sequence[date], threshold: float 
         "description": pa.array(descriptions, pa.string()),
     }
     suspects = suspects._replace(pages=numbers[suspects.pages])
-    return Stories(curves, pairs, pa.table(pages), suspects, threshold=threshold, method=[METHOD])
+    return Stories(join(curves, pairs, pa.table(pages), suspects), threshold=threshold, method=[METHOD])

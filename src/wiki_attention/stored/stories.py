@@ -1,4 +1,7 @@
-"""The stories of a store. Each month's bursts and pairs are found once and cached, so stories read no view file."""
+"""The stories of a store. Each month's bursts and pairs are cached, and so is their joining.
+
+A story can reach any number of months back, so all months are joined at once. Questions map that one result.
+"""
 
 from collections.abc import Iterable
 from functools import partial
@@ -13,11 +16,13 @@ from wiki_attention.fold.suspects import stored_suspects
 from wiki_attention.fold.windows import Window, WindowViews, chained_months
 from wiki_attention.series.membership import Members
 from wiki_attention.series.theme_days import ThemeDays
+from wiki_attention.statistics.bots import Suspects
 from wiki_attention.store.arrow_files import map_arrow, save_arrow
 from wiki_attention.store.derived import Entry
 from wiki_attention.stored.facts import SnapshotFacts
 from wiki_attention.stories.bursts import DAYS_BEFORE, NO_BURSTS, Bursts
 from wiki_attention.stories.curves import NO_CURVES, Curves
+from wiki_attention.stories.joining import Index, Joined, join
 from wiki_attention.stories.listing import Stories
 from wiki_attention.stories.merge import DAYS_AROUND, NO_PAIRS, Pairs
 from wiki_attention.stories.themed import ThemeShares, ThemeWeights
@@ -25,35 +30,69 @@ from wiki_attention.themes.walk import WHOLE
 from wiki_attention.workspace import Workspace
 
 _FOUND, _RUNNING = "found.arrow", "running.arrow"
+_CURVES, _INDEX, _THEMES, _SUSPECTS, _PAGES = (f"{part}.arrow" for part in Joined._fields)
 _WITHOUT_LINKS = (
     "The snapshot has no page links, so stories are joined less surely. `wiki-attention snapshot --refresh` reads them "
     "if the source has `pagelinks`, unless `snapshot.links` is false."
 )
 
 
-def stored_stories(themes: ThemeDays, threshold: float | None = None) -> Stories:
-    """Give all stories of the store whose themes those are."""
-    workspace, snapshot = themes.workspace, themes.workspace.snapshot
-    months = [_load(entry.require() / _FOUND) for entry in burst_months(workspace)]
-    arrays = list(map(np.concatenate, zip([*NO_CURVES, *NO_PAIRS], *months, strict=True)))
+def stored_stories(workspace: Workspace, threshold: float | None = None) -> Stories:
+    """Give all stories of a store. A threshold changes the broad shifts, so those stories are joined anew."""
+    has_links = workspace.snapshot.has_links
     return Stories(
+        _join(workspace, threshold) if threshold else _load_joined(prepare_stories(workspace)),
+        workspace.weights.themes_and_other,
+        threshold=threshold,
+        method=[] if has_links else ["Links between pages were not known."],
+        notes=[] if has_links else [_WITHOUT_LINKS],
+    )
+
+
+def prepare_stories(workspace: Workspace) -> Path:
+    """Give the folder of the joined stories, and first make what is not cached."""
+    days, label = workspace.require_views().days, workspace.views.selection + "+trial" * workspace.cache.is_trial
+    months = [workspace.articles_entry(month).key for month in months_between(days[0], days[-1])]
+    entry = workspace.cache.entry(
+        "stories", label, months, workspace.weights.key, sorted(workspace.exclusions.articles)
+    )
+    return entry.folder(lambda folder: _save_joined(folder, _join(workspace)))
+
+
+def _join(workspace: Workspace, threshold: float | None = None) -> Joined:
+    snapshot, themes = workspace.snapshot, ThemeDays(workspace)
+    months = months_between(themes.days[0], themes.days[-1])
+    window = partial(Window, before=DAYS_BEFORE, after=DAYS_AROUND, near=DAYS_BEFORE)
+    entries = chained_months(workspace, "bursts", window, list(months), "Finding stories", partial(_find, workspace))
+    found = [_load(entry.require() / _FOUND) for entry in entries]
+    arrays = list(map(np.concatenate, zip([*NO_CURVES, *NO_PAIRS], *found, strict=True)))
+    return join(
         Curves(*arrays[: len(NO_CURVES)]),
         Pairs(*arrays[len(NO_CURVES) :]),
         snapshot.articles.select(["page_id", "title"]).append_column("description", snapshot.descriptions),
         stored_suspects(workspace, themes.days),
-        ThemeWeights(themes.themes, themes.days[0], themes.residuals, partial(_theme_shares, workspace)),
+        ThemeWeights(themes.days[0], themes.residuals, partial(_theme_shares, workspace)),
         excluded=workspace.exclusions.articles,
         threshold=threshold,
-        method=[] if snapshot.has_links else ["Links between pages were not known."],
-        notes=[] if snapshot.has_links else [_WITHOUT_LINKS],
     )
 
 
-def burst_months(workspace: Workspace) -> list[Entry]:
-    """Give the cached bursts of all stored months, and first find those that are not cached."""
-    months = list(months_between(workspace.views.days[0], workspace.views.days[-1]))
-    window = partial(Window, before=DAYS_BEFORE, after=DAYS_AROUND, near=DAYS_BEFORE)
-    return chained_months(workspace, "bursts", window, months, "Finding stories", partial(_find, workspace))
+def _save_joined(folder: Path, joined: Joined) -> None:
+    for name, arrays in ((_CURVES, joined.curves), (_INDEX, joined.stories), (_THEMES, joined.themes)):
+        _save(folder / name, arrays)
+    save_arrow(folder / _SUSPECTS, joined.suspects._asdict())
+    save_arrow(folder / _PAGES, joined.pages)
+
+
+def _load_joined(folder: Path) -> Joined:
+    *suspects, titles = map_arrow(folder / _SUSPECTS).columns
+    return Joined(
+        Curves(*_load(folder / _CURVES)),
+        Index(*_load(folder / _INDEX)),
+        ThemeShares(*_load(folder / _THEMES)),
+        Suspects._make([*(column.to_numpy() for column in suspects), titles]),
+        map_arrow(folder / _PAGES),
+    )
 
 
 def _find(workspace: Workspace, read: WindowViews, before: Entry | None, folder: Path) -> None:
@@ -87,4 +126,5 @@ def _theme_shares(workspace: Workspace, articles: Array) -> ThemeShares:
     weights = workspace.weights
     links, members = weights.article_seeds, Members.among(weights, articles)
     owners = np.repeat(np.arange(len(articles)), links.offsets[articles + 1] - links.offsets[articles])
-    return ThemeShares(owners, weights.seed_themes[members.seeds], members.weights / WHOLE)
+    kept = members.seeds != weights.excluded
+    return ThemeShares(owners[kept], weights.seed_themes[members.seeds[kept]], members.weights[kept] / WHOLE)

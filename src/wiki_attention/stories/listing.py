@@ -1,21 +1,19 @@
 """All stories of a wiki, and those of some dates, themes or page."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from wiki_attention.base.arrays import Array, offsets_of
+from wiki_attention.base.arrays import Array, numbers
 from wiki_attention.statistics import bots
-from wiki_attention.statistics.baselines import THRESHOLD, Residuals
+from wiki_attention.statistics.baselines import Residuals
 from wiki_attention.stories import build_ups, bursts, merge
-from wiki_attention.stories.curves import NO_PAGE, Curves
+from wiki_attention.stories.curves import NO_PAGE
+from wiki_attention.stories.joining import Joined
 from wiki_attention.stories.story import Story, StoryPage, naming_page, opening_day
-from wiki_attention.stories.themed import StoryThemes, ThemeWeights, with_shifts
-
-_EPOCH = date(1970, 1, 1).toordinal()
 
 
 class Listing(NamedTuple):
@@ -24,49 +22,21 @@ class Listing(NamedTuple):
 
 
 class Stories:
-    """The stories that some bursts make. `pages` has the `page_id`, `title` and `description` of each page number.
-
-    With `themes`, the stories have themes, and broad shifts are among them. Bursts of `excluded` pages are dropped.
-    """
+    """The stories of a wiki. `themes` has the name of each theme's number."""
 
     def __init__(
         self,
-        curves: Curves,
-        pairs: merge.Pairs,
-        pages: pa.Table,
-        suspects: bots.Suspects,
-        themes: ThemeWeights | None = None,
+        joined: Joined,
+        themes: Sequence[str] = (),
         *,
-        excluded: Collection[int] = (),
         threshold: float | None = None,
         method: Sequence[str] = (),
         notes: Sequence[str] = (),
     ) -> None:
         self.method = [*method, bursts.METHOD, merge.METHOD, build_ups.METHOD, bots.METHOD]
         self.method += [f"A story's largest article needed a robust z of {threshold:g}."] if threshold else []
-        # Taking rows from a column in several chunks would copy all of it for each story.
-        self.notes, self._pages, self._threshold = notes, pages.combine_chunks(), threshold
-        stretches = curves.holding(suspects.pages, suspects.days.astype(np.int64) + _EPOCH)
-        self._suspects = suspects._replace(pages=stretches).take(np.flatnonzero(stretches >= 0))
-
-        keys, owners = np.unique(curves.bursts, return_inverse=True)
-        views, excess = (np.bincount(owners, curves.sums(cells)) for cells in (curves.views, curves.excess))
-        is_bot = self._suspects._replace(pages=owners[self._suspects.pages]).are_flagged(views)
-        is_excluded = np.bincount(owners, np.isin(curves.pages, list(excluded))) > 0
-        is_free = ~(is_bot | is_excluded)
-        pairs = pairs._replace(later=keys.searchsorted(pairs.later), earlier=keys.searchsorted(pairs.earlier))
-        merged = merge.merge(pairs.take(is_free[pairs.later] & is_free[pairs.earlier]), excess)
-        roots, shares = build_ups.with_build_ups(curves, owners, excess, merged, is_free)[owners], None
-        self._is_build_up = roots != merged[owners]
-        if themes:
-            curves, roots, shares = with_shifts(themes, curves, roots, threshold or THRESHOLD)
-
-        roots, self._story_of = np.unique(roots, return_inverse=True)
-        self._is_bot, self._is_excluded = (np.isin(roots, np.flatnonzero(each)) for each in (is_bot, is_excluded))
-        self._themes = StoryThemes(themes.names if themes else [], self._story_of, shares)
-        self._curves, self._offsets = curves, offsets_of(curves.lengths)
-        self._running = np.append(0, curves.excess.cumsum())
-        self._members, self._bounds = np.argsort(self._story_of, kind="stable"), offsets_of(np.bincount(self._story_of))
+        self.notes, self._threshold, self._theme_names = notes, threshold, themes
+        self._curves, self._index, self._themes, self._suspects, self._pages = joined
 
     def select(
         self,
@@ -79,57 +49,54 @@ class Stories:
     ) -> Listing:
         """Give the stories with most excess within the dates. If themes are named, they belong to one of them."""
         stretches, excess = self._within(first, last)
-        sums = np.bincount(self._story_of[stretches], excess, len(self._is_bot))
-        chosen = np.flatnonzero((sums > 0) & ~self._is_excluded)
+        chosen, places = np.unique(self._index.story_of[stretches], return_inverse=True)
+        sums = np.bincount(places, excess)
+        is_listed = sums > 0
         if themes:
-            chosen = chosen[np.isin(chosen, self._themes.stories_in(themes))]
+            is_named = np.isin(self._themes.themes, list(map(self._theme_names.index, themes)))
+            is_listed &= np.isin(chosen, self._themes.owners[is_named])
         listing = Listing([], [])
-        for number in chosen[np.argsort(-sums[chosen], kind="stable")]:
+        for number in chosen[is_listed][np.argsort(-sums[is_listed], kind="stable")]:
             if len(listing.stories) == count:
                 break
             story = self._story(number, first, last)
             if self._threshold and story.z < self._threshold:
                 continue
-            if self._is_bot[number] and not bots:
+            if self._index.is_bot[number] and not bots:
                 listing.left_out.append((story.pages[0].title, story.start, story.end))
             else:
                 listing.stories.append(story)
         return listing
 
-    def with_page(self, page: int, first: date, last: date) -> Story | None:
-        """Give the whole of the story in which a page had most excess within the dates."""
+    def with_page(self, page_id: int, first: date, last: date) -> Story | None:
+        """Give the story in which a page had most excess within the dates, with the sums of those."""
         stretches, excess = self._within(first, last)
-        own = (self._curves.pages[stretches] == page) & ~self._is_excluded[self._story_of[stretches]]
-        return self.whole(np.bincount(self._story_of[stretches[own]], excess[own]).argmax()) if own.any() else None
-
-    def on_day(self, page_id: int, day: date) -> Story | None:
-        """Give the story that holds a page on a day, with that day's sums."""
-        stretches = self._within(day, day)[0]
-        stretches = stretches[
-            (self._curves.pages[stretches] != NO_PAGE) & ~self._is_excluded[self._story_of[stretches]]
-        ]
-        own = stretches[self._pages["page_id"].take(self._curves.pages[stretches]).to_numpy() == page_id]
-        return self._story(self._story_of[own[0]], day, day) if len(own) else None
+        articles = numbers(self._pages["article"])[numbers(self._pages["page_id"]) == page_id]
+        own = np.isin(self._curves.bursts[stretches] & NO_PAGE, articles)
+        stories, places = np.unique(self._index.story_of[stretches[own]], return_inverse=True)
+        return self._story(stories[np.bincount(places, excess[own]).argmax()], first, last) if own.any() else None
 
     def whole(self, number: int | np.integer) -> Story:
         """Give a story with the sums of all its days."""
         return self._story(number, date.min, date.max)
 
     def _within(self, first: date, last: date) -> tuple[Array, Array]:
-        """Give the stretches that overlap the dates, and their excess within those."""
-        firsts, lengths = self._curves.firsts, self._curves.lengths
+        """Give the stretches that overlap the dates, and their excess within those. Excluded pages have none."""
+        firsts, lengths, index = self._curves.firsts, self._curves.lengths, self._index
         stretches = np.flatnonzero((firsts <= last.toordinal()) & (firsts + lengths > first.toordinal()))
+        stretches = stretches[~index.is_excluded[index.story_of[stretches]]]
         before, after = (
-            self._running[self._offsets[stretches] + (day - firsts[stretches]).clip(0, lengths[stretches])]
+            index.running[index.offsets[stretches] + (day - firsts[stretches]).clip(0, lengths[stretches])]
             for day in (first.toordinal(), last.toordinal() + 1)
         )
         return stretches, after - before
 
     def _story(self, number: int | np.integer, first: date, last: date) -> Story:
-        curves, stretches = self._curves, self._members[self._bounds[number] : self._bounds[number + 1]]
-        cells, owners, days = curves.cells(stretches, self._offsets)
-        numbers, columns = np.unique(curves.pages[stretches], return_inverse=True)
-        origin, shape = days.min(), (np.ptp(days) + 1, len(numbers))
+        curves, index = self._curves, self._index
+        stretches = index.members[index.bounds[number] : index.bounds[number + 1]]
+        cells, owners, days = curves.cells(stretches, index.offsets)
+        articles, columns = np.unique(curves.bursts[stretches] & NO_PAGE, return_inverse=True)
+        origin, shape = days.min(), (np.ptp(days) + 1, len(articles))
         places = np.ravel_multi_index((days - origin, columns[owners]), shape)
         # These are by day and page.
         views, normal, in_burst = (
@@ -139,19 +106,19 @@ class Stories:
         dates, excess = [date.fromordinal(origin + day) for day in range(shape[0])], views - normal
         inside, daily = np.array([first <= day <= last for day in dates]), excess.sum(axis=1)
         peak, start, pages, lead = int(daily.argmax()), 0, [], None
-        if numbers[0] != NO_PAGE:
-            named = self._pages.take(numbers)
+        if articles[0] != NO_PAGE:
+            named = self._pages.take(numbers(self._pages["article"]).searchsorted(articles))
             flags = self._flags(stretches, columns, views.sum(axis=0), named["title"])
             for column, row in enumerate(named.to_pylist()):
                 own_days = np.flatnonzero(in_burst[:, column])
                 sums = (float(values[inside, column].sum()) for values in (views, normal))
                 span = dates[own_days[0]], dates[own_days[-1]]
-                pages.append(StoryPage._make([int(numbers[column]), *row.values(), *span, *sums, flags[column]]))
+                pages.append(StoryPage._make([*row.values(), *span, *sums, flags[column]]))
             # A page that was not read within the dates cannot name the story there.
             read = np.flatnonzero(in_burst[inside].any(axis=0))
             sizes = excess.sum(axis=0)[read], excess.max(axis=0)[read]
             lead = pages[read[naming_page([pages[at].title for at in read], *sizes, dates[peak].year)]]
-            is_news = ~self._is_build_up[stretches[owners]]
+            is_news = ~index.is_build_up[stretches[owners]]
             start = opening_day(np.bincount(days - origin, (curves.views[cells] - curves.baselines[cells]) * is_news))
             start = start if dates[start] <= last else opening_day(daily[: np.flatnonzero(inside)[-1] + 1])
         largest = columns[owners] == excess.sum(axis=0).argmax()
@@ -166,11 +133,16 @@ class Stories:
             excess=float(daily[inside].sum()),
             ratio=float(views[peak].sum() / normal[peak].sum()) if normal[peak].any() else None,
             z=float(np.fmax.reduce(Residuals(*own).z)),
-            themes=self._themes.of(number),
+            themes=self._themes_of(number),
             pages=sorted(pages, key=lambda page: (-page.excess, page.title)),
             daily_excess=dict(zip(dates, daily.tolist(), strict=True)),
             page_excess={page.article: excess[:, column] for column, page in enumerate(pages)},
         )
+
+    def _themes_of(self, number: int | np.integer) -> dict[str, float]:
+        stories, themes, excess = self._themes
+        own = range(*stories.searchsorted([number, number + 1]))
+        return {self._theme_names[themes[at]]: float(excess[at]) for at in own}
 
     def _flags(self, stretches: Array, columns: Array, views: Array, titles: pa.ChunkedArray) -> list[str | None]:
         """Give the flag of each page of a story. `columns` has the page of each of its stretches."""

@@ -1,6 +1,6 @@
 """What themes add to stories: each story's share in them, and the broad shifts that no page leads."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from datetime import date
 from typing import NamedTuple
 
@@ -22,11 +22,13 @@ class ThemeShares(NamedTuple):
     amounts: Array
 
 
+NO_SHARES = ThemeShares(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
+
+
 class ThemeWeights(NamedTuple):
-    names: Sequence[str]
     first_day: date
     residuals: Residuals  # By day and theme.
-    shares: Callable[[Array], ThemeShares]  # Of some pages. Each page's add up to 1.
+    shares: Callable[[Array], ThemeShares]  # Of some pages. Each page's add up to 1, unless it is excluded.
 
 
 def with_shifts(
@@ -57,23 +59,13 @@ def with_shifts(
     )
 
 
-class StoryThemes:
-    """Each story's excess in its themes, without those that have little of it."""
-
-    def __init__(self, names: Sequence[str], story_of: Array, excess: ThemeShares | None) -> None:
-        owners, themes, amounts = excess or [np.empty(0, np.int64)] * 3
-        pairs, places = np.unique(story_of[owners] << 16 | themes, return_inverse=True)
-        sums = np.bincount(places, amounts)
-        order = np.lexsort((-sums, pairs >> 16))
-        pairs, sums = pairs[order], sums[order]
-        kept = sums >= _LEAST_THEME_SHARE * np.bincount(story_of[owners], amounts)[pairs >> 16]
-        kept[run_starts(pairs >> 16)] = True
-        self._names, self._excess = names, sums[kept]
-        self._stories, self._themes = pairs[kept] >> 16, pairs[kept] & 0xFFFF
-
-    def stories_in(self, themes: Iterable[str]) -> Array:
-        return self._stories[np.isin(self._themes, list(map(self._names.index, themes)))]
-
-    def of(self, story: int | np.integer) -> dict[str, float]:
-        own = range(*self._stories.searchsorted([story, story + 1]))
-        return {self._names[self._themes[at]]: float(self._excess[at]) for at in own}
+def story_themes(story_of: Array, excess: ThemeShares) -> ThemeShares:
+    """Sum the stretches' excess by story and theme, largest theme first, without those that have little of it."""
+    owners, themes, amounts = excess
+    pairs, places = np.unique(story_of[owners] << 16 | themes, return_inverse=True)
+    sums = np.bincount(places, amounts)
+    order = np.lexsort((-sums, pairs >> 16))
+    pairs, sums = pairs[order], sums[order]
+    kept = sums >= _LEAST_THEME_SHARE * np.bincount(story_of[owners], amounts)[pairs >> 16]
+    kept[run_starts(pairs >> 16)] = True
+    return ThemeShares(pairs[kept] >> 16, pairs[kept] & 0xFFFF, sums[kept])
