@@ -27,7 +27,7 @@ from wiki_attention.sources import open_sources
 from wiki_attention.sources.etiquette import Manners
 from wiki_attention.sources.source import Source
 from wiki_attention.store.synthetic import claim_store
-from wiki_attention.stored.stories import burst_months
+from wiki_attention.stored.stories import prepare_stories
 from wiki_attention.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -162,7 +162,7 @@ def _prepare_and_export(workspace: Workspace, options: ExportOptions) -> None:
     folded_months(workspace.reopened(), months)  # A separate workspace unmaps the index of titles afterwards.
     SeriesStore(workspace, options.top_pages).prepare(months)
     judged_months(workspace, months)
-    burst_months(workspace)
+    prepare_stories(workspace)
     prepare_creation_days(workspace)
     write_exports(workspace, None, None, options)
 

@@ -88,11 +88,13 @@ def _of_story(wiki: StoredWiki, text: str, theme: str | None, days: list[date], 
     The rows add up to the whole story, and the named article is always among them.
     """
     stories, article = wiki.stories(days), _article(wiki.workspace, text)
-    story = stories.with_page(article, days[0], days[-1]) if article >= 0 else None
+    page_ids = wiki.workspace.snapshot.articles["page_id"]
+    story = stories.with_page(page_ids[article].as_py(), days[0], days[-1]) if article >= 0 else None
     if not story and theme and (largest := stories.select(1, days[0], days[-1], [theme]).stories):
-        story = stories.whole(largest[0].number)
+        story = largest[0]
     if not story:
         raise UsageError(f"{text} is in no story on {describe_days(days)}; `events` lists the stories")
+    story = stories.whole(story.number)
     days = days_between(min(story.daily_excess), story.end)
     subject = f"The story of {story.title} ({counted(len(story.pages), 'page')})" if story.title else "A broad shift"
     note = f"{subject}, {describe_days(days)}: {story.views:,.0f} views, {story.excess:+,.0f} against baselines from "

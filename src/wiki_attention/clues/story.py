@@ -37,7 +37,7 @@ def story_clues(spike: Spike, wiki: Wiki) -> Iterator[Clue]:
 
 
 def _story(spike: Spike, stories: "Stories") -> Clue:
-    if not (story := stories.on_day(spike.page_id, spike.day)):
+    if not (story := stories.with_page(spike.page_id, spike.day, spike.day)):
         return Clue("story", "It is in none of the day's stories, which take only the wiki's larger rises.", "absent")
     others = [page for page in story.pages if page.page_id != spike.page_id and page.excess > 0]
     if not others:

@@ -29,5 +29,5 @@ class Clues(StoredWiki):
         clues = count_clues(spike)
         return {
             "clues": [clue.finding for clue in clues if clue.state == "holds"],
-            "isInStory": self._stories.on_day(spike.page_id, day) is not None,
+            "isInStory": self._stories.with_page(spike.page_id, day, day) is not None,
         }

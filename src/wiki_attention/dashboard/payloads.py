@@ -38,7 +38,7 @@ class Payloads:
     def __init__(self, workspace: Workspace) -> None:
         self.state = workspace.state
         self.workspace, self.themes = workspace, ThemeDays(workspace)
-        self.all_stories, self.pages = stored_stories(self.themes), Pages(self.themes)
+        self.all_stories, self.pages = stored_stories(workspace), Pages(self.themes)
         self.overview, self.coverage = overview(self.themes, self.all_stories), coverage(workspace)
         # The page names the scripts by their hashes, so an upgrade is a new version too.
         self.version = fingerprint(
@@ -56,7 +56,7 @@ class Payloads:
         """Open all that the first story, article and search would wait for."""
         for story in self.all_stories.select(1).stories:
             if story.lead:
-                whole_story(story, self.themes.themes, self.workspace.snapshot)
+                whole_story(self.all_stories.whole(story.number), self.themes.themes, self.workspace.snapshot)
                 self.page(str(story.lead.page_id))
                 self._clues.of(story.lead.title, story.peak)
         if not is_stopped():
@@ -78,10 +78,11 @@ class Payloads:
     def story(self, page_id: str, day: str) -> Payload:
         """Give the story that holds a page on a day, which is the one that `explain` gives for them."""
         when = _find(self._days, "day", day)
-        story = self.all_stories.with_page(self._article(page_id), when, when)
+        self._article(page_id)
+        story = self.all_stories.with_page(int(page_id), when, when)
         if not story:
             raise UsageError(f"Page {page_id} is in no story on {day}.")
-        return whole_story(story, self.themes.themes, self.workspace.snapshot)
+        return whole_story(self.all_stories.whole(story.number), self.themes.themes, self.workspace.snapshot)
 
     def shift(self, theme: str, day: str) -> Payload:
         """Give the broad shift that holds a theme on a day."""

@@ -51,7 +51,7 @@ class StoredWiki(Wiki):
     def stories(self, days: Sequence[date], threshold: float | None = None) -> "Stories":
         from wiki_attention.stored.stories import stored_stories
 
-        return stored_stories(self.themes, threshold)
+        return stored_stories(self.workspace, threshold)
 
     @cached_property
     def themes(self) -> ThemeDays:
