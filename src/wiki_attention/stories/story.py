@@ -9,7 +9,7 @@ from typing import NamedTuple
 from wiki_attention.base.arrays import Array
 
 _LEAST_NAMING_SHARE = 1 / 3  # Of the largest page's excess.
-_OPENING_SHARE = 0.1  # Of the excess of the story's peak day.
+_OPENING_SHARE = 0.12  # Of the excess of the story's peak day.
 
 
 class StoryPage(NamedTuple):
