@@ -74,7 +74,6 @@ def verdicts(peaks: pd.DataFrame) -> pd.DataFrame:
         rows[rank] = {
             "name": own["name"].iloc[0],
             "story": story,
-            "day": main.peak[main.views.idxmax()],
             "unknown": kind == "unknown",
             "no story": kind in _NO_STORIES,
             "second row": is_story and story in seen,

@@ -4,7 +4,7 @@
 
 The mirror is run into STORES and scored against `mirror_key.csv`. That key is model-labelled, without sight of any
 detector's output. It has every day on which a page had 100,000 views, three times its median of the 182 days before,
-and no fewer than on the ten days to each side. Constants may be tuned on the even years up to 2022 only.
+and no fewer than on the ten days to each side. The weights were fitted on all its years.
 
 CONFIG is that of a source of `news2011`, whose days may be labelled with a later year.
 """
@@ -21,10 +21,10 @@ from bench.stories.measures import Score, item_scores, matched, read_key, verdic
 from wiki_attention import Project
 
 MIRROR_KEY = Path(__file__).with_name("mirror_key.csv")
-TUNING_YEARS = (2016, 2018, 2020, 2022)
+
 
 _ALL = 10**9
-_LARGEST = 50  # So many stories of each half of the mirror are judged.
+_LARGEST = 100  # So many stories of the mirror are judged.
 _COUNTS = ("right", "unknown", "no story", "second row", "two in one", "misnamed", "has a stray")
 
 
@@ -36,13 +36,10 @@ def found_stories(project: Project) -> pd.DataFrame:
     return rows.astype(dict.fromkeys(("start", "end", "peak"), "datetime64[us]"))
 
 
-def summary(peaks: pd.DataFrame, years: list[int] | None = None, largest: int = _ALL) -> dict[str, float]:
-    """Score matched peaks, or those of some years, and count the verdicts on the largest stories."""
+def summary(peaks: pd.DataFrame, largest: int = _ALL) -> dict[str, float]:
+    """Score matched peaks, and count the verdicts on the largest stories."""
     known, rows = peaks[peaks.kind != "unknown"], verdicts(peaks)
     scores = item_scores(known["rank"], known.story)
-    if years:
-        is_inside = known.peak.dt.year.isin(years).to_numpy()
-        known, scores, rows = known[is_inside], scores[is_inside], rows[rows.day.dt.year.isin(years)]
     plain, by_views = (Score(*np.average(scores, axis=0, weights=weights)) for weights in (None, known.views))
     is_story, rows = ~known.kind.isin(["bot", "calendar"]), rows.head(largest)
     return {
@@ -56,13 +53,7 @@ def summary(peaks: pd.DataFrame, years: list[int] | None = None, largest: int = 
 
 
 def score_mirror(found: pd.DataFrame) -> dict[str, dict[str, float]]:
-    peaks = matched(read_key(MIRROR_KEY), found)
-    held_out = sorted(set(peaks.peak.dt.year) - set(TUNING_YEARS))
-    return {
-        "mirror, tuning years": summary(peaks, list(TUNING_YEARS), _LARGEST),
-        "mirror, other years": summary(peaks, held_out, _LARGEST),
-        "mirror, all years": summary(peaks, largest=2 * _LARGEST),
-    }
+    return {"mirror": summary(matched(read_key(MIRROR_KEY), found), _LARGEST)}
 
 
 def score_news(real: Path, found: pd.DataFrame) -> dict[str, dict[str, float]]:

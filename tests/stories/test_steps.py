@@ -105,7 +105,7 @@ def test_links_sort_out_a_crowded_day_whose_curves_cannot():
 @pytest.mark.parametrize(("shared", "stories"), [(True, 1), (False, 2)])
 def test_pages_that_are_read_for_the_same_weeks_join_if_they_share_their_small_changes(shared, stories):
     rng, days = np.random.default_rng(0), np.arange(30)
-    cup, striker = page(np.full(30, 1e5), 160), page(3e4 * (1 + (days % 5 == 4)) * (days > 1), 160)
+    cup, striker = page(np.full(30, 1e5), 160), page(3e4 * (1 + (days % 5 == 4) / 3) * (days > 1), 160)
     noise = rng.lognormal(0, 0.15, (160, 2))
     assert len(groups(["Cup", "Striker"], np.hstack([cup, striker]) * (noise[:, :1] if shared else noise))) == stories
 
