@@ -141,7 +141,7 @@ class Stories:
 
     def _themes_of(self, number: int | np.integer) -> dict[str, float]:
         stories, themes, excess = self._themes
-        own = range(*stories.searchsorted([number, number + 1]))
+        own = range(*stories.searchsorted(number + np.arange(2)))
         return {self._theme_names[themes[at]]: float(excess[at]) for at in own}
 
     def _flags(self, stretches: Array, columns: Array, views: Array, titles: pa.ChunkedArray) -> list[str | None]:
