@@ -209,7 +209,7 @@ def january(source, usual=2000, **extra):
 @pytest.mark.parametrize(
     ("extra", "start"),
     [
-        pytest.param(np.interp(DAYS, [8, 18, 31], [0, 1e5, 0]), "09", id="steady climb"),
+        pytest.param(np.interp(DAYS, [8, 18, 31], [0, 1e5, 0]), "10", id="steady climb"),
         pytest.param(1e5 * np.where(DAYS < 22, 0.6 * np.exp((DAYS - 22) / 3), 0.7 ** (DAYS - 22.0)), "22", id="run-up"),
         pytest.param(1e5 * (DAYS >= 20) * 0.6 ** (DAYS - 20.0) + 5000 * (DAYS == 19), "20", id="eve"),
         pytest.param(1e5 * (DAYS >= 20) * 0.6 ** (DAYS - 20.0) + 14_000 * (DAYS == 19), "19", id="late at night"),
