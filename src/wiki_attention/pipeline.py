@@ -12,6 +12,7 @@ from wiki_attention.base.dates import DateLike, Month, is_latest, months_between
 from wiki_attention.base.errors import DamagedFileError, Failures, UsageError, WikiAttentionError
 from wiki_attention.base.memory import memory_for_themes, release_memory
 from wiki_attention.base.retry import retry_if_store_changes
+from wiki_attention.dashboard.search_index import prepare_search
 from wiki_attention.fold.creation import prepare_creation_days
 from wiki_attention.fold.months import folded_months
 from wiki_attention.fold.suspects import judged_months
@@ -21,6 +22,7 @@ from wiki_attention.ingest.plan import Dates, IngestPlan, plan_ingest
 from wiki_attention.ingest.snapshot import store_snapshot, unread_run, wanted_snapshot
 from wiki_attention.ingest.views import ingest_views
 from wiki_attention.publish.export import ExportOptions, write_exports
+from wiki_attention.series.membership import members_by_seed
 from wiki_attention.series.sums import SeriesStore
 from wiki_attention.series.theme_report import report_themes
 from wiki_attention.sources import open_sources
@@ -59,11 +61,9 @@ def run(
     with _locked(workspace) as workspace:
         claim_store(workspace.config)
         if _fill_store(workspace, dates, scheduler, failures):
-            # Each step opens a new workspace, which also unmaps what the step before it read.
             with failures.collect():
                 release_memory()
                 retry_if_store_changes(lambda: report_themes(workspace.reopened()))
-                release_memory()
                 retry_if_store_changes(lambda: prepare_and_export(workspace.reopened(), export_options))
     failures.errors = list(dict.fromkeys(failures.errors))  # A server that is down fails both stages alike.
     failures.raise_any()
@@ -182,13 +182,18 @@ def prepare_and_export(workspace: Workspace, options: ExportOptions) -> None:
     if not workspace.views.files:
         return
     months = list(months_between(workspace.views.days[0], workspace.views.days[-1]))
-    folded_months(workspace.reopened(), months)  # A separate workspace unmaps the index of titles afterwards.
-    release_memory()
-    SeriesStore(workspace, options.top_pages).prepare(months)
-    judged_months(workspace, months)
-    prepare_stories(workspace)
-    prepare_creation_days(workspace)
-    write_exports(workspace, None, None, options)
+    for step in (
+        lambda own: folded_months(own, months),
+        prepare_search,
+        lambda own: SeriesStore(own, options.top_pages).prepare(months),
+        lambda own: [members_by_seed(own, theme) for theme in own.weights.themes_and_other],
+        lambda own: (judged_months(own, months), prepare_stories(own)),
+        prepare_creation_days,
+        lambda own: write_exports(own, None, None, options),
+    ):
+        # A workspace of its own lets each step unmap what it has read, so that their memory does not add up.
+        release_memory()
+        step(workspace.reopened())
 
 
 def _require_memory_for_themes(workspace: Workspace) -> None:

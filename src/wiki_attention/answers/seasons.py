@@ -21,7 +21,7 @@ from wiki_attention.counts.answer import Answer, End, Start
 from wiki_attention.counts.columns import finite, plotted
 from wiki_attention.counts.days import describe_span, period_range, range_days, require_days
 from wiki_attention.counts.pages import Pages
-from wiki_attention.counts.rankings import ROWS, NamedPages, RankedRows, leading_pages, refuse_theme
+from wiki_attention.counts.rankings import ROWS, NamedPages, RankedRows, check_named, leading_pages
 from wiki_attention.counts.wiki import Wiki
 from wiki_attention.series.sums import SeriesStore
 from wiki_attention.statistics import seasons as seasonal
@@ -30,7 +30,8 @@ from wiki_attention.stored.wiki import StoredWiki
 
 _CANDIDATES = 10_000
 _PROFILES = 30
-_BATCH_CELLS = 2**22
+_BATCH_CELLS, _BYTES_A_CELL = 2**22, 40
+_BYTES_A_CELL_OF_A_CONTROL = 4  # Its pages' weekly swings are all held at once.
 _WHOLE_WIKI = "wiki"
 _STRONG = 0.5
 
@@ -55,10 +56,8 @@ def seasons(
     """
     if by_theme and (pages or theme or pages.exclude_title):
         raise UsageError("`by_theme` gives a row for every theme, and goes with neither chosen pages nor a theme")
-    if pages:
-        refuse_theme(theme, None)
-        pages.read(wiki.reporter)  # A fault in the file should not wait for the first request.
-    elif not isinstance(wiki, StoredWiki):
+    check_named(wiki, pages, theme)
+    if not pages and not isinstance(wiki, StoredWiki):
         raise UsageError("online, name the pages whose seasons you want, as each one takes a request")
     days = range_days(wiki, *period_range(period, start, end))
     used = require_days(wiki, days)
@@ -74,6 +73,9 @@ def seasons(
         profiles = _profiles(wiki, used, [names[row] for row in shown], daily[shown], swings)
     else:
         named, method = _named(wiki, pages, theme, days, used)
+        cells = len(named.counts) * len(used)
+        tables = min(cells, _BATCH_CELLS) * _BYTES_A_CELL + cells * _BYTES_A_CELL_OF_A_CONTROL * bool(control)
+        wiki.require_memory(len(named.counts), tables)
         swings, of_control = _control(wiki, used, control, named)
         method, found = method + of_control, _measured(_batches(named, range(len(named.counts)), used), swings)
         names = named.counts.titles.to_pylist()
@@ -111,9 +113,9 @@ def _batches(named: NamedPages, pages: Sequence[int] | Array, days: list[date]) 
     """Yield some pages' views as `by_year` lays them out, a few at a time. Days before a page was made are NaN."""
     for numbers in np.array_split(np.array(pages, np.int64), 1 + len(pages) * len(days) // _BATCH_CELLS):
         runs = named.counts.take(numbers).read(days, lambda _, daily: daily) if len(numbers) else ()
-        views = np.concatenate([daily for _, daily in runs] or [np.empty((len(days), 0))], dtype=np.float32).T
-        views[np.arange(len(days)) < named.days_before[numbers, None]] = np.nan
-        yield seasonal.by_year(views, days)
+        views = np.concatenate([daily for _, daily in runs] or [np.empty((len(days), 0))], dtype=np.float32)
+        views[np.arange(len(days))[:, None] < named.days_before[numbers]] = np.nan
+        yield seasonal.by_year(views.T, days)
 
 
 def _themes(wiki: Wiki, days: list[date]) -> tuple[list[str], Array]:

@@ -3,19 +3,29 @@
 The figures are peaks measured on a synthetic English Wikipedia, rounded up.
 """
 
-import gc
 import math
+import os
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from wiki_attention.base.errors import WikiAttentionError
 from wiki_attention.base.resources import Resources
+from wiki_attention.base.wording import counted
 
 _MB = 10**6
 _LIBRARIES, _EACH_FURTHER_THREAD, _EACH_WRITING_THREAD = 170 * _MB, 220 * _MB, 120 * _MB
 _BYTES_A_RANKED_ARTICLE, _BYTES_A_SEARCHED_WEIGHT, _BYTES_AN_AUDITED_WEIGHT = 110, 6, 15
+<<<<<<< HEAD
+_BYTES_A_RANKED_ROW, _BYTES_A_NAMED_PAGE = 500, 2000
+_ARTICLES_MAPPED_WITH_A_PAGE, _BYTES_A_MAPPED_ARTICLE = 20_000, 170
+=======
+_FITTING_LIBRARIES, _BYTES_A_FITTED_ARTICLE, _BYTES_A_FITTED_NAME = 180 * _MB, 5000, 1500
+_THEME_BYTES_A_CATEGORY, _THEME_BYTES_A_FITTED_ARTICLE = 4, 50
+_COMPILED_CODE, _BYTES_A_TOP_PAGE = 20 * _MB, 110
+>>>>>>> themes
 _GZIP_RATIO = 4
-_LOOKUPS_PER_LINK_BYTE = 0.15  # Projected from a twentieth of full size.
+_M_ARENA_MAX = -8  # From glibc's malloc.h.
+_LOOKUPS_PER_LINK_BYTE = 0.11
 
 
 class Need(NamedTuple):
@@ -74,11 +84,22 @@ _DUMP_WITHOUT_IDS = _Growth("reading the view files", 40, 420 * _MB, 0.15)
 _HOURS = _Growth("reading the hourly files", 10, 400 * _MB)
 
 
+def use_one_heap() -> None:
+    """Make all threads, and Arrow, share the system's heap. Call it before either starts.
+
+    Otherwise each keeps what it has freed, which after a run's ingest is a gigabyte that no later stage can use.
+    """
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    if "CS_GNU_LIBC_VERSION" in getattr(os, "confstr_names", ()):
+        import ctypes
+
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
+
 def release_memory() -> None:
-    """Give the system back what a finished stage has freed. The allocators would keep it, beside the next one's."""
+    """Give the system back what a finished stage has freed. The allocator would keep it, beside the next one's."""
     import pyarrow as pa
 
-    gc.collect()
     for pool in (pa.default_memory_pool(), pa.system_memory_pool()):
         pool.release_unused()
 
@@ -94,15 +115,34 @@ def memory_for_themes(sql_inputs: list[dict[str, Any]], method: str) -> Need:
     return (_THEMES_WITH_MODEL if method == "examples" else _THEMES_AND_EXPORTS).at(_gzip_bytes(sql_inputs))
 
 
+def memory_for_fit(sql_inputs: list[dict[str, Any]], categories: int, themes: int, articles: int, names: int) -> Need:
+    """Estimate the memory for fitting so many themes on so many articles and bare names, and scoring the categories."""
+    fitting = _FITTING_LIBRARIES + articles * _BYTES_A_FITTED_ARTICLE + names * _BYTES_A_FITTED_NAME
+    scores = themes * (categories * _THEME_BYTES_A_CATEGORY + articles * _THEME_BYTES_A_FITTED_ARTICLE)
+    return Need(_SNAPSHOT.at(_gzip_bytes(sql_inputs)).bytes + fitting + scores, f"learning {counted(themes, 'theme')}")
+
+
+def memory_for_exports(sql_inputs: list[dict[str, Any]], themes: int, top_pages: int) -> Need:
+    """Estimate the memory for exports that hold so many top pages at once."""
+    ranking = _COMPILED_CODE + top_pages * _BYTES_A_TOP_PAGE
+    return Need(memory_for_themes(sql_inputs, "walk").bytes + ranking, f"exporting {counted(themes, 'theme')}")
+
+
 def memory_for_folding(sql_inputs: list[dict[str, Any]]) -> Need:
     """Estimate the memory for summing a month's rows by article. Most of it is the snapshot's mapped tables."""
     return _FOLDING.at(_gzip_bytes(sql_inputs))
 
 
-def memory_for_ranking(articles: int, weights: int = 0) -> Need:
-    """Estimate the memory for an answer that weighs every article, and searches so many weights."""
-    tables = articles * _BYTES_A_RANKED_ARTICLE + weights * _BYTES_A_SEARCHED_WEIGHT
+def memory_for_ranking(articles: int, weights: int = 0, rows: int = 0) -> Need:
+    """Estimate the memory for an answer that weighs every article, searches so many weights and lists so many rows."""
+    tables = articles * _BYTES_A_RANKED_ARTICLE + weights * _BYTES_A_SEARCHED_WEIGHT + rows * _BYTES_A_RANKED_ROW
     return Need(_LIBRARIES + tables, "weighing every article")
+
+
+def memory_for_answer(pages: int, articles: int, tables: int) -> Need:
+    """Estimate the memory for an answer about so many of a wiki's `articles`, whose own `tables` take so many bytes."""
+    mapped = min(articles, pages * _ARTICLES_MAPPED_WITH_A_PAGE) * _BYTES_A_MAPPED_ARTICLE
+    return Need(_LIBRARIES + mapped + pages * _BYTES_A_NAMED_PAGE + tables, "this answer")
 
 
 def memory_for_audit(sql_inputs: list[dict[str, Any]], weights: int) -> Need:

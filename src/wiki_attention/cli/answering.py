@@ -10,11 +10,13 @@ from wiki_attention.base.options import ARGUMENT, PYTHON_ONLY, Option
 from wiki_attention.cli.audit import print_audit
 from wiki_attention.cli.options import FILE, FOLDER, Decorator, online_options, together, with_project
 from wiki_attention.cli.output import is_for_reading, print_table, table_options
-from wiki_attention.cli.screen import FITTED, fitted
+from wiki_attention.cli.screen import FITTED, fitted, wrapped
 from wiki_attention.project import Project
 from wiki_attention.publish.declared import declared
 from wiki_attention.publish.question import Question
 from wiki_attention.publish.records import write_record
+
+_ALIGNED_CELL_BYTES = 180
 
 # In Python, `origin` is another project.
 _origin_options = [
@@ -30,9 +32,13 @@ def answer_command(name: str) -> click.Command:
     def run(project: Project, form: str | None, out: Path | None, **given: Any) -> None:
         if "origin" in given:
             given["origin"] = Project(given["origin"], given.pop("from_data"))
-        table, record = Question(project.workspace(), answer, answer.bind(**given), out).ask(recorded=False)
+        cell_bytes = _ALIGNED_CELL_BYTES * (form == "table" or is_for_reading(form, out))
+        question = Question(project.workspace(), answer, answer.bind(**given), out)
+        table, record = question.ask(recorded=False, cell_bytes=cell_bytes)
         if name == "audit" and is_for_reading(form, out):
             print_audit(table)
+        elif name == "spike" and is_for_reading(form, out):
+            print_table(wrapped(table), form, out)
         elif name in FITTED and is_for_reading(form, out):
             print_table(fitted(table, FITTED[name], project.reporter), form, out)
         else:

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wiki_attention.base.arrays import Array, numbers
+from wiki_attention.base.memory import memory_for_answer
 from wiki_attention.base.near import near_matches
 from wiki_attention.counts.pages import CategoryArticles
 from wiki_attention.counts.selection import FAULTS, NO_PAGE, Selection
@@ -27,7 +28,13 @@ class StoredFinder:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
 
+    def require_memory(self, pages: int, tables: int = 0) -> None:
+        """Do as `Wiki.require_memory` does, and count the parts of the snapshot that looking up the pages maps."""
+        articles = len(self._workspace.snapshot.articles) if self._workspace.has_snapshot else 0
+        memory_for_answer(pages, articles, tables).require(self._workspace.resources)
+
     def look_up(self, texts: Sequence[str]) -> Selection:
+        self.require_memory(len(texts))
         if self._workspace.has_snapshot:
             return _look_up(self._workspace, texts)
         from wiki_attention.stored.by_title import select_titles
@@ -55,7 +62,8 @@ def _look_up(workspace: Workspace, texts: Sequence[str]) -> Selection:
         titled = pc.is_in(snapshot.other_titles["page_id"], pa.array(own_ids))
         rows = np.flatnonzero(is_by_id & (outcomes == NOT_ARTICLE))
         own_ids[rows[~np.isin(own_ids[rows], numbers(snapshot.other_titles["page_id"].filter(titled)))]] = 0
-    page_ids = snapshot.follow_redirects(own_ids)
+    order, page_ids = np.argsort(own_ids), np.empty_like(own_ids)
+    page_ids[order] = snapshot.follow_redirects(own_ids[order])  # A search is several times quicker in order.
     faults = np.select(
         [foreign, (page_ids != 0) | (outcomes == MAIN_PAGE), own_ids != 0, outcomes == NOT_ARTICLE, items != 0],
         ["other_wiki", "", "broken_redirect", "not_article", "no_article"],

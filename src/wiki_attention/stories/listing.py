@@ -18,7 +18,7 @@ from wiki_attention.stories.story import Story, StoryPage, naming_page, opening_
 
 class Listing(NamedTuple):
     stories: list[Story]
-    left_out: list[tuple[str, date, date]]  # The page and days of each likely bot's burst that would have been listed.
+    left_out: list[tuple[str, date, date, str | None]]  # The page, days and flag of each flagged burst passed over.
 
 
 class Stories:
@@ -37,6 +37,8 @@ class Stories:
         self.method += [f"A story's largest article needed a robust z of {threshold:g}."] if threshold else []
         self.notes, self._threshold, self._theme_names = notes, threshold, themes
         self._curves, self._index, self._themes, self._suspects, self._pages = joined
+        self._has_suspects = np.bincount(self._suspects.pages, minlength=len(self._curves.firsts)) > 0
+        self._uncut: dict[int, Story] = {}
 
     def select(
         self,
@@ -63,7 +65,7 @@ class Stories:
             if self._threshold and story.z < self._threshold:
                 continue
             if self._index.is_bot[number] and not bots:
-                listing.left_out.append((story.pages[0].title, story.start, story.end))
+                listing.left_out.append((story.pages[0].title, story.start, story.end, story.flag))
             else:
                 listing.stories.append(story)
         return listing
@@ -92,8 +94,17 @@ class Stories:
         return stretches, after - before
 
     def _story(self, number: int | np.integer, first: date, last: date) -> Story:
+        """Give a story with its sums within the dates. It is kept if they do not cut it, since lists overlap."""
+        stretches = self._index.members[self._index.bounds[number] : self._index.bounds[number + 1]]
+        firsts, lengths = self._curves.firsts[stretches], self._curves.lengths[stretches]
+        if firsts.min() < first.toordinal() or (firsts + lengths).max() > last.toordinal() + 1:
+            return self._made(number, stretches, first, last)
+        if number not in self._uncut:
+            self._uncut[int(number)] = self._made(number, stretches, first, last)
+        return self._uncut[int(number)]
+
+    def _made(self, number: int | np.integer, stretches: Array, first: date, last: date) -> Story:
         curves, index = self._curves, self._index
-        stretches = index.members[index.bounds[number] : index.bounds[number + 1]]
         cells, owners, days = curves.cells(stretches, index.offsets)
         articles, columns = np.unique(curves.bursts[stretches] & NO_PAGE, return_inverse=True)
         origin, shape = days.min(), (np.ptp(days) + 1, len(articles))
@@ -146,5 +157,7 @@ class Stories:
 
     def _flags(self, stretches: Array, columns: Array, views: Array, titles: pa.ChunkedArray) -> list[str | None]:
         """Give the flag of each page of a story. `columns` has the page of each of its stretches."""
+        if not self._has_suspects[stretches].any():
+            return [None] * len(views)
         own = self._suspects.among(stretches)
         return list(own._replace(pages=columns[own.pages]).flags(views, titles).to_pylist())
