@@ -29,7 +29,7 @@ from wiki_attention.sources import open_sources
 from wiki_attention.sources.etiquette import Manners
 from wiki_attention.sources.source import Source
 from wiki_attention.store.synthetic import claim_store
-from wiki_attention.stored.stories import burst_months
+from wiki_attention.stored.stories import prepare_stories
 from wiki_attention.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -187,7 +187,7 @@ def prepare_and_export(workspace: Workspace, options: ExportOptions) -> None:
         prepare_search,
         lambda own: SeriesStore(own, options.top_pages).prepare(months),
         lambda own: [members_by_seed(own, theme) for theme in own.weights.themes_and_other],
-        lambda own: (judged_months(own, months), burst_months(own)),
+        lambda own: (judged_months(own, months), prepare_stories(own)),
         prepare_creation_days,
         lambda own: write_exports(own, None, None, options),
     ):

@@ -106,6 +106,19 @@ def test_stories_read_no_view_file_after_a_run(source, monkeypatch):
     assert project.explain(project.events().title[0]).title[0] == "Newcomer"
 
 
+def test_a_question_after_a_run_joins_no_bursts(source, monkeypatch):
+    project = planted(source, 2, 2)
+    monkeypatch.setattr("wiki_attention.stored.stories.join", None)
+    assert project.events(1).title[0] == "Newcomer"
+
+
+def test_a_page_that_is_excluded_later_leaves_the_stories(source):
+    assert list(planted(source, 2, 2).events().title) == ["Newcomer"]
+    source.themes({theme: [theme] for theme in THEMES}, exclude=["Newcomer"])
+    titles = set(source.project("2024-02", "2024-02").events().title)
+    assert "Private" in titles and "Newcomer" not in titles
+
+
 def test_a_new_day_leaves_the_bursts_of_a_month_that_cannot_reach_it(source):
     def cached_after(day):
         source.views(day, [row("Film", film, {1: 500})])
@@ -196,7 +209,7 @@ def january(source, usual=2000, **extra):
 @pytest.mark.parametrize(
     ("extra", "start"),
     [
-        pytest.param(np.interp(DAYS, [8, 18, 31], [0, 1e5, 0]), "09", id="steady climb"),
+        pytest.param(np.interp(DAYS, [8, 18, 31], [0, 1e5, 0]), "10", id="steady climb"),
         pytest.param(1e5 * np.where(DAYS < 22, 0.6 * np.exp((DAYS - 22) / 3), 0.7 ** (DAYS - 22.0)), "22", id="run-up"),
         pytest.param(1e5 * (DAYS >= 20) * 0.6 ** (DAYS - 20.0) + 5000 * (DAYS == 19), "20", id="eve"),
         pytest.param(1e5 * (DAYS >= 20) * 0.6 ** (DAYS - 20.0) + 14_000 * (DAYS == 19), "19", id="late at night"),

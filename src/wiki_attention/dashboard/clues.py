@@ -37,5 +37,5 @@ def clues(workspace: Workspace, stories: Stories, article: PageCounts, day: date
     spike = Spike(_Prepared(workspace, stories, article), address, [day])
     return {
         "clues": [clue.finding for clue in count_clues(spike) if clue.state == "holds"],
-        "isInStory": stories.on_day(spike.page_id, day) is not None,
+        "isInStory": stories.with_page(spike.page_id, day, day) is not None,
     }

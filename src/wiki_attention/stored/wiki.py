@@ -53,7 +53,7 @@ class StoredWiki(Wiki):
         from wiki_attention.stored.stories import stored_stories
 
         memory_for_ranking(len(self.workspace.snapshot.articles)).require(self.workspace.resources)
-        return stored_stories(self.themes, threshold)
+        return stored_stories(self.workspace, threshold)
 
     @cached_property
     def themes(self) -> ThemeDays:
