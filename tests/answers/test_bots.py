@@ -20,7 +20,7 @@ def test_news_on_a_mobile_wiki_is_a_story_and_a_desktop_burst_there_is_not(sourc
     project = curves.stored(source)
     assert [flag is None for _, flag in records(project.top("2023-03-08"), "title", "flag")] == [True, False]
     assert list(project.events().title) == ["Holi"] and "1. **[Holi]" in project.digest("2023-03-08")
-    assert "left out as likely bot traffic, which --bots lists: Stapler (2023-03-08)" in source.messages.text
+    assert "flagged and left out, unless you give --bots: Stapler (2023-03-08; likely bot)" in source.messages.text
 
 
 def test_a_bot_that_outweighs_a_small_wiki_takes_the_blame_alone(source):

@@ -69,7 +69,13 @@ def test_the_methods_are_those_of_the_code(summer):
     assert "in the 3 weeks on each side of it" in summer.methods(of=summer.series(centred=True))
     assert "in the 5 weeks before it" in summer.methods(of=summer.series())
     stories = summer.methods(of=summer.events(threshold=5))
-    for phrase in ("A burst began", "z of 5", "likely bots", "left out: Stapler (2016-07-01)", "“Secret” (a crawler)"):
+    for phrase in (
+        "A burst began",
+        "z of 5",
+        "likely bots",
+        "left out: Stapler (2016-07-01; likely bot)",
+        "“Secret” (a crawler)",
+    ):
         assert phrase in stories
     groups = summer.methods(of=summer.compare("2016-06", "2016-09", groups={1: ["Otter", "Stoat", "Yeti"]}))
     assert "The group “1” had 2 pages: “Otter” and “Stoat”. No page was found for “Yeti”." in groups

@@ -12,6 +12,7 @@ from wiki_attention.counts.answer import Answer, End, Rows, Start
 from wiki_attention.counts.days import range_days, require_days
 from wiki_attention.counts.wiki import Wiki
 from wiki_attention.statistics.baselines import LEAST_DAYS
+from wiki_attention.statistics.bots import verdict
 from wiki_attention.store.views import DayStatus
 from wiki_attention.stories.story import Story
 
@@ -57,9 +58,9 @@ def events(
         warnings.append(f"a story needs {LEAST_DAYS} stored days before it; `run` with --start reads more")
     found = wiki.stories(days, threshold)
     stories, left_out = found.select(n, days[0], days[-1], themes, bots=bots)
-    named = some_of([f"{title} ({first})" for title, first, *_ in left_out])
+    named = some_of([f"{title} ({first}; {verdict(flag)})" for title, first, _, flag in left_out])
     if left_out:
-        warnings.append(f"left out as likely bot traffic, which --bots lists: {named}")
+        warnings.append(f"flagged and left out, unless you give --bots: {named}")
     method = [
         *found.method,
         f"Stories were ranked by their excess from {days[0]} to {days[-1]}.",

@@ -37,6 +37,11 @@ METHOD = (
 )
 
 
+def verdict(flag: str | None) -> str:
+    """Give a flag without its reason, as in `likely bot, or a rename`."""
+    return (flag or "").partition(":")[0]
+
+
 class TitleViews(NamedTuple):
     """Titles whose split by device is known, in order of page. A page's own title and its redirects stand apart."""
 

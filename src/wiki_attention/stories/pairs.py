@@ -1,7 +1,7 @@
 """The probability that two bursts belong to one story.
 
 A pair is scored once, on the day when its later burst begins, from the days around that one. The log odds are a
-weighted sum of the evidence. docs/stories.md says how the weights were fitted.
+weighted sum of the evidence. docs/reference/stories.md says how the weights were fitted.
 """
 
 import re

@@ -12,6 +12,7 @@ from wiki_attention.publish.charts.chart import Chart, float_column
 from wiki_attention.publish.charts.page import PALETTE, Page, theme_colour
 from wiki_attention.publish.charts.rows import MOST_ROWS, Bar, bar_page
 from wiki_attention.publish.charts.text import change, label, short_number
+from wiki_attention.statistics.bots import verdict
 from wiki_attention.themes.theme_file import OTHER, spelling
 
 RISE, FALL = PALETTE["lines"][:2]
@@ -25,11 +26,6 @@ def _lack(row: dict[str, Any]) -> str:
     return "" if row.get("status", "complete") == "complete" else row["status"]
 
 
-def _suspicion(row: dict[str, Any]) -> str:
-    """Give a row's flag without its reason, as in `likely bot, or a rename`."""
-    return (row.get("flag") or "").partition(":")[0]
-
-
 def _signed(value: float | None) -> str:
     return f"+{short_number(value)}" if value and value > 0 else ""
 
@@ -41,7 +37,7 @@ class RowChart(Chart):
         def bar(row: dict[str, Any]) -> Bar:
             colour = PALETTE["other"] if row["title"] == _REST else FALL if (row[value] or 0) < 0 else RISE
             number = "" if value == "weighted_views" else _signed(row[value])
-            return Bar(row[value], colour, _suspicion(row) or label(_lack(row)), number)
+            return Bar(row[value], colour, verdict(row.get("flag")) or label(_lack(row)), number)
 
         return bar_page(self._sheet(title, unit), list(map(self._row_name, rows)), {"": list(map(bar, rows))})
 
@@ -88,7 +84,7 @@ class ListChart(RowChart):
             Bar(
                 row[value],
                 self._colour(row),
-                _suspicion(row) or ("" if self._within else label(row.get("theme") or _lack(row))),
+                verdict(row.get("flag")) or ("" if self._within else label(row.get("theme") or _lack(row))),
             )
             for row in rows
         ]
@@ -114,7 +110,7 @@ class ListChart(RowChart):
         if not has_themes:
             self._table = self._table.drop_columns("theme")
         rows = self._rows()
-        beside = ([long_date(row["peak"]), _suspicion(row) or label(row.get("theme") or "")] for row in rows)
+        beside = ([long_date(row["peak"]), verdict(row.get("flag")) or label(row.get("theme") or "")] for row in rows)
         bars = [
             Bar(row["excess"], self._colour(row), ", ".join(filter(None, words)))
             for row, words in zip(rows, beside, strict=True)
@@ -140,7 +136,11 @@ class ListChart(RowChart):
             story = f"Story {pages[0]['rank']}: {label(pages[0]['title'] or _SHIFT)}"
             rows += [page | {"title": page["page"] or _SHIFT} for page in pages]
             bars += [
-                Bar(page["excess"], colour, ", ".join(filter(None, [story * (page is pages[0]), _suspicion(page)])))
+                Bar(
+                    page["excess"],
+                    colour,
+                    ", ".join(filter(None, [story * (page is pages[0]), verdict(page.get("flag"))])),
+                )
                 for page in pages
             ]
         sheet = self._sheet("The pages of the largest stories", unit)

@@ -25,6 +25,7 @@ from wiki_attention.publish.digest import document as doc
 from wiki_attention.publish.digest.most_read import MostRead, TopList
 from wiki_attention.publish.digest.story_entries import BROAD_RISE, StoryEntry, StoryWriter, story_entries
 from wiki_attention.statistics.baselines import LEAST_DAYS, RULE
+from wiki_attention.statistics.bots import verdict
 from wiki_attention.statistics.rises import least_views
 from wiki_attention.store.views import DayStatus
 
@@ -138,10 +139,10 @@ class Report:
         for bot in self._now.bots:
             views = f", with {rounded(bot.views)} views {on_days(self._first, self._last)}"
             yield [self._article(bot.title), views, " (", doc.Title(bot.flag or ""), ")."]
-        for title, start, end, _ in self._bot_rises:
+        for title, start, end, flag in self._bot_rises:
             if all(bot.title != title for bot in self._now.bots):
                 when = on_days(max(start, self._first), min(end, self._last))
-                yield ["A rise of ", self._article(title), f" {when} is not among the stories (likely bot)."]
+                yield ["A rise of ", self._article(title), f" {when} is not among the stories ({verdict(flag)})."]
 
     def _notes(self) -> Iterator[doc.Text]:
         yield [" ".join(filter(None, self._on_earlier_lists()))]
