@@ -10,6 +10,7 @@ view files are sparse, and their folds are hard links. Answers do all of their u
 Do not `run` on DATA afterwards.
 """
 
+import logging
 import os
 import sys
 import time
@@ -109,6 +110,7 @@ def questions(project: Project) -> list[tuple[str, list[str], dict[str, Any]]]:
 
 def main(corpus: str, data: str, *words: str) -> None:
     config, themes = Path(corpus, "config.yaml"), Path(data, "learnt.yaml")
+    logging.disable(logging.WARNING)  # The answers in Python would print theirs among the rows.
     project = Project(config, data, themes=themes)
     if not project.workspace().views.path("user", Month.of(LAST)).exists():
         project.run()

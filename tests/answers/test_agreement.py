@@ -126,7 +126,7 @@ def test_stories_and_what_they_leave_out(planted):
     assert records(listed.dropna(subset="title"), "title", "start", "end", "flag") == [
         row for row in every if not row[3]
     ]
-    [named] = [text for text in listed.attrs["provenance"]["messages"] if "left out as likely bot" in text]
+    [named] = [text for text in listed.attrs["provenance"]["messages"] if "flagged and left out" in text]
     assert set(re.findall(r"Page_\d+", named)) == set(planted.bots)
     days = project.workspace().views.days
     shown = Payloads(project.workspace()).stories(f"{days[0]}..{days[-1]}")

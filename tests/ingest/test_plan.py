@@ -8,6 +8,7 @@ import pytest
 
 from tests.kit import cli
 from wiki_attention.base.errors import WikiAttentionError
+from wiki_attention.base.memory import memory_for_folding
 from wiki_attention.ingest import prefetch
 
 
@@ -68,7 +69,9 @@ def test_an_answer_refuses_too_little_memory_for_what_it_has_to_work_out(small, 
     small.project().run()
     for folder in list(small.home.glob(f"data/intermediate/cache/*/*/{lost}")):
         shutil.rmtree(folder)
-    project = small.project(memory="100MB")
+    # One page's answer needs less than folding does, so only the fold is refused.
+    folding = memory_for_folding(small.project().workspace().snapshot.info.inputs).bytes
+    project = small.project(memory=f"{folding - 1}B" if lost == "articles" else "100MB")
     with pytest.raises(WikiAttentionError, match=rf"{work}.* needs about 170 MB"):
         project.views(["Otter"]) if lost == "articles" else project.top()
 

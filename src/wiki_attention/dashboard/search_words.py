@@ -11,7 +11,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wiki_attention.base.arrays import Array, single_array, text_buffers, text_column
-from wiki_attention.formats.scanning import title_keys
 
 # Letters that Unicode does not split into a plain letter and an accent.
 PLAIN_LETTERS = dict(zip("łøđðħıŧəς", "loddhiteσ", strict=True)) | {"ß": "ss", "æ": "ae", "œ": "oe", "þ": "th"}
@@ -28,6 +27,8 @@ def search_words(titles: pa.Array | pa.ChunkedArray) -> pa.Array:
 
 def key_hashes(words: pa.Array) -> Array:
     """Hash lines of words without their spaces, so that "Spider-Man" and "spiderman" are the same."""
+    from wiki_attention.formats.scanning import title_keys  # It loads the compiler, which `run` may not need.
+
     return np.concatenate([title_keys(_lines(_bytes_of(own).translate(None, b" "))) for own in _batches(words)])
 
 

@@ -31,7 +31,8 @@ _CACHED_PER_STORED_BYTE = 0.42  # Each month's views by article.
 _TEMPORARY_PER_VIEW_BYTE = 2.7
 _EXPORTED_BYTES_PER_DAY = 75_000
 
-_SQL_BYTES_PER_CORE_SECOND, _VIEW_BYTES_PER_CORE_SECOND, _HOURLY_BYTES_PER_CORE_SECOND = 50e6, 12e6, 30e6
+_SQL_BYTES_PER_CORE_SECOND, _VIEW_BYTES_PER_CORE_SECOND, _HOURLY_BYTES_PER_CORE_SECOND = 45e6, 9.5e6, 30e6
+_THEMED_SQL_BYTES_A_SECOND = 70e6  # For the themes, the index of titles and the exports of a new snapshot.
 # What Wikimedia's limit leaves in practice. A mirror may well be faster.
 _BYTES_PER_CONNECTION_SECOND = 4.5e6
 # English Wikipedia's, which is the largest.
@@ -100,6 +101,7 @@ class Costs:
         rate, cores = connections * _BYTES_PER_CONNECTION_SECOND, self._config.resources.workers
         sql_size = self._work.run.size if self._work.run else 0
         sql = sum(self._sql_downloads) / rate + sql_size / _SQL_BYTES_PER_CORE_SECOND / min(cores, 4)
+        sql += (sql_size - self._work.link_bytes) / _THEMED_SQL_BYTES_A_SECOND if self._work.themed else 0
         decoding = sum(self._read) / _VIEW_BYTES_PER_CORE_SECOND + sum(self._hourly) / _HOURLY_BYTES_PER_CORE_SECOND
         return round(sql + max(sum(self._view_downloads) / rate, decoding / cores))
 

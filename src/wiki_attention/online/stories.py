@@ -34,7 +34,7 @@ def online_stories(finder: OnlineFinder, days: Sequence[date], threshold: float 
     descriptions[numbers] = counts.take(numbers).facts().descriptions()
     suspects = counts.take(numbers).suspects(loaded.with_status(DayStatus.COMPLETE, around))
     pages = {
-        "page_id": [finder.pages[title].pageid for title in counts.titles.to_pylist()],
+        "page_id": np.array([finder.pages[title].pageid for title in counts.titles.to_pylist()], np.int64),
         "title": counts.titles,
         "description": pa.array(descriptions, pa.string()),
     }

@@ -100,10 +100,15 @@ function fit(app: App, periods: Period[], width: number) {
   const height = narrow ? 300 : Math.max(420, app.overview.themes.length * (NAME_HEIGHT + 1));
   const within = (right: number) =>
     layOut(app, periods, timeFrame(app.state.range, { left: AXIS_WIDTH, right, top, bottom: top + height }));
-  const full = within(width);
-  if (narrow || !full.outside.length) return full;
-  const longest = max(full.outside, ({ name }) => textWidth(name, 12.5, 600)) ?? 0;
-  return within(width - Math.min(longest + 36, width * 0.27));
+  let [layout, margin] = [within(width), 0];
+  // A margin narrows the bands, which can push out a longer name.
+  while (!narrow && layout.outside.length) {
+    const longest = max(layout.outside, ({ name }) => textWidth(name, 12.5, 600)) ?? 0;
+    const needed = Math.min(longest + 36, width * 0.27);
+    if (needed <= margin) break;
+    [layout, margin] = [within(width - needed), needed];
+  }
+  return layout;
 }
 
 function outline({ slices }: Band): string | null {
