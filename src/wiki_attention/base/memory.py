@@ -74,7 +74,7 @@ class _Growth(NamedTuple):
 
 _SNAPSHOT = _Growth("the snapshot", 4, 290 * _MB, 0.19)
 _THEMES_AND_EXPORTS = _Growth("theming the views", 4, 500 * _MB, 0.25)
-_THEMES_WITH_MODEL = _THEMES_AND_EXPORTS._replace(full_buffers=1300 * _MB)
+_THEMES_WITH_MODEL = _THEMES_AND_EXPORTS._replace(full_buffers=1000 * _MB)
 _FOLDING = _SNAPSHOT._replace(stage="summing the views by article")
 _DUMP = _Growth("reading the view files", 40, 300 * _MB)
 _DUMP_WITHOUT_IDS = _Growth("reading the view files", 40, 420 * _MB, 0.15)

@@ -17,7 +17,7 @@ from wiki_attention.workspace import Workspace
 
 BY_THEME, BY_SEED = "category_to_macro.parquet", "category_to_macro_seed.parquet"
 
-_BATCH_CATEGORIES = 2**18
+_BATCH_CATEGORIES = 2**17
 
 
 class _Shares(NamedTuple):
