@@ -63,7 +63,7 @@ def benchmarks(folder: Path, shrink: int) -> dict[str, Callable[[], None]]:
         "stories": lambda: python("bench.stories.speed", "decade", folder / "stories"),
         "clickstream": lambda: python("bench.breakdowns", "clickstream", folder / "clicks", str(34_000_000 // shrink)),
         "dashboard": dashboard,
-        "network": lambda: python("bench.network", corpus("year"), "--end", "2023-04"),
+        "network": lambda: python("bench.network", corpus("year"), "--end", "2023-04", "--whole-run"),
         "older-tools": lambda: python("bench.older_tools", folder / "older"),
     }
 
