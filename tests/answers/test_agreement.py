@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from tests.answers.wikis import records
-from tests.kit import read_csv
+from tests.kit import read_csv, seeds
 from tests.kit.curves import Curves
 from tests.kit.digests import Digest
 from tests.kit.source import SourceFolder
@@ -58,7 +58,7 @@ class Planted:
         return {title: rest for title, *rest in records(self.project.top(ALL, first, last), "title", "views", "flag")}
 
 
-@pytest.fixture(scope="module", params=range(3))
+@pytest.fixture(scope="module", params=seeds(quick=1, slow=2))
 def planted(request, tmp_path_factory):
     return Planted(SourceFolder(tmp_path_factory.mktemp("agreement")), request.param)
 

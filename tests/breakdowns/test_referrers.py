@@ -106,6 +106,7 @@ def test_a_damaged_file_leaves_nothing(server, source, change, cause):
     assert not [*source.home.glob("data/**/clickstream*"), *source.home.glob("data/**/drafts/*")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["2024-11_head", "2018-12_lines", "2018-12_largest"])
 def test_real_rows(real, tmp_path, monkeypatch, name):
     monkeypatch.setattr(clickstream_format, "_CHUNK_BYTES", 2000)

@@ -58,7 +58,7 @@ def test_every_export_equals_the_reference(source, seed):
     }
 
 
-@pytest.mark.parametrize("seed", range(20, 24))
+@pytest.mark.parametrize("seed", [20, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (21, 22, 23))])
 def test_daily_files_give_the_numbers_of_the_monthly_one_and_the_ledger_adds_up(tmp_path, seed):
     made, days = random_wiki(seed, new_articles=True), range(1, 32 if seed == 20 else 6)
     made.rows = [(*key, kept) for *key, counts in made.rows if (kept := {d: n for d, n in counts.items() if d in days})]
@@ -86,6 +86,7 @@ def test_daily_files_give_the_numbers_of_the_monthly_one_and_the_ledger_adds_up(
     assert articles == ledger[["themed", "other", "excluded"]].to_numpy().sum()
 
 
+@pytest.mark.slow
 def test_threads_and_memory_change_no_byte(source, monkeypatch):
     # Small pieces make this little wiki take the paths of a large one.
     monkeypatch.setattr(bzip2, "_BATCH_BLOCKS", 1)

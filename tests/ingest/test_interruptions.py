@@ -19,6 +19,7 @@ from tests.kit.soak import STAGES, soak
 from wiki_attention.base.errors import WikiAttentionError
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
+pytestmark = pytest.mark.slow
 BULK = 300_000
 
 
@@ -138,7 +139,6 @@ def test_a_newer_store_is_refused_before_anything_changes(remote, pattern):
     assert (tree_bytes(remote.data, skip=()), remote.server.requests) == (before, [])
 
 
-@pytest.mark.slow
 def test_runs_killed_in_each_stage_end_in_the_clean_bytes(remote):
     rounds = list(soak(remote.project(), remote.source.config, len(STAGES), seed=1))
     assert [each.differences for each in rounds] == [[]] * len(STAGES)

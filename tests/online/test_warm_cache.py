@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from tests.answers.wikis import records
+from tests.kit import seeds
 from tests.kit.api_fixtures import daily
 from tests.kit.api_server import NO_ROWS, Reply, problem
 from wiki_attention.base.errors import WikiAttentionError
@@ -70,7 +71,7 @@ class World:
         return (title, str(day), *((100 * page.id, "complete") if is_loaded else (None, "missing")))
 
 
-@pytest.mark.parametrize("seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 12))])
+@pytest.mark.parametrize("seed", seeds(quick=1, slow=11))
 def test_a_warm_cache_answers_as_an_empty_one(api, tmp_path, monkeypatch, seed):
     rng, clock, asked = random.Random(seed), SimpleNamespace(now=1e9), {}
     world = World(api.wikis["en.wikipedia"], rng)

@@ -110,9 +110,8 @@ def faults_after_damage(store, name, is_unreadable):
             yield f"{command} crashes with {error!r}"
 
 
-@pytest.mark.parametrize(
-    "kind", [kind if kind == "zeroed" else pytest.param(kind, marks=pytest.mark.slow) for kind in DAMAGE]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", DAMAGE)
 def test_every_command_is_right_or_names_the_damaged_file_and_run_mends_it(store, kind):
     faults = []
     names = store.files()

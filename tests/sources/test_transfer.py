@@ -2,6 +2,7 @@
 
 import itertools
 import shutil
+import threading
 
 import pytest
 
@@ -10,6 +11,7 @@ from tests.kit import tree_bytes
 from tests.kit.dumps import END, JANUARY, START, month_lines, noise
 from tests.kit.server import FOREVER, DumpServer
 from wiki_attention.base.errors import UsageError, WikiAttentionError
+from wiki_attention.ingest.view_file import ReadDump
 
 
 def fetched_spans(server, name):
@@ -31,19 +33,26 @@ def test_connections_are_used_and_limited(remote, connections):
     assert remote.server.most_active == remote.server.most_sockets == connections
 
 
-def test_the_next_file_downloads_before_this_one_is_stored_and_no_more(remote):
-    for month in (2, 3, 4):
-        shutil.copy(remote.file(JANUARY), remote.source.views(f"2023-0{month}", []))
-    seen = []
+def test_a_few_files_download_before_this_one_is_stored_and_no_more(remote, monkeypatch):
+    months = [f"20230{month}" for month in range(1, 9)]
+    for month in months:
+        shutil.copy(remote.file(JANUARY), remote.source.views(f"2023-{month[4:]}", []))
+    seen, are_on_their_way, read = [], threading.Event(), ReadDump.__init__
 
     def look(handler, answer):
-        seen.append(([path.name[10:16] for path in remote.data.glob("raw/*/*.bz2*")], remote.stored()))
+        seen.append(sorted(path.name[10:16] for path in remote.data.glob("raw/*/*.bz2*")))
+        if seen[-1] == months[:4]:
+            are_on_their_way.set()
 
+    def reading(*arguments):
+        assert are_on_their_way.wait(60)
+        read(*arguments)
+
+    monkeypatch.setattr(ReadDump, "__init__", reading)
     remote.server.fail(look, ".bz2", times=FOREVER)
-    remote.server.delay = 0.005
-    remote.project().ingest("2023-02", "2023-04")
-    assert max(len(held) for held, _ in seen) == 2
-    assert (["202302", "202303"], []) in [(sorted(held), stored) for held, stored in seen]
+    remote.project(threads=2).ingest("2023-01", "2023-08")
+    # Three are ahead of the one being decoded, and the one before it may still be being written.
+    assert max(map(len, seen)) in (4, 5) and len(remote.stored()) == len(months)
 
 
 @pytest.mark.parametrize("lacking", [["ranges"], ["head"], ["listings"], ["ranges", "head", "listings"]])

@@ -208,6 +208,7 @@ def test_many_themes_are_fitted_a_few_at_a_time(taught, wiki, monkeypatch):
     assert reasons(project, "Span")[0][::4] == ["Other", "by the model, above all for Bridges_of_Laos"]
 
 
+@pytest.mark.slow
 def test_the_memory_for_a_fit_goes_by_the_number_of_themes(taught, wiki, source):
     wiki.links += [(wiki.ids[0, "Quark"], f"Particles_{number}") for number in range(60_000)]
     for number in range(1000):
@@ -368,6 +369,7 @@ def test_a_wiki_without_language_links_is_told_so(source):
         built_in_project(source, wiki, "ru").themes()
 
 
+@pytest.mark.slow
 def test_a_file_can_extend_the_built_in_themes(source):
     wiki = built_in_wiki()
     label = next(title for (_, title), page_id in wiki.ids.items() if (page_id, "Songbirds_of_Peru") in wiki.links)
