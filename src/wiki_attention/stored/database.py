@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import duckdb
@@ -11,10 +11,11 @@ import pyarrow as pa
 from wiki_attention.base.errors import WikiAttentionError
 from wiki_attention.base.memory import Need
 from wiki_attention.base.resources import Resources
+from wiki_attention.sources.waiting import result_of
 from wiki_attention.workspace import Workspace
 
 _LEAST_BYTES = 150 * 10**6  # For DuckDB and its result.
-_BATCH_ROWS, _WAIT_SECONDS = 2**17, 0.2
+_BATCH_ROWS = 2**17
 
 
 def memory_for_result(resources: Resources, outside: int) -> int:
@@ -49,14 +50,11 @@ def collect(connection: duckdb.DuckDBPyConnection, query: duckdb.DuckDBPyRelatio
     """Run a query, and stop it as soon as its result outgrows its `room`, or on Ctrl-C."""
     # Python would not see the signal while Arrow waits for rows, so another thread does the waiting.
     with ThreadPoolExecutor(1) as pool:
-        result = pool.submit(_read, query, room)
         try:
-            while not wait([result], _WAIT_SECONDS).done:
-                pass
+            return result_of(pool.submit(_read, query, room))
         except KeyboardInterrupt:
             connection.interrupt()
             raise
-        return result.result()
 
 
 def _read(query: duckdb.DuckDBPyRelation, room: int) -> pa.Table:
