@@ -51,21 +51,25 @@ class Overlap:
 
     def __exit__(self, kind: type[BaseException] | None, *exception: object) -> None:
         try:
-            while self._pending and kind is None:
-                result_of(self._pending.popleft())
+            if kind is None:
+                self._wait(leaving=0)
         finally:
             self._stopped.set()
             self._pool.shutdown()
 
     def do(self, dump: ViewDump, work: Callable[[], None]) -> None:
         """Start a monthly dump's work once a thread is free. That of a daily one is short, and is done at once."""
-        is_aside = dump.is_monthly and self._writers > 0
-        while self._pending and len(self._pending) >= self._writers * is_aside:
-            result_of(self._pending.popleft())
-        if is_aside:
+        if dump.is_monthly and self._writers:
+            self._wait(leaving=self._writers - 1)
             self._pending.append(self._pool.submit(work))
         else:
+            self._wait(leaving=0)
             work()
+
+    def _wait(self, leaving: int) -> None:
+        """Wait for the oldest work until no more than so much is left."""
+        while len(self._pending) > leaving:
+            result_of(self._pending.popleft())
 
     def follower(self, dump: ViewDump) -> Follower | None:
         return self._follow(self._workspace, dump.month) if self._follow and dump.is_monthly else None
