@@ -36,27 +36,26 @@ def test_a_missing_day_has_no_residual_and_no_explanation(story):
         story.project.explain("Arts", GAP)
 
 
-def test_a_store_of_one_day_is_explained_by_volume(source):
+def one_page_on_one_day(source, title, theme):
     wiki = Wiki()
-    otter = wiki.page("Otter", "Mammals")
+    page_id = wiki.page(title, "Mammals")
     source.dumps(wiki)
-    source.themes({"Nature": ["Mammals"]})
-    source.views("2024-01-05", [row("Otter", otter, {1: 9000})])
+    source.themes({theme: ["Mammals"]})
+    source.views("2024-01-05", [row(title, page_id, {1: 9000})])
     project = source.project("2024-01-05", "2024-01-05")
     project.run()
+    return project
+
+
+def test_a_store_of_one_day_is_explained_by_volume(source):
+    project = one_page_on_one_day(source, "Otter", "Nature")
     assert records(project.explain("Nature", "2024-01-05"), "title", "views", "excess")[0] == ("Otter", 9000, None)
     assert records(project.explain("Other", "2024-01-05"), "seed", "weighted_views") == [("(other seeds)", 0)]
     assert project.events().empty and project.top(theme="Other").empty
 
 
 def test_a_title_that_also_starts_a_theme_s_name_is_pointed_out(source):
-    wiki = Wiki()
-    human = wiki.page("Human", "Sports")
-    source.dumps(wiki)
-    source.themes({"Human activities": ["Sports"]})
-    source.views("2024-01-05", [row("Human", human, {1: 9000})])
-    project = source.project("2024-01-05", "2024-01-05")
-    project.run()
+    project = one_page_on_one_day(source, "Human", "Human activities")
     project.explain("human", "2024-01-05")
     assert "--story" not in source.messages.text
     project.explain("Human", "2024-01-05")
