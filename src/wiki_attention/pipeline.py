@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 from wiki_attention.base.arguments import PathLike
 from wiki_attention.base.dates import DateLike, Month, is_latest, months_between, parse_range
 from wiki_attention.base.errors import DamagedFileError, Failures, UsageError, WikiAttentionError
-from wiki_attention.base.memory import memory_for_themes, release_memory
+from wiki_attention.base.heap import release_memory
+from wiki_attention.base.memory import memory_for_themes
 from wiki_attention.base.retry import retry_if_store_changes
 from wiki_attention.dashboard.search_index import prepare_search
 from wiki_attention.fold.creation import prepare_creation_days

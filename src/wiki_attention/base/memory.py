@@ -4,7 +4,6 @@ The figures are peaks measured on a synthetic English Wikipedia, rounded up.
 """
 
 import math
-import os
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -21,7 +20,6 @@ _FITTING_LIBRARIES, _BYTES_A_FITTED_ARTICLE, _BYTES_A_FITTED_NAME = 180 * _MB, 5
 _THEME_BYTES_A_CATEGORY, _THEME_BYTES_A_FITTED_ARTICLE = 4, 50
 _COMPILED_CODE, _BYTES_A_TOP_PAGE = 20 * _MB, 110
 _GZIP_RATIO = 4
-_M_ARENA_MAX = -8  # From glibc's malloc.h.
 _LOOKUPS_PER_LINK_BYTE = 0.11
 
 
@@ -79,26 +77,6 @@ _FOLDING = _SNAPSHOT._replace(stage="summing the views by article")
 _DUMP = _Growth("reading the view files", 40, 300 * _MB)
 _DUMP_WITHOUT_IDS = _Growth("reading the view files", 40, 420 * _MB, 0.15)
 _HOURS = _Growth("reading the hourly files", 10, 400 * _MB)
-
-
-def use_one_heap() -> None:
-    """Make all threads, and Arrow, share the system's heap. Call it before either starts.
-
-    Otherwise each keeps what it has freed, which after a run's ingest is a gigabyte that no later stage can use.
-    """
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
-    if "CS_GNU_LIBC_VERSION" in getattr(os, "confstr_names", ()):
-        import ctypes
-
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
-
-
-def release_memory() -> None:
-    """Give the system back what a finished stage has freed. The allocator would keep it, beside the next one's."""
-    import pyarrow as pa
-
-    for pool in (pa.default_memory_pool(), pa.system_memory_pool()):
-        pool.release_unused()
 
 
 def memory_for_snapshot(sql_inputs: list[dict[str, Any]]) -> Need:

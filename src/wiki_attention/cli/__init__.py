@@ -11,7 +11,7 @@ import click
 
 from wiki_attention import __version__
 from wiki_attention.base.errors import WikiAttentionError
-from wiki_attention.base.memory import use_one_heap
+from wiki_attention.base.heap import use_one_heap
 from wiki_attention.cli import dashboard, older_tools, pipeline, publishing
 from wiki_attention.cli.interrupts import INTERRUPTED, STOPPED
 from wiki_attention.cli.sections import SectionedGroup

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from wiki_attention.base.arrays import Array, numbers, single_array, text_buffers
-from wiki_attention.base.memory import release_memory
+from wiki_attention.base.heap import release_memory
 from wiki_attention.dashboard.search_words import BATCH_TITLES, key_hashes, search_words
 from wiki_attention.workspace import Workspace
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from wiki_attention.base.arrays import Array, Growing, numbers
 from wiki_attention.base.errors import UsageError
-from wiki_attention.base.memory import release_memory
+from wiki_attention.base.heap import release_memory
 from wiki_attention.formats.namespaces import CATEGORY_NAMESPACE, Namespaces
 from wiki_attention.formats.scanning import span_keys, title_keys
 from wiki_attention.formats.sql_dump import SqlRows
