@@ -80,6 +80,7 @@ def verdicts(peaks: pd.DataFrame) -> pd.DataFrame:
             "two in one": is_story and main.views.sum() < _LEAST_MAIN_SHARE * known.views.sum(),
             "misnamed": is_story and story not in seen and own["name"].iloc[0] not in leads.get(story, ()),
             "has a stray": is_story and len(main) < len(known),
+            "has another's page": is_story and not known.title.isin(main.title).all(),
         }
         seen.add(story)
     table = pd.DataFrame.from_dict(rows, orient="index")

@@ -24,8 +24,8 @@ MIRROR_KEY = Path(__file__).with_name("mirror_key.csv")
 
 
 _ALL = 10**9
-_LARGEST = 100  # So many stories of the mirror are judged.
-_COUNTS = ("right", "unknown", "no story", "second row", "two in one", "misnamed", "has a stray")
+LARGEST = 100  # So many stories of the mirror are judged.
+_COUNTS = ("right", "unknown", "no story", "second row", "two in one", "misnamed", "has a stray", "has another's page")
 
 
 def found_stories(project: Project) -> pd.DataFrame:
@@ -53,13 +53,17 @@ def summary(peaks: pd.DataFrame, largest: int = _ALL) -> dict[str, float]:
 
 
 def score_mirror(found: pd.DataFrame) -> dict[str, dict[str, float]]:
-    return {"mirror": summary(matched(read_key(MIRROR_KEY), found), _LARGEST)}
+    return {"mirror": summary(matched(read_key(MIRROR_KEY), found), LARGEST)}
+
+
+def news_key(real: Path, year: int) -> pd.DataFrame:
+    """Read the key of `news2011`, with its days labelled as those of a year."""
+    key = read_key(real / "news2011" / "stories.csv")
+    return key.assign(peak=key.peak + pd.DateOffset(years=year - key.peak.min().year))
 
 
 def score_news(real: Path, found: pd.DataFrame) -> dict[str, dict[str, float]]:
-    key = read_key(real / "news2011" / "stories.csv")
-    key["peak"] += pd.DateOffset(years=found.start.min().year - key.peak.min().year)
-    return {"news2011": summary(matched(key, found))}
+    return {"news2011": summary(matched(news_key(real, found.start.min().year), found))}
 
 
 def score_trending(real: Path) -> dict[str, dict[str, float]]:

@@ -12,8 +12,9 @@ import pandas as pd
 from scipy import sparse
 
 from bench.stories.measures import Score, b_cubed
+from wiki_attention.stories.evidence import Evidence, shared_neighbours, shared_words, word_table
 from wiki_attention.stories.merge import merge
-from wiki_attention.stories.pairs import likely_pairs, shared_neighbours, shared_words, word_table
+from wiki_attention.stories.pairs import WEIGHTS, likely_pairs, with_shared_partners
 
 
 class TrendingDay(NamedTuple):
@@ -25,7 +26,7 @@ class TrendingDay(NamedTuple):
     rises: pd.DataFrame  # The pages' views in the 15 days up to a `date` on which they trended, and in the 15 before.
 
 
-_PRIORS = np.arange(-4.5, -1.5, 0.125)
+_PRIORS = np.arange(-6.5, -2.5, 0.125)
 
 
 def read_days(folder: Path) -> list[tuple[TrendingDay, list[np.ndarray]]]:
@@ -46,12 +47,14 @@ def grouped(day: TrendingDay, prior: float) -> np.ndarray:
     The prior stands in for the curves, which are taken to be of one shape.
     """
     pairs, every = np.tril_indices(len(day.titles), -1), np.ones(len(day.titles), bool)
-    evidence = {
+    terms = {
+        "shape": np.ones(len(pairs[0])),
         "links": shared_neighbours(sparse.csr_array(day.links * 1.0), every)[pairs],
         "words": shared_words(word_table(day.titles), every)[pairs],
     }
     rises = day.rises[day.rises.date == day.day].set_index("title").rise.reindex(day.titles)
-    return merge(likely_pairs(*pairs, prior, evidence), rises.fillna(rises.median()).to_numpy())
+    likely = likely_pairs([Evidence(*pairs, terms)], WEIGHTS | {"prior": prior})
+    return merge(with_shared_partners(likely, len(every)), rises.fillna(rises.median()).to_numpy())
 
 
 def cross_validated(days: list[tuple[TrendingDay, list[np.ndarray]]]) -> list[Score]:

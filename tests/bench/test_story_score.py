@@ -44,7 +44,7 @@ def test_a_peak_goes_to_the_story_that_has_its_page_on_that_day(peaks):
 def test_each_kind_of_wrong_row_is_named(peaks):
     rows = verdicts(peaks).select_dtypes(bool)
     assert {rank: list(own.index[own]) for rank, own in rows.iterrows()} == {
-        1: ["misnamed", "has a stray"],
+        1: ["misnamed", "has a stray", "has another's page"],
         2: ["no story"],
         3: ["second row"],
     }

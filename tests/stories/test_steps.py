@@ -10,6 +10,7 @@ from scipy import sparse
 from wiki_attention.stories.bursts import DAYS_BEFORE, MOST_A_DAY, NO_BURSTS, follow_bursts
 from wiki_attention.stories.finding import Counts, find_bursts
 from wiki_attention.stories.merge import Pairs, merge
+from wiki_attention.stories.pairs import likely_pairs, with_shared_partners
 from wiki_attention.stories.story import naming_page, opening_day
 
 
@@ -81,15 +82,15 @@ class Facts:
 def groups(titles, views, links=None):
     """Give the stories of some pages, each of which has one burst."""
     titles, counts = np.array(titles), Counts(np.arange(len(titles)), 700_000, views, np.zeros(len(views)))
-    curves, pairs, _ = find_bursts(
+    curves, evidence, _ = find_bursts(
         counts,
         range(DAYS_BEFORE, len(views)),
         NO_BURSTS,
         lambda pages: Facts(list(titles[pages]), None if links is None else links[np.ix_(pages, pages)]),
     )
-    number = {key: at for at, key in enumerate(curves.bursts)}
+    number, pairs = {key: at for at, key in enumerate(curves.bursts)}, likely_pairs(evidence)
     ends = (np.array([number[key] for key in keys], int) for keys in pairs[:2])
-    labels = merge(Pairs(*ends, pairs.probabilities), curves.sums(curves.excess))
+    labels = merge(with_shared_partners(Pairs(*ends, *pairs[2:]), len(number)), curves.sums(curves.excess))
     return sorted(sorted(titles[curves.pages[labels == label]]) for label in set(labels))
 
 
@@ -108,6 +109,27 @@ def test_pages_that_are_read_for_the_same_weeks_join_if_they_share_their_small_c
     cup, striker = page(np.full(30, 1e5), 160), page(3e4 * (1 + (days % 5 == 4) / 3) * (days > 1), 160)
     noise = rng.lognormal(0, 0.15, (160, 2))
     assert len(groups(["Cup", "Striker"], np.hstack([cup, striker]) * (noise[:, :1] if shared else noise))) == stories
+
+
+def test_a_pair_that_would_not_join_alone_joins_in_a_large_story():
+    def is_one_story(count, shape=1):
+        later, earlier = np.tril_indices(count, -1)
+        pairs = Pairs(later, earlier, np.full(len(later), 3.0), np.full(len(later), shape))
+        return len(set(merge(with_shared_partners(pairs, count), np.ones(count)))) == 1
+
+    assert is_one_story(8) and not is_one_story(2) and not is_one_story(8, shape=0.1)
+
+
+def test_the_same_likeness_counts_for_less_on_a_crowded_day():
+    def odds(others):
+        crowd = [page(np.full(30, 1e4), 140) for _ in range(others)]
+        pair = [page(np.append(np.zeros(10), height), 140) for height in (5e4, 9e4)]
+        titles, views = [f"P{number}" for number in range(others + 2)], np.hstack([*crowd, *pair])
+        counts, facts = Counts(np.arange(len(titles)), 700_000, views, np.zeros(140)), Facts(titles, None)
+        evidence = find_bursts(counts, range(DAYS_BEFORE, 140), NO_BURSTS, lambda _: facts)[1]
+        return likely_pairs(evidence).odds[-1]
+
+    assert odds(0) > 2 * odds(48)
 
 
 def test_a_day_of_the_year_is_no_story():
@@ -133,13 +155,13 @@ def test_the_merge_equals_average_linkage_one_step_at_a_time(seed):
         if average < 1:
             break
         joined = [group for group in joined if group not in (one, other)] + [sorted(one + other)]
-    labels = merge(Pairs(*np.nonzero(table), table[table > 0]), sizes)
+    labels = merge(Pairs(*np.nonzero(table), odds[table > 0], odds[table > 0] * 0), sizes)
     assert sorted(joined) == sorted(np.flatnonzero(labels == label).tolist() for label in np.unique(labels))
 
 
 def test_one_sure_pair_does_not_outweigh_many_unlisted_ones():
     later, earlier = np.tril_indices(12, -1)
-    pairs = Pairs(np.append(later, 12), np.append(earlier, 0), np.append(np.ones(len(later)), 1 - 1e-9))
+    pairs = Pairs(np.append(later, 12), np.append(earlier, 0), np.full(len(later) + 1, 1e9), np.ones(len(later) + 1))
     labels = merge(pairs, np.array([1, *[10] * 11, 5]))
     assert len(set(labels[1:12])) == 1 and labels[12] != labels[1]
 
@@ -148,4 +170,5 @@ def test_names_and_opening_days():
     titles, peaks = ["Striker", "2022_Cup", "Keeper"], np.array([5, 1, 9])
     assert naming_page(titles, np.array([100, 40, 50]), peaks, 2022) == 1
     assert naming_page(titles, np.array([100, 10, 50]), peaks, 2022) == 2
+    assert naming_page(["50_Cent", "64th_Awards", "Singer"], np.array([100, 40, 50]), peaks, 2022) == 1
     assert opening_day(np.array([1, 5, 20, 100, 50])) == 2

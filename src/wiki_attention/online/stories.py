@@ -15,6 +15,7 @@ from wiki_attention.stories.bursts import DAYS_BEFORE, NO_BURSTS
 from wiki_attention.stories.finding import Counts, find_bursts
 from wiki_attention.stories.joining import join
 from wiki_attention.stories.listing import Stories
+from wiki_attention.stories.pairs import likely_pairs
 
 # Bursts are followed for so long before and after the days asked about. A title's days come in one request.
 MARGIN = timedelta(weeks=26)
@@ -26,7 +27,7 @@ def online_stories(finder: OnlineFinder, days: Sequence[date], threshold: float 
     around = days_between(days[0] - MARGIN - timedelta(DAYS_BEFORE), days[-1] + MARGIN)
     views, wiki_views = complete_views(loaded, counts, around)
     read = Counts(np.arange(len(counts)), around[0].toordinal(), views, wiki_views)
-    curves, pairs, _ = find_bursts(
+    curves, evidence, _ = find_bursts(
         read, range(DAYS_BEFORE, len(around)), NO_BURSTS, lambda pages: counts.take(pages).facts()
     )
     # Asking about the same pages again takes no request.
@@ -39,4 +40,5 @@ def online_stories(finder: OnlineFinder, days: Sequence[date], threshold: float 
         "description": pa.array(descriptions, pa.string()),
     }
     suspects = suspects._replace(pages=numbers[suspects.pages])
-    return Stories(join(curves, pairs, pa.table(pages), suspects), threshold=threshold, method=[METHOD])
+    joined = join(curves, likely_pairs(evidence), pa.table(pages), suspects)
+    return Stories(joined, threshold=threshold, method=[METHOD])

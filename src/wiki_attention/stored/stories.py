@@ -98,6 +98,7 @@ def _load_joined(folder: Path) -> Joined:
 def _find(workspace: Workspace, read: WindowViews, before: Entry | None, folder: Path) -> None:
     """Write a month's curves and pairs, and the bursts that run on after it."""
     from wiki_attention.stories.finding import Counts, find_bursts  # SciPy is slow to import.
+    from wiki_attention.stories.pairs import likely_pairs
 
     running = Bursts(*_load(before.require() / _RUNNING)) if before else NO_BURSTS
     running, rows = running._replace(baselines=running.baselines.reshape(-1, 7)), read.window.rows
@@ -106,8 +107,8 @@ def _find(workspace: Workspace, read: WindowViews, before: Entry | None, folder:
         Counts(articles, window.first.toordinal(), views, wiki_views),
         partial(SnapshotFacts, workspace.snapshot),
     )
-    curves, pairs, running = find_bursts(counts, range(rows[0], rows[-1] + 1), running, facts)
-    _save(folder / _FOUND, [*curves, *pairs])
+    curves, evidence, running = find_bursts(counts, range(rows[0], rows[-1] + 1), running, facts)
+    _save(folder / _FOUND, [*curves, *likely_pairs(evidence)])
     _save(folder / _RUNNING, running)
 
 

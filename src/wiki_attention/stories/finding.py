@@ -1,7 +1,7 @@
 """Bursts and their pairs on a run of days: a month of a store, or all that was asked for online."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +9,9 @@ import numpy as np
 from wiki_attention.base.arrays import Array, expand_ranges
 from wiki_attention.stories.bursts import Bursts, follow_bursts
 from wiki_attention.stories.curves import Curves, burst_keys
+from wiki_attention.stories.evidence import Evidence, daily_evidence
 from wiki_attention.stories.facts import PageFacts
-from wiki_attention.stories.merge import DAYS_AROUND, Pairs
-from wiki_attention.stories.pairs import score_pairs
+from wiki_attention.stories.merge import DAYS_AROUND
 
 # A day of the year is read on that day because the main page links to it. Its shape is that of a real anniversary.
 _CALENDAR_TITLE = re.compile(
@@ -30,8 +30,8 @@ class Counts(NamedTuple):
 
 def find_bursts(
     counts: Counts, rows: range, running: Bursts, facts_of: Callable[[Array], PageFacts]
-) -> tuple[Curves, Pairs, Bursts]:
-    """Give the curves on the days in `rows`, the pairs that form on them, and the bursts that run on after them.
+) -> tuple[Curves, Iterator[Evidence], Bursts]:
+    """Give the curves on the days in `rows`, the evidence on pairs that form then, and the bursts that run on after.
 
     `running` is the last of those from the days before. Its pages are numbers, not columns, and its days ordinals.
     """
@@ -45,11 +45,11 @@ def find_bursts(
     is_calendar = np.array([_CALENDAR_TITLE.fullmatch(title or "") for title in facts.english_titles()], np.bool_)
     kept = np.flatnonzero(~is_calendar[own])
     bursts, ahead = bursts.take(kept), ahead.take(kept)._replace(pages=own[kept])
-    later, earlier, chances = score_pairs(ahead, views[:, columns], rows, facts)
-
     keys = burst_keys(pages[bursts.pages], bursts.starts + origin)
+    days = daily_evidence(ahead, views[:, columns], rows, facts)
+    evidence = (Evidence(keys[later], keys[earlier], terms) for later, earlier, terms in days)
     running = bursts._replace(pages=pages[bursts.pages]).later_by(origin).take(bursts.is_running)
-    return _curves(bursts, keys, counts, rows.start), Pairs(keys[later], keys[earlier], chances), running
+    return _curves(bursts, keys, counts, rows.start), evidence, running
 
 
 def _curves(bursts: Bursts, keys: Array, counts: Counts, first: int) -> Curves:

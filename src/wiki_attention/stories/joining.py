@@ -53,6 +53,8 @@ def join(
 
     With `themes`, the stories have themes, and broad shifts are among them. Bots and `excluded` pages join nothing.
     """
+    from wiki_attention.stories.pairs import with_shared_partners  # SciPy is slow to import.
+
     stretches = curves.holding(suspects.pages, suspects.days.astype(np.int64) + _EPOCH)
     suspects = suspects._replace(pages=stretches).take(np.flatnonzero(stretches >= 0))
     keys, owners = np.unique(curves.bursts, return_inverse=True)
@@ -62,7 +64,8 @@ def join(
     is_free, articles = ~(is_bot | is_excluded), np.unique(keys & NO_PAGE)
 
     pairs = pairs._replace(later=keys.searchsorted(pairs.later), earlier=keys.searchsorted(pairs.earlier))
-    merged = merge(pairs.take(is_free[pairs.later] & is_free[pairs.earlier]), excess)
+    pairs = pairs.take(is_free[pairs.later] & is_free[pairs.earlier])
+    merged = merge(with_shared_partners(pairs, len(keys)), excess)
     roots, shares = with_build_ups(curves, owners, excess, merged, is_free)[owners], NO_SHARES
     is_build_up = roots != merged[owners]
     if themes:

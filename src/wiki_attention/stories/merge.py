@@ -12,24 +12,26 @@ _GREATEST_ODDS = 10  # A surer pair counts as this, so that it cannot outweigh a
 
 METHOD = (
     "Each pair of bursts that overlap was given a probability of being one story, from the pages' daily views in the "
-    "weeks around, the words of their titles, descriptions and categories, and their links where those were known. "
+    "weeks around, the words of their titles, descriptions and categories, their links where those were known, the "
+    "number of bursts at the time, and the other bursts that resembled both. "
     f"Groups of bursts were joined while the mean odds between them, each at most {_GREATEST_ODDS} and weighted by "
     "excess, were at least even. A story's excess is its articles' views above their baselines from before it."
 )
 
 
 class Pairs(NamedTuple):
-    """Pairs of bursts, each with the probability that they are one story."""
+    """Pairs of bursts, each with the odds that they are one story."""
 
     later: Array
     earlier: Array
-    probabilities: Array
+    odds: Array
+    shapes: Array  # How far the two had their excess on the same days, from 0 to 1.
 
     def take(self, kept: Array) -> "Pairs":
         return Pairs(*(column[kept] for column in self))
 
 
-NO_PAIRS = Pairs(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
+NO_PAIRS = Pairs(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0), np.empty(0))
 
 
 def merge(pairs: Pairs, excess: Array) -> Array:
@@ -40,8 +42,7 @@ def merge(pairs: Pairs, excess: Array) -> Array:
     """
     count, sizes = len(excess), excess.clip(min=1).astype(np.float64)
     parents, later, earlier = np.arange(count), pairs.later, pairs.earlier
-    odds = pairs.probabilities / np.maximum(1 - pairs.probabilities, pairs.probabilities / _GREATEST_ODDS)
-    sums: Array = odds * sizes[later] * sizes[earlier]
+    sums: Array = pairs.odds.clip(max=_GREATEST_ODDS) * sizes[later] * sizes[earlier]
     while len(sums):
         # Joining never raises a group's best average, so all groups that are each other's best can join at once,
         # and a group with no likely partner is finished.
