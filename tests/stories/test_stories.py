@@ -235,6 +235,12 @@ def test_a_story_s_tail_is_no_broad_shift(source):
     assert january(source, Film=film, Old=DAYS * 0 + 8000) == [("Film", "2024-01-12")]
 
 
+@pytest.mark.parametrize(("rising", "stories"), [(1, 0), (6, 1)])
+def test_one_page_s_slow_rise_is_no_broad_shift(source, rising, stories):
+    pages = {f"Page_{number}": 3000 / rising * (DAYS >= 22) * (number < rising) for number in range(6)}
+    assert len(january(source, **pages)) == stories
+
+
 def test_new_articles_that_hold_their_levels_are_stories_of_their_own(source):
     stories = january(source, 0, Old=DAYS * 0 + 9000, Film=3000 * (DAYS >= 6), Novel=800 * (DAYS >= 16))
     assert stories == [("Film", "2024-01-06"), ("Novel", "2024-01-16")]

@@ -4,6 +4,7 @@ A story can reach any number of months back, so all months are joined at once. Q
 """
 
 from collections.abc import Iterable
+from datetime import date
 from functools import partial
 from pathlib import Path
 
@@ -11,7 +12,9 @@ import numpy as np
 import pyarrow as pa
 
 from wiki_attention.base.arrays import Array
-from wiki_attention.base.dates import months_between
+from wiki_attention.base.dates import Month, months_between
+from wiki_attention.fold.months import ArticleMonth
+from wiki_attention.fold.reading import ArticleDays
 from wiki_attention.fold.suspects import stored_suspects
 from wiki_attention.fold.windows import Window, WindowViews, chained_months
 from wiki_attention.series.membership import Members
@@ -71,7 +74,9 @@ def _join(workspace: Workspace, threshold: float | None = None) -> Joined:
         Pairs(*arrays[len(NO_CURVES) :]),
         snapshot.articles.select(["page_id", "title"]).append_column("description", snapshot.descriptions),
         stored_suspects(workspace, themes.days),
-        ThemeWeights(themes.days[0], themes.residuals, partial(_theme_shares, workspace)),
+        ThemeWeights(
+            themes.days[0], themes.residuals, partial(_theme_shares, workspace), partial(_much_read, workspace)
+        ),
         excluded=workspace.exclusions.articles,
         threshold=threshold,
     )
@@ -121,6 +126,11 @@ def _save(path: Path, arrays: Iterable[Array]) -> None:
 
 def _load(path: Path) -> list[Array]:
     return [column[0].values.to_numpy(zero_copy_only=False) for column in map_arrow(path).columns]
+
+
+def _much_read(workspace: Workspace, days: list[date]) -> tuple[Array, Array]:
+    articles = ArticleMonth(workspace, Month.of(days[-1])).much_read()
+    return articles, ArticleDays.of(workspace, days).reduce(lambda views: views.astype(np.float64), articles)
 
 
 def _theme_shares(workspace: Workspace, articles: Array) -> ThemeShares:

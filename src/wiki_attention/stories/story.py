@@ -9,6 +9,7 @@ from typing import NamedTuple
 from wiki_attention.base.arrays import Array
 
 _LEAST_NAMING_SHARE = 1 / 3  # Of the largest page's excess.
+_EDITION = r"^\d+(st|nd|rd|th|e|\.|\.?[ªº])_"  # As in 83rd_Academy_Awards or 64e_Festival_de_Cannes.
 _OPENING_SHARE = 0.12  # Of the excess of the story's peak day.
 
 
@@ -64,10 +65,11 @@ class Story:
 def naming_page(titles: Sequence[str], excess: Array, peaks: Array, year: int) -> int:
     """Choose the page that names a story, given each page's excess in all and on its best day.
 
-    A large page with the year of the story's peak in its title is the event's own. Otherwise the page with the
-    highest day is taken, since those that readers go on to can gather more in the weeks after.
+    A large page with the year of the story's peak in its title is the event's own, and so is a numbered edition.
+    Otherwise the page with the highest day is taken, since those that readers go on to can gather more in the weeks
+    after.
     """
-    is_dated = [bool(re.search(rf"(?<!\d){year}(?!\d)", title)) for title in titles]
+    is_dated = [bool(re.search(rf"(?<!\d){year}(?!\d)|{_EDITION}", title)) for title in titles]
     dated = excess * (is_dated & (excess >= _LEAST_NAMING_SHARE * excess.max()))
     return int((dated if dated.any() else peaks).argmax())
 

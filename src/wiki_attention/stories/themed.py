@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from wiki_attention.base.arrays import Array, offsets_of, run_starts
-from wiki_attention.statistics.baselines import Residuals
+from wiki_attention.statistics.baselines import NO_DAY, Residuals, baseline, frozen_reference_days
 from wiki_attention.stories.curves import NO_PAGE, Curves
-from wiki_attention.stories.shifts import find_shifts
+from wiki_attention.stories.shifts import Shift, find_shifts
 
 _LEAST_THEME_SHARE = 0.1
 
@@ -29,6 +29,8 @@ class ThemeWeights(NamedTuple):
     first_day: date
     residuals: Residuals  # By day and theme.
     shares: Callable[[Array], ThemeShares]  # Of some pages. Each page's add up to 1, unless it is excluded.
+    # For some days in order: the pages that were much read about the last, and their views by day and page.
+    much_read: Callable[[list[date]], tuple[Array, Array]]
 
 
 def with_shifts(
@@ -40,6 +42,7 @@ def with_shifts(
     excess = curves.excess[cells] * shares.amounts[items]
     in_bursts = np.bincount((days - origin) * shape[1] + shares.themes[items], excess, np.prod(shape)).reshape(shape)
     shifts = find_shifts(themes.residuals, in_bursts, threshold, themes.first_day.weekday())
+    shifts = [[part for part in shift if _is_broad(part, themes, curves)] for shift in shifts]
 
     parts = [(curves, roots, shares._replace(amounts=np.bincount(items, excess, len(shares.owners))))]
     for root, shift in enumerate(shifts, len(roots)):
@@ -57,6 +60,20 @@ def with_shifts(
         np.concatenate(all_roots),
         ThemeShares(*map(np.concatenate, zip(*all_shares, strict=True))),
     )
+
+
+def _is_broad(shift: Shift, themes: ThemeWeights, curves: Curves) -> bool:
+    """Tell whether no one page gave half of the excess on a shift's highest day, by a rise too slow for a burst."""
+    excess, origin = shift.residuals.excess, themes.first_day.toordinal()
+    highest = excess.argmax()
+    references = frozen_reference_days(~np.isnan(themes.residuals.views[:, 0]), shift.days)[highest]
+    days = origin + np.append(np.sort(references[references != NO_DAY]), shift.days[highest])
+    pages, views = themes.much_read(list(map(date.fromordinal, days.tolist())))
+    gains = views[-1] - baseline(views, np.arange(len(days) - 1)[None])[0]
+    owners, own_themes, amounts = themes.shares(pages)
+    gains *= np.bincount(owners, amounts * (own_themes == shift.theme), len(pages))
+    is_in_burst = curves.holding(pages, np.full(len(pages), days[-1])) >= 0
+    return not (2 * gains[~is_in_burst] >= excess[highest]).any()
 
 
 def story_themes(story_of: Array, excess: ThemeShares) -> ThemeShares:
