@@ -96,14 +96,15 @@ def main() -> None:
         "mirror in layers of 13 weeks": Trial(mirror.in_layers(13), 250, edges),
     }
     pairs = pd.concat(map(labelled_pairs, trials.values()))
-    print(pd.DataFrame({"in use": WEIGHTS, "fitted": fitted(pairs)}).round(1))
+    print(pd.DataFrame({"in use": WEIGHTS, "fitted": fitted(pairs)}).round(2))
     weights, scores = [fitted(pairs[pairs.fold != fold]) for fold in range(_FOLDS)], {}
     for name, trial in trials.items():
         scores[name] = scored(trial.sample, likely_pairs([trial.sample.found[1]]))
         scores[f"{name}, cross-validated"] = scored(trial.sample, cross_validated(trial, weights))
+    others = {"news2011 without days under 8,000 views": news.without_days_under(8000)}
     for path in sorted((real / "links").glob("*.parquet")):
-        linked = mirror.with_links(pd.read_parquet(path))
-        scores[f"mirror with the links of {path.stem}"] = scored(linked, likely_pairs([linked.found[1]]))
+        others[f"mirror with the links of {path.stem}"] = mirror.with_links(pd.read_parquet(path))
+    scores |= {name: scored(sample, likely_pairs([sample.found[1]])) for name, sample in others.items()}
     show(scores)
 
 

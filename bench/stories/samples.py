@@ -89,6 +89,10 @@ class Sample:
         links = links[links.target.isin(links.source)].drop_duplicates()
         return replace(self, facts=replace(self.facts, known_links=links))
 
+    def without_days_under(self, least: int) -> "Sample":
+        """Take away the views of quiet days, so that many pages seem to have had no readers before their bursts."""
+        return replace(self, views=np.where(self.views < least, 0, self.views))
+
     def in_layers(self, weeks: int) -> "Sample":
         """Cut the days into spans of so many weeks and lay those over each other, to make a crowd of real curves.
 

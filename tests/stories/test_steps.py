@@ -120,16 +120,21 @@ def test_a_pair_that_would_not_join_alone_joins_in_a_large_story():
     assert is_one_story(8) and not is_one_story(2) and not is_one_story(8, shape=0.1)
 
 
-def test_the_same_likeness_counts_for_less_on_a_crowded_day():
-    def odds(others):
-        crowd = [page(np.full(30, 1e4), 140) for _ in range(others)]
-        pair = [page(np.append(np.zeros(10), height), 140) for height in (5e4, 9e4)]
-        titles, views = [f"P{number}" for number in range(others + 2)], np.hstack([*crowd, *pair])
-        counts, facts = Counts(np.arange(len(titles)), 700_000, views, np.zeros(140)), Facts(titles, None)
-        evidence = find_bursts(counts, range(DAYS_BEFORE, 140), NO_BURSTS, lambda _: facts)[1]
-        return likely_pairs(evidence).odds[-1]
+def last_odds(*pages):
+    """Give the odds between the last two pages, whose bursts are the last to begin."""
+    counts = Counts(np.arange(len(pages)), 700_000, np.hstack(pages), np.zeros(140))
+    facts = Facts([f"P{number}" for number in range(len(pages))], None)
+    return likely_pairs(find_bursts(counts, range(DAYS_BEFORE, 140), NO_BURSTS, lambda _: facts)[1]).odds[-1]
 
-    assert odds(0) > 2 * odds(48)
+
+def test_the_same_likeness_counts_for_less_on_a_crowded_day():
+    pair = [page(np.append(np.zeros(10), height), 140) for height in (5e4, 9e4)]
+    assert last_odds(*pair) > 2 * last_odds(*[page(np.full(30, 1e4), 140)] * 48, *pair)
+
+
+def test_to_have_had_no_readers_counts_for_less_when_many_had_none():
+    known, unread = page([5e4], 140), page([5e4], 140) - 1000
+    assert last_odds(*[known] * 20, unread) > 3 * last_odds(*[unread] * 19, known, unread)
 
 
 def test_a_day_of_the_year_is_no_story():

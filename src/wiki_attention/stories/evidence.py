@@ -48,19 +48,21 @@ def daily_evidence(bursts: Bursts, views: Array, days: range, facts: PageFacts) 
         pages, begins = bursts.pages[running], bursts.starts[running] == day
         window = slice(day - DAYS_AROUND, day + DAYS_AROUND)
         shape = _cosines(excess[window, running].T, begins)
-        # An article made for the occasion has no past to compare, and perhaps no categories yet.
+        # An article made for the occasion has no past to compare, and perhaps no categories yet. Where many had no
+        # readers before, most are only obscure.
         is_unread = np.fmax.reduce(views[window.start : day - _DAYS_TO_BE_FOUND, pages]) < SMALL_COUNT
+        crowd = np.log(len(running) + _OTHER_PAGES)
         wiggles = _cosines(_wiggles(views, changes, day, pages).T, begins, _STEP_PADDING).clip(min=0)
         lengths = (bursts.stops - bursts.starts)[running].clip(max=DAYS_AROUND)
         terms = {
             "shape": shape,
             "words": shape * shared_words(words[pages], begins),
-            "new_article": shape * (is_unread[begins, None] != is_unread),
+            "new_article": shape * (is_unread[begins, None] != is_unread) * (crowd - np.log1p(is_unread.sum())),
             # To agree for longer counts for more. Any two pages may agree a little.
             "wiggles": shape * wiggles**2 * np.sqrt(np.minimum(lengths[begins, None], lengths)),
             "steps": _cosines(steps[window, pages].T, begins, _STEP_PADDING),
             "bends": _cosines(bends[window, pages].T, begins, _BEND_PADDING),
-            "crowd": np.full(shape.shape, np.log(len(running) + _OTHER_PAGES)),
+            "crowd": np.full(shape.shape, crowd),
         }
         if links is not None:
             terms["links"] = shape * shared_neighbours(links[pages][:, pages], begins)

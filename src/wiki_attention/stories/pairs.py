@@ -13,14 +13,14 @@ from wiki_attention.stories.evidence import Evidence
 from wiki_attention.stories.merge import NO_PAIRS, Pairs
 
 WEIGHTS = {
-    "prior": -1.4,
-    "shape": 1.9,
-    "words": 3.6,
-    "new_article": 3.3,
-    "wiggles": 8.5,
-    "steps": 6.7,
-    "bends": 3.2,
-    "crowd": -1.0,  # The more bursts there are, the more of them look alike by chance.
+    "prior": -1.30,
+    "shape": 1.94,
+    "words": 3.54,
+    "new_article": 0.81,
+    "wiggles": 8.50,
+    "steps": 6.68,
+    "bends": 3.17,
+    "crowd": -1.06,  # The more bursts there are, the more of them look alike by chance.
     "links": 7.5,
     "links_known": -2.0,  # Where the links of both pages are known, to share none counts against them.
 }
