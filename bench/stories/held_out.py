@@ -49,7 +49,9 @@ def main() -> None:
     source = SourceFolder(folder)
     write_source(real, source)
     found = found_stories(source.project(_FIRST, _LAST))
-    show({"2012": summary(matched(read_key(KEY), found), LARGEST)})
+    key = read_key(KEY)
+    alone = key.assign(rank=key.views.rank(method="first", ascending=False), name=key.title)
+    show({"2012": summary(matched(key, found), LARGEST), "2012, every page alone": summary(alone, LARGEST)})
 
 
 if __name__ == "__main__":

@@ -3,9 +3,14 @@
 import pandas as pd
 import pytest
 
+from bench.stories import held_out
+from bench.stories.fit import mixed_rows
 from bench.stories.measures import b_cubed, matched, read_key, verdicts
+from bench.stories.samples import Sample
 from bench.stories.score import MIRROR_KEY, found_stories, summary
+from tests.kit.curves import Curves
 from tests.kit.source import Wiki, row
+from wiki_attention.stories.pairs import likely_pairs
 
 KEY = """title,peak,views,story,kind,lead
 Final,2024-01-10,900,Cup,news,true
@@ -55,8 +60,9 @@ def test_unknown_peaks_are_not_scored_and_a_missed_peak_stands_alone(peaks):
     assert [scores[name] for name in ("peaks", "found", "precision", "recall")] == pytest.approx([6, 0.8, 7 / 9, 7 / 9])
 
 
-def test_every_story_of_the_mirror_s_key_has_a_page_to_name_it():
-    key = read_key(MIRROR_KEY).query("kind == 'news'")
+@pytest.mark.parametrize("path", [MIRROR_KEY, held_out.KEY])
+def test_every_story_of_a_key_has_a_page_to_name_it(path):
+    key = read_key(path).query("kind == 'news'")
     assert key.groupby("story").lead.any().all() and not key.duplicated(["title", "peak"]).any()
 
 
@@ -72,3 +78,19 @@ def test_all_pages_of_a_story_are_read_though_its_row_names_six(source):
     source.views("2024-01", lines)
     found = found_stories(source.project())
     assert found[found["rank"] == 1].page.tolist() == titles
+
+
+def test_a_sample_gives_the_store_s_stories_and_its_layers_make_them_meet(source, tmp_path):
+    curves = Curves("2024-01-01", 182)
+    for title, day in (("Siege", "2024-02-14"), ("Fort", "2024-02-14"), ("Cup", "2024-05-15")):
+        curves.add(title, 100 + curves.news(day, 1e5))
+    project = curves.stored(source)
+    (tmp_path / "key.csv").write_text(KEY.splitlines()[0] + "\nCup,2024-05-15,100100,,news,true\n", encoding="utf-8")
+    sample = Sample.of(project, read_key(tmp_path / "key.csv"))
+    found = sample.stories(likely_pairs([sample.found[1]]))
+    pd.testing.assert_frame_equal(found, found_stories(project)[found.columns], check_dtype=False)
+
+    layers = sample.in_layers(13)
+    found = layers.stories(likely_pairs([layers.found[1]]))
+    assert set(found.page) == {"Siege#0", "Fort#0", "Cup#91"} and set(found.start) == {layers.key.peak[0]}
+    assert mixed_rows(found.assign(rank=1)) == 1 and mixed_rows(found.assign(rank=range(3))) == 0
