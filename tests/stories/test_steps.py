@@ -175,5 +175,5 @@ def test_names_and_opening_days():
     titles, peaks = ["Striker", "2022_Cup", "Keeper"], np.array([5, 1, 9])
     assert naming_page(titles, np.array([100, 40, 50]), peaks, 2022) == 1
     assert naming_page(titles, np.array([100, 10, 50]), peaks, 2022) == 2
-    assert naming_page(["50_Cent", "64th_Awards", "Singer"], np.array([100, 40, 50]), peaks, 2022) == 1
+    assert naming_page(["1._FC_Union", "64th_Awards", "Singer"], np.array([100, 40, 50]), peaks, 2022) == 1
     assert opening_day(np.array([1, 5, 20, 100, 50])) == 2

@@ -241,6 +241,10 @@ def test_one_page_s_slow_rise_is_no_broad_shift(source, rising, stories):
     assert len(january(source, **pages)) == stories
 
 
+def test_a_wiki_without_a_much_read_page_can_have_a_broad_shift(source):
+    assert len(january(source, 40, **{f"Page_{number}": 20 * (DAYS >= 22) for number in range(30)})) == 1
+
+
 def test_new_articles_that_hold_their_levels_are_stories_of_their_own(source):
     stories = january(source, 0, Old=DAYS * 0 + 9000, Film=3000 * (DAYS >= 6), Novel=800 * (DAYS >= 16))
     assert stories == [("Film", "2024-01-06"), ("Novel", "2024-01-16")]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from wiki_attention.base.arrays import Array
 
 _LEAST_NAMING_SHARE = 1 / 3  # Of the largest page's excess.
-_EDITION = r"^\d+(st|nd|rd|th|e|\.|\.?[ªº])_"  # As in 83rd_Academy_Awards or 64e_Festival_de_Cannes.
+_EDITION = r"^\d+(st|nd|rd|th|e|\.?[ªº])_"  # As in 83rd_Academy_Awards or 64e_Festival_de_Cannes.
 _OPENING_SHARE = 0.12  # Of the excess of the story's peak day.
 
 
