@@ -89,7 +89,7 @@ def test_redirects_count_once_wherever_they_are_folded(tmp_path):
     put(tmp_path / "files", "20140101-010000", "en Lutra 4 0", "en Otter 1 0", "en otters 2 0")
     redirects = put(tmp_path, "redirects.txt", "Otters Otter", "Lutra Otters")
     assert totals(tmp_path, ["Otter", "Otters"])[1:] == ["Otter,Otter,1", "Otters,Otters,2"]
-    with pytest.raises(UsageError, match=r"without the views of 1 title .* too low"):
+    with pytest.raises(UsageError, match=r"lacks 1 title .* too low"):
         write_totals(tmp_path / "kept", tmp_path / "folded.csv", redirects=redirects)
     totals(tmp_path, ["Otter", "Otters", "Lutra"])
     write_totals(tmp_path / "kept", tmp_path / "folded.csv", redirects=redirects)

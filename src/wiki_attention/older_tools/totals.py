@@ -141,8 +141,8 @@ def _require_kept(kept: Array, pages: Array, redirects: RedirectMap) -> None:
     needed = np.append(pages, redirects.source_keys[np.isin(redirects.target_keys, pages)])
     if dropped := len(np.setdiff1d(needed, kept)):
         raise UsageError(
-            f"the files were filtered without the views of {counted(dropped, 'title')} that belong to these pages, "
-            "so the totals would be too low. Give --redirects to `filter`, and then leave it out here."
+            f"the files were filtered by a list that lacks {counted(dropped, 'title')} of these pages, so the totals "
+            "could be too low. Leave --redirects out here, and give it to `filter` if you did not."
         )
 
 
