@@ -201,8 +201,10 @@ def test_findings_are_wrapped_on_a_terminal(planted, monkeypatch):
 
 
 def test_without_page_links_no_story_is_asserted(mirror):
-    found = clues(mirror, "David Beckham", "2017-05-02")  # His birthday, on which another player was in the news.
+    found = clues(mirror, "Willow Smith", "2022-03-28")
     assert found["story"].startswith("Similar pages rose at the same time, perhaps by coincidence")
+    # His birthday, on which another player was in the news.
+    assert "story" not in clues(mirror, "David Beckham", "2017-05-02")
 
 
 def test_a_restless_pages_record_day_is_not_called_ordinary(mirror):

@@ -110,7 +110,8 @@ class ApiWiki:
             categories = [name for owner, name in wiki.links if owner == page_id]
             properties = {name: value for owner, name, value in wiki.properties if owner == page_id}
             target = full(*wiki.redirects[page_id]) if page_id in wiki.redirects else None
-            self.page(full(*key), *categories, id=page_id, to=target, **properties)
+            page = self.page(full(*key), *categories, id=page_id, to=target, **properties)
+            page.links += [full(*linked) for owner, linked in wiki.pagelinks if owner == page_id]
 
     def series(self, titles, access, agent, first, last):
         """A day has a row if anyone viewed the title, though the slice asked for may be 0."""
