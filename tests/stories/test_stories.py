@@ -1,5 +1,6 @@
 """Stories on a wiki with planted news."""
 
+import shutil
 from datetime import date
 
 import numpy as np
@@ -110,6 +111,15 @@ def test_a_question_after_a_run_joins_no_bursts(source, monkeypatch):
     project = planted(source, 2, 2)
     monkeypatch.setattr("wiki_attention.stored.stories.join", None)
     assert project.events(1).title[0] == "Newcomer"
+
+
+def test_broad_shifts_are_found_again_after_the_folds_were_deleted(source):
+    project = planted(source, 1, 3)
+    before = project.events()
+    for kind in ("articles", "stories"):
+        for folder in list(source.home.glob(f"data/intermediate/cache/*/*/{kind}")):
+            shutil.rmtree(folder)
+    assert before.title.isna().any() and project.events().equals(before)
 
 
 def test_a_page_that_is_excluded_later_leaves_the_stories(source):

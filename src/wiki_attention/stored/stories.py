@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from wiki_attention.base.arrays import Array
 from wiki_attention.base.dates import Month, months_between
-from wiki_attention.fold.months import ArticleMonth
+from wiki_attention.fold.months import folded_months
 from wiki_attention.fold.reading import ArticleDays
 from wiki_attention.fold.suspects import stored_suspects
 from wiki_attention.fold.windows import Window, WindowViews, chained_months
@@ -129,7 +129,8 @@ def _load(path: Path) -> list[Array]:
 
 
 def _much_read(workspace: Workspace, days: list[date]) -> tuple[Array, Array]:
-    articles = ArticleMonth(workspace, Month.of(days[-1])).much_read()
+    (month,) = folded_months(workspace, [Month.of(days[-1])])
+    articles = month.much_read()
     return articles, ArticleDays.of(workspace, days).reduce(lambda views: views.astype(np.float64), articles)
 
 
