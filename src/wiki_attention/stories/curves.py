@@ -35,6 +35,10 @@ class Curves(NamedTuple):
         """Sum values that lie beside `views`, by stretch."""
         return np.add.reduceat(cells, offsets_of(self.lengths)[:-1])
 
+    def overlapping(self, first: int, last: int) -> Array:
+        """Give the stretches that have any of the days from one ordinal to another."""
+        return np.flatnonzero((self.firsts <= last) & (self.firsts + self.lengths > first))
+
     def holding(self, pages: Array, days: Array) -> Array:
         """Give the stretch that holds each of some pages on its day, or -1."""
         keys = self.pages << _PAGE_BITS | self.firsts

@@ -85,7 +85,7 @@ class Stories:
     def _within(self, first: date, last: date) -> tuple[Array, Array]:
         """Give the stretches that overlap the dates, and their excess within those. Excluded pages have none."""
         firsts, lengths, index = self._curves.firsts, self._curves.lengths, self._index
-        stretches = np.flatnonzero((firsts <= last.toordinal()) & (firsts + lengths > first.toordinal()))
+        stretches = self._curves.overlapping(first.toordinal(), last.toordinal())
         stretches = stretches[~index.is_excluded[index.story_of[stretches]]]
         before, after = (
             index.running[index.offsets[stretches] + (day - firsts[stretches]).clip(0, lengths[stretches])]

@@ -72,9 +72,7 @@ def _is_broad(shift: Shift, themes: ThemeWeights, curves: Curves) -> bool:
     gains = views[-1] - baseline(views, np.arange(len(days) - 1)[None])[0]
     owners, own_themes, amounts = themes.shares(pages)
     gains *= np.bincount(owners, amounts * (own_themes == shift.theme), len(pages))
-    is_in_burst = np.isin(
-        pages, curves.pages[(curves.firsts <= days[-1]) & (curves.firsts + curves.lengths > days[-1])]
-    )
+    is_in_burst = np.isin(pages, curves.pages[curves.overlapping(days[-1], days[-1])])
     return not (2 * gains[~is_in_burst] >= excess[highest]).any()
 
 
