@@ -86,7 +86,10 @@ class Bench:
         The decoder gets whole files, so the corpus must be made with --no-neighbours. Other wikis are then 0.3% of it.
         """
         self.project.run(self.month, self.month)
-        for stored in ("views", "cache/*/*/articles", "cache/*/*/series", "cache/*/*/suspects", "cache/*/*/bursts"):
+        for stored in (
+            "views",
+            *(f"cache/*/*/{kind}" for kind in ("articles", "series", "suspects", "bursts", "stories")),
+        ):
             for folder in list(self.project.config.paths.intermediate.glob(stored)):
                 shutil.rmtree(folder)
         config, data = self.arguments

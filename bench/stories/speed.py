@@ -65,7 +65,8 @@ def main(kind: str, *paths: str) -> None:
     else:
         store = ["--config", paths[0], "--data", paths[1]]
         command("run", *store)
-        for folder in next(Project(*paths).workspace().cache.roots()).glob("*/bursts"):
+        cache = next(Project(*paths).workspace().cache.roots())
+        for folder in [*cache.glob("*/bursts"), *cache.glob("*/stories")]:
             shutil.rmtree(folder)
         report("events, finding the bursts first", [command("events", *store)])
     for words in (["events"], ["digest"], ["totals"]):
