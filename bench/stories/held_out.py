@@ -1,4 +1,4 @@
-"""Score stories on counts that nothing was fitted or chosen on. Do not tune on them.
+"""Score stories on counts that no number was fitted or chosen on. Do not tune on them.
 
     python -m bench.stories.held_out REAL_DATA FOLDER
 

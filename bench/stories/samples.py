@@ -1,7 +1,7 @@
 """Real counts with their keys, held in memory so that their stories can be found again with any weights."""
 
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, timedelta
 from functools import cached_property
 
 import numpy as np
@@ -10,12 +10,13 @@ import pyarrow as pa
 from scipy import sparse
 
 from wiki_attention import Project
-from wiki_attention.fold.reading import ArticleDays
-from wiki_attention.fold.suspects import stored_suspects
+from wiki_attention.base.dates import days_between
+from wiki_attention.counts.wiki import complete_views
+from wiki_attention.fold.reading import window_totals
 from wiki_attention.statistics.bots import Suspects
 from wiki_attention.statistics.rises import least_views
 from wiki_attention.store.views import DayStatus
-from wiki_attention.stored.facts import SnapshotFacts
+from wiki_attention.stored.folded_counts import FoldedCounts
 from wiki_attention.stories.bursts import DAYS_BEFORE, NO_BURSTS
 from wiki_attention.stories.curves import NO_PAGE, Curves
 from wiki_attention.stories.evidence import Evidence
@@ -27,7 +28,6 @@ from wiki_attention.stories.merge import DAYS_AROUND, Pairs
 LAYER = "#"  # In a sample of layers, a title ends in this and the days by which its layer was moved.
 
 _ENGLISH_VIEWS = 240e6  # On a day. They set the size that a burst needs.
-_EPOCH = date(1970, 1, 1).toordinal()
 
 
 @dataclass(frozen=True)
@@ -72,17 +72,16 @@ class Sample:
 
     @classmethod
     def of(cls, project: Project, key: pd.DataFrame) -> "Sample":
-        """Read all pages that have views in a store without gaps."""
+        """Read all pages that have views in a store."""
         workspace = project.workspace()
         days = workspace.views.with_status(DayStatus.COMPLETE, workspace.views.days)
-        read = ArticleDays.of(workspace, days)
-        articles = np.flatnonzero(read.reduce(lambda views: views.any(axis=0)))
-        views = np.column_stack([list(map(workspace.views.total, days)), read.reduce(lambda views: views, articles)])
-        views = np.pad(views * 1.0, ((DAYS_BEFORE, DAYS_AROUND), (0, 0)), constant_values=np.nan)
-        facts = SnapshotFacts(workspace.snapshot, articles)
+        articles = np.flatnonzero(window_totals(workspace, days))
+        counts = FoldedCounts.of_articles(workspace, articles)
+        around = days_between(days[0] - timedelta(DAYS_BEFORE), days[-1] + timedelta(DAYS_AROUND))
+        views, wiki_views = complete_views(workspace.views, counts, around)
+        facts = counts.facts()
         pages = {"title": facts.titles(), "description": facts.descriptions(), "categories": facts.categories()}
-        suspects = stored_suspects(workspace, days).among(articles)
-        return cls(days[0], views[:, 1:], views[:, 0], Facts(pd.DataFrame(pages).fillna("")), suspects, key)
+        return cls(days[0], views, wiki_views, Facts(pd.DataFrame(pages).fillna("")), counts.suspects(days), key)
 
     def with_links(self, links: pd.DataFrame) -> "Sample":
         """Add some pages' links. Those to other pages are dropped, since a store knows both ends of a link."""
@@ -151,7 +150,7 @@ class Sample:
     def true_stories(self, bursts: np.ndarray) -> np.ndarray:
         """Number the bursts by the key's story of their highest peak, with -1 where that is not known."""
         curves, pages = self.found[0], pd.Index(self.titles).get_indexer(self.key.title)
-        days = self.key.peak.to_numpy("datetime64[D]").astype(np.int64) + _EPOCH
+        days = self.key.peak.map(date.toordinal).to_numpy()
         key = self.key.assign(stretch=curves.holding(pages, days), number=pd.factorize(self.key.story)[0])
         key = key[key.stretch >= 0].sort_values("views").drop_duplicates("stretch", keep="last")
         key = key[key.kind != "unknown"]
